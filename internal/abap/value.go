@@ -1,0 +1,169 @@
+// Package abap knows SAP's internal form of values. In sapmigrate every value
+// is a string in that form, without trailing blanks and with decimals written
+// plainly ("-12.50"), so no amount ever passes through a float.
+package abap
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Values with a meaning of their own.
+const (
+	NoDate   = "00000000"
+	Midnight = "000000"
+	EndOfDay = "240000"
+)
+
+// The causes for which a value does not fit. Rejects are grouped by them.
+const (
+	CodeTooLong    = "too_long"
+	CodeTooLarge   = "too_large"
+	CodeTooPrecise = "too_many_decimals"
+	CodeNotANumber = "not_a_number"
+	CodeNotADate   = "not_a_date"
+	CodeNotATime   = "not_a_time"
+	CodeNotText    = "not_text"
+)
+
+// UnfitError says why a value cannot be used.
+type UnfitError struct{ Code, Text string }
+
+func (e *UnfitError) Error() string { return e.Text }
+
+// Unfitf returns an *UnfitError.
+func Unfitf(code, format string, args ...any) error {
+	return &UnfitError{Code: code, Text: fmt.Sprintf(format, args...)}
+}
+
+var integerRanges = map[spec.DataType][2]int64{
+	spec.Int1: {0, math.MaxUint8},
+	spec.Int2: {math.MinInt16, math.MaxInt16},
+	spec.Int4: {math.MinInt32, math.MaxInt32},
+	spec.Int8: {math.MinInt64, math.MaxInt64},
+}
+
+// IsPacked reports whether t is a decimal type.
+func IsPacked(t spec.DataType) bool { return t == spec.Dec || t == spec.Curr || t == spec.Quan }
+
+// IsInteger reports whether t is an integer type.
+func IsInteger(t spec.DataType) bool {
+	return t == spec.Int1 || t == spec.Int2 || t == spec.Int4 || t == spec.Int8
+}
+
+// IsNumber reports whether values of t compare as numbers.
+func IsNumber(t spec.DataType) bool { return IsPacked(t) || IsInteger(t) }
+
+// Fit returns a value as the field would store it, or an *UnfitError if the
+// field cannot hold all of it. Equal values give equal strings.
+func Fit(field spec.Field, value string) (string, error) {
+	value = strings.TrimRight(value, " ")
+	switch {
+	case IsPacked(field.Type):
+		return fitDecimal(value, field.Length, field.Decimals)
+	case IsInteger(field.Type):
+		return fitInteger(value, field.Type)
+	case field.Type == spec.Numc:
+		return fitDigits(value, field.Length)
+	case field.Type == spec.Dats:
+		return fitDate(value)
+	case field.Type == spec.Tims:
+		return fitTime(value)
+	}
+	return fitText(value, field.Length)
+}
+
+// Canonical is Fit for a value that is already stored: nonsense, which SAP does store, stays as it is.
+func Canonical(field spec.Field, value string) string {
+	if fitted, err := Fit(field, value); err == nil {
+		return fitted
+	}
+	return value
+}
+
+// IsInitial reports whether a value is blank or its type's zero.
+func IsInitial(field spec.Field, value string) bool {
+	return Canonical(field, value) == Canonical(field, "")
+}
+
+// Length counts as ABAP does: in UTF-16 units.
+func Length(text string) int {
+	units := 0
+	for _, r := range text {
+		units += utf16.RuneLen(r)
+	}
+	return units
+}
+
+// IsDigits reports whether text is one or more ASCII digits.
+func IsDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+// PadZeros pads text on the left to the given length.
+func PadZeros(text string, length int) string {
+	return strings.Repeat("0", max(0, length-len(text))) + text
+}
+
+func fitText(value string, length int) (string, error) {
+	if units := Length(value); length > 0 && units > length {
+		return "", Unfitf(CodeTooLong, "%q has %d characters; the field holds %d", value, units, length)
+	}
+	// XML has no way to write these, and an encoder would replace them silently.
+	unsendable := func(r rune) bool {
+		return (r < ' ' && r != '\t' && r != '\n' && r != '\r') || r == 0xFFFE || r == 0xFFFF
+	}
+	if !utf8.ValidString(value) || strings.ContainsFunc(value, unsendable) {
+		return "", Unfitf(CodeNotText, "%q holds a control character or is not valid text", value)
+	}
+	return value, nil
+}
+
+func fitDigits(value string, length int) (string, error) {
+	significant := strings.TrimLeft(strings.TrimLeft(value, " "), "0")
+	if significant != "" && !IsDigits(significant) {
+		return "", Unfitf(CodeNotANumber, "%q is not all digits", value)
+	}
+	if len(significant) > length {
+		return "", Unfitf(CodeTooLong, "%q has %d digits; the field holds %d", value, len(significant), length)
+	}
+	return PadZeros(significant, length), nil
+}
+
+func fitInteger(value string, t spec.DataType) (string, error) {
+	const mostDigits = 19
+	whole, err := fitDecimal(value, mostDigits, 0)
+	if err != nil {
+		return "", err
+	}
+	bounds := integerRanges[t]
+	if number, err := strconv.ParseInt(whole, 10, 64); err != nil || number < bounds[0] || number > bounds[1] {
+		return "", Unfitf(CodeTooLarge, "%s is outside %d to %d", whole, bounds[0], bounds[1])
+	}
+	return whole, nil
+}
+
+func fitDate(value string) (string, error) {
+	if value == "" || value == NoDate {
+		return NoDate, nil
+	}
+	if date, err := time.Parse("20060102", value); err != nil || date.Year() == 0 {
+		return "", Unfitf(CodeNotADate, "%q is not a date as YYYYMMDD", value)
+	}
+	return value, nil
+}
+
+func fitTime(value string) (string, error) {
+	if value == "" {
+		return Midnight, nil
+	}
+	if _, err := time.Parse("150405", value); value != EndOfDay && (err != nil || len(value) != len(Midnight)) {
+		return "", Unfitf(CodeNotATime, "%q is not a time as HHMMSS", value)
+	}
+	return value, nil
+}

@@ -1,0 +1,90 @@
+package reader
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/abap"
+	"github.com/sapmigrate/sapmigrate/internal/filter"
+	"github.com/sapmigrate/sapmigrate/internal/system"
+)
+
+// valuesPerCall keeps a condition far below the statement sizes that databases refuse.
+const valuesPerCall = 500
+
+// Find implements system.Finder.
+func (r *Reader) Find(ctx context.Context, query system.Query, tuples []system.Row) ([]system.Row, error) {
+	if len(tuples) == 0 {
+		return nil, nil
+	}
+	t, err := r.open(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	by := query.Fields[:len(tuples[0])]
+	tuples = slices.CompactFunc(slices.SortedFunc(slices.Values(tuples), slices.Compare), slices.Equal)
+	var found []system.Row
+	for chunk := range slices.Chunk(tuples, max(1, valuesPerCall/max(1, len(by)))) {
+		rows, err := t.rows(ctx, anyTuple(by, chunk))
+		if err != nil {
+			return nil, err
+		}
+		// The condition may select more than was asked for: see equalTo.
+		for _, row := range rows {
+			for i := range by {
+				row[i] = abap.Canonical(t.fields[i], row[i])
+			}
+			if _, asked := slices.BinarySearchFunc(chunk, row[:len(by)], slices.Compare); asked {
+				found = append(found, row)
+			}
+		}
+	}
+	return found, nil
+}
+
+// anyTuple selects at least the rows that equal one of the sorted tuples. Those
+// that differ only in their last value share an IN list.
+func anyTuple(fields []string, tuples []system.Row) filter.Expr {
+	if len(fields) == 0 {
+		return filter.Expr{}
+	}
+	last := len(fields) - 1
+	var alternatives []filter.Expr
+	for len(tuples) > 0 {
+		prefix := tuples[0][:last]
+		var values []string
+		for len(tuples) > 0 && slices.Equal(tuples[0][:last], prefix) {
+			values, tuples = append(values, tuples[0][last]), tuples[1:]
+		}
+		condition := equalTo(fields[:last], prefix)
+		if !slices.ContainsFunc(values, func(value string) bool { return !usable(value) }) {
+			condition = filter.AllOf(condition, filter.Compare(fields[last], filter.In, values...))
+		} else {
+			each := make([]filter.Expr, len(values))
+			for i, value := range values {
+				each[i] = equalTo(fields[last:], system.Row{value})
+			}
+			condition = filter.AllOf(condition, filter.AnyOf(each...))
+		}
+		alternatives = append(alternatives, condition)
+	}
+	return filter.AnyOf(alternatives...)
+}
+
+// equalTo selects at least the rows with these values. A value that cannot be
+// written in a condition is matched by as much of its beginning as can.
+func equalTo(fields []string, values system.Row) filter.Expr {
+	conditions := make([]filter.Expr, len(fields))
+	for i, value := range values {
+		if usable(value) {
+			conditions[i] = filter.Compare(fields[i], filter.Equal, value)
+			continue
+		}
+		beginning := []rune(value)
+		for !usable(string(beginning) + "%") {
+			beginning = beginning[:len(beginning)-1]
+		}
+		conditions[i] = filter.Compare(fields[i], filter.Like, string(beginning)+"%")
+	}
+	return filter.AllOf(conditions...)
+}

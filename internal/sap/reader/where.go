@@ -1,0 +1,85 @@
+package reader
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/abap"
+	"github.com/sapmigrate/sapmigrate/internal/filter"
+)
+
+const lineWidth = 72
+
+// screened matches what newer systems refuse in a condition, even inside a literal.
+var screened = regexp.MustCompile(`(?i)[{}|]|(SELECT|UPDATE|MODIFY|INSERT|DELETE|JOIN|LEFT|RIGHT|EXISTS)[ (]`)
+
+// usable reports whether a value from a table can go back into a condition on any system.
+func usable(value string) bool {
+	return abap.Length(literal(value)) <= lineWidth && !screened.MatchString(value) &&
+		!strings.ContainsFunc(value, func(r rune) bool { return r < ' ' })
+}
+
+// optionLines renders a condition as rows of OPTIONS. Sources disagree on
+// whether SAP joins rows with a blank or by their padding, so every break lies
+// between tokens and has a blank of its own on one side.
+func optionLines(where filter.Expr) ([]string, error) {
+	var lines []string
+	line, width := "", 0
+	for _, token := range tokens(nil, where) {
+		length := abap.Length(token)
+		switch {
+		case length > lineWidth:
+			return nil, fmt.Errorf("the value %.24s… is longer than the %d characters that a condition can hold", token, lineWidth-2)
+		case width == 0:
+			line, width = token, length
+		case width+1+length < lineWidth:
+			line, width = line+" "+token, width+1+length
+		case width == lineWidth:
+			// Only a literal fills a row, and only a short token follows a literal.
+			lines, line, width = append(lines, line), " "+token, 1+length
+		default:
+			lines, line, width = append(lines, line), token, length
+		}
+	}
+	if width > 0 {
+		lines = append(lines, line)
+	}
+	return lines, nil
+}
+
+func tokens(out []string, e filter.Expr) []string {
+	switch e.Op {
+	case "":
+		return out
+	case filter.And, filter.Or:
+		for i, operand := range e.Operands {
+			if i > 0 {
+				out = append(out, string(e.Op))
+			}
+			if operand.Op == filter.And || operand.Op == filter.Or {
+				out = append(tokens(append(out, "("), operand), ")")
+			} else {
+				out = tokens(out, operand)
+			}
+		}
+		return out
+	case filter.Not:
+		return append(tokens(append(out, "NOT", "("), e.Operands[0]), ")")
+	case filter.IsNull:
+		return append(out, e.Field, "IS", "NULL")
+	case filter.In:
+		out = append(out, e.Field, "IN", "(", literal(e.Values[0]))
+		for _, value := range e.Values[1:] {
+			out = append(out, ",", literal(value))
+		}
+		return append(out, ")")
+	}
+	out = append(out, e.Field, string(e.Op), literal(e.Values[0]))
+	if e.Op == filter.Like && len(e.Values) > 1 {
+		out = append(out, "ESCAPE", literal(e.Values[1]))
+	}
+	return out
+}
+
+func literal(value string) string { return "'" + strings.ReplaceAll(value, "'", "''") + "'" }

@@ -1,0 +1,144 @@
+package system
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"net/url"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Key identifies an object in the source or the target. A single value is its
+// own key; several are joined by "/", with "/" and "%" inside them escaped.
+type Key string
+
+var keyEscaper = strings.NewReplacer("%", "%25", "/", "%2F")
+
+// KeyOf returns the key with these values.
+func KeyOf(values Row) Key {
+	if len(values) == 1 {
+		return Key(values[0])
+	}
+	escaped := make([]string, len(values))
+	for i, value := range values {
+		escaped[i] = keyEscaper.Replace(value)
+	}
+	return Key(strings.Join(escaped, "/"))
+}
+
+// Object is a root row with its child rows, converted and ready to send.
+type Object struct {
+	Key Key `json:"key"`
+	// Rows holds the rows of each part of the layout. The root has exactly one.
+	Rows [][]Row `json:"rows"`
+}
+
+// Root returns the root's row.
+func (o Object) Root() Row { return o.Rows[0][0] }
+
+// Layout says what the values in an object's rows are, where they are sent and
+// where the target keeps them.
+type Layout struct {
+	// Parts holds the root, then the definition's children.
+	Parts []Part `json:"parts"`
+	// Key is the key of the root's target table, without the client.
+	Key []KeyField `json:"key"`
+	// Reference lists the root's columns that hold the legacy reference.
+	Reference []int `json:"reference,omitempty"`
+}
+
+// KeyField is a field of the target's key.
+type KeyField struct {
+	Field spec.Field `json:"field"`
+	// Column is the root's column that holds it, or Assigned.
+	Column int `json:"column"`
+}
+
+// Assigned marks a key field whose value the target chooses.
+const Assigned = -1
+
+// Part is the root or one child.
+type Part struct {
+	Name    string   `json:"name,omitempty"`
+	Table   string   `json:"table,omitempty"`
+	Columns []Column `json:"columns"`
+	// Path leads from the root's table to Table, which is its last hop.
+	Path []Hop `json:"path,omitempty"`
+	// MatchOn lists the columns that pair a sent row with a stored one.
+	MatchOn   []int `json:"match_on,omitempty"`
+	Exclusive bool  `json:"exclusive,omitempty"`
+}
+
+// Hop finds the rows of Table whose Fields equal ParentFields of the rows before.
+type Hop struct {
+	Table        string   `json:"table"`
+	Fields       []string `json:"fields"`
+	ParentFields []string `json:"parent_fields"`
+}
+
+// Column is one value of a row. A mapped field whose sent and stored forms
+// differ, as amounts do, has two columns.
+type Column struct {
+	// Input is where the value is sent, if it is.
+	Input string `json:"input,omitempty"`
+	// Stored is the field of the part's table that must then hold it, if any.
+	Stored string     `json:"stored,omitempty"`
+	Type   spec.Field `json:"type"`
+	// Origin names the source field, for messages.
+	Origin string `json:"origin,omitempty"`
+	// Currency locates an amount's currency: in the same row, or in the root.
+	Currency *ColumnRef `json:"currency,omitempty"`
+}
+
+// ColumnRef locates a column in a layout.
+type ColumnRef struct {
+	Part   int `json:"part"`
+	Column int `json:"column"`
+}
+
+// AssignsKey reports whether the target chooses some of the key.
+func (l *Layout) AssignsKey() bool {
+	for _, key := range l.Key {
+		if key.Column == Assigned {
+			return true
+		}
+	}
+	return false
+}
+
+// TargetKey returns an object's key in the target, or nil while some of it is still to be assigned.
+func (l *Layout) TargetKey(root Row, assigned map[string]string) Row {
+	values := make(Row, len(l.Key))
+	for i, key := range l.Key {
+		if key.Column != Assigned {
+			values[i] = root[key.Column]
+		} else if values[i] = assigned[key.Field.Name]; values[i] == "" {
+			return nil
+		}
+	}
+	return values
+}
+
+// ID is equal for equal layouts.
+func (l *Layout) ID() string {
+	encoded, _ := json.Marshal(l) // strings and numbers always encode
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:16])
+}
+
+// Hash is equal for objects that send the same values to the same places and expect the same back.
+func (l *Layout) Hash(rows [][]Row) string {
+	var text []byte
+	for p, part := range l.Parts {
+		for _, row := range rows[p] {
+			for c, column := range part.Columns {
+				text = append(text, column.Input+" "+column.Stored+" "+url.QueryEscape(row[c])+" "...)
+			}
+			text = append(text, '\n')
+		}
+	}
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:16])
+}

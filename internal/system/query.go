@@ -1,0 +1,48 @@
+package system
+
+import (
+	"context"
+
+	"github.com/sapmigrate/sapmigrate/internal/fault"
+	"github.com/sapmigrate/sapmigrate/internal/filter"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// NewQuery describes a table and checks field names and filters against it. No fields means all.
+func NewQuery(ctx context.Context, catalog Catalog, table spec.Source, fields []string) (Query, error) {
+	schema, err := catalog.Describe(ctx, table.Table)
+	if err != nil {
+		return Query{}, err
+	}
+	if len(fields) == 0 {
+		fields = Names(schema.Fields)
+	}
+	for _, name := range fields {
+		if schema.Index(name) < 0 {
+			return Query{}, fault.Permanentf("system %s, table %s: there is no field %s; `sapmigrate describe %[1]s %[2]s` lists them", table.System, table.Table, name)
+		}
+	}
+	where, err := filter.Compile(table.Filters, schema.Fields)
+	if err != nil {
+		return Query{}, fault.Permanentf("system %s, table %s: %w", table.System, table.Table, err)
+	}
+	return Query{Schema: schema, Fields: fields, Where: where}, nil
+}
+
+// ReadAll reads a table that is small enough to hold, such as one of customizing.
+func ReadAll(ctx context.Context, systems Directory, table spec.Source, fields ...string) ([]Row, error) {
+	source, err := systems.Source(table.System)
+	if err != nil {
+		return nil, err
+	}
+	query, err := NewQuery(ctx, source, table, fields)
+	if err != nil {
+		return nil, err
+	}
+	var all []Row
+	err = Scan(ctx, source, query, func(rows []Row) error {
+		all = append(all, rows...)
+		return nil
+	})
+	return all, err
+}

@@ -1,0 +1,116 @@
+// Package system defines all that the six steps know of the systems they work
+// on. Errors from these interfaces are retried unless fault.IsPermanent says otherwise.
+package system
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/filter"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Row holds values in internal form (see package abap), in the order of some list of fields.
+type Row []string
+
+// Pick returns the values at the given positions.
+func (r Row) Pick(positions []int) Row {
+	picked := make(Row, len(positions))
+	for i, position := range positions {
+		picked[i] = r[position]
+	}
+	return picked
+}
+
+// Schema describes a table.
+type Schema struct {
+	Table  string       `json:"table"`
+	Fields []spec.Field `json:"fields"`
+}
+
+// Index returns the position of a field, or -1.
+func (s Schema) Index(name string) int {
+	return slices.IndexFunc(s.Fields, func(f spec.Field) bool { return f.Name == name })
+}
+
+// Field returns a field by name.
+func (s Schema) Field(name string) (spec.Field, bool) {
+	if i := s.Index(name); i >= 0 {
+		return s.Fields[i], true
+	}
+	return spec.Field{}, false
+}
+
+// Key returns the key fields but for the client, which the connection fixes.
+func (s Schema) Key() []spec.Field {
+	var key []spec.Field
+	for i, field := range s.Fields {
+		if field.Key && (i > 0 || field.Type != spec.Clnt) {
+			key = append(key, field)
+		}
+	}
+	return key
+}
+
+// Names returns the names of fields.
+func Names(fields []spec.Field) []string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = field.Name
+	}
+	return names
+}
+
+// Query selects rows and columns of a table.
+type Query struct {
+	Schema Schema
+	Fields []string
+	Where  filter.Expr
+}
+
+// Partition is a share of a query's rows, in a form that only its source reads.
+// It can be stored, and read in another process.
+type Partition = json.RawMessage
+
+// Catalog is what sources and targets have in common.
+type Catalog interface {
+	Identity(ctx context.Context) (spec.Identity, error)
+	Describe(ctx context.Context, table string) (Schema, error)
+}
+
+// Source is a system that rows are read from. All methods are safe to repeat and to call at once.
+type Source interface {
+	Catalog
+	// HasRows shows cheaply that the query can be read, and whether it selects anything.
+	HasRows(ctx context.Context, query Query) (bool, error)
+	// Partitions splits a query so that each row is in exactly one partition.
+	Partitions(ctx context.Context, query Query, parallel int) ([]Partition, error)
+	// Read returns a partition's rows. A value that cannot be read whole is an error.
+	Read(ctx context.Context, query Query, partition Partition) ([]Row, error)
+}
+
+// Directory finds systems by the names that definitions use. What it returns
+// may cache the dictionary, so a step asks anew for what it wants to see afresh.
+type Directory interface {
+	Source(name string) (Source, error)
+	Target(name string) (Target, error)
+}
+
+// Scan reads a query's partitions in order and hands each to visit.
+func Scan(ctx context.Context, source Source, query Query, visit func([]Row) error) error {
+	partitions, err := source.Partitions(ctx, query, 1)
+	if err != nil {
+		return err
+	}
+	for _, partition := range partitions {
+		rows, err := source.Read(ctx, query, partition)
+		if err != nil {
+			return err
+		}
+		if err := visit(rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,178 @@
+package spec
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// nameRule is a kind of name: its pattern and how to explain it.
+type nameRule struct {
+	pattern *regexp.Regexp
+	allowed string
+}
+
+var (
+	// A label has no dot, because a run's id joins name and cycle with one.
+	labelName  = nameRule{regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,79}$`), "up to 80 letters, digits, - and _"}
+	aliasName  = nameRule{regexp.MustCompile(`^[A-Za-z]\w{0,59}$`), "a letter, then letters, digits and _"}
+	sapName    = nameRule{regexp.MustCompile(`^[A-Z0-9_/]{1,60}$`), "letters, digits, _ and /"}
+	inputName  = nameRule{regexp.MustCompile(`^[A-Z0-9_/]{1,30}(-[A-Z0-9_/]{1,30})?$`), "PARAMETER or PARAMETER-FIELD"}
+	storedName = nameRule{regexp.MustCompile(`^[0-9a-f]{64}$`), "the id that --corrections sets"}
+	messageID  = nameRule{regexp.MustCompile(`^\S+ \d{3}$`), "a class and a number, such as \"M3 022\""}
+)
+
+type checker struct{ problems []Problem }
+
+func (c *checker) failIf(wrong bool, path, format string, args ...any) {
+	if wrong {
+		c.problems = append(c.problems, Problem{Path: path, Message: fmt.Sprintf(format, args...)})
+	}
+}
+
+func (c *checker) required(path, name string, rule nameRule) {
+	c.failIf(name == "", path, "is required")
+	c.optional(path, name, rule)
+}
+
+func (c *checker) optional(path, name string, rule nameRule) {
+	c.failIf(name != "" && !rule.pattern.MatchString(name), path, "%q is not valid: use %s", name, rule.allowed)
+}
+
+func (c *checker) each(path string, names []string, rule nameRule) {
+	for i, name := range names {
+		c.required(path, name, rule)
+		c.failIf(slices.Index(names, name) < i, path, "%s is given twice", name)
+	}
+}
+
+func (c *checker) between(path string, value, low, high int) {
+	c.failIf(value < low || value > high, path, "%d is out of range: use %d to %d", value, low, high)
+}
+
+func (c *checker) atLeast(path string, value Duration, low time.Duration) {
+	c.failIf(value.Std() < low, path, "%s is too short: use at least %s", value.Std(), low)
+}
+
+func (d *Definition) check() []Problem {
+	var c checker
+	c.failIf(d.Kind != KindMigration, "kind", "%q is not a known kind: use %s", d.Kind, KindMigration)
+	c.required("name", d.Name, labelName)
+	c.required("cycle", d.Cycle, labelName)
+	c.optional("corrections", d.Corrections, storedName)
+
+	c.required("source_system", d.SourceSystem, labelName)
+	c.required("source_table", d.SourceTable, sapName)
+	c.each("key_fields", d.KeyFields, sapName)
+	for _, alias := range sortedKeys(d.Sources) {
+		c.required("sources."+alias, alias, aliasName)
+		c.optional("sources."+alias+".system", d.Sources[alias].System, labelName)
+		c.required("sources."+alias+".table", d.Sources[alias].Table, sapName)
+	}
+
+	c.required("target_system", d.TargetSystem, labelName)
+	c.required("target_table", d.TargetTable, sapName)
+	c.required("target_bapi", d.TargetBAPI, sapName)
+	c.optional("bapi_table_param", d.BAPITableParam, sapName)
+	c.each("bapi_import_template", sortedKeys(d.BAPIImportTemplate), inputName)
+	c.bapi(d)
+
+	c.mapping("field_mapping", d.FieldMapping, d.TableForm())
+	sends := slices.ContainsFunc(d.FieldMapping, func(m FieldMapping) bool { return m.BAPIField != "" })
+	c.failIf(!d.TableForm() && !sends && d.TargetBAPI != "", "field_mapping",
+		"nothing would be sent: give entries a bapi_field, or set bapi_table_param for the table form")
+	c.children(d)
+	c.settings(d)
+	return c.problems
+}
+
+func (c *checker) settings(d *Definition) {
+	c.between("batch_size", d.BatchSize, 1, 50_000)
+	c.between("sessions", d.Sessions, 1, 256)
+	c.between("sample_size", d.SampleSize, 1, 1000)
+	c.between("error_limit.percent", d.ErrorLimit.Percent, 0, 99)
+	c.failIf(d.ErrorLimit.After < 1, "error_limit.after", "must be at least 1")
+	c.atLeast("timeouts.approval", d.Timeouts.Approval, time.Second)
+	c.atLeast("timeouts.heartbeat", d.Timeouts.Heartbeat, time.Second)
+	c.atLeast("timeouts.commit", d.Timeouts.Commit, time.Second)
+	c.atLeast("timeouts.settle", d.Timeouts.Settle, time.Millisecond)
+	c.atLeast("timeouts.lock", d.Timeouts.Lock, time.Millisecond)
+	c.atLeast("timeouts.retry", d.Timeouts.Retry, time.Second)
+}
+
+func (c *checker) bapi(d *Definition) {
+	b := d.BAPI
+	c.each("bapi.key_from", sortedKeys(b.KeyFrom), sapName)
+	c.each("bapi.legacy_reference", b.LegacyReference, sapName)
+	c.each("bapi.test_run", sortedKeys(b.TestRun), inputName)
+	c.optional("bapi.check_function", b.CheckFunction, sapName)
+	c.each("bapi.lock_messages", b.LockMessages, messageID)
+	c.failIf(b.TestSample < 0, "bapi.test_sample", "must not be negative")
+	c.failIf(len(b.TestRun) > 0 && b.CheckFunction != "", "bapi.check_function", "give test_run or check_function, not both")
+	c.failIf(b.CheckFunction != "" && b.CheckFunction == d.TargetBAPI, "bapi.check_function",
+		"names the function that loads: use test_run for its test parameter")
+	c.failIf(len(b.KeyFrom) > 0 && d.TableForm(), "bapi.key_from",
+		"one call returns one key, so this needs the object form: remove bapi_table_param")
+	c.failIf(len(b.KeyFrom) > 0 && b.Repeatable, "bapi.repeatable",
+		"a function that assigns keys creates a second object when it is repeated: remove repeatable or key_from")
+	for _, name := range sortedKeys(b.TestRun) {
+		c.failIf(strings.TrimSpace(b.TestRun[name]) == "", "bapi.test_run", "%s is blank, which would make the test a real call", name)
+		_, fixed := d.BAPIImportTemplate[name]
+		c.failIf(fixed, "bapi_import_template", "%s is the test parameter and must not be set for the load", name)
+	}
+}
+
+func (c *checker) mapping(path string, entries []FieldMapping, tableForm bool) {
+	targets, inputs := map[string]bool{}, map[string]bool{}
+	for i, m := range entries {
+		at := fmt.Sprintf("%s[%d]", path, i)
+		c.optional(at+".source_field", m.SourceField, sapName)
+		c.optional(at+".target_field", m.TargetField, sapName)
+		c.optional(at+".bapi_field", m.BAPIField, inputName)
+		c.failIf(m.SourceField != "" && m.Value != nil, at, "give source_field or value, not both")
+		c.failIf(m.TargetField != "" && targets[m.TargetField], at, "target_field %s is mapped twice", m.TargetField)
+		c.failIf(m.BAPIField != "" && inputs[m.BAPIField], at, "bapi_field %s is mapped twice", m.BAPIField)
+		targets[m.TargetField], inputs[m.BAPIField] = true, true
+
+		goesSomewhere := m.TargetField != "" || m.BAPIField != ""
+		if tableForm {
+			c.failIf(!goesSomewhere && m.SourceField == "", at, "needs a source_field or a target_field")
+			continue
+		}
+		c.failIf(m.Skip, at, "skip belongs to the table form; here, leave the entry out")
+		c.failIf(!goesSomewhere, at, "needs a bapi_field or a target_field")
+		c.failIf(m.SourceField == "" && m.Value == nil && len(m.Transform) == 0, at, "needs a source_field or a value")
+	}
+}
+
+func (c *checker) children(d *Definition) {
+	c.failIf(d.TableForm() && len(d.Children) > 0, "children", "need the object form: remove bapi_table_param")
+	names := map[string]bool{}
+	for i, child := range d.Children {
+		at := fmt.Sprintf("children[%d]", i)
+		c.required(at+".name", child.Name, labelName)
+		c.failIf(names[strings.ToLower(child.Name)], at+".name", "%q is given twice", child.Name)
+		names[strings.ToLower(child.Name)] = true
+		c.optional(at+".source_table", child.SourceTable, sapName)
+		c.optional(at+".target_table", child.TargetTable, sapName)
+		c.each(at+".match_on", child.MatchOn, sapName)
+		c.failIf(!child.SharesRootRow() && len(child.Join) == 0, at+".join", "is required: {CHILD_FIELD: ROOT_FIELD}")
+		c.failIf(child.SharesRootRow() && len(child.Join) > 0, at+".join", "needs a source_table or sql")
+		c.failIf(child.SourceTable == "" && len(child.SourceFilters) > 0, at+".source_filters", "need a source_table")
+		c.failIf(child.CallPerRow && d.BAPI.CommitsItself && !d.BAPI.Repeatable, at+".call_per_row",
+			"with a function that commits by itself, a failed call would leave half an object that cannot be sent again")
+		if via := child.TargetVia; via != nil {
+			c.required(at+".target_via.table", via.Table, sapName)
+			c.failIf(len(via.Join) == 0 || len(child.TargetJoin) == 0, at+".target_via", "needs its own join, and a target_join")
+		}
+		c.failIf(len(child.FieldMapping) == 0, at+".field_mapping", "is required")
+		stores := slices.ContainsFunc(child.FieldMapping, func(m FieldMapping) bool { return m.TargetField != "" })
+		c.failIf(stores && child.TargetTable == "", at+".target_table", "is required where entries have a target_field")
+		c.mapping(at+".field_mapping", child.FieldMapping, false)
+	}
+}
+
+func sortedKeys[V any](entries map[string]V) []string { return slices.Sorted(maps.Keys(entries)) }

@@ -1,0 +1,192 @@
+// Package spec holds what users and other systems exchange with sapmigrate:
+// definitions, signals and results. All of it is plain data with a stable JSON
+// form; docs/definitions.md describes each key.
+package spec
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"time"
+)
+
+// KindMigration is the kind of a definition that names none.
+const KindMigration = "migration"
+
+// Definition describes one migration. It names systems and holds no host, path
+// or secret, so the same definition serves every rehearsal and the cutover.
+type Definition struct {
+	Kind string `json:"kind,omitempty" yaml:"kind"`
+	Name string `json:"name" yaml:"name"`
+
+	SourceSystem  string            `json:"source_system" yaml:"source_system"`
+	SourceTable   string            `json:"source_table" yaml:"source_table"`
+	SourceFilters []string          `json:"source_filters,omitempty" yaml:"source_filters"`
+	Sources       map[string]Source `json:"sources,omitempty" yaml:"sources"`
+	SQL           string            `json:"sql,omitempty" yaml:"sql"`
+	// KeyFields identifies an object in the source. Empty means the key of SourceTable.
+	KeyFields []string `json:"key_fields,omitempty" yaml:"key_fields"`
+
+	TargetSystem string `json:"target_system" yaml:"target_system"`
+	TargetTable  string `json:"target_table" yaml:"target_table"`
+	TargetBAPI   string `json:"target_bapi" yaml:"target_bapi"`
+	// BAPITableParam selects the table form: a batch of rows per call and commit.
+	BAPITableParam     string     `json:"bapi_table_param,omitempty" yaml:"bapi_table_param"`
+	BAPIImportTemplate Parameters `json:"bapi_import_template,omitempty" yaml:"bapi_import_template"`
+	BAPI               BAPI       `json:"bapi,omitzero" yaml:"bapi"`
+
+	FieldMapping []FieldMapping `json:"field_mapping,omitempty" yaml:"field_mapping"`
+	Children     []Child        `json:"children,omitempty" yaml:"children"`
+
+	BatchSize  int `json:"batch_size,omitempty" yaml:"batch_size"`
+	Sessions   int `json:"sessions,omitempty" yaml:"sessions"`
+	SampleSize int `json:"sample_size,omitempty" yaml:"sample_size"`
+	// SplitFailedBatches is true when nil.
+	SplitFailedBatches *bool      `json:"split_failed_batches,omitempty" yaml:"split_failed_batches"`
+	ErrorLimit         ErrorLimit `json:"error_limit,omitzero" yaml:"error_limit"`
+	Timeouts           Timeouts   `json:"timeouts,omitzero" yaml:"timeouts"`
+
+	Cycle  string `json:"cycle,omitempty" yaml:"cycle"`
+	DryRun bool   `json:"dry_run,omitempty" yaml:"dry_run"`
+	// Corrections names an edited rejects file that the command line has put in the store.
+	Corrections string `json:"corrections,omitempty" yaml:"corrections"`
+}
+
+// Source is a further table for SQL to use.
+type Source struct {
+	// System is the definition's source system when empty.
+	System  string   `json:"system,omitempty" yaml:"system"`
+	Table   string   `json:"table" yaml:"table"`
+	Filters []string `json:"filters,omitempty" yaml:"filters"`
+}
+
+// Child describes rows that belong to an object. A child with neither
+// SourceTable nor SQL has one row, the root's: it maps root values that the
+// target keeps in another table.
+type Child struct {
+	Name          string   `json:"name" yaml:"name"`
+	SourceTable   string   `json:"source_table,omitempty" yaml:"source_table"`
+	SourceFilters []string `json:"source_filters,omitempty" yaml:"source_filters"`
+	SQL           string   `json:"sql,omitempty" yaml:"sql"`
+	Join          Join     `json:"join,omitempty" yaml:"join"`
+
+	TargetTable string `json:"target_table,omitempty" yaml:"target_table"`
+	// TargetJoin leads from the root as read back, or from TargetVia's rows, to
+	// TargetTable. Empty means the root's key fields, by name.
+	TargetJoin Join `json:"target_join,omitempty" yaml:"target_join"`
+	TargetVia  *Via `json:"target_via,omitempty" yaml:"target_via"`
+	// MatchOn pairs a row that was sent with a row of TargetTable. Empty means
+	// the mapped key fields.
+	MatchOn []string `json:"match_on,omitempty" yaml:"match_on"`
+	// Exclusive makes a target row that was not sent a difference.
+	Exclusive bool `json:"exclusive,omitempty" yaml:"exclusive"`
+
+	CallPerRow   bool           `json:"call_per_row,omitempty" yaml:"call_per_row"`
+	FieldMapping []FieldMapping `json:"field_mapping" yaml:"field_mapping"`
+}
+
+// SharesRootRow reports whether the child's only row is the root's.
+func (c Child) SharesRootRow() bool { return c.SourceTable == "" && c.SQL == "" }
+
+// Join maps a child's fields to its parent's.
+type Join map[string]string
+
+// Via is a link table between the root and a child's target table.
+type Via struct {
+	Table string `json:"table" yaml:"table"`
+	Join  Join   `json:"join" yaml:"join"`
+}
+
+// Parameters holds fixed values by PARAMETER or PARAMETER-FIELD.
+type Parameters map[string]string
+
+// FieldMapping says where one value comes from and where it goes. BAPIField is
+// what is sent; TargetField is where reconciliation expects to find it.
+type FieldMapping struct {
+	SourceField string      `json:"source_field,omitempty" yaml:"source_field"`
+	Value       *string     `json:"value,omitempty" yaml:"value"`
+	TargetField string      `json:"target_field,omitempty" yaml:"target_field"`
+	BAPIField   string      `json:"bapi_field,omitempty" yaml:"bapi_field"`
+	Transform   []Transform `json:"transform,omitempty" yaml:"transform"`
+	// Skip removes a field from the table form's generated mapping.
+	Skip bool `json:"skip,omitempty" yaml:"skip"`
+}
+
+// BAPI holds what is particular to the function that loads.
+type BAPI struct {
+	// KeyFrom maps key fields that the target assigns to export parameters:
+	// NAME, NAME-FIELD, or a substring such as OBJ_KEY+10(4).
+	KeyFrom map[string]string `json:"key_from,omitempty" yaml:"key_from"`
+	// LegacyReference lists the mapped target fields that together identify the
+	// source object.
+	LegacyReference []string   `json:"legacy_reference,omitempty" yaml:"legacy_reference"`
+	TestRun         Parameters `json:"test_run,omitempty" yaml:"test_run"`
+	CheckFunction   string     `json:"check_function,omitempty" yaml:"check_function"`
+	// TestSample limits the dry run's test calls to so many objects. Zero means all.
+	TestSample int `json:"test_sample,omitempty" yaml:"test_sample"`
+	// Repeatable promises that sending an object again changes it and creates nothing.
+	Repeatable    bool `json:"repeatable,omitempty" yaml:"repeatable"`
+	CommitsItself bool `json:"commits_itself,omitempty" yaml:"commits_itself"`
+	// IndependentRows allows the table form with a function that has a mandatory header.
+	IndependentRows bool `json:"independent_rows,omitempty" yaml:"independent_rows"`
+	// LockMessages adds messages, as "CLASS NUMBER", that mean "try again later".
+	LockMessages []string `json:"lock_messages,omitempty" yaml:"lock_messages"`
+}
+
+// ErrorLimit stops a load once more than Percent of at least After objects
+// were rejected by the target. A zero Percent means no limit.
+type ErrorLimit struct {
+	Percent int `json:"percent,omitempty" yaml:"percent"`
+	After   int `json:"after,omitempty" yaml:"after"`
+}
+
+// Exceeded reports whether a load with these figures has to stop.
+func (l ErrorLimit) Exceeded(attempted, failed int) bool {
+	return l.Percent > 0 && attempted >= l.After && failed*100 > attempted*l.Percent
+}
+
+// Timeouts bounds every wait of a run.
+type Timeouts struct {
+	// Approval is how long a plan waits for its decision.
+	Approval Duration `json:"approval,omitempty" yaml:"approval"`
+	// Heartbeat is how long a worker may be silent before its work goes to another.
+	Heartbeat Duration `json:"heartbeat,omitempty" yaml:"heartbeat"`
+	// Commit is how long an answer to a commit is awaited.
+	Commit Duration `json:"commit,omitempty" yaml:"commit"`
+	// Settle is how much longer an unanswered commit may take to land.
+	Settle Duration `json:"settle,omitempty" yaml:"settle"`
+	// Lock is how long a locked object is retried.
+	Lock Duration `json:"lock,omitempty" yaml:"lock"`
+	// Retry is how long a step waits, in all, for an unreachable system.
+	Retry Duration `json:"retry,omitempty" yaml:"retry"`
+}
+
+// TableForm reports whether a call carries a batch of rows rather than one object.
+func (d Definition) TableForm() bool { return d.BAPITableParam != "" }
+
+// SplitsFailedBatches reports whether a refused batch is halved until its bad rows are alone.
+func (d Definition) SplitsFailedBatches() bool {
+	return d.SplitFailedBatches == nil || *d.SplitFailedBatches
+}
+
+// Fingerprint is equal for definitions that say the same, however they are laid out.
+func (d Definition) Fingerprint() string {
+	encoded, _ := json.Marshal(d) // strings, numbers and booleans always encode
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:])
+}
+
+func defaults() Definition {
+	return Definition{
+		Kind: KindMigration, Cycle: "default", BatchSize: 200, Sessions: 4, SampleSize: 10,
+		ErrorLimit: ErrorLimit{After: 100},
+		Timeouts: Timeouts{
+			Approval:  Duration(168 * time.Hour),
+			Heartbeat: Duration(30 * time.Second),
+			Commit:    Duration(30 * time.Second),
+			Settle:    Duration(2 * time.Minute),
+			Lock:      Duration(2 * time.Minute),
+			Retry:     Duration(30 * time.Minute),
+		},
+	}
+}

@@ -1,0 +1,72 @@
+package spec
+
+import "fmt"
+
+// DataType is a type of the ABAP dictionary, such as CHAR or CURR.
+type DataType string
+
+// The types that sapmigrate treats specially. A dictionary may report others.
+const (
+	Char DataType = "CHAR"
+	Numc DataType = "NUMC"
+	Clnt DataType = "CLNT"
+	Cuky DataType = "CUKY"
+	Unit DataType = "UNIT"
+	Dats DataType = "DATS"
+	Tims DataType = "TIMS"
+	Dec  DataType = "DEC"
+	Curr DataType = "CURR"
+	Quan DataType = "QUAN"
+	Int1 DataType = "INT1"
+	Int2 DataType = "INT2"
+	Int4 DataType = "INT4"
+	Int8 DataType = "INT8"
+	Strg DataType = "STRG"
+)
+
+// Field describes a column of a table or a field of a structure.
+type Field struct {
+	Name string   `json:"name"`
+	Type DataType `json:"type"`
+	// Length counts UTF-16 units for text and digits for numbers. Zero means unbounded.
+	Length      int    `json:"length"`
+	Decimals    int    `json:"decimals,omitempty"`
+	Key         bool   `json:"key,omitempty"`
+	DataElement string `json:"data_element,omitempty"`
+	ConvExit    string `json:"conversion_exit,omitempty"`
+	// RefTable and RefField say where an amount's currency or a quantity's unit is.
+	RefTable string `json:"ref_table,omitempty"`
+	RefField string `json:"ref_field,omitempty"`
+}
+
+// TypeText is the type as people write it: "CHAR 18", "CURR 13,2".
+func (f Field) TypeText() string {
+	switch {
+	case f.Decimals > 0:
+		return fmt.Sprintf("%s %d,%d", f.Type, f.Length, f.Decimals)
+	case f.Length > 0:
+		return fmt.Sprintf("%s %d", f.Type, f.Length)
+	}
+	return string(f.Type)
+}
+
+// SameType reports whether both fields hold the same values in the same form.
+func (f Field) SameType(other Field) bool {
+	return f.Type == other.Type && f.Length == other.Length && f.Decimals == other.Decimals
+}
+
+// Identity is what a system says of itself, beside the name that definitions use for it.
+type Identity struct {
+	Name     string `json:"name"`
+	SystemID string `json:"system_id"`
+	Client   string `json:"client"`
+}
+
+// Same reports whether both are the same client of the same system, under whatever name.
+func (i Identity) Same(other Identity) bool {
+	return i.SystemID == other.SystemID && i.Client == other.Client
+}
+
+func (i Identity) String() string {
+	return fmt.Sprintf("%s (%s client %s)", i.Name, i.SystemID, i.Client)
+}

@@ -1,0 +1,97 @@
+package spec
+
+// MappingReport is the result of step 1.
+type MappingReport struct {
+	// Parts holds the root, then the children.
+	Parts []PartMapping `json:"parts"`
+}
+
+// PartMapping is the mapping of the root or of one child.
+type PartMapping struct {
+	// Name is empty for the root.
+	Name        string        `json:"name,omitempty"`
+	SourceTable string        `json:"source_table"`
+	TargetTable string        `json:"target_table"`
+	Fields      []MappedField `json:"fields"`
+	// CoveragePercent is the share of the source's fields that are mapped, rounded down.
+	CoveragePercent int      `json:"coverage_percent"`
+	UnmappedSource  []string `json:"unmapped_source"`
+	UnmappedTarget  []string `json:"unmapped_target"`
+}
+
+// MatchedBy says how a source field found its target.
+type MatchedBy string
+
+// The ways in which fields are paired.
+const (
+	ByName        MatchedBy = "name"
+	ByDataElement MatchedBy = "data_element"
+	ByDefinition  MatchedBy = "definition"
+)
+
+// MappedField is one line of a mapping.
+type MappedField struct {
+	SourceField string    `json:"source_field,omitempty"`
+	SourceType  string    `json:"source_type,omitempty"`
+	TargetField string    `json:"target_field,omitempty"`
+	BAPIField   string    `json:"bapi_field,omitempty"`
+	TargetType  string    `json:"target_type,omitempty"`
+	MatchedBy   MatchedBy `json:"matched_by"`
+	// TypeConflict is set where the types differ or the target holds less.
+	TypeConflict bool `json:"type_conflict,omitempty"`
+}
+
+// Suggestion is a result of step 2.
+type Suggestion struct {
+	Part        string    `json:"part,omitempty"`
+	SourceField string    `json:"source_field,omitempty"`
+	TargetField string    `json:"target_field"`
+	Rule        int       `json:"rule"`
+	Transform   Transform `json:"transform"`
+	Reason      string    `json:"reason"`
+	// NeedsDecision marks a rule that never applies by itself.
+	NeedsDecision bool `json:"needs_decision"`
+	// Overridden is set where the definition names a transform of its own.
+	Overridden bool `json:"overridden,omitempty"`
+}
+
+// Open reports whether the suggestion is a question that the definition has not answered.
+func (s Suggestion) Open() bool { return s.NeedsDecision && !s.Overridden }
+
+// Severity is the weight of a failed check.
+type Severity string
+
+// An error blocks the run; a warning is shown to the approver.
+const (
+	SeverityError   Severity = "error"
+	SeverityWarning Severity = "warning"
+)
+
+// Validation is the result of step 3.
+type Validation struct {
+	BlockingFailures int     `json:"blocking_failures"`
+	Checks           []Check `json:"checks"`
+}
+
+// Check is one finding of validation.
+type Check struct {
+	Name     string   `json:"name"`
+	Severity Severity `json:"severity"`
+	Passed   bool     `json:"passed"`
+	Message  string   `json:"message,omitempty"`
+}
+
+// Add records a check and counts it if it blocks.
+func (v *Validation) Add(check Check) {
+	v.Checks = append(v.Checks, check)
+	if !check.Passed && check.Severity == SeverityError {
+		v.BlockingFailures++
+	}
+}
+
+// Inspection is the result of steps 1 to 3 on their own.
+type Inspection struct {
+	Mapping     *MappingReport `json:"mapping,omitempty"`
+	Suggestions []Suggestion   `json:"suggestions"`
+	Validation  Validation     `json:"validation"`
+}

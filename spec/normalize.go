@@ -1,0 +1,73 @@
+package spec
+
+import "strings"
+
+// normalize puts SAP's names in capitals, as the dictionary has them. Values stay as typed.
+func (d *Definition) normalize() {
+	capitalize(&d.SourceTable, &d.TargetTable, &d.TargetBAPI, &d.BAPITableParam, &d.BAPI.CheckFunction)
+	capitalizeEach(d.KeyFields, d.BAPI.LegacyReference, d.BAPI.LockMessages)
+	d.BAPIImportTemplate = withCapitals(d.BAPIImportTemplate, strings.Clone)
+	d.BAPI.TestRun = withCapitals(d.BAPI.TestRun, strings.Clone)
+	d.BAPI.KeyFrom = withCapitals(d.BAPI.KeyFrom, capitals)
+	for alias, source := range d.Sources {
+		capitalize(&source.Table)
+		if source.System == "" {
+			source.System = d.SourceSystem
+		}
+		d.Sources[alias] = source
+	}
+	normalizeMapping(d.FieldMapping)
+	for i := range d.Children {
+		child := &d.Children[i]
+		capitalize(&child.SourceTable, &child.TargetTable)
+		capitalizeEach(child.MatchOn)
+		child.Join = withCapitals(child.Join, capitals)
+		child.TargetJoin = withCapitals(child.TargetJoin, capitals)
+		if via := child.TargetVia; via != nil {
+			capitalize(&via.Table)
+			via.Join = withCapitals(via.Join, capitals)
+		}
+		normalizeMapping(child.FieldMapping)
+	}
+}
+
+func normalizeMapping(entries []FieldMapping) {
+	for i := range entries {
+		entry := &entries[i]
+		capitalize(&entry.SourceField, &entry.TargetField, &entry.BAPIField)
+		for j := range entry.Transform {
+			config := &entry.Transform[j].Config
+			capitalize(&config.CurrencyField, &config.Field)
+			if config.From != nil {
+				capitalize(&config.From.Table, &config.From.Key, &config.From.Value)
+			}
+		}
+	}
+}
+
+func capitals(name string) string { return strings.ToUpper(strings.TrimSpace(name)) }
+
+func capitalize(names ...*string) {
+	for _, name := range names {
+		*name = capitals(*name)
+	}
+}
+
+func capitalizeEach(lists ...[]string) {
+	for _, names := range lists {
+		for i := range names {
+			capitalize(&names[i])
+		}
+	}
+}
+
+func withCapitals(entries map[string]string, value func(string) string) map[string]string {
+	if len(entries) == 0 {
+		return nil
+	}
+	result := make(map[string]string, len(entries))
+	for _, key := range sortedKeys(entries) {
+		result[capitals(key)] = value(entries[key])
+	}
+	return result
+}

@@ -1,0 +1,147 @@
+package spec
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// MaxDefinitionBytes keeps a definition well inside Temporal's payload limit.
+// Larger value maps belong in a table.
+const MaxDefinitionBytes = 512 << 10
+
+// Problem is one fault in a definition.
+type Problem struct {
+	// Line is zero when unknown.
+	Line int
+	// Path leads to the key at fault, such as "children[0].join".
+	Path    string
+	Message string
+}
+
+// DefinitionError lists all that is wrong with a definition.
+type DefinitionError struct {
+	File     string
+	Problems []Problem
+}
+
+func (e *DefinitionError) Error() string {
+	lines := make([]string, len(e.Problems))
+	for i, p := range e.Problems {
+		lines[i] = e.File
+		if p.Line > 0 {
+			lines[i] += fmt.Sprintf(":%d", p.Line)
+		}
+		if p.Path != "" {
+			lines[i] += ": " + p.Path
+		}
+		lines[i] += ": " + p.Message
+	}
+	return strings.Join(lines, "\n")
+}
+
+// ReadFile reads a definition from a YAML or JSON file, as Parse does.
+func ReadFile(path string) (Definition, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Definition{}, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, MaxDefinitionBytes+1))
+	if err != nil {
+		return Definition{}, err
+	}
+	return Parse(path, text)
+}
+
+// Parse reads a definition from YAML or JSON, fills in the defaults and checks
+// all that can be checked without a system. Scalars stay as typed: 010 is the
+// text "010". The error is a *DefinitionError that carries the given file name.
+func Parse(file string, text []byte) (Definition, error) {
+	def, problems := parse(text)
+	if len(problems) > 0 {
+		return Definition{}, &DefinitionError{File: file, Problems: problems}
+	}
+	return def, nil
+}
+
+// Complete returns a definition that was built in Go as Parse would return it:
+// checked, and with defaults in place of zero values.
+func (d Definition) Complete() (Definition, error) {
+	text, err := json.Marshal(d)
+	if err != nil {
+		return Definition{}, err
+	}
+	def, problems := parse(text)
+	if len(problems) == 0 {
+		return def, nil
+	}
+	for i := range problems {
+		problems[i].Line = 0
+	}
+	return Definition{}, &DefinitionError{File: "definition", Problems: problems}
+}
+
+func parse(text []byte) (Definition, []Problem) {
+	root, err := document(text)
+	if err != nil {
+		return Definition{}, []Problem{syntaxProblem(err)}
+	}
+	shape := newShaper()
+	root = shape.definition(root)
+	if len(shape.problems) > 0 {
+		return Definition{}, shape.problems
+	}
+	def := defaults()
+	if err := root.Decode(&def); err != nil {
+		return Definition{}, []Problem{syntaxProblem(err)}
+	}
+	def.normalize()
+	problems := def.check()
+	for i := range problems {
+		problems[i].Line = shape.lineOf(problems[i].Path)
+	}
+	return def, problems
+}
+
+func document(text []byte) (*yaml.Node, error) {
+	if len(text) > MaxDefinitionBytes {
+		return nil, fmt.Errorf("larger than %d KiB: keep large value maps in a table and use `from`", MaxDefinitionBytes>>10)
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	var first yaml.Node
+	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
+		return nil, errors.New("the definition is empty")
+	} else if err != nil {
+		return nil, err
+	}
+	for {
+		var next yaml.Node
+		switch err := decoder.Decode(&next); {
+		case errors.Is(err, io.EOF):
+			return first.Content[0], nil
+		case err != nil:
+			return nil, err
+		case !isEmpty(next.Content[0]):
+			return nil, fmt.Errorf("line %d: a second document begins here: keep one definition to a file", next.Line)
+		}
+	}
+}
+
+var linePrefix = regexp.MustCompile(`(?s)line (\d+): (.*)`)
+
+func syntaxProblem(err error) Problem {
+	if match := linePrefix.FindStringSubmatch(err.Error()); match != nil {
+		line, _ := strconv.Atoi(match[1]) // digits, by the pattern
+		return Problem{Line: line, Message: match[2]}
+	}
+	return Problem{Message: strings.TrimPrefix(err.Error(), "yaml: ")}
+}

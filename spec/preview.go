@@ -1,0 +1,150 @@
+package spec
+
+// Preview is the result of step 4: what an approver decides on. Every list in it is bounded.
+type Preview struct {
+	Source Identity   `json:"source"`
+	Target Identity   `json:"target"`
+	Ledger LedgerNote `json:"ledger"`
+	// Tables accounts for the rows that were read.
+	Tables  []TableCount `json:"tables"`
+	Batches int          `json:"batches"`
+	Samples []Sample     `json:"samples"`
+	TestRun TestRun      `json:"test_run"`
+
+	Rejects       []RejectGroup   `json:"rejects,omitempty"`
+	MissingValues []MissingValues `json:"missing_values,omitempty"`
+	// Losses counts the values that a transform of the definition cuts or strips.
+	Losses []Loss `json:"losses,omitempty"`
+	// NotReconciled lists what is sent and has no target_field.
+	NotReconciled []string `json:"not_reconciled,omitempty"`
+
+	Delta       Delta       `json:"delta,omitzero"`
+	Corrections Corrections `json:"corrections,omitzero"`
+	Warnings    []string    `json:"warnings,omitempty"`
+}
+
+// LedgerNote names the ledger that the plan was checked against.
+type LedgerNote struct {
+	Location string `json:"location"`
+	// New is set when the ledger knows no object of this migration, cycle and target.
+	New bool `json:"new"`
+}
+
+// TableCount accounts for the rows of one extracted table.
+type TableCount struct {
+	Table string `json:"table"`
+	Read  int    `json:"read"`
+	// LeftOut counts rows that SQL dropped or that belong to no selected object.
+	// It is nil where rows cannot be followed, because SQL does not pass the table's key on.
+	LeftOut *int `json:"left_out,omitempty"`
+}
+
+// Sample shows one object, source beside result.
+type Sample struct {
+	Key    string        `json:"key"`
+	Fields []SampleField `json:"fields"`
+}
+
+// SampleField is one value of a sample.
+type SampleField struct {
+	// Row is empty for the root, else like "items[2]".
+	Row         string `json:"row,omitempty"`
+	SourceField string `json:"source_field,omitempty"`
+	Source      string `json:"source"`
+	TargetField string `json:"target_field"`
+	Result      string `json:"result"`
+}
+
+// TestRun says how far the target has checked the objects.
+type TestRun struct {
+	Tested int    `json:"tested"`
+	Note   string `json:"note"`
+}
+
+// Message is one reason for which an object is not loaded.
+type Message struct {
+	// Code is SAP's class and number, such as "V1 042", or a word of ours, such as "too_long".
+	Code string `json:"code"`
+	// Field is the source field at fault, as FIELD or child.FIELD, where known.
+	Field string `json:"field,omitempty"`
+	Text  string `json:"text"`
+}
+
+// Example is an object's key with a remark on it.
+type Example struct {
+	Key  string `json:"key"`
+	Text string `json:"text"`
+}
+
+// RejectGroup counts the objects that share a cause. An object with two causes is in two groups.
+type RejectGroup struct {
+	Code     string    `json:"code"`
+	Field    string    `json:"field,omitempty"`
+	Count    int       `json:"count"`
+	Examples []Example `json:"examples"`
+}
+
+// MissingValues lists the values of one field that its map lacks, most frequent first.
+type MissingValues struct {
+	Field    string       `json:"field"`
+	Distinct int          `json:"distinct"`
+	Values   []ValueCount `json:"values"`
+}
+
+// ValueCount is a value and how often it occurs.
+type ValueCount struct {
+	Value string `json:"value"`
+	Count int    `json:"count"`
+}
+
+// Loss counts the values of one field that lose characters.
+type Loss struct {
+	Field string `json:"field"`
+	Count int    `json:"count"`
+}
+
+// Keys counts objects and names the first few.
+type Keys struct {
+	Count    int      `json:"count"`
+	Examples []string `json:"examples,omitempty"`
+}
+
+// Add counts a key, and keeps it if fewer than limit are kept.
+func (k *Keys) Add(key string, limit int) {
+	if k.Count++; len(k.Examples) < limit {
+		k.Examples = append(k.Examples, key)
+	}
+}
+
+// Delta compares the source and the target with what this cycle has loaded before.
+type Delta struct {
+	// Resent objects changed in the source and are sent again.
+	Resent Keys `json:"resent,omitzero"`
+	// Changed objects changed in the source and cannot be sent again safely.
+	Changed Keys `json:"changed,omitzero"`
+	// Gone objects were loaded and are no longer selected.
+	Gone Keys `json:"gone,omitzero"`
+	// NotInTarget objects are loaded by the ledger's account and absent from the target.
+	NotInTarget Keys `json:"not_in_target,omitzero"`
+}
+
+// Correction replaces one source value of one object, while the source still holds From.
+type Correction struct {
+	Key string `json:"key"`
+	// Part and Row locate a child's row. Both are empty for the root.
+	Part  string `json:"part,omitempty"`
+	Row   string `json:"row,omitempty"`
+	Field string `json:"field"`
+	From  string `json:"from"`
+	To    string `json:"to"`
+}
+
+// Corrections sums up the corrections in a plan.
+type Corrections struct {
+	Applied int `json:"applied"`
+	// Earlier is how many of Applied were approved with an earlier run of this cycle.
+	Earlier  int          `json:"earlier,omitempty"`
+	Examples []Correction `json:"examples,omitempty"`
+	// Outdated names objects whose new correction no longer fits the source.
+	Outdated Keys `json:"outdated,omitzero"`
+}

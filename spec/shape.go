@@ -1,0 +1,213 @@
+package spec
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// maxNodes bounds a definition after its aliases are expanded.
+const maxNodes = 200_000
+
+// shaper walks a YAML tree beside the Go type that it will be decoded into. It
+// reports unknown keys and wrong shapes with their lines, and returns a tree
+// in which text is tagged as text and a single item is a list of one.
+type shaper struct {
+	lines    map[string]int
+	problems []Problem
+	nodes    int
+}
+
+func newShaper() *shaper { return &shaper{lines: map[string]int{}} }
+
+func (s *shaper) definition(root *yaml.Node) *yaml.Node {
+	return s.value(root, reflect.TypeFor[Definition](), "")
+}
+
+// lineOf returns the line of path or, if the key is absent, of the nearest key above it.
+func (s *shaper) lineOf(path string) int {
+	for s.lines[path] == 0 && path != "" {
+		path = path[:max(0, strings.LastIndexAny(path, ".["))]
+	}
+	return s.lines[path]
+}
+
+func (s *shaper) fail(node *yaml.Node, path, format string, args ...any) *yaml.Node {
+	s.problems = append(s.problems, Problem{Line: node.Line, Path: path, Message: fmt.Sprintf(format, args...)})
+	return node
+}
+
+// spend counts a node against the limit and reports whether to go on.
+func (s *shaper) spend(node *yaml.Node) bool {
+	if s.nodes++; s.nodes == maxNodes {
+		s.fail(node, "", "more than %d values once aliases are expanded", maxNodes)
+	}
+	return s.nodes < maxNodes
+}
+
+func (s *shaper) value(node *yaml.Node, t reflect.Type, path string) *yaml.Node {
+	if !s.spend(node) {
+		return node
+	}
+	if s.lines[path] == 0 {
+		s.lines[path] = node.Line
+	}
+	node = resolved(node)
+	switch t.Kind() {
+	case reflect.Pointer:
+		return s.value(node, t.Elem(), path)
+	case reflect.Struct, reflect.Map:
+		return s.mapping(node, t, path)
+	case reflect.Slice:
+		items := node.Content
+		if node.Kind != yaml.SequenceNode {
+			items = []*yaml.Node{node}
+		}
+		list := &yaml.Node{Kind: yaml.SequenceNode}
+		for i, item := range items {
+			list.Content = append(list.Content, s.value(item, t.Elem(), fmt.Sprintf("%s[%d]", path, i)))
+		}
+		return list
+	}
+	return s.scalar(node, t, path)
+}
+
+func (s *shaper) scalar(node *yaml.Node, t reflect.Type, path string) *yaml.Node {
+	if node.Kind != yaml.ScalarNode {
+		return s.fail(node, path, "expected a single value, not a list or keys; quote text that holds \": \"")
+	}
+	switch {
+	case t == reflect.TypeFor[Duration]():
+		if err := new(Duration).UnmarshalText([]byte(node.Value)); err != nil {
+			return s.fail(node, path, "%v", err)
+		}
+	case t.Kind() == reflect.Int:
+		// Parsed here because YAML would read 010 as octal.
+		number, err := strconv.Atoi(node.Value)
+		if err != nil {
+			return s.fail(node, path, "%q is not a whole number", node.Value)
+		}
+		return tagged("!!int", strconv.Itoa(number))
+	case t.Kind() == reflect.Bool:
+		var flag bool
+		if err := node.Decode(&flag); err != nil {
+			return s.fail(node, path, "%q is neither true nor false", node.Value)
+		}
+		return node
+	}
+	return tagged("!!str", node.Value)
+}
+
+func (s *shaper) mapping(node *yaml.Node, t reflect.Type, path string) *yaml.Node {
+	if node.Kind == yaml.ScalarNode && t == reflect.TypeFor[Transform]() {
+		node = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{tagged("!!str", "type"), node}}
+	}
+	if node.Kind != yaml.MappingNode {
+		return s.fail(node, path, "expected keys with values")
+	}
+	pairs := s.pairs(node, path, 0)
+	if t == reflect.TypeFor[Parameters]() {
+		pairs = s.flattened(pairs, path)
+	}
+	shaped := &yaml.Node{Kind: yaml.MappingNode}
+	for _, p := range pairs {
+		inner := strings.TrimPrefix(path+"."+p.key.Value, ".")
+		s.lines[inner] = p.key.Line
+		valueType, known := typeOfKey(t, p.key.Value)
+		switch {
+		case !known:
+			s.fail(p.key, path, "unknown key %q; the keys here are %s", p.key.Value, strings.Join(keysOf(t), ", "))
+		case t.Kind() == reflect.Struct && isAbsent(p.value, valueType):
+		default:
+			shaped.Content = append(shaped.Content, tagged("!!str", p.key.Value), s.value(p.value, valueType, inner))
+		}
+	}
+	return shaped
+}
+
+type pair struct{ key, value *yaml.Node }
+
+// pairs lists a mapping's entries, followed by those merged in with "<<" that it does not override.
+func (s *shaper) pairs(node *yaml.Node, path string, depth int) []pair {
+	const maxMergeDepth = 20
+	var own, merged []pair
+	seen := map[string]int{}
+	for i := 0; i < len(node.Content) && s.spend(node); i += 2 {
+		key, value := resolved(node.Content[i]), resolved(node.Content[i+1])
+		switch {
+		case key.Tag == "!!merge" && value.Kind == yaml.MappingNode && depth < maxMergeDepth:
+			merged = append(merged, s.pairs(value, path, depth+1)...)
+		case key.Tag == "!!merge" || key.Kind != yaml.ScalarNode:
+			s.fail(key, path, "a key must be plain text, and << must name one mapping other than its own")
+		case seen[key.Value] > 0:
+			s.fail(key, path, "%q is given twice, first on line %d", key.Value, seen[key.Value])
+		default:
+			seen[key.Value] = max(1, key.Line)
+			own = append(own, pair{key, value})
+		}
+	}
+	for _, p := range merged {
+		if seen[p.key.Value] == 0 {
+			seen[p.key.Value] = p.key.Line
+			own = append(own, p)
+		}
+	}
+	return own
+}
+
+// flattened turns {HEADER: {TYPE: A}} into {HEADER-TYPE: A}.
+func (s *shaper) flattened(pairs []pair, path string) []pair {
+	var flat []pair
+	for _, p := range pairs {
+		if p.value.Kind != yaml.MappingNode {
+			flat = append(flat, p)
+			continue
+		}
+		for _, field := range s.pairs(p.value, path, 0) {
+			key := *field.key
+			key.Value = p.key.Value + "-" + key.Value
+			flat = append(flat, pair{&key, field.value})
+		}
+	}
+	return flat
+}
+
+func typeOfKey(t reflect.Type, key string) (reflect.Type, bool) {
+	if t.Kind() == reflect.Map {
+		return t.Elem(), true
+	}
+	if i := slices.Index(keysOf(t), key); i >= 0 {
+		return t.Field(i).Type, true
+	}
+	return nil, false
+}
+
+func keysOf(t reflect.Type) []string {
+	keys := make([]string, t.NumField())
+	for i := range keys {
+		keys[i] = t.Field(i).Tag.Get("yaml")
+	}
+	return keys
+}
+
+// isAbsent reports whether a key has no value. NULL in capitals is a value that SAP tables do hold.
+func isAbsent(node *yaml.Node, t reflect.Type) bool {
+	return isEmpty(node) && (node.Value != "NULL" || t != reflect.TypeFor[*string]())
+}
+
+func isEmpty(node *yaml.Node) bool { return node.Tag == "!!null" }
+
+func resolved(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func tagged(tag, value string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: tag, Value: value}
+}

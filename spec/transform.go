@@ -1,0 +1,42 @@
+package spec
+
+// Transform names a converter and its settings. Package transform lists the converters.
+type Transform struct {
+	Type   string          `json:"type" yaml:"type"`
+	Config TransformConfig `json:"config,omitzero" yaml:"config"`
+}
+
+// TransformConfig holds the settings of all converters. Each takes only its own.
+type TransformConfig struct {
+	TargetLength int `json:"target_length,omitempty" yaml:"target_length"`
+	MaxLength    int `json:"max_length,omitempty" yaml:"max_length"`
+
+	SourceFormat string `json:"source_format,omitempty" yaml:"source_format"`
+	TargetFormat string `json:"target_format,omitempty" yaml:"target_format"`
+
+	Shift         *int   `json:"shift,omitempty" yaml:"shift"`
+	Direction     string `json:"direction,omitempty" yaml:"direction"`
+	CurrencyField string `json:"currency_field,omitempty" yaml:"currency_field"`
+
+	Mapping   map[string]string `json:"mapping,omitempty" yaml:"mapping"`
+	Table     map[string]string `json:"table,omitempty" yaml:"table"`
+	From      *ValueTable       `json:"from,omitempty" yaml:"from"`
+	OnMissing string            `json:"on_missing,omitempty" yaml:"on_missing"`
+	Default   *string           `json:"default,omitempty" yaml:"default"`
+
+	Migration string `json:"migration,omitempty" yaml:"migration"`
+	Field     string `json:"field,omitempty" yaml:"field"`
+
+	Value       *string `json:"value,omitempty" yaml:"value"`
+	TargetMandt string  `json:"target_mandt,omitempty" yaml:"target_mandt"`
+	SQL         string  `json:"sql,omitempty" yaml:"sql"`
+}
+
+// ValueTable is a value map that a system keeps in two columns of a table.
+type ValueTable struct {
+	System  string   `json:"system" yaml:"system"`
+	Table   string   `json:"table" yaml:"table"`
+	Key     string   `json:"key" yaml:"key"`
+	Value   string   `json:"value" yaml:"value"`
+	Filters []string `json:"filters,omitempty" yaml:"filters"`
+}

@@ -1,0 +1,55 @@
+package transform
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/sapmigrate/sapmigrate/internal/abap"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+func currencyShift(config spec.TransformConfig, _ Env) (Converter, error) {
+	const mostDigits = 31
+	if config.Shift == nil || *config.Shift < 0 || *config.Shift > mostDigits {
+		return nil, fmt.Errorf("shift must be 0 to %d", mostDigits)
+	}
+	places := *config.Shift
+	switch config.Direction {
+	case "right":
+	case "left":
+		places = -places
+	default:
+		return nil, errors.New("direction must be left (divide) or right (multiply)")
+	}
+	return onText(func(text string) (string, error) { return abap.Shift(text, places) }), nil
+}
+
+// currencyAmount turns a stored amount into the real one, by the row's currency.
+func currencyAmount(config spec.TransformConfig, env Env) (Converter, error) {
+	if config.CurrencyField == "" {
+		return nil, errors.New("currency_field is required: the source field that holds the amount's currency")
+	}
+	var currencies abap.Currencies
+	if env.Currencies != nil {
+		var err error
+		if currencies, err = env.Currencies(); err != nil {
+			return nil, err
+		}
+	}
+	// SQL changes a number's scale freely, so only a dictionary's decimals are believed.
+	fieldDecimals := 2
+	if env.Source.Type == spec.Curr {
+		fieldDecimals = env.Source.Decimals
+	}
+	return func(value Value) (Value, error) {
+		stored, err := abap.ParseDecimal(value.Text)
+		if err != nil {
+			return Value{}, err
+		}
+		if value.Currency == "" && !stored.IsZero() {
+			return Value{}, abap.Unfitf("no_currency", "the amount %s has no currency in %s", value.Text, config.CurrencyField)
+		}
+		value.Text, err = currencies.Real(value.Text, value.Currency, fieldDecimals)
+		return value, err
+	}, nil
+}

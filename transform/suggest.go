@@ -1,0 +1,67 @@
+package transform
+
+import (
+	"fmt"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Suggest returns the first of the nine rules that fits a pair of fields, if one does.
+func Suggest(source, target spec.Field, targetClient string) (spec.Suggestion, bool) {
+	either := func(t spec.DataType) bool { return source.Type == t || target.Type == t }
+	both := func(t spec.DataType) bool { return source.Type == t && target.Type == t }
+	applies := func(rule int, converter string, config spec.TransformConfig, reason string) (spec.Suggestion, bool) {
+		return spec.Suggestion{
+			SourceField: source.Name, TargetField: target.Name, Rule: rule,
+			Transform: spec.Transform{Type: converter, Config: config},
+			Reason:    fmt.Sprintf("%s to %s: %s", source.TypeText(), target.TypeText(), reason),
+		}, true
+	}
+	asks := func(rule int, converter string, config spec.TransformConfig, reason string) (spec.Suggestion, bool) {
+		suggestion, _ := applies(rule, converter, config, reason)
+		suggestion.NeedsDecision = true
+		return suggestion, true
+	}
+
+	switch {
+	case target.Name == "MANDT" || target.Name == "CLIENT" || (target.Type == spec.Clnt && target.Key):
+		return applies(1, MandtSet, spec.TransformConfig{TargetMandt: targetClient}, "rows belong to the target's client")
+	case target.Type == spec.Numc && source.Length != target.Length:
+		return applies(2, NumcPad, spec.TransformConfig{TargetLength: target.Length}, "digits get leading zeros")
+	case either(spec.Dats):
+		return applies(3, DatsFormat, formats(source, target, spec.Dats, "YYYYMMDD", "YYYY-MM-DD"), "dates are checked and respelt")
+	case either(spec.Tims):
+		return applies(4, TimsFormat, formats(source, target, spec.Tims, "HHMMSS", "HH:MM:SS"), "times are checked and respelt")
+	case both(spec.Curr) && source.Length != target.Length:
+		return asks(5, CurrencyShift, shiftBetween(source, target), "amounts pass unchanged unless a shift is given; a longer field alone needs none")
+	case either(spec.Unit) && source.Type != target.Type:
+		return asks(6, UomMap, spec.TransformConfig{}, "do both sides use the same unit codes?")
+	case both(spec.Char) && source.Length > target.Length:
+		return asks(7, Truncate, spec.TransformConfig{MaxLength: target.Length}, "longer values are rejected unless they may be cut")
+	case both(spec.Char) && source.Length < target.Length:
+		return applies(8, CharPad, spec.TransformConfig{TargetLength: target.Length}, "text is padded with blanks")
+	case source.Type != target.Type:
+		return asks(9, CustomExpression, spec.TransformConfig{}, "values pass unchanged where they fit; is that what they mean?")
+	}
+	return spec.Suggestion{}, false
+}
+
+// formats leaves the source format of a text field open, so that every certain spelling is read.
+func formats(source, target spec.Field, t spec.DataType, internal, readable string) spec.TransformConfig {
+	config := spec.TransformConfig{TargetFormat: internal}
+	if source.Type == t {
+		config.SourceFormat = internal
+	}
+	if target.Type == spec.Char && target.Length >= len(readable) {
+		config.TargetFormat = readable
+	}
+	return config
+}
+
+// shiftBetween keeps the count of the currency's smallest unit, which is what a CURR field holds.
+func shiftBetween(source, target spec.Field) spec.TransformConfig {
+	if places := source.Decimals - target.Decimals; places > 0 {
+		return spec.TransformConfig{Shift: &places, Direction: "right"}
+	}
+	return spec.TransformConfig{Shift: new(target.Decimals - source.Decimals), Direction: "left"}
+}

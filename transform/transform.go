@@ -1,0 +1,141 @@
+// Package transform holds the value converters and the rules that suggest them.
+// It is pure: what a converter needs from a system comes in through Env.
+package transform
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// The converters, as definitions name them.
+const (
+	NumcPad          = "numc_pad"
+	DatsFormat       = "dats_format"
+	TimsFormat       = "tims_format"
+	CurrencyShift    = "currency_shift"
+	CurrencyAmount   = "currency_amount"
+	UomMap           = "uom_map"
+	Lookup           = "lookup"
+	Unit             = "unit"
+	Xref             = "xref"
+	Truncate         = "truncate"
+	CharPad          = "char_pad"
+	Uppercase        = "uppercase"
+	DefaultValue     = "default_value"
+	MandtSet         = "mandt_set"
+	Alpha            = "alpha"
+	Matn1            = "matn1"
+	CustomExpression = "custom_expression"
+)
+
+// Value is a value on its way through converters.
+type Value struct {
+	Text string
+	// Currency is the row's currency, for currency_amount.
+	Currency string
+	// Lost is set by a converter that drops characters, and stays set.
+	Lost bool
+}
+
+// Converter converts one value. An error rejects the value's object.
+type Converter func(Value) (Value, error)
+
+// Env is what converters know beyond their configuration. A converter whose
+// function is nil here compiles against an empty map, which is enough to check it.
+type Env struct {
+	// Source and Target are the fields between which the value travels.
+	Source, Target spec.Field
+	TargetClient   string
+	// Currencies returns the source's currencies that do not have two decimals.
+	Currencies func() (map[string]int, error)
+	// Units maps the source's units of measure to the target's.
+	Units func() (map[string]string, error)
+	// ValueTable reads a value map from a system.
+	ValueTable func(spec.ValueTable) (map[string]string, error)
+	// KeyMap maps a migration's source keys to a field of its target keys.
+	KeyMap func(migration, field string) (map[string]string, error)
+}
+
+type kind struct {
+	// settings lists the keys of TransformConfig that the converter takes.
+	settings string
+	compile  func(spec.TransformConfig, Env) (Converter, error)
+}
+
+var kinds = map[string]kind{
+	NumcPad:          {"target_length", numcPad},
+	DatsFormat:       {"source_format target_format", dates.converter},
+	TimsFormat:       {"source_format target_format", times.converter},
+	CurrencyShift:    {"shift direction", currencyShift},
+	CurrencyAmount:   {"currency_field", currencyAmount},
+	UomMap:           {"mapping table from on_missing default", valueMap},
+	Lookup:           {"mapping table from on_missing default", valueMap},
+	Unit:             {"mapping on_missing default", unit},
+	Xref:             {"migration field", xref},
+	Truncate:         {"max_length", truncate},
+	CharPad:          {"target_length", charPad},
+	Uppercase:        {"", uppercase},
+	DefaultValue:     {"value", defaultValue},
+	MandtSet:         {"target_mandt", mandtSet},
+	Alpha:            {"target_length", alpha},
+	Matn1:            {"target_length", matn1},
+	CustomExpression: {"sql", customExpression},
+}
+
+// Compile checks a list of transforms and returns one converter that applies them in order.
+func Compile(transforms []spec.Transform, env Env) (Converter, error) {
+	steps := make([]Converter, len(transforms))
+	for i, t := range transforms {
+		step, err := compile(t, env)
+		if err != nil {
+			return nil, err
+		}
+		if t.Config.SQL != "" && i > 0 {
+			return nil, fmt.Errorf("%s with sql reads the source row, so it must come first in its list", t.Type)
+		}
+		steps[i] = step
+	}
+	return func(value Value) (Value, error) {
+		for _, step := range steps {
+			var err error
+			if value, err = step(value); err != nil {
+				return Value{}, err
+			}
+		}
+		return value, nil
+	}, nil
+}
+
+func compile(t spec.Transform, env Env) (Converter, error) {
+	k, known := kinds[t.Type]
+	if !known {
+		return nil, fmt.Errorf("unknown transform type %q; the types are %s",
+			t.Type, strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
+	}
+	settings := strings.Fields(k.settings)
+	for field, value := range reflect.ValueOf(t.Config).Fields() {
+		if key := field.Tag.Get("yaml"); !value.IsZero() && !slices.Contains(settings, key) {
+			return nil, fmt.Errorf("%s does not take %s; it takes %s", t.Type, key, cmp.Or(strings.Join(settings, ", "), "no config"))
+		}
+	}
+	converter, err := k.compile(t.Config, env)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", t.Type, err)
+	}
+	return converter, nil
+}
+
+// onText makes a converter of a function that needs only the text and loses none of it.
+func onText(convert func(string) (string, error)) Converter {
+	return func(value Value) (Value, error) {
+		var err error
+		value.Text, err = convert(value.Text)
+		return value, err
+	}
+}

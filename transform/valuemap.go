@@ -1,0 +1,108 @@
+package transform
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// MissingError rejects a value that a map lacks.
+type MissingError struct {
+	Value string
+	// Migration is set where the map is that migration's key map.
+	Migration string
+}
+
+func (e *MissingError) Error() string {
+	if e.Migration != "" {
+		return fmt.Sprintf("refers to %s %s, which is not loaded in this cycle", e.Migration, e.Value)
+	}
+	return fmt.Sprintf("%q is not in the value map", e.Value)
+}
+
+// valueMap looks values up in a system's table, overridden by the entries in the definition.
+func valueMap(config spec.TransformConfig, env Env) (Converter, error) {
+	from := config.From
+	if len(config.Mapping)+len(config.Table) == 0 && from == nil {
+		return nil, errors.New("needs a map: mapping, table or from")
+	}
+	if len(config.Mapping) > 0 && len(config.Table) > 0 {
+		return nil, errors.New("give mapping or table, not both")
+	}
+	if from != nil && (from.System == "" || from.Table == "" || from.Key == "" || from.Value == "") {
+		return nil, errors.New("from needs system, table, key and value")
+	}
+	if from == nil || env.ValueTable == nil {
+		return lookUp(nil, config)
+	}
+	stored, err := env.ValueTable(*from)
+	if err != nil {
+		return nil, err
+	}
+	return lookUp(stored, config)
+}
+
+func unit(config spec.TransformConfig, env Env) (Converter, error) {
+	if env.Units == nil {
+		return lookUp(nil, config)
+	}
+	units, err := env.Units()
+	if err != nil {
+		return nil, err
+	}
+	return lookUp(units, config)
+}
+
+// lookUp passes a blank through unless the map names it: a blank is no value.
+func lookUp(stored map[string]string, config spec.TransformConfig) (Converter, error) {
+	keep := config.OnMissing == "keep"
+	switch config.OnMissing {
+	case "":
+	case "default", "keep", "reject":
+		if (config.OnMissing == "default") != (config.Default != nil) {
+			return nil, errors.New("default goes with on_missing: default, and only with that")
+		}
+	default:
+		return nil, fmt.Errorf("on_missing %q is none of reject, keep, default", config.OnMissing)
+	}
+	entries := map[string]string{}
+	for _, layer := range []map[string]string{stored, config.Table, config.Mapping} {
+		maps.Copy(entries, layer)
+	}
+	return onText(func(text string) (string, error) {
+		text = strings.TrimRight(text, " ")
+		mapped, found := entries[text]
+		switch {
+		case found:
+			return mapped, nil
+		case keep || text == "":
+			return text, nil
+		case config.Default != nil:
+			return *config.Default, nil
+		}
+		return "", &MissingError{Value: text}
+	}), nil
+}
+
+func xref(config spec.TransformConfig, env Env) (Converter, error) {
+	if config.Migration == "" {
+		return nil, errors.New("migration is required: the name of the migration that loaded the referenced objects")
+	}
+	var keys map[string]string
+	if env.KeyMap != nil {
+		var err error
+		if keys, err = env.KeyMap(config.Migration, config.Field); err != nil {
+			return nil, err
+		}
+	}
+	return onText(func(text string) (string, error) {
+		text = strings.TrimRight(text, " ")
+		if key, found := keys[text]; found || text == "" {
+			return key, nil
+		}
+		return "", &MissingError{Value: text, Migration: config.Migration}
+	}), nil
+}
