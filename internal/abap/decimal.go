@@ -52,7 +52,7 @@ func fitDecimal(text string, digits, decimals int) (string, error) {
 	if len(fraction) > decimals {
 		return "", Unfitf(CodeTooPrecise, "%s has more than %d decimals", strings.TrimSpace(text), decimals)
 	}
-	if len(strings.TrimLeft(whole, "-0")) > digits-decimals {
+	if digits > 0 && len(strings.TrimLeft(whole, "-0")) > digits-decimals {
 		return "", Unfitf(CodeTooLarge, "%s has more than %d digits before the point", strings.TrimSpace(text), digits-decimals)
 	}
 	if decimals == 0 {

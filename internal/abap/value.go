@@ -129,7 +129,7 @@ func fitDigits(value string, length int) (string, error) {
 	if significant != "" && !IsDigits(significant) {
 		return "", Unfitf(CodeNotANumber, "%q is not all digits", value)
 	}
-	if len(significant) > length {
+	if length > 0 && len(significant) > length {
 		return "", Unfitf(CodeTooLong, "%q has %d digits; the field holds %d", value, len(significant), length)
 	}
 	return PadZeros(significant, length), nil

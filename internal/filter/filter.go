@@ -82,7 +82,9 @@ func join(op Op, operands []Expr) Expr {
 // is an error, since SAP would cut it and match something else, or dump.
 func Compile(filters []string, fields []spec.Field) (Expr, error) {
 	byName := make(map[string]spec.Field, len(fields))
-	for _, field := range fields {
+	for i, field := range fields {
+		// Only in the first place is a key of type CLNT the row's own client.
+		field.Key = field.Key && i == 0
 		byName[field.Name] = field
 	}
 	conditions := make([]Expr, len(filters))
@@ -116,12 +118,15 @@ func bind(e *Expr, fields map[string]spec.Field) error {
 		return fmt.Errorf("%s is the client, which the logon selects: leave it out", e.Field)
 	case e.Op == Like && abap.IsNumber(field.Type):
 		return fmt.Errorf("%s is a number, and LIKE needs text", e.Field)
+	case e.Op == Like && len(e.Values) > 1 && abap.Length(e.Values[1]) != 1:
+		return fmt.Errorf("ESCAPE takes one character, not %q", e.Values[1])
 	case e.Op == Like:
 		return nil
 	}
 	for i, value := range e.Values {
 		// SAP stores blanks in date and digit fields too, and they differ from zeros.
 		if strings.TrimSpace(value) == "" && !abap.IsNumber(field.Type) {
+			e.Values[i] = ""
 			continue
 		}
 		fitted, err := abap.Fit(field, value)
