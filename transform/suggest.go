@@ -36,7 +36,7 @@ func Suggest(source, target spec.Field, targetClient string) (spec.Suggestion, b
 		return asks(5, CurrencyShift, shiftBetween(source, target), "amounts pass unchanged unless a shift is given; a longer field alone needs none")
 	case either(spec.Unit) && source.Type != target.Type:
 		return asks(6, UomMap, spec.TransformConfig{}, "do both sides use the same unit codes?")
-	case both(spec.Char) && source.Length > target.Length:
+	case both(spec.Char) && target.Length > 0 && (source.Length > target.Length || source.Length == 0):
 		return asks(7, Truncate, spec.TransformConfig{MaxLength: target.Length}, "longer values are rejected unless they may be cut")
 	case both(spec.Char) && source.Length < target.Length:
 		return applies(8, CharPad, spec.TransformConfig{TargetLength: target.Length}, "text is padded with blanks")

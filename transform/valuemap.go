@@ -68,9 +68,9 @@ func lookUp(stored map[string]string, config spec.TransformConfig) (Converter, e
 	default:
 		return nil, fmt.Errorf("on_missing %q is none of reject, keep, default", config.OnMissing)
 	}
-	entries := map[string]string{}
-	for _, layer := range []map[string]string{stored, config.Table, config.Mapping} {
-		maps.Copy(entries, layer)
+	entries, err := merged(stored, config.Table, config.Mapping)
+	if err != nil {
+		return nil, err
 	}
 	return onText(func(text string) (string, error) {
 		text = strings.TrimRight(text, " ")
@@ -85,6 +85,24 @@ func lookUp(stored map[string]string, config spec.TransformConfig) (Converter, e
 		}
 		return "", &MissingError{Value: text}
 	}), nil
+}
+
+// merged lays maps over each other. Keys lose their trailing blanks, as values
+// do, so that ' ' names the blank.
+func merged(layers ...map[string]string) (map[string]string, error) {
+	entries := map[string]string{}
+	for _, layer := range layers {
+		trimmed := make(map[string]string, len(layer))
+		for key, value := range layer {
+			key = strings.TrimRight(key, " ")
+			if other, twice := trimmed[key]; twice && other != value {
+				return nil, fmt.Errorf("%q is mapped twice: trailing blanks do not count", key)
+			}
+			trimmed[key] = value
+		}
+		maps.Copy(entries, trimmed)
+	}
+	return entries, nil
 }
 
 func xref(config spec.TransformConfig, env Env) (Converter, error) {
