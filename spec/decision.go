@@ -49,6 +49,9 @@ func ParseDecision(payload []byte) (Decision, error) {
 	if err := decoder.Decode(&decision); err != nil {
 		return Decision{}, fmt.Errorf("the payload is malformed (%w): %s", err, form)
 	}
+	if !json.Valid(payload) {
+		return Decision{}, errors.New("the payload is malformed (more follows its end): " + form)
+	}
 	decision.Plan, decision.By = strings.TrimSpace(decision.Plan), strings.TrimSpace(decision.By)
 	if decision.By == "" {
 		return Decision{}, errors.New(`"by" is empty: ` + form)

@@ -73,6 +73,9 @@ func Parse(file string, text []byte) (Definition, error) {
 	return def, nil
 }
 
+// JSON leaves these characters bare. YAML refuses them or, U+0085, folds it into a blank.
+var unprintable = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+
 // Complete returns a definition that was built in Go as Parse would return it:
 // checked, and with defaults in place of zero values.
 func (d Definition) Complete() (Definition, error) {
@@ -80,7 +83,9 @@ func (d Definition) Complete() (Definition, error) {
 	if err != nil {
 		return Definition{}, err
 	}
-	def, problems := parse(text)
+	def, problems := parse(unprintable.ReplaceAllFunc(text, func(char []byte) []byte {
+		return fmt.Appendf(nil, `\u%04x`, bytes.Runes(char)[0])
+	}))
 	if len(problems) == 0 {
 		return def, nil
 	}
@@ -138,10 +143,25 @@ func document(text []byte) (*yaml.Node, error) {
 
 var linePrefix = regexp.MustCompile(`(?s)line (\d+): (.*)`)
 
+// remedies go with those of the YAML library's messages that do not say what to change.
+var remedies = []struct{ message, remedy string }{
+	{"UTF-8", "save the file as UTF-8"},
+	{"control characters", "save the file as plain text in UTF-8"},
+	{"cannot start any token", "indent with blanks, not tabs, and quote text that begins with `, @ or %"},
+	{"mapping values are not allowed", `check the indentation, that a plain blank follows each key's colon, and that text which holds ": " is quoted`},
+	{"invalid Unicode character escape", `write the character itself, not a pair of \u escapes`},
+}
+
 func syntaxProblem(err error) Problem {
-	if match := linePrefix.FindStringSubmatch(err.Error()); match != nil {
-		line, _ := strconv.Atoi(match[1]) // digits, by the pattern
-		return Problem{Line: line, Message: match[2]}
+	problem := Problem{Message: strings.TrimPrefix(err.Error(), "yaml: ")}
+	if match := linePrefix.FindStringSubmatch(problem.Message); match != nil {
+		problem.Line, _ = strconv.Atoi(match[1]) // digits, by the pattern
+		problem.Message = match[2]
 	}
-	return Problem{Message: strings.TrimPrefix(err.Error(), "yaml: ")}
+	for _, r := range remedies {
+		if strings.Contains(problem.Message, r.message) {
+			problem.Message += ": " + r.remedy
+		}
+	}
+	return problem
 }

@@ -81,6 +81,10 @@ func (s *shaper) scalar(node *yaml.Node, t reflect.Type, path string) *yaml.Node
 		return s.fail(node, path, "expected a single value, not a list or keys; quote text that holds \": \"")
 	}
 	switch {
+	case !strings.HasPrefix(node.ShortTag(), "!!"):
+		return s.fail(node, path, "quote text that begins with !")
+	case isEmpty(node) && node.Value != "" && node.Value != "NULL":
+		return s.fail(node, path, "%s is no value: write '' for a blank, or quote it as text", node.Value)
 	case t == reflect.TypeFor[Duration]():
 		if err := new(Duration).UnmarshalText([]byte(node.Value)); err != nil {
 			return s.fail(node, path, "%v", err)
@@ -93,11 +97,12 @@ func (s *shaper) scalar(node *yaml.Node, t reflect.Type, path string) *yaml.Node
 		}
 		return tagged("!!int", strconv.Itoa(number))
 	case t.Kind() == reflect.Bool:
-		var flag bool
-		if err := node.Decode(&flag); err != nil {
+		// Without its tag, so that a quoted "true" counts as a quoted number does.
+		var flag *bool
+		if err := tagged("", node.Value).Decode(&flag); err != nil || flag == nil {
 			return s.fail(node, path, "%q is neither true nor false", node.Value)
 		}
-		return node
+		return tagged("!!bool", strconv.FormatBool(*flag))
 	}
 	return tagged("!!str", node.Value)
 }
@@ -112,6 +117,9 @@ func (s *shaper) mapping(node *yaml.Node, t reflect.Type, path string) *yaml.Nod
 	pairs := s.pairs(node, path, 0)
 	if t == reflect.TypeFor[Parameters]() {
 		pairs = s.flattened(pairs, path)
+	}
+	if t == reflect.TypeFor[Parameters]() || t == reflect.TypeFor[Join]() || path == "bapi.key_from" {
+		s.distinctNames(pairs, path)
 	}
 	shaped := &yaml.Node{Kind: yaml.MappingNode}
 	for _, p := range pairs {
@@ -176,6 +184,18 @@ func (s *shaper) flattened(pairs []pair, path string) []pair {
 	return flat
 }
 
+// distinctNames refuses keys that become one SAP name once they are in capitals.
+func (s *shaper) distinctNames(pairs []pair, path string) {
+	seen := map[string]int{}
+	for _, p := range pairs {
+		name := capitals(p.key.Value)
+		if line, twice := seen[name]; twice {
+			s.fail(p.key, path, "%s is given twice, first on line %d", name, line)
+		}
+		seen[name] = p.key.Line
+	}
+}
+
 func typeOfKey(t reflect.Type, key string) (reflect.Type, bool) {
 	if t.Kind() == reflect.Map {
 		return t.Elem(), true
@@ -196,6 +216,9 @@ func keysOf(t reflect.Type) []string {
 
 // isAbsent reports whether a key has no value. NULL in capitals is a value that SAP tables do hold.
 func isAbsent(node *yaml.Node, t reflect.Type) bool {
+	if node.Kind != yaml.ScalarNode {
+		return len(node.Content) == 0 && (t.Kind() == reflect.Slice || t.Kind() == reflect.Map)
+	}
 	return isEmpty(node) && (node.Value != "NULL" || t != reflect.TypeFor[*string]())
 }
 
