@@ -1,5 +1,10 @@
 package spec
 
+import (
+	"fmt"
+	"strings"
+)
+
 // Agreement is how far the target agrees with what was sent.
 type Agreement string
 
@@ -66,4 +71,12 @@ type Audit struct {
 	Counts         Counts         `json:"counts"`
 	Rejects        []RejectGroup  `json:"rejects,omitempty"`
 	Reconciliation Reconciliation `json:"reconciliation"`
+}
+
+func (d Difference) String() string {
+	place := strings.TrimSpace(d.Table + " " + d.Row)
+	if d.Field == "" {
+		return fmt.Sprintf("%s: expected %s, found %s", place, d.Expected, d.Found)
+	}
+	return fmt.Sprintf("%s field %s: sent %q, found %q", place, d.Field, d.Expected, d.Found)
 }

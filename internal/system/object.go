@@ -142,3 +142,32 @@ func (l *Layout) Hash(rows [][]Row) string {
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:16])
 }
+
+// KeyNames returns the names of the key's fields.
+func (l *Layout) KeyNames() []string {
+	names := make([]string, len(l.Key))
+	for i, key := range l.Key {
+		names[i] = key.Field.Name
+	}
+	return names
+}
+
+// ReferenceNames returns the names of the fields that hold the legacy reference.
+func (l *Layout) ReferenceNames() []string {
+	names := make([]string, len(l.Reference))
+	for i, column := range l.Reference {
+		names[i] = l.Parts[0].Columns[column].Stored
+	}
+	return names
+}
+
+// StoredColumns lists the columns that can be read back.
+func (p Part) StoredColumns() []int {
+	var columns []int
+	for c, column := range p.Columns {
+		if column.Stored != "" {
+			columns = append(columns, c)
+		}
+	}
+	return columns
+}

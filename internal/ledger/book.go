@@ -1,0 +1,161 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+
+	"github.com/sapmigrate/sapmigrate/internal/system"
+)
+
+// ErrOvertaken means that another attempt has written an entry since it was read.
+var ErrOvertaken = errors.New("another attempt has taken these objects over")
+
+// Scope is one migration into one client in one cycle.
+type Scope struct {
+	SystemID  string `json:"system_id"`
+	Client    string `json:"client"`
+	Cycle     string `json:"cycle"`
+	Migration string `json:"migration"`
+}
+
+// Book is the part of a ledger that belongs to one scope.
+type Book struct {
+	*Ledger
+	Scope Scope
+	id    int64
+}
+
+// Book returns the book of a scope.
+func (l *Ledger) Book(ctx context.Context, scope Scope) (*Book, error) {
+	book := &Book{Ledger: l, Scope: scope}
+	names := []any{scope.SystemID, scope.Client, scope.Cycle, scope.Migration}
+	err := l.db.QueryRowContext(ctx,
+		`SELECT id FROM books WHERE system_id = $1 AND client = $2 AND cycle = $3 AND migration = $4`, names...).Scan(&book.id)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = l.db.QueryRowContext(ctx, `INSERT INTO books (system_id, client, cycle, migration) VALUES ($1, $2, $3, $4)
+			ON CONFLICT DO UPDATE SET cycle = excluded.cycle RETURNING id`, names...).Scan(&book.id)
+	}
+	return book, l.explain(err)
+}
+
+// IsEmpty reports whether no run has ever claimed an object.
+func (b *Book) IsEmpty(ctx context.Context) (bool, error) {
+	var empty bool
+	err := b.db.QueryRowContext(ctx, `SELECT NOT EXISTS (SELECT 1 FROM objects WHERE book = $1)`, b.id).Scan(&empty)
+	return empty, b.explain(err)
+}
+
+const selectEntries = `SELECT key, generation, state, entry FROM objects WHERE book = $1 `
+
+func scanEntry(rows *sql.Rows) (*Entry, error) {
+	var entry Entry
+	var encoded []byte
+	if err := rows.Scan(&entry.Key, &entry.Generation, &entry.State, &encoded); err != nil {
+		return nil, err
+	}
+	return &entry, json.Unmarshal(encoded, &entry)
+}
+
+// Entries returns an entry for each key, in order.
+func (b *Book) Entries(ctx context.Context, keys []system.Key) ([]*Entry, error) {
+	entries, err := b.entries(ctx, b.db, keys)
+	return entries, b.explain(err)
+}
+
+func (b *Book) entries(ctx context.Context, db querier, keys []system.Key) ([]*Entry, error) {
+	known, err := collect(ctx, db, scanEntry, selectEntries+`AND key IN (SELECT value FROM json_each($2))`, b.id, asJSON(keys))
+	if err != nil {
+		return nil, err
+	}
+	byKey := make(map[system.Key]*Entry, len(known))
+	for _, entry := range known {
+		byKey[entry.Key] = entry
+	}
+	entries := make([]*Entry, len(keys))
+	for i, key := range keys {
+		if entries[i] = byKey[key]; entries[i] == nil {
+			entries[i] = &Entry{Key: key, State: Pending}
+		}
+	}
+	return entries, nil
+}
+
+// Unsettled returns the entries for which Entry.Unsettled holds. Those in doubt are among them.
+func (b *Book) Unsettled(ctx context.Context) ([]*Entry, error) {
+	entries, err := collect(ctx, b.db, scanEntry, selectEntries+`AND unsettled ORDER BY key`, b.id)
+	return entries, b.explain(err)
+}
+
+// Claim returns the entries of some objects and shuts out every earlier attempt at them.
+func (b *Book) Claim(ctx context.Context, run RunNumber, keys []system.Key) ([]*Entry, error) {
+	var entries []*Entry
+	err := b.transact(ctx, func(tx *sql.Tx) error {
+		if err := checkActive(ctx, tx, run); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `INSERT INTO objects (book, key, generation, state, unsettled, entry)
+			SELECT $1, value, 1, $2, FALSE, '{}' FROM json_each($3) WHERE TRUE
+			ON CONFLICT DO UPDATE SET generation = objects.generation + 1`, b.id, Pending, asJSON(keys))
+		if err == nil {
+			entries, err = b.entries(ctx, tx, keys)
+		}
+		return err
+	})
+	return entries, err
+}
+
+// Save writes all of the entries or, with ErrOvertaken, none.
+func (b *Book) Save(ctx context.Context, entries ...*Entry) error {
+	return b.save(ctx, entries, func(*sql.Tx) error { return nil })
+}
+
+// Announce is Save for entries that announce a call to the target. It fails once the run is retired.
+func (b *Book) Announce(ctx context.Context, run RunNumber, entries ...*Entry) error {
+	return b.save(ctx, entries, func(tx *sql.Tx) error { return checkActive(ctx, tx, run) })
+}
+
+func (b *Book) save(ctx context.Context, entries []*Entry, check func(*sql.Tx) error) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	err := b.transact(ctx, func(tx *sql.Tx) error {
+		if err := check(tx); err != nil {
+			return err
+		}
+		update, err := tx.PrepareContext(ctx, `UPDATE objects
+			SET generation = generation + 1, state = $4, unsettled = $5, target_key = $6, layout = $7, entry = $8
+			WHERE book = $1 AND key = $2 AND generation = $3`)
+		if err != nil {
+			return err
+		}
+		defer update.Close()
+		for _, entry := range entries {
+			var targetKey, layout *string
+			if landed := entry.Landed; landed != nil {
+				targetKey, layout = new(asJSON(landed.TargetKey)), &landed.Layout
+			}
+			result, err := update.ExecContext(ctx,
+				b.id, entry.Key, entry.Generation, entry.State, entry.Unsettled(), targetKey, layout, asJSON(entry))
+			if err != nil {
+				return err
+			}
+			if written, err := result.RowsAffected(); err != nil || written != 1 {
+				return errors.Join(ErrOvertaken, err)
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		for _, entry := range entries {
+			entry.Generation++
+		}
+	}
+	return err
+}
+
+func asJSON[T any](value T) string {
+	encoded, _ := json.Marshal(value) // the ledger's types hold only strings, numbers and current times
+	return string(encoded)
+}

@@ -1,0 +1,89 @@
+package plan
+
+import (
+	"github.com/sapmigrate/sapmigrate/internal/store"
+	"github.com/sapmigrate/sapmigrate/internal/system"
+)
+
+const (
+	heldPerFile = 1000
+	// smallestBatch keeps the cost of an activity small beside that of its calls.
+	smallestBatch = 5
+)
+
+// Writer freezes a plan, object by object.
+type Writer struct {
+	// Manifest may be completed until Close.
+	Manifest Manifest
+	store    *store.Store
+	runID    string
+	objects  []system.Object
+	sources  []system.SourceObject
+	held     []Held
+}
+
+// NewWriter begins the plan of a workflow run.
+func NewWriter(s *store.Store, runID string, manifest Manifest) *Writer {
+	manifest.Format = format
+	return &Writer{Manifest: manifest, store: s, runID: runID}
+}
+
+// Send adds an object to the batches.
+func (w *Writer) Send(object system.Object, source system.SourceObject) error {
+	w.objects, w.sources = append(w.objects, object), append(w.sources, source)
+	// A batch for each session is kept back, for Close to cut up.
+	if def := w.Manifest.Definition; len(w.objects) >= def.BatchSize*(def.Sessions+1) {
+		return w.sealBatch(def.BatchSize)
+	}
+	return nil
+}
+
+// Hold adds an object that is not sent.
+func (w *Writer) Hold(held Held) error {
+	if w.held = append(w.held, held); len(w.held) < heldPerFile {
+		return nil
+	}
+	return w.sealHeld()
+}
+
+// Close writes what is left and returns the plan.
+func (w *Writer) Close() (*Plan, error) {
+	def := w.Manifest.Definition
+	for len(w.objects) > 0 {
+		size := def.BatchSize
+		if !def.TableForm() {
+			// The last batches shrink, so that all sessions end together.
+			size = min(size, max(smallestBatch, len(w.objects)/def.Sessions))
+		}
+		if err := w.sealBatch(min(size, len(w.objects))); err != nil {
+			return nil, err
+		}
+	}
+	if len(w.held) > 0 {
+		if err := w.sealHeld(); err != nil {
+			return nil, err
+		}
+	}
+	hash, err := store.Seal(w.store, folderOf(w.runID), w.Manifest)
+	if err != nil {
+		return nil, err
+	}
+	return Open(w.store, w.runID+"."+string(hash))
+}
+
+func (w *Writer) sealBatch(size int) error {
+	objects, err := store.Seal(w.store, folderOf(w.runID), w.objects[:size])
+	if err != nil {
+		return err
+	}
+	sources, err := store.Seal(w.store, folderOf(w.runID), w.sources[:size])
+	w.Manifest.Batches = append(w.Manifest.Batches, Batch{Objects: objects, Sources: sources})
+	w.objects, w.sources = w.objects[size:], w.sources[size:]
+	return err
+}
+
+func (w *Writer) sealHeld() error {
+	hash, err := store.Seal(w.store, folderOf(w.runID), w.held)
+	w.Manifest.Held, w.held = append(w.Manifest.Held, hash), nil
+	return err
+}
