@@ -73,6 +73,21 @@ type Validation struct {
 	Checks           []Check `json:"checks"`
 }
 
+// The names of the checks.
+const (
+	CheckDefinition      = "definition_valid"
+	CheckSourceReadable  = "source_readable"
+	CheckTargetReadable  = "target_readable"
+	CheckSourceFields    = "source_fields_exist"
+	CheckTargetFields    = "target_fields_exist"
+	CheckTargetKey       = "target_key_covered"
+	CheckTransforms      = "transforms_valid"
+	CheckInterface       = "bapi_interface"
+	CheckSourceHasData   = "source_has_data"
+	CheckReview          = "transforms_reviewed"
+	CheckLegacyReference = "legacy_reference"
+)
+
 // Check is one finding of validation.
 type Check struct {
 	Name     string   `json:"name"`

@@ -18,6 +18,9 @@ type Preview struct {
 	// NotReconciled lists what is sent and has no target_field.
 	NotReconciled []string `json:"not_reconciled,omitempty"`
 
+	// Existing counts the objects that a repeatable function will change, although this migration has not loaded them.
+	Existing int `json:"existing,omitempty"`
+
 	Delta       Delta       `json:"delta,omitzero"`
 	Corrections Corrections `json:"corrections,omitzero"`
 	Warnings    []string    `json:"warnings,omitempty"`

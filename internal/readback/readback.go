@@ -36,7 +36,7 @@ func Locate(ctx context.Context, target system.Finder, layout *system.Layout, so
 
 // Read returns the copies of each object, compared in every stored field of every part.
 func Read(ctx context.Context, target system.Finder, layout *system.Layout, sought []Sought) ([][]Copy, error) {
-	fields := storedFields(layout.Parts[0])
+	fields := layout.Parts[0].StoredNames()
 	for _, part := range layout.Parts[1:] {
 		if len(part.Path) > 0 {
 			fields = append(fields, part.Path[0].ParentFields...)
@@ -143,7 +143,7 @@ func follow(ctx context.Context, target system.Finder, part system.Part, roots [
 		families[i] = []record{root}
 	}
 	for h, hop := range part.Path {
-		wanted := storedFields(part)
+		wanted := part.StoredNames()
 		if h+1 < len(part.Path) {
 			wanted = part.Path[h+1].ParentFields
 		}
@@ -163,12 +163,4 @@ func follow(ctx context.Context, target system.Finder, part system.Part, roots [
 		}
 	}
 	return families, nil
-}
-
-func storedFields(part system.Part) []string {
-	var fields []string
-	for _, c := range part.StoredColumns() {
-		fields = append(fields, part.Columns[c].Stored)
-	}
-	return fields
 }

@@ -171,3 +171,12 @@ func (p Part) StoredColumns() []int {
 	}
 	return columns
 }
+
+// StoredNames returns the fields of the part's table that are read back.
+func (p Part) StoredNames() []string {
+	var names []string
+	for _, c := range p.StoredColumns() {
+		names = append(names, p.Columns[c].Stored)
+	}
+	return names
+}

@@ -24,3 +24,11 @@ func Keys(objects []Object) []Key {
 	}
 	return keys
 }
+
+// Qualified names a field of a child as child.FIELD, and one of the root as it is.
+func Qualified(part, field string) string {
+	if part == "" {
+		return field
+	}
+	return part + "." + field
+}

@@ -1,0 +1,88 @@
+package dryrun
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/ledger"
+	"github.com/sapmigrate/sapmigrate/internal/plan"
+	"github.com/sapmigrate/sapmigrate/internal/snapshot"
+	"github.com/sapmigrate/sapmigrate/internal/store"
+	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// corrector applies the corrections of earlier approved runs, then this run's.
+// Without the earlier ones, a rerun would take a corrected object for a changed one.
+type corrector struct {
+	def    spec.Definition
+	shaper *snapshot.Shaper
+	all    []*correction
+	byKey  map[system.Key][]*correction
+}
+
+type correction struct {
+	spec.Correction
+	isNew bool
+	// applied means that it has replaced a value, and needless that the value was right already.
+	applied, needless bool
+}
+
+func newCorrector(ctx context.Context, def spec.Definition, s *store.Store, book *ledger.Book, shaper *snapshot.Shaper) (*corrector, error) {
+	earlier, err := book.Corrections(ctx)
+	if err != nil {
+		return nil, err
+	}
+	given, err := plan.ReadCorrections(s, def.Corrections)
+	if err != nil {
+		return nil, err
+	}
+	c := &corrector{def: def, shaper: shaper, byKey: map[system.Key][]*correction{}}
+	for i, edit := range slices.Concat(earlier, given) {
+		c.all = append(c.all, &correction{Correction: edit, isNew: i >= len(earlier)})
+		c.byKey[system.Key(edit.Key)] = append(c.byKey[system.Key(edit.Key)], c.all[i])
+	}
+	return c, nil
+}
+
+func (c *corrector) correct(ctx context.Context, source system.SourceObject) error {
+	for _, edit := range c.byKey[source.Key] {
+		p := 1 + slices.IndexFunc(c.def.Children, func(child spec.Child) bool { return child.Name == edit.Part })
+		r := slices.IndexFunc(source.Rows[p], func(row system.SourceRow) bool { return row.ID == edit.Row })
+		column := c.shaper.Kept[p].Index(edit.Field)
+		if (p == 0) != (edit.Part == "") || r < 0 || column < 0 {
+			continue
+		}
+		row := &source.Rows[p][r]
+		if edit.needless = row.Values[column] == edit.To; row.Values[column] != edit.From {
+			continue
+		}
+		row.Values[column], edit.applied = edit.To, true
+		if err := c.shaper.Recompute(ctx, p, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// report sums the corrections up, and returns the new ones that have applied.
+func (c *corrector) report(examples int) (spec.Corrections, []spec.Correction) {
+	var summary spec.Corrections
+	var fresh []spec.Correction
+	for _, edit := range c.all {
+		switch {
+		case edit.applied && edit.isNew:
+			fresh = append(fresh, edit.Correction)
+		case edit.applied:
+			summary.Earlier++
+		case edit.isNew && !edit.needless:
+			summary.Outdated.Add(edit.Key, examples)
+		}
+	}
+	summary.Applied = summary.Earlier + len(fresh)
+	for _, edit := range fresh[:min(len(fresh), examples)] {
+		edit.From, edit.To = spec.Excerpt(edit.From), spec.Excerpt(edit.To)
+		summary.Examples = append(summary.Examples, edit)
+	}
+	return summary, fresh
+}

@@ -1,0 +1,94 @@
+package mapping
+
+import (
+	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+	"github.com/sapmigrate/sapmigrate/transform"
+)
+
+// Report is the result of step 1.
+func (m *Mapping) Report() *spec.MappingReport {
+	report := &spec.MappingReport{}
+	for p, part := range m.Parts {
+		shown := spec.PartMapping{Name: part.Name, SourceTable: part.Source.Table, TargetTable: part.Target.Table}
+		for _, field := range part.Fields {
+			from, to := field.Source, field.destination()
+			line := spec.MappedField{
+				SourceField: from.Name, TargetField: field.Stored.Name, BAPIField: field.Input,
+				TargetType: to.TypeText(), MatchedBy: field.MatchedBy,
+			}
+			if from.Name != "" {
+				line.SourceType = from.TypeText()
+				line.TypeConflict = from.Type != to.Type || from.Decimals > to.Decimals ||
+					(to.Length > 0 && from.Length-from.Decimals > to.Length-to.Decimals)
+			}
+			shown.Fields = append(shown.Fields, line)
+		}
+		shown.UnmappedSource = m.unmappedSource(p)
+		shown.UnmappedTarget = slices.DeleteFunc(system.Names(part.Target.Fields), func(name string) bool { return m.stored(p, name) != absent })
+		shown.CoveragePercent = 100 * (len(part.Source.Fields) - len(shown.UnmappedSource)) / len(part.Source.Fields)
+		report.Parts = append(report.Parts, shown)
+	}
+	return report
+}
+
+// unmappedSource lists the fields of a part's rows that no part maps.
+func (m *Mapping) unmappedSource(p int) []string {
+	return slices.DeleteFunc(system.Names(m.Parts[p].Source.Fields), func(name string) bool {
+		return slices.ContainsFunc(m.Parts, func(part Part) bool {
+			return part.rows == m.Parts[p].rows && slices.ContainsFunc(part.Fields, func(f Field) bool { return f.Source.Name == name })
+		})
+	})
+}
+
+// Suggestions is the result of step 2.
+func (m *Mapping) Suggestions() []spec.Suggestion {
+	suggestions := []spec.Suggestion{}
+	for _, part := range m.Parts {
+		for _, field := range part.Fields {
+			if suggestion, found := m.suggest(field); found {
+				suggestion.Part, suggestion.TargetField, suggestion.Overridden = part.Name, field.targetName(), len(field.Transforms) > 0
+				suggestions = append(suggestions, suggestion)
+			}
+		}
+	}
+	return suggestions
+}
+
+func (m *Mapping) suggest(field Field) (spec.Suggestion, bool) {
+	if field.Source.Name == "" {
+		return spec.Suggestion{}, false
+	}
+	return transform.Suggest(field.Source, field.destination(), m.client)
+}
+
+// NotReconciled lists what is sent and cannot be read back.
+func (m *Mapping) NotReconciled() []string {
+	var inputs []string
+	for _, part := range m.Parts {
+		for _, field := range part.Fields {
+			if field.Stored.Name == "" && !slices.Contains(inputs, field.Input) {
+				inputs = append(inputs, field.Input)
+			}
+		}
+	}
+	return inputs
+}
+
+// Remarks lists the transforms that compile but deserve a second look.
+func (m *Mapping) Remarks() []string {
+	var remarks []string
+	for _, part := range m.Parts {
+		for _, field := range part.Fields {
+			if t, used := field.transformOf(transform.CustomExpression); used && t.Config.SQL == "" {
+				remarks = append(remarks, field.targetName()+": custom_expression has no sql, so values pass through unchanged: review them")
+			}
+			if t, _ := field.transformOf(transform.MandtSet); t.Config.TargetMandt != "" && t.Config.TargetMandt != m.client && isClient(field.Stored) {
+				remarks = append(remarks, field.targetName()+": target_mandt is "+t.Config.TargetMandt+", but rows go to the logon client "+m.client)
+			}
+		}
+	}
+	return remarks
+}

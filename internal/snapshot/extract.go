@@ -1,0 +1,147 @@
+package snapshot
+
+import (
+	"context"
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/duckdb/duckdb-go/v2"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sapmigrate/sapmigrate/internal/store"
+	"github.com/sapmigrate/sapmigrate/internal/system"
+)
+
+// Snapshot is the copy of the source tables that one run works on.
+type Snapshot struct {
+	Store *store.Store
+	RunID string
+}
+
+func (s Snapshot) folder() string { return "snapshots/" + s.RunID }
+
+// Discard deletes the snapshot. The plan keeps what is needed of it.
+func (s Snapshot) Discard() error { return s.Store.RemoveAll(s.folder()) }
+
+// split is one table's partitions. Its files are named by its hash, so that an
+// attempt that has outlived its time cannot mix its ranges with those of the next.
+type split struct {
+	Hash       store.Hash         `json:"hash"`
+	Partitions []system.Partition `json:"partitions"`
+}
+
+func (s Snapshot) splitFile(table int) string {
+	return fmt.Sprintf("%s/table-%d.json", s.folder(), table)
+}
+
+func (s Snapshot) partitionFile(table int, by split, partition int) string {
+	return fmt.Sprintf("%s/table-%d-%.12s-%d.parquet", s.folder(), table, by.Hash, partition)
+}
+
+func (s Snapshot) readSplit(table int) (split, error) {
+	var known split
+	content, err := s.Store.Read(s.splitFile(table))
+	if err != nil {
+		return known, err
+	}
+	return known, json.Unmarshal(content, &known)
+}
+
+// Extract reads the model's tables. Called again, it reads only the partitions that are missing.
+func (s Snapshot) Extract(ctx context.Context, m *Model, systems system.Directory) error {
+	for t, table := range m.Tables {
+		source, err := systems.Source(table.System)
+		if err != nil {
+			return err
+		}
+		by, err := s.split(ctx, t, source, table.Query, m.def.Sessions)
+		if err != nil {
+			return err
+		}
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(m.def.Sessions)
+		for i, partition := range by.Partitions {
+			if file := s.partitionFile(t, by, i); !s.Store.Has(file) {
+				group.Go(func() error {
+					rows, err := source.Read(ctx, table.Query, partition)
+					if err != nil {
+						return err
+					}
+					return s.Store.Create(file, func(path string) error { return writeParquet(ctx, path, table.Query.Fields, rows) })
+				})
+			}
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s Snapshot) split(ctx context.Context, table int, source system.Source, query system.Query, parallel int) (split, error) {
+	if s.Store.Has(s.splitFile(table)) {
+		return s.readSplit(table)
+	}
+	partitions, err := source.Partitions(ctx, query, parallel)
+	if err != nil {
+		return split{}, err
+	}
+	made := split{Partitions: partitions}
+	if made.Hash, err = store.Seal(s.Store, s.folder(), partitions); err != nil {
+		return split{}, err
+	}
+	content, err := json.Marshal(made)
+	if err != nil {
+		return split{}, err
+	}
+	return made, s.Store.Write(s.splitFile(table), content)
+}
+
+// files returns the paths of each table's partitions.
+func (s Snapshot) files(m *Model) ([][]string, error) {
+	files := make([][]string, len(m.Tables))
+	for t := range m.Tables {
+		by, err := s.readSplit(t)
+		if err != nil {
+			return nil, err
+		}
+		for i := range by.Partitions {
+			files[t] = append(files[t], s.Store.Path(s.partitionFile(t, by, i)))
+		}
+	}
+	return files, nil
+}
+
+// writeParquet keeps every value as the text that the source gave.
+func writeParquet(ctx context.Context, path string, fields []string, rows []system.Row) error {
+	e, err := openEngine(ctx, "")
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	if err := e.exec(ctx, "CREATE TABLE page ("+list(fields, ", ", func(field string) string { return name(field) + " VARCHAR" })+")"); err != nil {
+		return err
+	}
+	err = e.conn.Raw(func(conn any) error {
+		appender, err := duckdb.NewAppenderFromConn(conn.(driver.Conn), "", "page")
+		if err != nil {
+			return err
+		}
+		values := make([]driver.Value, len(fields))
+		for _, row := range rows {
+			for i, value := range row {
+				values[i] = value
+			}
+			if err := appender.AppendRow(values...); err != nil {
+				return errors.Join(err, appender.Close())
+			}
+		}
+		return appender.Close()
+	})
+	if err != nil {
+		return err
+	}
+	return e.exec(ctx, "COPY page TO "+text(path)+" (FORMAT parquet, USE_TMP_FILE false)")
+}

@@ -1,0 +1,259 @@
+package snapshot
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/abap"
+	"github.com/sapmigrate/sapmigrate/internal/fault"
+	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// rootName is what a child's SQL calls the root's shaped rows.
+const rootName = "root"
+
+var (
+	decimalType = regexp.MustCompile(`^DECIMAL\((\d+),(\d+)\)$`)
+	integerType = regexp.MustCompile(`^U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)$`)
+
+	// These match the JSON form of a parsed query.
+	unnamedColumns = regexp.MustCompile(`"class":"(STAR|POSITIONAL_REFERENCE)"|"ref_type":"NATURAL"|"type":"PIVOT"|"column_name_alias":\["`)
+	floatFunctions = regexp.MustCompile(`"function_name":"(/|avg|mean|pow|power|\*\*|\^)"|"id":"(DOUBLE|FLOAT)"`)
+)
+
+func rawTable(index int) string  { return "raw_" + strconv.Itoa(index) }
+func partTable(index int) string { return "part_" + strconv.Itoa(index) }
+
+// query returns a part's SQL with the tables under the names that it may use.
+// Its own table comes first, as two parts may read one table with different filters.
+func (m *Model) query(p int) string {
+	part := m.parts[p]
+	if part.sql == "" {
+		return "SELECT * FROM " + rawTable(part.table)
+	}
+	var taken, views []string
+	offer := func(as, table string) {
+		if !slices.Contains(taken, strings.ToUpper(as)) {
+			taken, views = append(taken, strings.ToUpper(as)), append(views, name(as)+" AS (FROM snapshot_tables."+table+")")
+		}
+	}
+	if part.table != noTable {
+		offer(m.Tables[part.table].Table, rawTable(part.table))
+	}
+	for _, alias := range slices.Sorted(maps.Keys(m.aliases)) {
+		offer(alias, rawTable(m.aliases[alias]))
+	}
+	for i, table := range m.Tables {
+		offer(table.Table, rawTable(i))
+	}
+	if p > 0 {
+		offer(rootName, partTable(0))
+	}
+	return "WITH " + strings.Join(views, ", ") + " SELECT * FROM " + enclosed(part.sql)
+}
+
+// enclosed puts a user's SQL in parentheses, on lines of its own in case it ends in a comment.
+func enclosed(sql string) string { return "(\n" + strings.TrimRight(sql, "; \t\r\n") + "\n)" }
+
+// createTables makes the raw tables: from the given Parquet files, or empty.
+func (m *Model) createTables(ctx context.Context, e *engine, files [][]string) error {
+	if err := e.exec(ctx, "CREATE SCHEMA snapshot_tables; USE snapshot_tables"); err != nil {
+		return err
+	}
+	for i, table := range m.Tables {
+		columns := list(table.Query.Fields, ", ", func(fieldName string) string {
+			field, _ := table.Query.Schema.Field(fieldName)
+			return name(fieldName) + " " + typeOf(field)
+		})
+		statement := "CREATE TABLE " + rawTable(i) + " (" + columns + ")"
+		if files != nil {
+			statement += "; INSERT INTO " + rawTable(i) + " SELECT " + list(table.Query.Fields, ", ", name) +
+				" FROM read_parquet([" + list(files[i], ", ", text) + "], hive_partitioning = false)"
+		}
+		if err := e.exec(ctx, statement); err != nil {
+			return fmt.Errorf("snapshot of %s: %w", table.Table, err)
+		}
+	}
+	return e.confine(ctx)
+}
+
+// withEmptyTables runs work on an engine whose tables have no rows.
+func (m *Model) withEmptyTables(ctx context.Context, work func(*engine) error) error {
+	e, err := openEngine(ctx, "")
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	if err := m.createTables(ctx, e, nil); err != nil {
+		return err
+	}
+	return work(e)
+}
+
+func (m *Model) describeParts(ctx context.Context) error {
+	m.Schemas = make([]system.Schema, len(m.parts))
+	return m.withEmptyTables(ctx, func(e *engine) error {
+		for p, part := range m.parts {
+			if part.sharesRootRow() {
+				m.Schemas[p] = m.Schemas[0]
+			} else if err := m.describePart(ctx, e, p); err != nil {
+				return fmt.Errorf("%ssql: %w", part.place, err)
+			}
+		}
+		return nil
+	})
+}
+
+func (m *Model) describePart(ctx context.Context, e *engine, p int) error {
+	part, schema := &m.parts[p], &m.Schemas[p]
+	if part.table != noTable {
+		schema.Table = m.Tables[part.table].Table
+	}
+	if part.sql != "" {
+		tree, err := m.parse(ctx, e, part.place+"sql", part.sql)
+		if err != nil {
+			return err
+		}
+		part.takesAll = unnamedColumns.MatchString(tree)
+	}
+	if err := e.exec(ctx, "CREATE TABLE "+partTable(p)+" AS "+m.query(p)+" LIMIT 0"); err != nil {
+		return err
+	}
+	columns, err := e.columns(ctx, "FROM "+partTable(p))
+	if err != nil {
+		return err
+	}
+	for _, column := range columns {
+		field, err := m.fieldOf(p, column)
+		if err != nil {
+			return err
+		}
+		schema.Fields, part.types = append(schema.Fields, field), append(part.types, column.duckType)
+	}
+	return nil
+}
+
+// parse checks that a user's text is one SELECT, and returns its syntax tree as JSON.
+func (m *Model) parse(ctx context.Context, e *engine, place, sql string) (string, error) {
+	var tree string
+	if err := e.each(ctx, func(row []*string) { tree = *row[0] }, "SELECT json_serialize_sql($1::VARCHAR)::VARCHAR", sql); err != nil {
+		return "", err
+	}
+	var parsed struct {
+		Error      string            `json:"error_message"`
+		Statements []json.RawMessage `json:"statements"`
+	}
+	if err := json.Unmarshal([]byte(tree), &parsed); err != nil {
+		return "", fault.Permanent(err)
+	}
+	if len(parsed.Statements) != 1 {
+		return "", fault.Permanentf("it must be one SELECT statement. %s", parsed.Error)
+	}
+	if floatFunctions.MatchString(tree) {
+		m.Warnings = append(m.Warnings, place+" divides, averages or casts in floating point, which is exact to 15 digits only: "+
+			"keep amounts to +, -, * and sum()")
+	}
+	return tree, nil
+}
+
+type column struct{ name, duckType string }
+
+func (e *engine) columns(ctx context.Context, query string) ([]column, error) {
+	var columns []column
+	err := e.each(ctx, func(row []*string) { columns = append(columns, column{strings.ToUpper(*row[0]), *row[1]}) }, "DESCRIBE "+query)
+	return columns, err
+}
+
+// fieldOf describes a result column. One that has the name and kind of a
+// dictionary field is taken for that field, so a computed KWMENG is still a quantity.
+func (m *Model) fieldOf(p int, c column) (spec.Field, error) {
+	field, err := c.field()
+	if err != nil {
+		return spec.Field{}, fault.Permanentf("column %s %w", c.name, err)
+	}
+	tables := m.Tables
+	if own := m.parts[p].table; own != noTable {
+		tables = append([]Table{m.Tables[own]}, tables...)
+	}
+	for _, table := range tables {
+		if known, found := table.Query.Schema.Field(c.name); found && abap.IsNumber(known.Type) == abap.IsNumber(field.Type) {
+			return known, nil
+		}
+	}
+	return field, nil
+}
+
+func (c column) field() (spec.Field, error) {
+	const integerDigits = 19
+	switch match := decimalType.FindStringSubmatch(c.duckType); {
+	case match != nil:
+		// Digits, by the pattern.
+		length, _ := strconv.Atoi(match[1])
+		decimals, _ := strconv.Atoi(match[2])
+		return spec.Field{Name: c.name, Type: spec.Dec, Length: length, Decimals: decimals}, nil
+	case integerType.MatchString(c.duckType):
+		return spec.Field{Name: c.name, Type: spec.Int8, Length: integerDigits}, nil
+	case c.duckType == "VARCHAR" || c.duckType == "DATE" || c.duckType == "TIME":
+		return spec.Field{Name: c.name, Type: spec.Char}, nil
+	case c.duckType == "DOUBLE" || c.duckType == "FLOAT":
+		return spec.Field{}, fmt.Errorf("is a float (%s), which would round amounts: compute it in DECIMAL", c.duckType)
+	}
+	return spec.Field{}, fmt.Errorf("is %s, which SAP has no type for: make it text or a DECIMAL", c.duckType)
+}
+
+// CheckExpressions checks each part's expressions against its rows.
+func (m *Model) CheckExpressions(ctx context.Context, selections []Selection) error {
+	if !slices.ContainsFunc(selections, func(s Selection) bool { return len(s.Expressions) > 0 }) {
+		return nil
+	}
+	return m.withEmptyTables(ctx, func(e *engine) error {
+		for p, schema := range m.Kept(selections) {
+			for _, expression := range selections[p].Expressions {
+				place := fmt.Sprintf("%scustom_expression %q", m.parts[p].place, spec.Excerpt(expression))
+				if err := m.checkExpression(ctx, e, place, expression, m.literalRow(p, schema, func(int) string { return "NULL" })); err != nil {
+					return fmt.Errorf("%s: %w", place, err)
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func (m *Model) checkExpression(ctx context.Context, e *engine, place, expression, row string) error {
+	if _, err := m.parse(ctx, e, place, "SELECT "+expression); err != nil {
+		return err
+	}
+	columns, err := e.columns(ctx, "SELECT "+enclosed(expression)+", "+computed(expression)+" FROM "+row)
+	if err != nil {
+		return err
+	}
+	if _, err := columns[0].field(); err != nil {
+		return fault.Permanentf("its result %w", err)
+	}
+	return nil
+}
+
+// literalRow is a table of one row of a part, with values as the caller writes them.
+func (m *Model) literalRow(p int, kept system.Schema, value func(index int) string) string {
+	columns := []string{"1"}
+	for i, field := range kept.Fields {
+		duckType := m.parts[p].types[m.Schemas[p].Index(field.Name)]
+		if decimal := decimalType.FindStringSubmatch(duckType); decimal != nil {
+			duckType = "DECIMAL(38," + decimal[2] + ")" // a corrected value may be larger than its field
+		}
+		columns = append(columns, "TRY_CAST("+value(i)+" AS "+duckType+") AS "+name(field.Name))
+	}
+	return "(SELECT " + strings.Join(columns, ", ") + ")"
+}
+
+// computed is an expression as text. It is NULL only where it fails, which costs that row alone.
+func computed(expression string) string {
+	return "TRY(coalesce(CAST(" + enclosed(expression) + " AS VARCHAR), ''))"
+}
