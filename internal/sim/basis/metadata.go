@@ -1,0 +1,137 @@
+// Package basis holds the simulator's technical functions: metadata, table
+// reading, commit and rollback.
+package basis
+
+import (
+	"strconv"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
+	"github.com/sapmigrate/sapmigrate/internal/sim/rfc"
+)
+
+// Functions returns the technical functions of a system with this generation of RFC_READ_TABLE.
+func Functions(generation Generation) []*rfc.Function {
+	return []*rfc.Function{
+		{Name: "RFC_PING", Run: func(*rfc.Call) error { return nil }},
+		{Name: "RFC_SYSTEM_INFO", Run: systemInfo, Params: []rfc.Param{rfc.Export("RFCSI_EXPORT", "RFCSI")}},
+		{
+			Name: "DDIF_FIELDINFO_GET", Run: fieldInfo, Exceptions: []string{"NOT_FOUND", "INTERNAL_ERROR"},
+			Params: []rfc.Param{
+				rfc.Import("TABNAME", "DDOBJNAME").Required(), rfc.Import("FIELDNAME", "DFIES-FIELDNAME"),
+				rfc.Import("LANGU", "DFIES-LANGU"), rfc.Import("ALL_TYPES", "DDBOOL_D"),
+				rfc.Export("DDOBJTYPE", "DD02L-TABCLASS"), rfc.Export("DFIES_WA", "DFIES"), rfc.TableOf("DFIES_TAB", "DFIES"),
+			},
+		},
+		{
+			Name: "RFC_GET_FUNCTION_INTERFACE", Run: functionInterface, Exceptions: []string{"FU_NOT_FOUND", "NAMETAB_FAULT"},
+			Params: []rfc.Param{rfc.Import("FUNCNAME", "RS38L-NAME").Required(), rfc.TableOf("PARAMS", "RFC_FUNINT").Required()},
+		},
+		readTableFunction(generation),
+		commitFunction(),
+		rollbackFunction(),
+	}
+}
+
+func systemInfo(call *rfc.Call) error {
+	release, kernel, database := "731", "722", "ORACLE"
+	if call.Release == ddic.S4 {
+		release, kernel, database = "758", "793", "HDB"
+	}
+	call.Record("RFCSI_EXPORT").With(ddic.Row{
+		"RFCPROTO": "011", "RFCCHARTYP": "4103", "RFCDEST": "sim_" + call.ID + "_00", "RFCHOST": "sim", "RFCSYSID": call.ID,
+		"RFCDBSYS": database, "RFCSAPRL": release, "RFCOPSYS": "Linux", "RFCTZONE": "0", "RFCKERNRL": kernel,
+	})
+	return nil
+}
+
+func fieldInfo(call *rfc.Call) error {
+	notFound := &rfc.Exception{Name: "NOT_FOUND"}
+	layout, only := call.Dictionary.Type(call.Value("TABNAME")), call.Value("FIELDNAME")
+	if layout == nil || (only != "" && !layout.Has(only)) {
+		return notFound
+	}
+	if layout.Class != ddic.Table && layout.Class != ddic.Flat && !call.Flag("ALL_TYPES") {
+		return notFound
+	}
+	call.SetValue("DDOBJTYPE", string(layout.Class))
+	call.Clear("DFIES_TAB")
+	if layout.Class == ddic.DataElement {
+		describeField(call.Record("DFIES_WA"), &layout.Fields[0]).With(ddic.Row{"TABNAME": layout.Name})
+		return nil
+	}
+	offset := 0
+	for i := range layout.Fields {
+		field := &layout.Fields[i]
+		if only == "" || only == field.Name {
+			describeField(call.Append("DFIES_TAB"), field).With(ddic.Row{
+				"TABNAME": layout.Name, "FIELDNAME": field.Name, "LFIELDNAME": field.Name,
+				"POSITION": strconv.Itoa(i + 1), "OFFSET": strconv.Itoa(offset),
+			})
+		}
+		offset += field.Bytes()
+	}
+	return nil
+}
+
+func describeField(row ddic.Record, field *ddic.Field) ddic.Record {
+	return row.With(ddic.Row{
+		"LANGU": "E", "ROLLNAME": field.DataElement, "CHECKTABLE": field.CheckTable,
+		"LENG": strconv.Itoa(field.Length), "INTLEN": strconv.Itoa(field.Bytes()), "DECIMALS": strconv.Itoa(field.Decimals),
+		"DATATYPE": string(field.Type), "INTTYPE": field.Type.Letter(), "REFTABLE": field.RefTable, "REFFIELD": field.RefField,
+		"CONVEXIT": field.ConvExit, "KEYFLAG": flag(field.Key),
+	})
+}
+
+func functionInterface(call *rfc.Call) error {
+	function := call.Lookup(call.Value("FUNCNAME"))
+	if function == nil {
+		return &rfc.Exception{Name: "FU_NOT_FOUND"}
+	}
+	call.Clear("PARAMS")
+	for _, param := range function.Params {
+		size := 0
+		for i := range param.Layout.Fields {
+			size += param.Layout.Fields[i].Bytes()
+		}
+		row := call.Append("PARAMS").With(ddic.Row{
+			"PARAMCLASS": string(param.Class), "PARAMETER": param.Name, "TABNAME": param.TypeName, "FIELDNAME": param.TypeField,
+			"EXID": typeLetter(param), "INTLENGTH": strconv.Itoa(size), "OPTIONAL": flag(!param.Mandatory),
+		})
+		if param.Shape == rfc.Scalar {
+			row.Set("DECIMALS", strconv.Itoa(param.Layout.Fields[0].Decimals))
+		}
+	}
+	for _, name := range function.Exceptions {
+		call.Append("PARAMS").With(ddic.Row{"PARAMCLASS": "X", "PARAMETER": name})
+	}
+	return nil
+}
+
+// typeLetter describes a TABLES parameter by its line type.
+func typeLetter(param rfc.Param) string {
+	switch {
+	case param.Shape == rfc.Scalar:
+		return param.Layout.Fields[0].Type.Letter()
+	case param.Layout.Class == ddic.TableType:
+		return "h"
+	case hasStrings(param.Layout):
+		return "v"
+	}
+	return "u"
+}
+
+func hasStrings(layout *ddic.Structure) bool {
+	for i := range layout.Fields {
+		if layout.Fields[i].Type.IsDeep() {
+			return true
+		}
+	}
+	return false
+}
+
+func flag(set bool) string {
+	if set {
+		return "X"
+	}
+	return ""
+}

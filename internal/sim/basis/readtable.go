@@ -1,0 +1,218 @@
+package basis
+
+import (
+	"errors"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim/db"
+	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
+	"github.com/sapmigrate/sapmigrate/internal/sim/rfc"
+)
+
+// Generation is a version of the code behind RFC_READ_TABLE.
+type Generation string
+
+// The generations, oldest first.
+const (
+	Classic Generation = "classic"
+	Early   Generation = "early"
+	Current Generation = "current"
+)
+
+const (
+	optionWidth = 72
+	lineWidth   = 512
+)
+
+// suspect is the current generation's screen, which looks inside literals too.
+var suspect = regexp.MustCompile(`(?i)[{}|]|(SELECT|UPDATE|MODIFY|INSERT|DELETE|JOIN|LEFT|RIGHT|EXISTS)[ (]`)
+
+func readTableFunction(generation Generation) *rfc.Function {
+	params := []rfc.Param{
+		rfc.Import("QUERY_TABLE", "DD02L-TABNAME").Required(), rfc.Import("DELIMITER", "SONV-FLAG"),
+		rfc.Import("NO_DATA", "SONV-FLAG"), rfc.Import("ROWSKIPS", "SOID-ACCNT"), rfc.Import("ROWCOUNT", "SOID-ACCNT"),
+		rfc.TableOf("OPTIONS", "RFC_DB_OPT").Required(), rfc.TableOf("FIELDS", "RFC_DB_FLD").Required(),
+		rfc.TableOf("DATA", "TAB512").Required(),
+	}
+	if generation != Classic {
+		params = append(params, rfc.Import("GET_SORTED", "BOOLE_D"), rfc.Import("USE_ET_DATA_4_RETURN", "BOOLE_D"),
+			rfc.Export("ET_DATA", "SDTI_RESULT_TAB"))
+	}
+	return &rfc.Function{
+		Name: "RFC_READ_TABLE", Params: params,
+		Exceptions: []string{
+			"TABLE_NOT_AVAILABLE", "TABLE_WITHOUT_DATA", "OPTION_NOT_VALID", "FIELD_NOT_VALID", "NOT_AUTHORIZED", "DATA_BUFFER_EXCEEDED",
+		},
+		Run: func(call *rfc.Call) error {
+			read := tableRead{Call: call, generation: generation, unbounded: call.Flag("USE_ET_DATA_4_RETURN")}
+			return read.run()
+		},
+	}
+}
+
+// tableRead is one call of RFC_READ_TABLE.
+type tableRead struct {
+	*rfc.Call
+	generation Generation
+	// unbounded means that the rows go to ET_DATA.
+	unbounded bool
+	table     *ddic.Structure
+	columns   []int
+}
+
+func (r *tableRead) run() error {
+	r.table = r.Dictionary.Type(r.Value("QUERY_TABLE"))
+	switch {
+	case r.table == nil || r.table.Class == ddic.DataElement || r.table.Class == ddic.TableType:
+		return &rfc.Exception{Name: "TABLE_NOT_AVAILABLE"}
+	case r.table.Class != ddic.Table:
+		return &rfc.Exception{Name: "TABLE_WITHOUT_DATA"}
+	}
+	if err := r.chooseColumns(); err != nil {
+		return err
+	}
+	tooWide := r.describeColumns() > lineWidth && !r.unbounded
+	r.Clear("DATA")
+	switch {
+	case r.Value("NO_DATA") != "":
+		return nil
+	case r.generation == Classic && tooWide:
+		return &rfc.Exception{Name: "DATA_BUFFER_EXCEEDED"}
+	case r.generation == Classic && hasStrings(r.table):
+		return &rfc.Dump{Name: "ASSIGN_CASTING_ILLEGAL_CAST", Text: "Error in ASSIGN ... CASTING in program SAPLSDTX"}
+	}
+	rows, err := r.selectRows()
+	if err != nil {
+		return err
+	}
+	if tooWide && len(rows) > 0 {
+		return &rfc.Exception{Name: "DATA_BUFFER_EXCEEDED"}
+	}
+	r.writeRows(rows)
+	return nil
+}
+
+func (r *tableRead) chooseColumns() error {
+	requested := r.Rows("FIELDS")
+	for _, row := range requested {
+		column, found := r.table.Position(row.Get("FIELDNAME"))
+		switch {
+		case found:
+			r.columns = append(r.columns, column)
+		case r.generation == Classic:
+			return &rfc.Exception{Name: "FIELD_NOT_VALID"}
+		case r.generation == Current:
+			return &rfc.Exception{Name: "TABLE_WITHOUT_DATA", Message: rfc.Message{ID: "AD", Number: "718"}}
+		}
+	}
+	if len(requested) == 0 {
+		for column := range r.table.Fields {
+			r.columns = append(r.columns, column)
+		}
+	}
+	if r.generation == Early {
+		slices.Sort(r.columns)
+		r.columns = slices.Compact(r.columns)
+	}
+	if r.generation != Classic && !r.unbounded {
+		r.columns = slices.DeleteFunc(r.columns, func(column int) bool { return r.table.Fields[column].Type.IsDeep() })
+	}
+	if len(r.columns) == 0 {
+		return &rfc.Exception{Name: "TABLE_WITHOUT_DATA"}
+	}
+	return nil
+}
+
+// describeColumns fills FIELDS and returns the width of a line.
+func (r *tableRead) describeColumns() int {
+	r.Clear("FIELDS")
+	offset, gap := 0, ddic.Width(r.Value("DELIMITER"))
+	for _, column := range r.columns {
+		field := &r.table.Fields[column]
+		width := r.generation.slotWidth(field)
+		reported := width
+		if r.generation == Early {
+			reported = field.Length
+		}
+		r.Append("FIELDS").With(ddic.Row{
+			"FIELDNAME": field.Name, "OFFSET": strconv.Itoa(offset), "LENGTH": strconv.Itoa(reported), "TYPE": field.Type.Letter(),
+		})
+		offset += width + gap
+	}
+	return offset - gap
+}
+
+func (r *tableRead) selectRows() ([][]string, error) {
+	// Both are INT4.
+	skip, _ := strconv.Atoi(r.Value("ROWSKIPS"))
+	count, _ := strconv.Atoi(r.Value("ROWCOUNT"))
+	sorted := r.Flag("GET_SORTED")
+	if r.generation == Current && skip > 0 && !sorted {
+		return nil, invalidOption("ROWSKIPS requires GET_SORTED")
+	}
+	where, err := r.condition()
+	if err != nil {
+		return nil, err
+	}
+	rows := r.DB.Select(r.table.Name, where)
+	end := len(rows)
+	if skip = min(max(skip, 0), end); count > 0 {
+		end = min(end, skip+count)
+	}
+	if !sorted {
+		// Without ORDER BY, a database may return any rows in any order, and others next time.
+		for i := range end {
+			j := i + rand.IntN(len(rows)-i)
+			rows[i], rows[j] = rows[j], rows[i]
+		}
+	}
+	return rows[skip:end], nil
+}
+
+func (r *tableRead) condition() (db.Condition, error) {
+	var lines []string
+	for _, row := range r.Rows("OPTIONS") {
+		lines = append(lines, row.Get("TEXT"))
+	}
+	clause := db.Glue(lines, optionWidth)
+	if r.generation == Current && suspect.MatchString(clause) {
+		return nil, invalidOption("The WHERE condition is suspicious")
+	}
+	where, err := db.ParseWhere(r.table, clause)
+	switch {
+	case err == nil:
+		return where, nil
+	case errors.Is(err, db.ErrDataLoss):
+		return nil, &rfc.Dump{Name: "SAPSQL_DATA_LOSS", Text: err.Error()}
+	case r.generation == Classic:
+		return nil, &rfc.Dump{Name: "SAPSQL_PARSE_ERROR", Text: err.Error()}
+	}
+	return nil, invalidOption(err.Error())
+}
+
+func invalidOption(text string) error {
+	return &rfc.Exception{Name: "OPTION_NOT_VALID", Message: rfc.Message{ID: "SAIS", Number: "000", Text: text}}
+}
+
+func (r *tableRead) writeRows(rows [][]string) {
+	delimiter := r.Value("DELIMITER")
+	values := make([]string, len(r.columns))
+	for _, row := range rows {
+		for i, column := range r.columns {
+			if field := &r.table.Fields[column]; r.unbounded {
+				values[i] = r.generation.unpadded(field, row[column])
+			} else {
+				values[i] = r.generation.slot(field, row[column])
+			}
+		}
+		if line := strings.Join(values, delimiter); r.unbounded {
+			r.Append("ET_DATA").Set("LINE", line)
+		} else {
+			r.Append("DATA").Set("WA", line)
+		}
+	}
+}

@@ -1,0 +1,151 @@
+// Package dataset fills a simulator's tables: with customizing, and with invented business data.
+package dataset
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim/db"
+	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
+)
+
+// company is a company code. Its plant, sales organisation and purchasing organisation share its number.
+type company struct {
+	code, name, city, country, currency, language string
+}
+
+var companies = []company{
+	{"1000", "Beispielwerke AG", "Ulm", "DE", "EUR", "D"},
+	{"2000", "Example Works Inc.", "Dayton", "US", "USD", "E"},
+	{"3000", "Example Works K.K.", "Osaka", "JP", "JPY", "J"},
+	{"4000", "Example Works W.L.L.", "Kuwait City", "KW", "KWD", "E"},
+	{"5000", "Example Works Kft.", "Győr", "HU", "HUF", "H"},
+}
+
+var (
+	ledgerAccounts = strings.Fields("0000100000 0000113100 0000160900 0000300000 0000399999 0000400000 0000476000 0000800000")
+	materialGroups = strings.Fields("01 02 001 002 003 L001 L002 L003")
+	// currencyDecimals lists the currencies without two decimals. SAP differs from ISO 4217 for HUF, IDR, COP and TWD.
+	currencyDecimals = map[string]int{
+		"BHD": 3, "CLP": 0, "COP": 0, "HUF": 0, "IDR": 0, "IQD": 3, "ISK": 0, "JOD": 3, "JPY": 0, "KRW": 0, "KWD": 3,
+		"LYD": 3, "OMR": 3, "PYG": 0, "TND": 3, "TWD": 0, "UGX": 0, "USDN": 5, "VND": 0, "XAF": 0, "XOF": 0, "XPF": 0,
+	}
+)
+
+// codeLists holds the tables that are short enough for a line: rows apart by blanks, the values after the client by colons.
+var codeLists = map[string]string{
+	"T002":  "1:ZH 3:KO A:AR C:CS D:DE E:EN F:FR H:HU I:IT J:JA L:PL M:ZF N:NL P:PT R:RU S:ES T:TR V:SV",
+	"T003":  "AB:01 DG:16 DR:18 DZ:14 KG:17 KR:19 KZ:15 SA:01",
+	"T024":  "001 002 003",
+	"T052":  "0001 0002 0003 NT30 NT60",
+	"T134":  "DIEN ERSA FERT HALB HAWA HIBE NLAG ROH UNBW VERP",
+	"T137":  "A C M P",
+	"T161":  "FO NB UB",
+	"T438A": "ND PD VB VV",
+	"T683S": "PR00:011 K005:103 K004:104 KF00:815",
+	"TB001": "0001 0002:X",
+	"TCURR": "CHF:EUR:1.05 CNY:EUR:0.13 GBP:EUR:1.17 HUF:EUR:0.0025 JPY:EUR:0.0062 KWD:EUR:3 USD:EUR:0.92",
+	"TINC":  "CFR CIF CIP CPT DAP DDP EXW FCA FOB",
+	"TPAR":  "AG RE RG WE",
+	"TSPA":  "00 01 10",
+	"TVAG":  "00 01 02 03",
+	"TVAK":  "KB SO TA",
+	"TVLS":  "01 02 03",
+	"TVTW":  "10 20",
+	"T006": "ST:PCE:X EA:EA:X KG:KGM:X G:GRM:X TO:TNE:X LB:LBR:X L:LTR:X ML:MLT:X M:MTR:X CM:CMT:X MM:MMT:X KM:KMT:X " +
+		"M2:MTK:X M3:MTQ:X H:HUR:X STD:HUR MIN:MIN:X TAG:DAY:X PAK:PK:X PAL:PF:X ROL:RO:X",
+}
+
+// releaseCodeLists adds what the releases differ in. A carton has one ISO code and two names.
+var releaseCodeLists = map[ddic.Release]map[string]string{
+	ddic.ECC: {"T006": "KAR:CT:X", "CVERS": "SAP_BASIS:731 SAP_APPL:606"},
+	ddic.S4:  {"T006": "CAR:CT:X", "CVERS": "SAP_BASIS:758 S4CORE:108"},
+}
+
+const (
+	countries = "AE AR AT AU BE BH BR CA CH CL CN CO CZ DE DK EG ES FI FR GB GR HK HU ID IE IL IN IS IT JO JP KR KW LU " +
+		"MX MY NL NO NZ OM PH PL PT RO SA SE SG SK TH TN TR TW UA US VN ZA"
+	twoDecimalCurrencies = "AED AUD BRL CAD CHF CNY CZK DKK EUR GBP HKD INR MXN NOK NZD PLN RON SAR SEK SGD THB TRY USD ZAR"
+)
+
+// writer inserts rows one by one, so that a large data set is never held twice. It keeps the first error.
+type writer struct {
+	database *db.Database
+	err      error
+}
+
+func (w *writer) add(table string, values ddic.Row) {
+	row := w.database.NewRow(table)
+	if w.err == nil {
+		w.err = row.Fill(values)
+	}
+	w.insert(row)
+}
+
+func (w *writer) insert(row ddic.Record) {
+	if w.err == nil {
+		w.err = w.database.Apply(db.Changes(db.Insert, row))
+	}
+}
+
+func (w *writer) addCodes(table, list string) {
+	for _, entry := range strings.Fields(list) {
+		row := w.database.NewRow(table)
+		fields := row.Fields
+		if row.ClientDependent() {
+			fields = fields[1:]
+		}
+		for i, value := range strings.Split(entry, ":") {
+			row.Set(fields[i].Name, value)
+		}
+		w.insert(row)
+	}
+}
+
+// Customize fills the check tables.
+func Customize(database *db.Database, release ddic.Release) error {
+	w := &writer{database: database}
+	for _, lists := range []map[string]string{codeLists, releaseCodeLists[release]} {
+		for table, list := range lists {
+			w.addCodes(table, list)
+		}
+	}
+	w.addCodes("T023", strings.Join(materialGroups, " "))
+	for _, country := range strings.Fields(countries) {
+		w.add("T005", ddic.Row{"LAND1": country, "INTCA": country})
+	}
+	for _, currency := range strings.Fields(twoDecimalCurrencies) {
+		w.add("TCURC", ddic.Row{"WAERS": currency, "ISOCD": currency})
+	}
+	for currency, decimals := range currencyDecimals {
+		w.add("TCURX", ddic.Row{"CURRKEY": currency, "CURRDEC": strconv.Itoa(decimals)})
+		w.add("TCURC", ddic.Row{"WAERS": currency, "ISOCD": currency[:3]})
+	}
+	for _, c := range companies {
+		w.addCompany(c)
+	}
+	return w.err
+}
+
+func (w *writer) addCompany(c company) {
+	w.add("T001", ddic.Row{
+		"BUKRS": c.code, "BUTXT": c.name, "ORT01": c.city, "LAND1": c.country, "WAERS": c.currency, "SPRAS": c.language,
+		"KTOPL": "INT", "PERIV": "K4",
+	})
+	w.add("T001B", ddic.Row{"BUKRS": c.code, "FRYE1": "2020", "FRPE1": "001", "TOYE1": "2099", "TOPE1": "012"})
+	w.add("T001W", ddic.Row{
+		"WERKS": c.code, "NAME1": c.name, "ORT01": c.city, "EKORG": c.code, "BWKEY": c.code, "LAND1": c.country, "SPRAS": c.language,
+	})
+	w.add("T024E", ddic.Row{"EKORG": c.code, "BUKRS": c.code})
+	w.add("TVKO", ddic.Row{"VKORG": c.code, "WAERS": c.currency, "BUKRS": c.code})
+	for _, channel := range strings.Fields(codeLists["TVTW"]) {
+		for _, division := range strings.Fields(codeLists["TSPA"]) {
+			w.add("TVTA", ddic.Row{"VKORG": c.code, "VTWEG": channel, "SPART": division})
+		}
+	}
+	for _, account := range ledgerAccounts {
+		w.add("SKB1", ddic.Row{"BUKRS": c.code, "SAKNR": account})
+	}
+	w.add("SKB1", ddic.Row{"BUKRS": c.code, "SAKNR": "0000140000", "MITKZ": "D"})
+	w.add("SKB1", ddic.Row{"BUKRS": c.code, "SAKNR": "0000160000", "MITKZ": "K"})
+}

@@ -1,0 +1,205 @@
+// Package db is the simulator's database: tables in key order, and WHERE clauses over them.
+package db
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/tidwall/btree"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
+)
+
+// Client is the only client that a user can log on to.
+const Client = "100"
+
+// Database holds the rows of every table. It is safe for concurrent use. The
+// records that it returns are shared: clone one before changing it.
+type Database struct {
+	mu     sync.RWMutex
+	tables map[string]*table
+}
+
+// entry is a row, or a position before or after all rows that start with its values.
+type entry struct {
+	values []string
+	after  bool
+}
+
+type table struct {
+	layout *ddic.Structure
+	orders []func(a, b string) int
+	rows   *btree.BTreeG[entry]
+}
+
+// New returns a database with these tables, all empty.
+func New(layouts []*ddic.Structure) *Database {
+	d := &Database{tables: map[string]*table{}}
+	for _, layout := range layouts {
+		d.Create(layout)
+	}
+	return d
+}
+
+// Create adds an empty table, in place of any of that name.
+func (d *Database) Create(layout *ddic.Structure) {
+	t := &table{layout: layout}
+	for i := range layout.KeyLength {
+		t.orders = append(t.orders, layout.Fields[i].Order())
+	}
+	t.rows = btree.NewBTreeGOptions(t.less, btree.Options{NoLocks: true})
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.tables[layout.Name] = t
+}
+
+func (t *table) less(a, b entry) bool {
+	aLength, bLength := min(len(a.values), len(t.orders)), min(len(b.values), len(t.orders))
+	for i := range min(aLength, bLength) {
+		if order := t.orders[i](a.values[i], b.values[i]); order != 0 {
+			return order < 0
+		}
+	}
+	switch {
+	case aLength < bLength:
+		return !a.after
+	case aLength > bLength:
+		return b.after
+	}
+	return !a.after && b.after
+}
+
+// between visits the rows from one position up to another, in key order.
+func (t *table) between(from, to entry, visit func(values []string)) {
+	t.rows.Ascend(from, func(row entry) bool {
+		if !t.less(row, to) {
+			return false
+		}
+		visit(row.values)
+		return true
+	})
+}
+
+func (t *table) inClient(key []string) []string {
+	if t.layout.ClientDependent() {
+		return append([]string{Client}, key...)
+	}
+	return key
+}
+
+// NewRow returns an initial row of a table, in the logon client.
+func (d *Database) NewRow(name string) ddic.Record {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	row := d.tables[name].layout.New()
+	if row.ClientDependent() {
+		row.Values[0] = Client
+	}
+	return row
+}
+
+// All returns the rows of all clients in key order.
+func (d *Database) All(name string) []ddic.Record {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	return d.tables[name].withPrefix(nil)
+}
+
+// Count counts the rows of all clients.
+func (d *Database) Count(name string) int {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	return d.tables[name].rows.Len()
+}
+
+// Rows returns the logon client's rows whose key, after the client, starts with these values.
+func (d *Database) Rows(name string, key ...string) []ddic.Record {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	t := d.tables[name]
+	return t.withPrefix(t.inClient(key))
+}
+
+func (t *table) withPrefix(prefix []string) []ddic.Record {
+	var rows []ddic.Record
+	t.between(entry{values: prefix}, entry{values: prefix, after: true}, func(values []string) {
+		rows = append(rows, ddic.Record{Structure: t.layout, Values: values})
+	})
+	return rows
+}
+
+// Get returns the first of Rows.
+func (d *Database) Get(name string, key ...string) (ddic.Record, bool) {
+	if rows := d.Rows(name, key...); len(rows) > 0 {
+		return rows[0], true
+	}
+	return ddic.Record{}, false
+}
+
+// Exists reports whether Get finds a row.
+func (d *Database) Exists(name string, key ...string) bool {
+	_, found := d.Get(name, key...)
+	return found
+}
+
+// Holds reports whether a row with this row's key is stored.
+func (d *Database) Holds(row ddic.Record) bool {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	_, found := d.tables[row.Name].rows.Get(entry{values: row.Values})
+	return found
+}
+
+// Operation is what a change does with its row.
+type Operation int
+
+// The operations. Only Insert can fail.
+const (
+	Insert Operation = iota
+	Modify
+	Delete
+)
+
+// Change is one write. The database keeps its row, which must not be changed afterwards.
+type Change struct {
+	Operation Operation
+	Row       ddic.Record
+}
+
+// Changes applies one operation to several rows.
+func Changes(operation Operation, rows ...ddic.Record) []Change {
+	changes := make([]Change, len(rows))
+	for i, row := range rows {
+		changes[i] = Change{operation, row}
+	}
+	return changes
+}
+
+// Apply makes all changes, or none if one inserts a key that exists.
+func (d *Database) Apply(changes []Change) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	before := make([]entry, len(changes))
+	for i, change := range changes {
+		rows, row := d.tables[change.Row.Name].rows, entry{values: change.Row.Values}
+		var existed bool
+		if change.Operation == Delete {
+			before[i], _ = rows.Delete(row)
+		} else if before[i], existed = rows.Set(row); existed && change.Operation == Insert {
+			d.undo(changes[:i+1], before)
+			return fmt.Errorf("table %s already has the key %q", change.Row.Name, change.Row.Key())
+		}
+	}
+	return nil
+}
+
+func (d *Database) undo(changes []Change, before []entry) {
+	for i := len(changes) - 1; i >= 0; i-- {
+		rows := d.tables[changes[i].Row.Name].rows
+		if before[i].values != nil {
+			rows.Set(before[i])
+		} else {
+			rows.Delete(entry{values: changes[i].Row.Values})
+		}
+	}
+}

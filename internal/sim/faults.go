@@ -1,0 +1,84 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim/rfc"
+)
+
+// Message is a row of RETURN.
+type Message = rfc.Message
+
+// Call is a request that has arrived and not run yet. It is valid until the hook returns.
+type Call struct {
+	Function string
+	// Ordinal counts the requests for this function, from 1.
+	Ordinal int
+
+	inputs *rfc.Call
+}
+
+// Value returns a scalar input, or "" if the function has none of that name.
+func (c Call) Value(name string) string { return c.Structure(name)[name] }
+
+// Structure returns a structure that the caller sent, or nil.
+func (c Call) Structure(name string) Row {
+	if rows := c.Table(name); len(rows) > 0 {
+		return rows[0]
+	}
+	return nil
+}
+
+// Table returns the rows that the caller sent in a table.
+func (c Call) Table(name string) []Row {
+	var rows []Row
+	for _, record := range c.inputs.Rows(name) {
+		rows = append(rows, record.Row())
+	}
+	return rows
+}
+
+// Fault is what goes wrong with one call. The zero value lets it run.
+type Fault struct {
+	// Delay passes before the function runs. It runs even if the caller has given up by then.
+	Delay time.Duration
+	// DropRequest cuts the connection in place of running the function. The session lives on.
+	DropRequest bool
+	// DropAnswer runs the function and then cuts the connection.
+	DropAnswer bool
+	// LandAfter and LandWhen cut a commit's connection and let its update land
+	// later: after a time, or once the channel is closed. Its locks last until then.
+	LandAfter time.Duration
+	LandWhen  <-chan struct{}
+	// FailUpdate makes a commit save nothing and answer with type E.
+	FailUpdate bool
+	// Return replaces the function's RETURN after it has run, so its work is still queued.
+	Return *Message
+	// Dump names a runtime error that ends the session in place of running the function.
+	Dump string
+	// BeforeAnswer is called when the function has run. It may block.
+	BeforeAnswer func()
+}
+
+func (f Fault) dropsAnswer() bool { return f.DropAnswer || f.LandAfter > 0 || f.LandWhen != nil }
+
+// Intercept sets the hook that decides each call's fault; nil removes it. The hook
+// runs concurrently for different sessions and may block, which holds up only its own.
+func (s *Server) Intercept(hook func(Call) Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.hook = hook
+}
+
+// faultFor counts a call and asks the hook about it.
+func (s *Server) faultFor(call *rfc.Call) Fault {
+	name := call.Function.Name
+	s.mu.Lock()
+	s.calls[name]++
+	ordinal, hook := s.calls[name], s.hook
+	s.mu.Unlock()
+	if hook == nil {
+		return Fault{}
+	}
+	return hook(Call{Function: name, Ordinal: ordinal, inputs: call})
+}
