@@ -1,9 +1,114 @@
 // Package bapi holds the simulator's business functions.
 package bapi
 
-import "github.com/sapmigrate/sapmigrate/internal/sim/rfc"
+import (
+	"slices"
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
+	"github.com/sapmigrate/sapmigrate/internal/sim/rfc"
+)
+
+const dateLayout = "20060102"
 
 // Functions returns the standard BAPIs.
 func Functions() []*rfc.Function {
-	return nil
+	return []*rfc.Function{
+		saveMaterialFunction(), createPartnerFunction(), createBankFunction(),
+		createSalesOrderFunction(), changeSalesOrderFunction(), createPurchaseOrderFunction(),
+		postDocumentFunction(), checkDocumentFunction(),
+	}
 }
+
+// posting is one call of a BAPI, with the messages that it has collected.
+type posting struct {
+	*rfc.Call
+	messages []rfc.Message
+}
+
+// reporting runs a BAPI's body and puts its messages into RETURN.
+func reporting(body func(*posting)) func(*rfc.Call) error {
+	return func(call *rfc.Call) error {
+		p := &posting{Call: call}
+		body(p)
+		call.Report("RETURN", p.messages...)
+		return nil
+	}
+}
+
+// place locates the input that a message is about.
+type place struct {
+	param string
+	row   int
+	field string
+}
+
+var nowhere place
+
+func (p *posting) say(at place, m message, variables ...string) {
+	p.messages = append(p.messages, m.render(at, variables))
+}
+
+// sayFirst puts a headline before the messages so far.
+func (p *posting) sayFirst(m message, variables ...string) {
+	p.messages = slices.Insert(p.messages, 0, m.render(nowhere, variables))
+}
+
+func isError(m rfc.Message) bool { return m.Type == "E" }
+
+func (p *posting) failed() bool { return slices.ContainsFunc(p.messages, isError) }
+
+// require reports each of an input's fields whose table field is still initial.
+func (p *posting) require(in input, row ddic.Record, m message, fields ...string) {
+	for _, name := range fields {
+		if !row.Filled(in.Field(name).StoredAs) {
+			p.say(in.at(name), m, name, in.param)
+		}
+	}
+}
+
+// lock reports whether the unit of work holds the object now.
+func (p *posting) lock(table, key string, m message, variables ...string) bool {
+	locked := p.Unit.Lock(rfc.Object{Table: table, Key: key})
+	if !locked {
+		p.say(nowhere, m, variables...)
+	}
+	return locked
+}
+
+// draw takes the next number for a table whose key is that number alone.
+func (p *posting) draw(table string, first int64) string {
+	return p.NextNumber(table, first, func(number string) bool { return p.DB.Exists(table, number) })
+}
+
+// externalRange is the interval in which a caller may choose a document's number.
+type externalRange struct{ table, from, to string }
+
+// claim checks and locks a number that the caller has chosen.
+func (p *posting) claim(at place, number string, interval externalRange, exists message) {
+	switch {
+	case len(number) != len(interval.from) || number < interval.from || number > interval.to:
+		p.say(at, outsideInterval, number, interval.from, interval.to)
+	case p.lock(interval.table, number, objectLocked, otherUser) && p.DB.Exists(interval.table, number):
+		p.say(at, exists, number)
+	}
+}
+
+// partnerExists looks in a customer or supplier table on ECC, and among the business partners on S/4HANA.
+func (p *posting) partnerExists(table, number string) bool {
+	if p.Release == ddic.S4 {
+		table = "BUT000"
+	}
+	return p.DB.Exists(table, number)
+}
+
+// preset fills the fields that are still initial.
+func preset(row ddic.Record, defaults ddic.Row) {
+	for name, value := range defaults {
+		if !row.Filled(name) {
+			row.Set(name, value)
+		}
+	}
+}
+
+func today() string { return time.Now().Format(dateLayout) }

@@ -1,0 +1,86 @@
+package bapi
+
+import (
+	"math/big"
+	"strconv"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
+)
+
+const (
+	// storedDecimals is where a CURR field has its point, whatever the currency.
+	storedDecimals = 2
+	// referenceCurrency is the one that all rates in TCURR lead to.
+	referenceCurrency = "EUR"
+)
+
+func (p *posting) decimals(currency string) int {
+	if row, listed := p.DB.Get("TCURX", currency); listed {
+		decimals, _ := strconv.Atoi(row.Get("CURRDEC")) // INT1
+		return decimals
+	}
+	return storedDecimals
+}
+
+func powerOfTen(exponent int) *big.Rat {
+	return new(big.Rat).SetInt(new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(exponent)), nil))
+}
+
+// storageFactor turns a real amount into a stored one: 1500 JPY are stored as 15.00.
+func (p *posting) storageFactor(currency string) *big.Rat {
+	return quotient(powerOfTen(p.decimals(currency)), powerOfTen(storedDecimals))
+}
+
+// storedAmount converts an input's real amount, which must be a whole number of the currency's smallest unit.
+func (p *posting) storedAmount(in input, field, currency string) *big.Rat {
+	decimals := p.decimals(currency)
+	if !product(in.Number(field), powerOfTen(decimals)).IsInt() {
+		p.say(in.at(field), tooManyDecimals, strconv.Itoa(decimals), currency)
+	}
+	return product(in.Number(field), p.storageFactor(currency))
+}
+
+// exchange converts a stored amount at the given rate or, if that is zero, at the system's.
+func (p *posting) exchange(amount *big.Rat, from, to string, rate *big.Rat) *big.Rat {
+	if from == to {
+		return amount
+	}
+	if rate.Sign() == 0 {
+		fromRate, toRate := p.referenceRate(from), p.referenceRate(to)
+		if fromRate.Sign() == 0 || toRate.Sign() == 0 {
+			p.say(nowhere, noExchangeRate, from, to)
+			return new(big.Rat)
+		}
+		rate = quotient(fromRate, toRate)
+	}
+	exact := product(product(amount, rate), quotient(p.storageFactor(to), p.storageFactor(from)))
+	return ddic.Number(exact.FloatString(storedDecimals))
+}
+
+// referenceRate is zero where TCURR has none.
+func (p *posting) referenceRate(currency string) *big.Rat {
+	if currency == referenceCurrency {
+		return big.NewRat(1, 1)
+	}
+	if row, found := p.DB.Get("TCURR", currency, referenceCurrency); found {
+		return row.Number("UKURS")
+	}
+	return new(big.Rat)
+}
+
+func (p *posting) setNumber(row ddic.Record, field string, number *big.Rat) {
+	if row.SetNumber(field, number) != nil {
+		p.say(nowhere, fieldOverflow, row.Name+"-"+field)
+	}
+}
+
+func product(a, b *big.Rat) *big.Rat  { return new(big.Rat).Mul(a, b) }
+func quotient(a, b *big.Rat) *big.Rat { return new(big.Rat).Quo(a, b) }
+
+func total(rows []ddic.Record, field string) *big.Rat {
+	sum := new(big.Rat)
+	for _, row := range rows {
+		sum.Add(sum, row.Number(field))
+	}
+	return sum
+}

@@ -1,0 +1,42 @@
+package bapi
+
+import (
+	"github.com/sapmigrate/sapmigrate/internal/sim/db"
+	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
+	"github.com/sapmigrate/sapmigrate/internal/sim/rfc"
+)
+
+var bankExists = message{"E", "BF00", "210", "Bank & & already exists"}
+
+func createBankFunction() *rfc.Function {
+	return &rfc.Function{
+		Name: "BAPI_BANK_CREATE", Run: reporting((*posting).createBank),
+		Params: []rfc.Param{
+			rfc.Import("BANK_CTRY", "BAPI1011_KEY-BANK_CTRY").Required(), rfc.Import("BANK_KEY", "BAPI1011_KEY-BANK_KEY"),
+			rfc.Import("BANK_ADDRESS", "BAPI1011_ADDRESS").Required(),
+			rfc.Export("RETURN", "BAPIRET2"),
+			rfc.Export("BANKCOUNTRY", "BAPI1011_KEY-BANK_CTRY"), rfc.Export("BANKKEY", "BAPI1011_KEY-BANK_KEY"),
+		},
+	}
+}
+
+func (p *posting) createBank() {
+	country, key, address := p.Value("BANK_CTRY"), p.Value("BANK_KEY"), p.structure("BANK_ADDRESS")
+	bank := p.DB.NewRow("BNKA").With(ddic.Row{"BANKS": country, "BANKL": key, "ERDAT": today(), "ERNAM": rfc.User})
+	p.check(place{param: "BANK_CTRY"}, bank.Field("BANKS"), country)
+	if key == "" {
+		p.say(place{param: "BANK_KEY"}, requiredField, "BANK_KEY", p.Function.Name)
+	}
+	p.move(address, bank)
+	p.require(address, bank, requiredField, "BANK_NAME")
+	if p.failed() || !p.lock("BNKA", country+" "+key, objectLocked, otherUser) {
+		return
+	}
+	if p.DB.Holds(bank) {
+		p.say(place{param: "BANK_KEY"}, bankExists, country, key)
+		return
+	}
+	p.Unit.Queue(db.Insert, bank)
+	p.SetValue("BANKCOUNTRY", country)
+	p.SetValue("BANKKEY", key)
+}
