@@ -21,6 +21,9 @@ const (
 	SignalApprove = "approve"
 	SignalReject  = "reject"
 	QueryStatus   = "status"
+
+	// ErrorRefused is the type of the error with which an update is refused.
+	ErrorRefused = "Refused"
 )
 
 const maxDecisionBytes = 4 << 10

@@ -1,6 +1,9 @@
 package spec
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // State is where a run stands.
 type State string
@@ -139,18 +142,24 @@ type BatchResult struct {
 
 // Summary is a run's line in a list. It is kept in the workflow's memo.
 type Summary struct {
-	ID        string    `json:"id"`
-	RunID     string    `json:"run_id"`
-	Name      string    `json:"name"`
-	Cycle     string    `json:"cycle"`
-	State     State     `json:"state"`
-	Status    Outcome   `json:"status"`
-	Plan      string    `json:"plan"`
-	PlanID    string    `json:"plan_id,omitempty"`
-	Counts    Counts    `json:"counts"`
-	Agreement Agreement `json:"reconciliation,omitempty"`
-	StartedAt time.Time `json:"started_at"`
+	ID         string    `json:"id"`
+	RunID      string    `json:"run_id"`
+	Name       string    `json:"name"`
+	Cycle      string    `json:"cycle"`
+	Definition string    `json:"definition"`
+	State      State     `json:"state"`
+	Status     Outcome   `json:"status"`
+	Plan       string    `json:"plan"`
+	PlanID     string    `json:"plan_id,omitempty"`
+	Counts     Counts    `json:"counts"`
+	Agreement  Agreement `json:"reconciliation,omitempty"`
+	StartedAt  time.Time `json:"started_at"`
 }
 
 // MemoSummary is the memo field that holds a run's Summary.
 const MemoSummary = "summary"
+
+func (c Counts) String() string {
+	return fmt.Sprintf("%d selected = %d loaded + %d skipped + %d rejected + %d in doubt + %d pending",
+		c.Selected, c.Loaded, c.Skipped, c.Rejected, c.InDoubt, c.Pending)
+}

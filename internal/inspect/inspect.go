@@ -28,7 +28,7 @@ type Migration struct {
 	// Mapping is nil where a system could not be read.
 	Mapping    *mapping.Mapping
 	Selections []snapshot.Selection
-	// Writer and Validation are set by Validate.
+	// Writer is set, and Validation complete, only after Run.
 	Writer     system.Writer
 	Validation spec.Validation
 }
@@ -54,12 +54,26 @@ func Map(ctx context.Context, def spec.Definition, systems system.Directory) (*M
 	return m, nil
 }
 
-// Valid is Map and Validate for a later step, to which a blocking failure is an error.
-func Valid(ctx context.Context, def spec.Definition, systems system.Directory) (*Migration, error) {
+// Run maps a definition and validates it.
+func Run(ctx context.Context, def spec.Definition, systems system.Directory) (*Migration, error) {
 	m, err := Map(ctx, def, systems)
-	if err == nil {
-		err = m.Validate(ctx)
+	if err != nil {
+		return nil, err
 	}
+	return m, m.validate(ctx)
+}
+
+// Inspection reports what has been found so far.
+func (m *Migration) Inspection() spec.Inspection {
+	if m.Mapping == nil {
+		return spec.Inspection{Validation: m.Validation}
+	}
+	return spec.Inspection{Mapping: m.Mapping.Report(), Suggestions: m.Mapping.Suggestions(), Validation: m.Validation}
+}
+
+// Valid is Run for a later step, to which a blocking failure is an error.
+func Valid(ctx context.Context, def spec.Definition, systems system.Directory) (*Migration, error) {
+	m, err := Run(ctx, def, systems)
 	if err != nil {
 		return nil, err
 	}
@@ -123,8 +137,8 @@ func (m *Migration) record(name string, severity spec.Severity, findings ...stri
 	}
 }
 
-// Validate completes the checks that Map has begun.
-func (m *Migration) Validate(ctx context.Context) error {
+// validate completes the checks that Map has begun.
+func (m *Migration) validate(ctx context.Context) error {
 	if m.Mapping == nil {
 		return nil
 	}

@@ -21,6 +21,9 @@ const NextRun RunNumber = math.MaxInt64
 // ErrRetired stops an attempt whose plan may no longer load.
 var ErrRetired = fault.Permanent(errors.New("this plan may no longer load: its run has ended, or a newer plan of the migration was approved"))
 
+// ErrNotApproved says that a plan has never begun to load.
+var ErrNotApproved = fault.Permanent(errors.New("it has no approval of this plan: the run has not loaded, or used another ledger"))
+
 // Approval is the lasting record of who allowed what.
 type Approval struct {
 	WorkflowID string       `json:"workflow_id"`
@@ -70,7 +73,7 @@ func (b *Book) RunOf(ctx context.Context, plan string) (RunNumber, error) {
 	var run RunNumber
 	err := b.db.QueryRowContext(ctx, `SELECT number FROM runs WHERE book = $1 AND plan = $2`, b.id, plan).Scan(&run)
 	if errors.Is(err, sql.ErrNoRows) {
-		err = fault.Permanentf("it has no approval of this plan: the run has not loaded, or used another ledger")
+		err = ErrNotApproved
 	}
 	return run, b.explain(err)
 }

@@ -4,6 +4,7 @@
 package plan
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -102,4 +103,47 @@ func (p *Plan) Objects(batch int) ([]system.Object, error) {
 // SourceObjects returns what the objects of a batch were made from, in the same order.
 func (p *Plan) SourceObjects(batch int) ([]system.SourceObject, error) {
 	return store.Unseal[[]system.SourceObject](p.store, p.folder, p.Batches[batch].Sources)
+}
+
+// Book returns the plan's part of a ledger.
+func (p *Plan) Book(ctx context.Context, l *ledger.Ledger) (*ledger.Book, error) {
+	return l.Book(ctx, Scope(p.Definition, p.Target))
+}
+
+// Connect returns the plan's target, unless its name has come to mean another system or client.
+func (p *Plan) Connect(ctx context.Context, systems system.Directory) (system.Target, error) {
+	target, err := systems.Target(p.Definition.TargetSystem)
+	if err != nil {
+		return nil, err
+	}
+	now, err := target.Identity(ctx)
+	if err == nil && !now.Same(p.Target) {
+		err = fault.Permanentf("the plan was made for %s, but this worker has %s: correct its environment, or start a new run", p.Target, now)
+	}
+	return target, err
+}
+
+// EachSource hands visit the source of every object that is sent or was rejected in the dry run.
+func (p *Plan) EachSource(visit func(system.SourceObject)) error {
+	for _, hash := range p.Held {
+		held, err := store.Unseal[[]Held](p.store, p.folder, hash)
+		if err != nil {
+			return err
+		}
+		for _, object := range held {
+			if object.Source != nil {
+				visit(*object.Source)
+			}
+		}
+	}
+	for batch := range p.Batches {
+		sources, err := p.SourceObjects(batch)
+		if err != nil {
+			return err
+		}
+		for _, source := range sources {
+			visit(source)
+		}
+	}
+	return nil
 }

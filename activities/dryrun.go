@@ -1,0 +1,42 @@
+package activities
+
+import (
+	"context"
+
+	"github.com/sapmigrate/sapmigrate/internal/dryrun"
+	"github.com/sapmigrate/sapmigrate/internal/inspect"
+	"github.com/sapmigrate/sapmigrate/internal/snapshot"
+	"github.com/sapmigrate/sapmigrate/internal/step"
+)
+
+func (a *Activities) snapshot(of step.Snapshot) snapshot.Snapshot {
+	return snapshot.Snapshot{Store: a.env.Store, RunID: of.RunID}
+}
+
+func (a *Activities) extract(ctx context.Context, input step.DryRun) (step.None, error) {
+	m, err := inspect.Valid(ctx, input.Definition, a.env.Systems())
+	if err != nil {
+		return step.None{}, err
+	}
+	return step.None{}, a.snapshot(input.Snapshot).Extract(ctx, m.Model, m.Systems)
+}
+
+func (a *Activities) freezePlan(ctx context.Context, input step.DryRun) (step.Frozen, error) {
+	m, err := inspect.Valid(ctx, input.Definition, a.env.Systems())
+	if err != nil {
+		return step.Frozen{}, err
+	}
+	ledger, err := a.env.Ledger(ctx)
+	if err != nil {
+		return step.Frozen{}, err
+	}
+	result, err := dryrun.Freeze(ctx, m, a.snapshot(input.Snapshot), ledger)
+	if err != nil {
+		return step.Frozen{}, err
+	}
+	return step.Frozen{PlanID: result.Plan.ID, Digest: result.Plan.Digest(), Counts: result.Counts, Preview: result.Preview}, nil
+}
+
+func (a *Activities) discardSnapshot(_ context.Context, input step.Snapshot) (step.None, error) {
+	return step.None{}, a.snapshot(input).Discard()
+}

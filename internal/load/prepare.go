@@ -1,0 +1,41 @@
+package load
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/sapmigrate/sapmigrate/internal/fault"
+	"github.com/sapmigrate/sapmigrate/internal/plan"
+	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Prepare returns a writer for a plan, if the target's interface is still the one that the plan was made for.
+func Prepare(ctx context.Context, frozen *plan.Plan, target system.Target) (system.Writer, error) {
+	def := frozen.Definition
+	changed := func(place string, then, now spec.Field) error {
+		return fault.Permanentf("system %s: %s was %s at the dry run and is %s now: start a new run",
+			def.TargetSystem, place, then.TypeText(), cmp.Or(now.TypeText(), "gone"))
+	}
+	for _, part := range frozen.Layout.Parts {
+		for _, column := range part.Columns {
+			if column.Input != "" {
+				if now, err := target.DescribeInput(ctx, def, column.Input); err != nil {
+					return nil, err
+				} else if !now.SameType(column.Type) {
+					return nil, changed(column.Input+" of "+def.TargetBAPI, column.Type, now)
+				}
+			}
+			if column.Stored != "" {
+				schema, err := target.Describe(ctx, part.Table)
+				if err != nil {
+					return nil, err
+				}
+				if now, _ := schema.Field(column.Stored); !now.SameType(column.Type) {
+					return nil, changed(part.Table+"-"+column.Stored, column.Type, now)
+				}
+			}
+		}
+	}
+	return target.Prepare(ctx, def, frozen.Layout)
+}

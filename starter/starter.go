@@ -1,0 +1,139 @@
+// Package starter starts, watches and decides migrations from Go. It is pure Go:
+// a program that uses it compiles no Temporal server, no DuckDB and no cgo.
+package starter
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// The errors that a caller may want to tell apart, with errors.Is.
+var (
+	ErrNotFound    = errors.New("there is no such run")
+	ErrAlreadyOpen = errors.New("a run of this migration and cycle is open")
+	ErrChanged     = errors.New("the open run of this migration and cycle was started with another definition")
+	ErrRefused     = errors.New("refused")
+)
+
+// Client talks to the workflows on one Temporal namespace.
+type Client struct{ temporal client.Client }
+
+// New wraps a Temporal client, which stays the caller's to close.
+func New(temporal client.Client) *Client { return &Client{temporal: temporal} }
+
+// Run names a run. Without a RunID it is the latest with that ID.
+type Run struct {
+	ID    string `json:"id"`
+	RunID string `json:"run_id"`
+}
+
+// ID is the id of a definition's runs. Temporal keeps only one run of an id open at a time.
+func ID(def spec.Definition) string { return def.Name + "." + def.Cycle }
+
+// Start checks a definition and starts its run.
+func (c *Client) Start(ctx context.Context, def spec.Definition) (Run, error) {
+	def, err := def.Complete()
+	if err != nil {
+		return Run{}, err
+	}
+	started, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID: ID(def), TaskQueue: spec.TaskQueue, WorkflowExecutionErrorWhenAlreadyStarted: true,
+		Memo: map[string]any{spec.MemoSummary: spec.Summary{Name: def.Name, Cycle: def.Cycle, Definition: def.Fingerprint(), State: spec.StateMapping}},
+	}, spec.WorkflowMigration, def)
+	if open, found := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); found {
+		return Run{ID: ID(def), RunID: open.RunId}, fmt.Errorf("%s: %w", ID(def), ErrAlreadyOpen)
+	} else if err != nil {
+		return Run{}, err
+	}
+	return Run{ID: started.GetID(), RunID: started.GetRunID()}, nil
+}
+
+// StartOrAttach is Start, but returns the open run if that has the same definition.
+func (c *Client) StartOrAttach(ctx context.Context, def spec.Definition) (run Run, attached bool, err error) {
+	if def, err = def.Complete(); err != nil {
+		return Run{}, false, err
+	}
+	if run, err = c.Start(ctx, def); !errors.Is(err, ErrAlreadyOpen) {
+		return run, false, err
+	}
+	open, err := c.Summary(ctx, run)
+	if err == nil && open.Definition != def.Fingerprint() {
+		err = fmt.Errorf("%s: %w", run.ID, ErrChanged)
+	}
+	return run, err == nil, err
+}
+
+// Approve lets a run load the plan that the decision quotes. It needs a worker, and fails with ErrRefused and the reason.
+func (c *Client) Approve(ctx context.Context, run Run, decision spec.Decision) (spec.Verdict, error) {
+	return c.decide(ctx, run, spec.SignalApprove, decision)
+}
+
+// Reject ends a run that awaits approval.
+func (c *Client) Reject(ctx context.Context, run Run, decision spec.Decision) (spec.Verdict, error) {
+	return c.decide(ctx, run, spec.SignalReject, decision)
+}
+
+func (c *Client) decide(ctx context.Context, run Run, name string, decision spec.Decision) (spec.Verdict, error) {
+	var verdict spec.Verdict
+	if err := c.checkOpen(ctx, run); err != nil {
+		return verdict, err
+	}
+	update, err := c.temporal.UpdateWorkflow(ctx, client.UpdateWorkflowOptions{
+		WorkflowID: run.ID, RunID: run.RunID, UpdateName: name, Args: []any{decision}, WaitForStage: client.WorkflowUpdateStageCompleted,
+	})
+	if err == nil {
+		err = update.Get(ctx, &verdict)
+	}
+	if refusal, found := errors.AsType[*temporal.ApplicationError](err); found && refusal.Type() == spec.ErrorRefused {
+		err = fmt.Errorf("%w: %s", ErrRefused, refusal.Message())
+	}
+	return verdict, err
+}
+
+// Cancel asks a run to stop. One that has begun to load still reconciles what it has done.
+func (c *Client) Cancel(ctx context.Context, run Run) error {
+	if err := c.checkOpen(ctx, run); err != nil {
+		return err
+	}
+	return c.temporal.CancelWorkflow(ctx, run.ID, run.RunID)
+}
+
+func (c *Client) checkOpen(ctx context.Context, run Run) error {
+	summary, err := c.Summary(ctx, run)
+	if err == nil && summary.State == spec.StateDone {
+		return fmt.Errorf("%w: run %s has ended as %s", ErrRefused, run.ID, summary.Status)
+	}
+	return err
+}
+
+// Inspect has a worker run steps 1 to 3 on a definition.
+func (c *Client) Inspect(ctx context.Context, def spec.Definition) (spec.Inspection, error) {
+	return execute[spec.Inspection](ctx, c, spec.WorkflowInspection, def.Name, def)
+}
+
+// Reconcile has a worker run step 6 again on a run's plan.
+func (c *Client) Reconcile(ctx context.Context, run spec.Summary) (spec.Audit, error) {
+	return execute[spec.Audit](ctx, c, spec.WorkflowReconciliation, run.ID, spec.ReconcileRequest{PlanID: run.PlanID})
+}
+
+func execute[Out, In any](ctx context.Context, c *Client, workflow, subject string, input In) (Out, error) {
+	var output Out
+	id := strings.ToLower(workflow) + "/" + subject + "/" + rand.Text()
+	started, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: id, TaskQueue: spec.TaskQueue}, workflow, input)
+	if err == nil {
+		err = started.Get(ctx, &output)
+	}
+	if failure, found := errors.AsType[*temporal.ApplicationError](err); found {
+		err = errors.New(failure.Message())
+	}
+	return output, err
+}

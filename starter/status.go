@@ -1,0 +1,143 @@
+package starter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflow/v1"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/converter"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const (
+	queryTimeout = 8 * time.Second
+	pollInterval = 200 * time.Millisecond
+	// NoWorker is a status's Waiting where it had to be made from the run's Summary.
+	NoWorker = "no worker answers on the task queue " + spec.TaskQueue + ": start `sapmigrate worker` or `sapmigrate dev`"
+)
+
+func (c *Client) describe(ctx context.Context, run Run) (*workflow.WorkflowExecutionInfo, error) {
+	described, err := c.temporal.DescribeWorkflowExecution(ctx, run.ID, run.RunID)
+	if errors.As(err, new(*serviceerror.NotFound)) || (err == nil && described.GetWorkflowExecutionInfo().GetType().GetName() != spec.WorkflowMigration) {
+		return nil, fmt.Errorf("%s: %w; `sapmigrate list` shows the ids", run.ID, ErrNotFound)
+	}
+	return described.GetWorkflowExecutionInfo(), err
+}
+
+// Summary returns what a run last noted of itself. It needs no worker.
+func (c *Client) Summary(ctx context.Context, run Run) (spec.Summary, error) {
+	info, err := c.describe(ctx, run)
+	if err != nil {
+		return spec.Summary{}, err
+	}
+	return summaryOf(info)
+}
+
+func summaryOf(info *workflow.WorkflowExecutionInfo) (spec.Summary, error) {
+	summary := spec.Summary{State: spec.StateMapping}
+	if memo := info.GetMemo().GetFields()[spec.MemoSummary]; memo != nil {
+		if err := converter.GetDefaultDataConverter().FromPayload(memo, &summary); err != nil {
+			return summary, fmt.Errorf("the memo of %s: %w", info.GetExecution().GetWorkflowId(), err)
+		}
+	}
+	summary.ID, summary.RunID, summary.StartedAt = info.GetExecution().GetWorkflowId(), info.GetExecution().GetRunId(), info.GetStartTime().AsTime()
+	if info.GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING && summary.State != spec.StateDone {
+		summary.State, summary.Status = spec.StateDone, spec.Failed
+	}
+	return summary, nil
+}
+
+// Status returns where a run stands. Without a worker, an open run's status holds only its Summary.
+func (c *Client) Status(ctx context.Context, run Run) (spec.Status, error) {
+	info, err := c.describe(ctx, run)
+	if err != nil {
+		return spec.Status{}, err
+	}
+	s, err := summaryOf(info)
+	if err != nil {
+		return spec.Status{}, err
+	}
+	status := spec.Status{
+		ID: s.ID, RunID: s.RunID, Name: s.Name, Cycle: s.Cycle, Definition: s.Definition,
+		State: s.State, Status: s.Status, Plan: s.Plan, PlanID: s.PlanID, Counts: s.Counts,
+	}
+	switch info.GetStatus() {
+	case enums.WORKFLOW_EXECUTION_STATUS_COMPLETED:
+		return status, c.temporal.GetWorkflow(ctx, s.ID, s.RunID).Get(ctx, &status)
+	case enums.WORKFLOW_EXECUTION_STATUS_RUNNING:
+		return status, c.query(ctx, &status)
+	}
+	status.Error = fmt.Sprintf("Temporal has closed the run as %s, so these counts may be behind: `sapmigrate reconcile` accounts for what it loaded", info.GetStatus())
+	return status, nil
+}
+
+func (c *Client) query(ctx context.Context, status *spec.Status) error {
+	limited, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	answer, err := c.temporal.QueryWorkflow(limited, status.ID, status.RunID, spec.QueryStatus)
+	switch {
+	case err == nil:
+		return answer.Get(status)
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case limited.Err() != nil || errors.As(err, new(*serviceerror.DeadlineExceeded)) ||
+		errors.As(err, new(*serviceerror.FailedPrecondition)) || errors.As(err, new(*serviceerror.WorkflowNotReady)):
+		status.Waiting = NoWorker
+		return nil
+	}
+	return err
+}
+
+// Watch hands a run's status to see, several times a second, and returns the last
+// once the run is done. An error from see ends it.
+func (c *Client) Watch(ctx context.Context, run Run, see func(spec.Status) error) (spec.Status, error) {
+	for {
+		status, err := c.Status(ctx, run)
+		if err == nil && status.State == spec.StateDone {
+			// A query can see the end before Temporal has closed the run, and a new run could not start yet.
+			_ = c.temporal.GetWorkflow(ctx, status.ID, status.RunID).Get(ctx, nil) // the status says how it has ended
+		}
+		if err == nil {
+			run.RunID, err = status.RunID, see(status)
+		}
+		if err != nil || status.State == spec.StateDone {
+			return status, err
+		}
+		select {
+		case <-time.After(pollInterval):
+		case <-ctx.Done():
+			return status, ctx.Err()
+		}
+	}
+}
+
+// List returns up to limit runs, newest first. It can lag a moment behind Status.
+func (c *Client) List(ctx context.Context, limit int) ([]spec.Summary, error) {
+	summaries := []spec.Summary{}
+	request := &workflowservice.ListWorkflowExecutionsRequest{Query: "WorkflowType = '" + spec.WorkflowMigration + "'"}
+	for {
+		page, err := c.temporal.ListWorkflow(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		for _, info := range page.GetExecutions() {
+			summary, err := summaryOf(info)
+			if err != nil {
+				return nil, err
+			}
+			summaries = append(summaries, summary)
+		}
+		if request.NextPageToken = page.GetNextPageToken(); len(request.NextPageToken) == 0 || len(summaries) >= limit {
+			summaries = summaries[:min(len(summaries), limit)]
+			slices.SortStableFunc(summaries, func(a, b spec.Summary) int { return b.StartedAt.Compare(a.StartedAt) })
+			return summaries, nil
+		}
+	}
+}

@@ -1,0 +1,66 @@
+// Package worker runs sapmigrate's workflows and activities on a Temporal client.
+package worker
+
+import (
+	"errors"
+	"time"
+
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/sapmigrate/sapmigrate/activities"
+	"github.com/sapmigrate/sapmigrate/internal/environment"
+	"github.com/sapmigrate/sapmigrate/spec"
+	"github.com/sapmigrate/sapmigrate/workflows"
+)
+
+const (
+	// stopTimeout lets a commit in flight get its answer, with the default timeouts.commit.
+	stopTimeout = 35 * time.Second
+	// stickyTimeout is how long a run waits for the worker that served it last, which may be dead.
+	stickyTimeout = 2 * time.Second
+)
+
+// Options configure a worker.
+type Options struct {
+	// Environment holds the SAPMIGRATE_ variables, by their full names.
+	Environment map[string]string
+	// WorkflowsOnly makes a worker that answers queries and touches no system.
+	WorkflowsOnly bool
+}
+
+// Worker is a running worker.
+type Worker struct {
+	worker worker.Worker
+	env    *environment.Environment
+}
+
+// Start starts a worker on the task queue sapmigrate.
+func Start(temporal client.Client, options Options) (*Worker, error) {
+	env, err := environment.New(options.Environment)
+	if err != nil {
+		return nil, err
+	}
+	w := worker.New(temporal, spec.TaskQueue, worker.Options{
+		LocalActivityWorkerOnly:      options.WorkflowsOnly,
+		MaxHeartbeatThrottleInterval: activities.HeartbeatInterval,
+		StickyScheduleToStartTimeout: stickyTimeout,
+		WorkerStopTimeout:            stopTimeout,
+	})
+	w.RegisterWorkflowWithOptions(workflows.Migration, workflow.RegisterOptions{Name: spec.WorkflowMigration})
+	w.RegisterWorkflowWithOptions(workflows.LoadSegment, workflow.RegisterOptions{Name: workflows.WorkflowLoadSegment})
+	w.RegisterWorkflowWithOptions(workflows.Inspection, workflow.RegisterOptions{Name: spec.WorkflowInspection})
+	w.RegisterWorkflowWithOptions(workflows.Reconciliation, workflow.RegisterOptions{Name: spec.WorkflowReconciliation})
+	activities.New(env).Register(w)
+	if err := w.Start(); err != nil {
+		return nil, errors.Join(err, env.Close())
+	}
+	return &Worker{worker: w, env: env}, nil
+}
+
+// Stop interrupts running steps at their next safe point. Any worker can take them up again.
+func (w *Worker) Stop() error {
+	w.worker.Stop()
+	return w.env.Close()
+}

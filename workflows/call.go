@@ -1,0 +1,80 @@
+package workflows
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/sapmigrate/sapmigrate/internal/step"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const (
+	firstPause   = time.Second
+	longestPause = time.Minute
+	// longestStep only has to be finite: heartbeats show whether a step is alive.
+	longestStep = 30 * 24 * time.Hour
+)
+
+// patience says how long steps are retried, and where the reason is shown meanwhile.
+type patience struct {
+	timeouts spec.Timeouts
+	// show gets the reason for a retry, and "" once there is none.
+	show func(reason string)
+}
+
+// impatient is for a person who waits at a terminal: the first failure is the answer.
+var impatient = patience{timeouts: spec.Timeouts{Heartbeat: spec.Duration(30 * time.Second)}, show: func(string) {}}
+
+// call runs an activity until it succeeds, fails for good, or has been waited for
+// long enough. The workflow retries, not the server, which would hide the reason from status.
+func call[In, Out any](ctx workflow.Context, p patience, activity step.Activity[In, Out], input In) (Out, error) {
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		StartToCloseTimeout: longestStep,
+		HeartbeatTimeout:    p.timeouts.Heartbeat.Std(),
+		WaitForCancellation: true,
+		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 1},
+	})
+	var waited time.Duration
+	defer func() {
+		if waited > 0 {
+			p.show("")
+		}
+	}()
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		var output Out
+		err := workflow.ExecuteActivity(ctx, string(activity), input).Get(ctx, &output)
+		if err == nil {
+			return output, nil
+		}
+		reason, final := explain(err)
+		left := p.timeouts.Retry.Std() - waited
+		switch {
+		case ctx.Err() != nil:
+			return output, ctx.Err()
+		case final || p.timeouts.Retry == 0:
+			return output, errors.New(reason)
+		case left <= 0:
+			return output, fmt.Errorf("gave up after %s of retries (timeouts.retry): %s", waited, reason)
+		}
+		waited += min(pause, left)
+		p.show(reason)
+		if err := workflow.Sleep(ctx, min(pause, left)); err != nil {
+			return output, err
+		}
+	}
+}
+
+// explain strips Temporal's wrapping from an error, and says whether a retry is pointless.
+func explain(err error) (reason string, final bool) {
+	if application, found := errors.AsType[*temporal.ApplicationError](err); found {
+		return application.Message(), application.NonRetryable()
+	}
+	if temporal.IsTimeoutError(err) {
+		return "the worker stopped answering", false
+	}
+	return err.Error(), temporal.IsPanicError(err)
+}

@@ -1,0 +1,120 @@
+// Package workflows holds the control flow of a migration. It does no I/O, and
+// rows never pass through it.
+package workflows
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/sapmigrate/sapmigrate/internal/step"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Migration takes a definition through the six steps. It checks its own input,
+// as callers can reach it through Temporal's API alone. However a run ends, the
+// workflow completes with its status.
+func Migration(ctx workflow.Context, definition json.RawMessage) (spec.Status, error) {
+	m := &migration{}
+	if err := m.setUp(ctx, definition); err != nil {
+		return spec.Status{}, err
+	}
+	outcome, err := m.run(ctx)
+	if temporal.IsCanceledError(err) {
+		outcome = spec.Cancelled
+	} else if err != nil {
+		m.fail(err.Error())
+	}
+	m.status.Status = cmp.Or(outcome, spec.Failed)
+	m.enter(ctx, spec.StateDone)
+	return m.status, nil
+}
+
+type migration struct {
+	def      spec.Definition
+	status   spec.Status
+	patience patience
+}
+
+func (m *migration) run(ctx workflow.Context) (spec.Outcome, error) {
+	if m.status.Validation == nil {
+		if err := m.inspect(ctx); err != nil {
+			return "", err
+		}
+	}
+	if m.status.Validation.BlockingFailures > 0 {
+		return spec.Blocked, nil
+	}
+	if err := m.dryRun(ctx); err != nil {
+		return "", err
+	}
+	if m.def.DryRun {
+		return spec.Previewed, nil
+	}
+	if outcome, err := m.awaitApproval(ctx); outcome != "" || err != nil {
+		return outcome, err
+	}
+	err := m.load(ctx)
+	// Whatever has stopped the load, what it did is accounted for.
+	uncancellable, _ := workflow.NewDisconnectedContext(ctx)
+	m.reconcile(uncancellable)
+	return m.status.Counts.Outcome(), err
+}
+
+// inspect is steps 1 to 3.
+func (m *migration) inspect(ctx workflow.Context) (err error) {
+	m.enter(ctx, spec.StateMapping)
+	if m.status.Mapping, err = call(ctx, m.patience, step.MapFields, m.def); err != nil {
+		return err
+	}
+	m.enter(ctx, spec.StateSuggesting)
+	if m.status.Suggestions, err = call(ctx, m.patience, step.SuggestTransforms, m.def); err != nil {
+		return err
+	}
+	m.enter(ctx, spec.StateValidating)
+	validation, err := call(ctx, m.patience, step.Validate, m.def)
+	if err == nil {
+		m.status.Validation = &validation
+	}
+	return err
+}
+
+// dryRun is step 4.
+func (m *migration) dryRun(ctx workflow.Context) error {
+	m.enter(ctx, spec.StateDryRun)
+	input := step.DryRun{Snapshot: step.Snapshot{RunID: m.status.RunID}, Definition: m.def}
+	var frozen step.Frozen
+	_, err := call(ctx, m.patience, step.Extract, input)
+	if err == nil {
+		frozen, err = call(ctx, m.patience, step.FreezePlan, input)
+	}
+	uncancellable, _ := workflow.NewDisconnectedContext(ctx)
+	if _, err := call(uncancellable, impatient, step.DiscardSnapshot, input.Snapshot); err != nil {
+		workflow.GetLogger(ctx).Warn("the snapshot could not be deleted, and stays in the store", "Error", err)
+	}
+	if err != nil {
+		return err
+	}
+	m.status.Plan, m.status.PlanID, m.status.Counts, m.status.Preview = frozen.Digest, frozen.PlanID, frozen.Counts, &frozen.Preview
+	return nil
+}
+
+// reconcile is step 6. The ledger's account comes first, since it can be had while the target is down.
+func (m *migration) reconcile(ctx workflow.Context) {
+	m.enter(ctx, spec.StateReconciling)
+	request := spec.ReconcileRequest{PlanID: m.status.PlanID}
+	accounts, err := call(ctx, m.patience, step.EndLoad, request)
+	if err != nil {
+		m.fail("the load could not be accounted for: " + err.Error())
+		return
+	}
+	m.status.Counts, m.status.Rejects = accounts.Counts, accounts.Rejects
+	audit, err := call(ctx, m.patience, step.Reconcile, request)
+	if err != nil {
+		m.fail("the reconciliation did not finish: " + err.Error())
+		return
+	}
+	m.status.Counts, m.status.Rejects, m.status.Reconciliation = audit.Counts, audit.Rejects, &audit.Reconciliation
+}

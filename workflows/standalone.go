@@ -1,0 +1,35 @@
+package workflows
+
+import (
+	"encoding/json"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/sapmigrate/sapmigrate/internal/step"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Inspection runs steps 1 to 3 on their own, for a caller without the worker's environment.
+func Inspection(ctx workflow.Context, definition json.RawMessage) (spec.Inspection, error) {
+	understood, err := understand(ctx, definition)
+	if err != nil {
+		return spec.Inspection{}, err
+	}
+	if understood.Invalid != nil {
+		return spec.Inspection{Validation: *understood.Invalid}, nil
+	}
+	var result spec.Inspection
+	if result.Mapping, err = call(ctx, impatient, step.MapFields, understood.Definition); err != nil {
+		return result, err
+	}
+	if result.Suggestions, err = call(ctx, impatient, step.SuggestTransforms, understood.Definition); err != nil {
+		return result, err
+	}
+	result.Validation, err = call(ctx, impatient, step.Validate, understood.Definition)
+	return result, err
+}
+
+// Reconciliation runs step 6 again, on a plan that has loaded.
+func Reconciliation(ctx workflow.Context, request spec.ReconcileRequest) (spec.Audit, error) {
+	return call(ctx, impatient, step.Reconcile, request)
+}
