@@ -34,7 +34,7 @@ func (a *Activities) freezePlan(ctx context.Context, input step.DryRun) (step.Fr
 	if err != nil {
 		return step.Frozen{}, err
 	}
-	return step.Frozen{PlanID: result.Plan.ID, Digest: result.Plan.Digest(), Counts: result.Counts, Preview: result.Preview}, nil
+	return step.Frozen{PlanID: result.Plan.ID, Digest: result.Plan.Digest(), Preview: result.Preview}, nil
 }
 
 func (a *Activities) discardSnapshot(_ context.Context, input step.Snapshot) (step.None, error) {

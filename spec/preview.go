@@ -5,6 +5,8 @@ type Preview struct {
 	Source Identity   `json:"source"`
 	Target Identity   `json:"target"`
 	Ledger LedgerNote `json:"ledger"`
+	// Counts is the run's counts before the load: Pending is what the plan sends.
+	Counts Counts `json:"counts"`
 	// Tables accounts for the rows that were read.
 	Tables  []TableCount `json:"tables"`
 	Batches int          `json:"batches"`

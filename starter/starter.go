@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 
+	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
@@ -125,8 +126,20 @@ func (c *Client) Reconcile(ctx context.Context, run spec.Summary) (spec.Audit, e
 	return execute[spec.Audit](ctx, c, spec.WorkflowReconciliation, run.ID, spec.ReconcileRequest{PlanID: run.PlanID})
 }
 
+// checkWorker saves a caller waiting for ever. Temporal remembers a stopped worker for some minutes.
+func (c *Client) checkWorker(ctx context.Context) error {
+	queue, err := c.temporal.DescribeTaskQueue(ctx, spec.TaskQueue, enums.TASK_QUEUE_TYPE_ACTIVITY)
+	if err == nil && len(queue.GetPollers()) == 0 {
+		return errors.New(NoWorker)
+	}
+	return err
+}
+
 func execute[Out, In any](ctx context.Context, c *Client, workflow, subject string, input In) (Out, error) {
 	var output Out
+	if err := c.checkWorker(ctx); err != nil {
+		return output, err
+	}
 	id := strings.ToLower(workflow) + "/" + subject + "/" + rand.Text()
 	started, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: id, TaskQueue: spec.TaskQueue}, workflow, input)
 	if err == nil {

@@ -97,7 +97,7 @@ func (m *migration) dryRun(ctx workflow.Context) error {
 	if err != nil {
 		return err
 	}
-	m.status.Plan, m.status.PlanID, m.status.Counts, m.status.Preview = frozen.Digest, frozen.PlanID, frozen.Counts, &frozen.Preview
+	m.status.Plan, m.status.PlanID, m.status.Counts, m.status.Preview = frozen.Digest, frozen.PlanID, frozen.Preview.Counts, &frozen.Preview
 	return nil
 }
 

@@ -20,7 +20,6 @@ import (
 // Result is a frozen plan with what an approver sees of it.
 type Result struct {
 	Plan    *plan.Plan
-	Counts  spec.Counts
 	Preview spec.Preview
 }
 
@@ -157,5 +156,5 @@ func (d *dryRun) finish(ctx context.Context) (Result, error) {
 		return Result{}, fmt.Errorf("freezing the plan: %w", err)
 	}
 	d.preview.Batches, d.preview.TestRun = len(frozen.Batches), d.tester.report()
-	return Result{Plan: frozen, Counts: d.preview.totals.Counts, Preview: d.preview.finish()}, nil
+	return Result{Plan: frozen, Preview: d.preview.finish()}, nil
 }

@@ -59,7 +59,7 @@ func (p *preview) add(c *candidate, converter *mapping.Converter) {
 }
 
 func (p *preview) finish() spec.Preview {
-	p.Rejects = p.totals.Rejects()
+	p.Counts, p.Rejects = p.totals.Counts, p.totals.Rejects()
 	for _, field := range slices.Sorted(maps.Keys(p.missing)) {
 		counts := p.missing[field]
 		values := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })

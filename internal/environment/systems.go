@@ -123,3 +123,6 @@ func (s *Systems) Target(name string) (system.Target, error) {
 	found, err := s.SAP(name)
 	return bapi.Target{Reader: found}, err
 }
+
+// Knows reports whether a system has a URL here.
+func (e *Environment) Knows(name string) bool { return e.variables[prefixOf(name)+"URL"] != "" }

@@ -24,8 +24,8 @@ var (
 	survives = regexp.MustCompile(`^(0|[1-9]\d{0,10})$`)
 )
 
-// Guarded returns text as a CSV cell that a spreadsheet leaves alone.
-func Guarded(text string) string {
+// guarded returns text as a CSV cell that a spreadsheet leaves alone.
+func guarded(text string) string {
 	if reinterpreted.MatchString(text) && !survives.MatchString(text) {
 		return guard + text
 	}
@@ -43,7 +43,7 @@ func newCSV(out io.Writer) (sheet, error) {
 func (s csvSheet) add(line []cell) error {
 	record := make([]string, len(line))
 	for i, value := range line {
-		record[i] = Guarded(value.text)
+		record[i] = guarded(value.text)
 	}
 	return s.Write(record)
 }

@@ -20,7 +20,7 @@ func InDoubt(ctx context.Context, book *ledger.Book) ([]*ledger.Entry, error) {
 // Decide records a person's ruling on an object in doubt. One that is ruled loaded
 // is reconciled from then on, under targetKey or else the key that the target
 // returned. One that is not is sent by the next run.
-func Decide(ctx context.Context, book *ledger.Book, key system.Key, ruling ledger.Ruling, targetKey system.Row) error {
+func Decide(ctx context.Context, book *ledger.Book, key system.Key, ruling ledger.Ruling, targetKey system.Key) error {
 	entries, err := book.Entries(ctx, []system.Key{key})
 	if err != nil {
 		return err
@@ -41,17 +41,17 @@ func Decide(ctx context.Context, book *ledger.Book, key system.Key, ruling ledge
 	return book.Save(ctx, entry)
 }
 
-func checkedKey(ctx context.Context, book *ledger.Book, entry *ledger.Entry, given system.Row) (system.Row, error) {
+func checkedKey(ctx context.Context, book *ledger.Book, entry *ledger.Entry, given system.Key) (system.Row, error) {
 	layouts, err := book.Layouts(ctx)
 	if err != nil {
 		return nil, err
 	}
-	layout, key := layouts[entry.Latest().Layout], slices.Clone(given)
-	if len(key) == 0 {
-		key = entry.Latest().TargetKey
+	layout, key := layouts[entry.Latest().Layout], entry.Latest().TargetKey
+	if given != "" {
+		key = given.Values(len(layout.Key))
 	}
 	if len(key) != len(layout.Key) {
-		return nil, fmt.Errorf("give the object's key in the target, as %s", strings.Join(layout.KeyNames(), "/"))
+		return nil, fmt.Errorf("give the object's key in the target with --target-key, as %s", strings.Join(layout.KeyNames(), "/"))
 	}
 	for i, field := range layout.Key {
 		if field.Field.ConvExit == "ALPHA" && abap.IsDigits(key[i]) {

@@ -38,6 +38,8 @@ type Table struct {
 
 // part is the root or a child.
 type part struct {
+	// name is what the SQL of later parts calls its rows.
+	name string
 	// place is where the definition describes it, for messages.
 	place string
 	table int
@@ -54,10 +56,10 @@ func (p part) sharesRootRow() bool { return p.table == noTable && p.sql == "" }
 // Describe reads the dictionary for a definition's tables and works out what its SQL returns.
 func Describe(ctx context.Context, def spec.Definition, systems system.Directory) (*Model, error) {
 	m := &Model{def: def, aliases: map[string]int{}}
-	m.parts = []part{{sql: def.SQL, table: m.table(spec.Source{System: def.SourceSystem, Table: def.SourceTable, Filters: def.SourceFilters})}}
+	m.parts = []part{{name: rootName, sql: def.SQL, table: m.table(spec.Source{System: def.SourceSystem, Table: def.SourceTable, Filters: def.SourceFilters})}}
 	for _, child := range def.Children {
 		m.parts = append(m.parts, part{
-			place: "child " + child.Name + ": ", sql: child.SQL, join: child.Join,
+			name: child.Name, place: "child " + child.Name + ": ", sql: child.SQL, join: child.Join,
 			table: m.table(spec.Source{System: def.SourceSystem, Table: child.SourceTable, Filters: child.SourceFilters}),
 		})
 	}

@@ -31,7 +31,7 @@ var (
 func rawTable(index int) string  { return "raw_" + strconv.Itoa(index) }
 func partTable(index int) string { return "part_" + strconv.Itoa(index) }
 
-// query returns a part's SQL with the tables under the names that it may use.
+// query returns a part's SQL with the tables and the earlier parts under their names.
 // Its own table comes first, as two parts may read one table with different filters.
 func (m *Model) query(p int) string {
 	part := m.parts[p]
@@ -53,8 +53,10 @@ func (m *Model) query(p int) string {
 	for i, table := range m.Tables {
 		offer(table.Table, rawTable(i))
 	}
-	if p > 0 {
-		offer(rootName, partTable(0))
+	for earlier, part := range m.parts[:p] {
+		if !part.sharesRootRow() {
+			offer(part.name, partTable(earlier))
+		}
 	}
 	return "WITH " + strings.Join(views, ", ") + " SELECT * FROM " + enclosed(part.sql)
 }

@@ -40,7 +40,6 @@ type DryRun struct {
 type Frozen struct {
 	PlanID  string       `json:"plan_id"`
 	Digest  string       `json:"digest"`
-	Counts  spec.Counts  `json:"counts"`
 	Preview spec.Preview `json:"preview"`
 }
 

@@ -14,7 +14,10 @@ import (
 // own key; several are joined by "/", with "/" and "%" inside them escaped.
 type Key string
 
-var keyEscaper = strings.NewReplacer("%", "%25", "/", "%2F")
+var (
+	keyEscaper   = strings.NewReplacer("%", "%25", "/", "%2F")
+	keyUnescaper = strings.NewReplacer("%25", "%", "%2F", "/")
+)
 
 // KeyOf returns the key with these values.
 func KeyOf(values Row) Key {
@@ -26,6 +29,18 @@ func KeyOf(values Row) Key {
 		escaped[i] = keyEscaper.Replace(value)
 	}
 	return Key(strings.Join(escaped, "/"))
+}
+
+// Values is the inverse of KeyOf, for a key of so many fields. A malformed key gives another number of values.
+func (k Key) Values(fields int) Row {
+	if fields == 1 {
+		return Row{string(k)}
+	}
+	values := strings.Split(string(k), "/")
+	for i, value := range values {
+		values[i] = keyUnescaper.Replace(value)
+	}
+	return values
 }
 
 // Object is a root row with its child rows, converted and ready to send.

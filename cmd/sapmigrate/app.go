@@ -1,0 +1,124 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/caarlos0/env/v11"
+	"github.com/joho/godotenv"
+	"go.uber.org/zap"
+	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/internal/environment"
+	"github.com/sapmigrate/sapmigrate/internal/logs"
+)
+
+// app is what all commands share.
+type app struct {
+	json bool
+	// printed means that standard output has its one JSON document.
+	printed   bool
+	variables environment.Variables
+	env       *environment.Environment
+	// closers run in reverse when the command ends.
+	closers []func()
+}
+
+func (a *app) setUp() error {
+	if err := loadDotEnv(); err != nil {
+		return usage(err)
+	}
+	return a.use(env.ToMap(os.Environ()))
+}
+
+// use makes these variables the ones that the command works with.
+func (a *app) use(variables environment.Variables) error {
+	own, err := environment.New(variables)
+	if err != nil {
+		return usage(err)
+	}
+	a.variables, a.env = variables, own
+	a.onClose(func() { _ = own.Close() }) // every write has been made durable already
+	return nil
+}
+
+// loadDotEnv adds the variables of ./.env that are not set already.
+func loadDotEnv() error {
+	file, err := os.Open(".env")
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	variables, err := godotenv.Parse(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	if err != nil {
+		// The parser's own message quotes the file, passwords and all.
+		return errors.New(".env cannot be read: each line must be NAME=value or a # comment, and each quote must be closed")
+	}
+	for name, value := range variables {
+		if _, set := os.LookupEnv(name); !set {
+			if err := os.Setenv(name, value); err != nil {
+				return errors.New(".env cannot be read: it has a line without a name")
+			}
+		}
+	}
+	return nil
+}
+
+func (a *app) onClose(closer func()) { a.closers = append(a.closers, closer) }
+
+func (a *app) close() {
+	for _, closer := range slices.Backward(a.closers) {
+		closer()
+	}
+}
+
+// logger logs to standard error, at the operator's level or else at the given one.
+func (a *app) logger(level string) (*zap.Logger, error) {
+	logger, err := logs.New(cmp.Or(a.env.Settings.LogLevel, level), os.Stderr)
+	if err != nil {
+		return nil, usagef("SAPMIGRATE_LOG_LEVEL: %w", err)
+	}
+	return logger, nil
+}
+
+// human is where text for people goes. With --json that is standard error.
+func (a *app) human() *os.File {
+	if a.json {
+		return os.Stderr
+	}
+	return os.Stdout
+}
+
+func (a *app) console() console.Console { return console.Console{Out: a.human()} }
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func printJSON[T any](a *app, document T) error {
+	a.printed = true
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(document)
+}
+
+// result prints a command's document as JSON, or has show write it for people.
+func result[T any](a *app, document T, clean bool, show func(console.Console)) error {
+	if !a.json {
+		show(a.console())
+	} else if err := printJSON(a, document); err != nil {
+		return err
+	}
+	if !clean {
+		return errNotClean
+	}
+	return nil
+}

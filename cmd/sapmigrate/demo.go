@@ -1,0 +1,144 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapmigrate/sapmigrate/internal/embedded"
+	"github.com/sapmigrate/sapmigrate/internal/environment"
+	"github.com/sapmigrate/sapmigrate/internal/rejects"
+	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/spec"
+	"github.com/sapmigrate/sapmigrate/starter"
+)
+
+const (
+	demoMaterials = 300
+	// demoLatency makes the load long enough to watch.
+	demoLatency = 8 * time.Millisecond
+	// One material has a group that S/4HANA does not know.
+	demoUnknownGroup, demoKnownGroup = "OBSOLETE", "L001"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Migrate materials between a simulated ECC and S/4HANA, and correct a reject",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			ctx := command.Context()
+			d := &demo{app: a}
+			if err := d.setUp(ctx); err != nil {
+				return err
+			}
+			status, err := d.migrate(ctx, "")
+			if err == nil && status.Status == spec.Partial {
+				var corrections string
+				if corrections, err = d.correct(ctx, status); err == nil {
+					status, err = d.migrate(ctx, corrections)
+				}
+			}
+			if ctx.Err() != nil {
+				return errors.New("the demo was interrupted, and leaves nothing behind")
+			} else if err != nil {
+				return err
+			}
+			return a.finish(status)
+		},
+	}
+}
+
+// demo lives in a temporary folder, and ignores every system and server that the environment names.
+type demo struct {
+	*app
+	folder     string
+	connection *connection
+}
+
+func (d *demo) setUp(ctx context.Context) (err error) {
+	if d.folder, err = os.MkdirTemp("", "sapmigrate-demo-"); err != nil {
+		return err
+	}
+	d.onClose(func() { _ = os.RemoveAll(d.folder) }) // the system clears what is left
+	if err := copyExample("material.yaml", filepath.Join(d.folder, "material.yaml")); err != nil {
+		return err
+	}
+	variables := environment.Variables{"SAPMIGRATE_HOME": d.folder, "SAPMIGRATE_LOG_LEVEL": d.env.Settings.LogLevel}
+	for _, options := range []sim.Options{{Kind: "ecc", Generate: demoMaterials, Seed: 1}, {Kind: "s4", Latency: demoLatency}} {
+		system, at, err := d.simulate(options, "127.0.0.1:0")
+		if err != nil {
+			return err
+		}
+		if options.Generate > 0 {
+			material := sim.Row{"MATNR": system.Rows("MARA")[demoMaterials/3]["MATNR"]}
+			if _, err := system.Update("MARA", material, sim.Row{"MATKL": demoUnknownGroup}); err != nil {
+				return err
+			}
+		}
+		prefix := "SAPMIGRATE_" + strings.ToUpper(options.Kind)
+		variables[prefix+"_URL"], variables[prefix+"_USER"], variables[prefix+"_PASSWORD"] = at.URL, at.User, at.Password
+		d.console().Linef("Simulated %s: %s", options.Kind, at.URL)
+	}
+	if err := d.use(variables); err != nil {
+		return err
+	}
+	logger, err := d.logger("error")
+	if err != nil {
+		return err
+	}
+	if d.connection, _, err = d.embed(ctx, embedded.Options{Logger: logger}); err != nil {
+		return err
+	}
+	d.console().Linef("Temporal UI: %s", d.connection.uiURL)
+	return d.serve(d.connection)
+}
+
+func (d *demo) migrate(ctx context.Context, corrections string) (spec.Status, error) {
+	def, err := d.definition(filepath.Join(d.folder, "material.yaml"), runFlags{corrections: corrections})
+	if err != nil {
+		return spec.Status{}, err
+	}
+	command := "sapmigrate run material.yaml"
+	if corrections != "" {
+		command += " --corrections " + filepath.Base(corrections)
+	}
+	d.console().Linef("\n$ %s", command)
+	run, err := d.connection.Start(ctx, def)
+	if err != nil {
+		return spec.Status{}, err
+	}
+	if isTerminal(os.Stdin) {
+		return d.follow(ctx, d.connection, run, d.askPerson(false))
+	}
+	return d.follow(ctx, d.connection, run, func(ctx context.Context, c *connection, status spec.Status) error {
+		d.console().Linef("There is no terminal to ask at, so the demo approves its own simulated run.")
+		_, err := c.Approve(ctx, starter.Run{ID: status.ID, RunID: status.RunID}, spec.Decision{Plan: status.Plan, By: "demo"})
+		return err
+	})
+}
+
+// correct writes the rejects file and edits it, as a person would in a spreadsheet.
+func (d *demo) correct(ctx context.Context, status spec.Status) (string, error) {
+	frozen, book, err := d.env.Plan(ctx, status.PlanID)
+	if err != nil {
+		return "", err
+	}
+	var file bytes.Buffer
+	count, err := rejects.Write(ctx, &file, rejects.CSV, frozen, book)
+	if err != nil {
+		return "", err
+	}
+	d.console().Linef("\n$ sapmigrate rejects %s --out fixed.csv\nWrote %s to fixed.csv", status.ID, spec.Plural(count, "reject"))
+	d.console().Linef("The demo now edits that file: in the column MATKL, %s becomes %s.", demoUnknownGroup, demoKnownGroup)
+	cell := func(value string) []byte { return fmt.Appendf(nil, ",%s,", value) }
+	name := filepath.Join(d.folder, "fixed.csv")
+	return name, os.WriteFile(name, bytes.ReplaceAll(file.Bytes(), cell(demoUnknownGroup), cell(demoKnownGroup)), 0o600)
+}

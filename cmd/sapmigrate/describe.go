@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/internal/sap"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// described is the document of describe: a table's fields, or a function's parameters.
+type described struct {
+	Name       string       `json:"name"`
+	Fields     []spec.Field `json:"fields,omitempty"`
+	Parameters []parameter  `json:"parameters,omitempty"`
+	Exceptions []string     `json:"exceptions,omitempty"`
+}
+
+type parameter struct {
+	Name     string       `json:"name"`
+	Kind     string       `json:"kind"`
+	Optional bool         `json:"optional"`
+	Type     string       `json:"type"`
+	Fields   []spec.Field `json:"fields"`
+	scalar   bool
+}
+
+var parameterKinds = map[sap.Class]string{sap.Import: "import", sap.Export: "export", sap.Changing: "changing", sap.Tables: "table"}
+
+func (a *app) describeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "describe SYSTEM NAME",
+		Short: "List the fields of a table, or the parameters of a function",
+		Args:  cobra.ExactArgs(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			system, err := a.env.Systems().SAP(args[0])
+			if err != nil {
+				return err
+			}
+			found, err := describe(command.Context(), system.System, sapName(args[1]))
+			if err != nil {
+				return blameArguments(err)
+			}
+			return result(a, found, true, found.show)
+		},
+	}
+}
+
+func describe(ctx context.Context, system *sap.System, name string) (described, error) {
+	schema, err := system.Describe(ctx, name)
+	if !errors.As(err, new(*sap.NotFoundError)) {
+		return described{Name: name, Fields: schema.Fields}, err
+	}
+	function, err := system.Function(ctx, name, func(p sap.Param) bool { return p.TypeName != "" })
+	if missing, found := errors.AsType[*sap.NotFoundError](err); found && missing.Name == name {
+		missing.Kind = "table or function"
+	}
+	if err != nil {
+		return described{}, err
+	}
+	found := described{Name: name, Exceptions: function.Exceptions}
+	for _, p := range function.Params {
+		found.Parameters = append(found.Parameters, parameter{
+			Name: p.Name, Kind: parameterKinds[p.Class], Optional: p.Optional, Type: strings.Trim(p.TypeName+"-"+p.TypeField, "-"),
+			Fields: p.Fields, scalar: p.Shape == sap.Scalar,
+		})
+	}
+	return found, nil
+}
+
+func (d described) show(out console.Console) {
+	line := func(name, role string, f spec.Field) []string {
+		return []string{name, role, f.TypeText(), f.DataElement, f.ConvExit, strings.Trim(f.RefTable+"-"+f.RefField, "-")}
+	}
+	var rows [][]string
+	for _, field := range d.Fields {
+		role := ""
+		if field.Key {
+			role = "key"
+		}
+		rows = append(rows, line(field.Name, role, field))
+	}
+	for _, p := range d.Parameters {
+		role := p.Kind
+		if !p.Optional && p.Kind != parameterKinds[sap.Export] {
+			role += ", mandatory"
+		}
+		if p.scalar && len(p.Fields) == 1 {
+			rows = append(rows, line(p.Name, role, p.Fields[0]))
+			continue
+		}
+		rows = append(rows, []string{p.Name, role, p.Type})
+		for _, field := range p.Fields {
+			rows = append(rows, line(p.Name+"-"+field.Name, "", field))
+		}
+	}
+	for _, exception := range d.Exceptions {
+		rows = append(rows, []string{exception, "exception"})
+	}
+	out.Table([]string{"NAME", "ROLE", "TYPE", "DATA ELEMENT", "EXIT", "CURRENCY OR UNIT"}, rows)
+}

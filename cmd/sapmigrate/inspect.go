@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/internal/inspect"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+func (a *app) mapCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "map FILE",
+		Short: "Show the field mapping and the suggested transforms (steps 1 and 2)",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			found, err := a.inspect(command.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return result(a, found, found.Mapping != nil, func(out console.Console) {
+				if found.Mapping != nil {
+					out.Mapping(found.Mapping, true)
+					out.Suggestions(found.Suggestions, true)
+				}
+				if found.Validation.BlockingFailures > 0 {
+					out.Validation(found.Validation, false)
+				}
+			})
+		},
+	}
+}
+
+// validated is the document of validate. It has the checks at the top, and also where a run's status has them.
+type validated struct {
+	spec.Validation
+	AsInStatus spec.Validation `json:"validation"`
+}
+
+func (a *app) validateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "validate FILE",
+		Short: "Check a definition against both systems (step 3)",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			found, err := a.inspect(command.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return result(a, validated{found.Validation, found.Validation}, found.Validation.BlockingFailures == 0, func(out console.Console) {
+				out.Validation(found.Validation, true)
+			})
+		},
+	}
+}
+
+// inspect works in this process if it has the systems' variables, and otherwise asks a worker, if there is a server.
+func (a *app) inspect(ctx context.Context, file string) (spec.Inspection, error) {
+	def, err := a.definition(file, runFlags{})
+	if err != nil {
+		return spec.Inspection{}, err
+	}
+	if !a.env.Knows(def.SourceSystem) && !a.env.Knows(def.TargetSystem) {
+		if c, err := a.connect(ctx, refuse); err == nil {
+			return c.Inspect(ctx, def)
+		} else if !errors.Is(err, errNoServer) {
+			return spec.Inspection{}, err
+		}
+	}
+	m, err := inspect.Run(ctx, def, a.env.Systems())
+	if err != nil {
+		return spec.Inspection{}, err
+	}
+	return m.Inspection(), nil
+}

@@ -1,0 +1,101 @@
+// Command sapmigrate moves business data from SAP ECC to S/4HANA, behind a human
+// approval, and proves what it did.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/internal/environment"
+	"github.com/sapmigrate/sapmigrate/starter"
+)
+
+const (
+	exitClean    = 0
+	exitNotClean = 1
+	exitUsage    = 2
+)
+
+// errNotClean ends a command whose output has already said what is wrong.
+var errNotClean = errors.New("not clean")
+
+// usageError is wrong usage or unreadable input.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// After the first signal, a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(execute(ctx, os.Args[1:]))
+}
+
+func execute(ctx context.Context, args []string) int {
+	a := &app{}
+	defer a.close()
+	root := &cobra.Command{
+		Use:           "sapmigrate",
+		Short:         "Move business data from SAP ECC to S/4HANA, behind an approval, and prove what was done",
+		Long:          "Move business data from SAP ECC to S/4HANA, behind an approval, and prove what was done.\n\nExit codes: 0 clean; 1 ran, but not clean; 2 wrong usage or unreadable input.",
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return a.setUp() },
+	}
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document, and nothing else, on standard output")
+	addGroup(root, "Try it:", a.demoCommand(), a.simCommand(), a.initCommand())
+	addGroup(root, "Serve:", a.devCommand(), a.workerCommand())
+	addGroup(root, "Explore:", a.readCommand(), a.describeCommand(), a.mapCommand(), a.validateCommand())
+	addGroup(root, "Migrate:", a.runCommand(), a.startCommand(), a.statusCommand(), a.listCommand(), a.approveCommand(), a.rejectCommand(), a.cancelCommand())
+	addGroup(root, "Follow up:", a.reconcileCommand(), a.rejectsCommand(), a.keysCommand(), a.doubtsCommand(), a.decideCommand())
+	root.SetArgs(args)
+
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitClean
+	case errors.Is(err, errNotClean):
+		return exitNotClean
+	case a.env == nil && !errors.As(err, new(usageError)):
+		// The arguments could not be parsed, so neither has --json been.
+		a.json = slices.Contains(args, "--json")
+		err = usagef("%w\nSee `%s --help`", err, command.CommandPath())
+	}
+	fmt.Fprintln(os.Stderr, "sapmigrate:", console.Printable(err.Error()))
+	if a.json && !a.printed {
+		_ = printJSON(a, failure{Error: err.Error()}) // standard error has the cause
+	}
+	if errors.As(err, new(usageError)) || errors.As(err, new(environment.SettingError)) || errors.Is(err, starter.ErrNotFound) {
+		return exitUsage
+	}
+	return exitNotClean
+}
+
+// failure is the JSON document of a command that has no other.
+type failure struct {
+	Error string `json:"error"`
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"encoding/csv"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapmigrate/sapmigrate/internal/fault"
+	"github.com/sapmigrate/sapmigrate/internal/sap"
+	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// tableRows is the document of read.
+type tableRows struct {
+	Table  string   `json:"table"`
+	Fields []string `json:"fields"`
+	// Rows holds each row's values by field name.
+	Rows []map[string]string `json:"rows"`
+}
+
+func (a *app) readCommand() *cobra.Command {
+	var filters, fields []string
+	command := &cobra.Command{
+		Use:   "read SYSTEM TABLE",
+		Short: "Print a table as CSV, with values in SAP's internal form",
+		Args:  cobra.ExactArgs(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx := command.Context()
+			source, err := a.env.Systems().Source(args[0])
+			if err != nil {
+				return err
+			}
+			for i := range fields {
+				fields[i] = sapName(fields[i])
+			}
+			query, err := system.NewQuery(ctx, source, spec.Source{System: args[0], Table: sapName(args[1]), Filters: filters}, fields)
+			if err != nil {
+				return blameArguments(err)
+			}
+			if a.json {
+				return a.readAsJSON(ctx, source, query)
+			}
+			return spooled(standardOutput, func(out io.Writer) error { return readAsCSV(ctx, out, source, query) })
+		},
+	}
+	command.Flags().StringArrayVar(&filters, "where", nil, "a `filter` such as \"LAND1 = 'DE'\"; several are joined by AND")
+	command.Flags().StringSliceVar(&fields, "fields", nil, "the `names` of the fields to read, with commas between (default: all)")
+	return command
+}
+
+func sapName(typed string) string { return strings.ToUpper(strings.TrimSpace(typed)) }
+
+// blameArguments is for an error from looking up what the user has named.
+func blameArguments(err error) error {
+	if fault.IsPermanent(err) && !errors.Is(err, sap.ErrLogon) {
+		return usage(err)
+	}
+	return err
+}
+
+func readAsCSV(ctx context.Context, out io.Writer, source system.Source, query system.Query) error {
+	writer := csv.NewWriter(out)
+	if err := writer.Write(query.Fields); err != nil {
+		return err
+	}
+	err := system.Scan(ctx, source, query, func(rows []system.Row) error {
+		for _, row := range rows {
+			if len(row) == 1 && row[0] == "" {
+				// The writer would make this an empty line, which readers skip.
+				writer.Flush()
+				if _, err := io.WriteString(out, "\"\"\n"); err != nil {
+					return err
+				}
+			} else if err := writer.Write(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	writer.Flush()
+	return errors.Join(err, writer.Error())
+}
+
+func (a *app) readAsJSON(ctx context.Context, source system.Source, query system.Query) error {
+	document := tableRows{Table: query.Schema.Table, Fields: query.Fields, Rows: []map[string]string{}}
+	err := system.Scan(ctx, source, query, func(rows []system.Row) error {
+		for _, row := range rows {
+			named := make(map[string]string, len(row))
+			for i, value := range row {
+				named[query.Fields[i]] = value
+			}
+			document.Rows = append(document.Rows, named)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return printJSON(a, document)
+}

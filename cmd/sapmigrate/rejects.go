@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/internal/ledger"
+	"github.com/sapmigrate/sapmigrate/internal/plan"
+	"github.com/sapmigrate/sapmigrate/internal/rejects"
+	"github.com/sapmigrate/sapmigrate/spec"
+	"github.com/sapmigrate/sapmigrate/starter"
+)
+
+// written is the document of a command that has written a file.
+type written struct {
+	File    string `json:"file"`
+	Objects int    `json:"objects"`
+}
+
+func (a *app) rejectsCommand() *cobra.Command {
+	var file string
+	command := &cobra.Command{
+		Use:   "rejects ID [--out FILE]",
+		Short: "Write a run's rejects as xlsx or CSV, to edit and bring back with run --corrections",
+	}
+	command.Flags().StringVarP(&file, "out", "o", "", "the `file` to write, .xlsx or .csv (default: ID.rejects.xlsx); - is CSV on standard output")
+	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
+		format := rejects.CSV
+		if file == "" {
+			file = filepath.Base(run.ID) + ".rejects.xlsx"
+		}
+		var err error
+		if file != standardOutput {
+			format, err = rejects.FormatOf(file)
+		} else if a.json {
+			err = errors.New("--out - and --json both need standard output")
+		}
+		if err != nil {
+			return usage(err)
+		}
+		frozen, book, err := a.openPlan(ctx, run)
+		if err != nil {
+			return err
+		}
+		count, err := writeRejects(ctx, file, format, frozen, book)
+		if err != nil || file == standardOutput {
+			return err
+		}
+		return result(a, written{File: file, Objects: count}, true, func(out console.Console) {
+			out.Linef("Wrote %s to %s", spec.Plural(count, "reject"), file)
+		})
+	})
+}
+
+func writeRejects(ctx context.Context, file string, format rejects.Format, frozen *plan.Plan, book *ledger.Book) (count int, err error) {
+	err = spooled(file, func(out io.Writer) error {
+		count, err = rejects.Write(ctx, out, format, frozen, book)
+		return err
+	})
+	return count, err
+}

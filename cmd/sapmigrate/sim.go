@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/internal/sim"
+)
+
+// simulated is the document of a simulator that is listening.
+type simulated struct {
+	Kind     string `json:"kind"`
+	URL      string `json:"url"`
+	User     string `json:"user"`
+	Password string `json:"password"`
+}
+
+func (a *app) simCommand() *cobra.Command {
+	var options sim.Options
+	var listen string
+	command := &cobra.Command{
+		Use:   "sim --kind ecc|s4",
+		Short: "Serve a simulated SAP system over SOAP RFC",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if listen == "" {
+				listen = map[string]string{"ecc": "127.0.0.1:8001", "s4": "127.0.0.1:8002"}[options.Kind]
+			}
+			_, at, err := a.simulate(options, listen)
+			if err != nil {
+				return err
+			}
+			return serveUntilStopped(a, command, at, func(out console.Console) {
+				out.Linef("Simulated %s listening on %s (user %s, password %s)", at.Kind, at.URL, at.User, at.Password)
+			})
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&options.Kind, "kind", "", "ecc or s4")
+	flags.StringVar(&listen, "listen", "", "the `address` to listen on (default 127.0.0.1:8001 for ecc, 127.0.0.1:8002 for s4)")
+	flags.IntVar(&options.Generate, "generate", 0, "generate `N` objects of each kind")
+	flags.Uint64Var(&options.Seed, "seed", 1, "the seed of the generated data")
+	flags.StringVar(&options.DataDir, "data", "", "a `folder` of TABLE.csv files to load")
+	flags.DurationVar(&options.Latency, "latency", 0, "time added to each call")
+	flags.IntVar(&options.WorkProcesses, "work-processes", 64, "calls served at once")
+	flags.StringVar(&options.Reader, "reader", "", "the generation of RFC_READ_TABLE: classic, early or current (default classic for ecc, current for s4)")
+	flags.BoolVar(&options.Stateless, "stateless", false, "ignore session_mode, as a default SAP system does")
+	flags.DurationVar(&options.SessionTimeout, "session-timeout", 30*time.Second, "how long an idle session keeps its work and locks")
+	flags.StringVar(&options.SystemID, "system-id", "", "the system's id (default ECC or S4H)")
+	return command
+}
+
+// simulate serves a simulator until the command ends.
+func (a *app) simulate(options sim.Options, address string) (*sim.Server, simulated, error) {
+	system, err := sim.New(options)
+	if err != nil {
+		return nil, simulated{}, usage(err)
+	}
+	a.onClose(system.Close)
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, simulated{}, usage(err)
+	}
+	server := &http.Server{Handler: system, ReadHeaderTimeout: time.Minute}
+	go func() { _ = server.Serve(listener) }() // it returns only when closed
+	a.onClose(func() { _ = server.Close() })
+	return system, simulated{Kind: options.Kind, URL: fmt.Sprintf("http://%s?client=100", listener.Addr()), User: "demo", Password: "demo"}, nil
+}

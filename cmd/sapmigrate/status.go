@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/spec"
+	"github.com/sapmigrate/sapmigrate/starter"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	command := &cobra.Command{Use: "status ID", Short: "Show where a run stands; exit 1 if it has ended, and not cleanly"}
+	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
+		c, err := a.connect(ctx, look)
+		if err != nil {
+			return err
+		}
+		status, err := c.Status(ctx, run)
+		if err != nil {
+			return err
+		}
+		if c.own && status.State != spec.StateDone && status.State != spec.StateAwaitingApproval {
+			status.Waiting = "no worker is running: `sapmigrate run` or `sapmigrate dev` resumes the run"
+		}
+		return result(a, status, status.State != spec.StateDone || status.Clean(), func(out console.Console) { out.Status(status) })
+	})
+}
+
+func (a *app) listCommand() *cobra.Command {
+	var limit uint16
+	command := &cobra.Command{
+		Use:   "list",
+		Short: "List runs, newest first",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			c, err := a.connect(command.Context(), look)
+			if err != nil {
+				return err
+			}
+			runs, err := c.List(command.Context(), int(limit))
+			if err != nil {
+				return err
+			}
+			return result(a, runs, true, func(out console.Console) { out.Runs(runs) })
+		},
+	}
+	command.Flags().Uint16Var(&limit, "limit", 100, "the most runs to list")
+	return command
+}

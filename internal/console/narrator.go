@@ -1,0 +1,117 @@
+package console
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Narrator tells a run's story from the statuses that it is shown, each part once.
+type Narrator struct {
+	Console
+	// Animate redraws the progress bar in place. Otherwise it is a line every few seconds.
+	Animate bool
+
+	told         map[string]bool
+	waiting      string
+	lastRefusal  time.Time
+	lastProgress time.Time
+	drawn        bool
+}
+
+// NewNarrator returns a narrator that has told nothing yet.
+func NewNarrator(out io.Writer, animate bool) *Narrator {
+	return &Narrator{Console: Console{Out: out}, Animate: animate, told: map[string]bool{}}
+}
+
+// once reports whether a part is ready and has not been told, and counts it as told.
+func (n *Narrator) once(part string, ready bool) bool {
+	if !ready || n.told[part] {
+		return false
+	}
+	n.told[part] = true
+	return true
+}
+
+// Tell writes what is new in a status.
+func (n *Narrator) Tell(s spec.Status) {
+	n.tellPlan(s)
+	if n.once("load", s.Load != nil) {
+		n.Linef("Step 5, load: %s", spec.Plural(s.Preview.Counts.Pending, "object"))
+	}
+	if s.State == spec.StateLoading && s.Load != nil && s.Waiting == "" {
+		n.showProgress(s)
+	} else if s.Load != nil || s.Waiting != "" {
+		n.endProgress(s)
+	}
+	if s.Waiting != n.waiting && s.Waiting != "" {
+		n.Linef("Waiting: %s", s.Waiting)
+	}
+	n.waiting = s.Waiting
+	if n.once("loaded", s.Load != nil && s.State == spec.StateDone) {
+		n.load(s)
+	}
+	if n.once("reconciliation", s.Reconciliation != nil) {
+		n.Reconciliation(s.Reconciliation)
+	}
+	if n.once("verdict", s.State == spec.StateDone) {
+		n.verdict(s)
+	}
+}
+
+func (n *Narrator) tellPlan(s spec.Status) {
+	if n.once("mapping", s.Mapping != nil) {
+		n.Mapping(s.Mapping, false)
+	}
+	if n.once("suggestions", s.Mapping != nil && s.State != spec.StateMapping && s.State != spec.StateSuggesting) {
+		n.Suggestions(s.Suggestions, false)
+	}
+	if n.once("validation", s.Validation != nil) {
+		n.Validation(*s.Validation, false)
+	}
+	if n.once("preview", s.Preview != nil) {
+		n.Preview(s.Preview, s.Plan)
+	}
+	for _, refusal := range s.Refusals {
+		if refusal.At.After(n.lastRefusal) {
+			n.Linef("Refused %s: %s", refusal.Signal, refusal.Reason)
+		}
+	}
+	if len(s.Refusals) > 0 {
+		n.lastRefusal = s.Refusals[len(s.Refusals)-1].At
+	}
+	if d := s.Decision; n.once("decision", d != nil) {
+		verb := "declined"
+		if d.Approved {
+			verb = "approved"
+		}
+		n.Linef("Plan %s %s by %s%s", d.Plan, verb, d.By, inParentheses(d.Reason))
+	}
+}
+
+func inParentheses(text string) string {
+	if text == "" {
+		return ""
+	}
+	return fmt.Sprintf(" (%s)", text)
+}
+
+// Status writes all of a status at once.
+func (c Console) Status(s spec.Status) {
+	n := NewNarrator(c.Out, false)
+	if n.Tell(s); s.State != spec.StateDone {
+		c.Linef("Run %s: %s", s.ID, s.State)
+		c.detailf("%s", s.Counts)
+	}
+	if s.State == spec.StateAwaitingApproval {
+		c.HowToDecide(s)
+	}
+}
+
+// HowToDecide gives the commands that end a run's wait.
+func (c Console) HowToDecide(s spec.Status) {
+	c.Linef("To load:    sapmigrate approve %s --plan %s --by NAME", s.ID, s.Plan)
+	c.Linef("To decline: sapmigrate reject %s --by NAME", s.ID)
+}
