@@ -58,7 +58,7 @@ func (c Console) samples(samples []spec.Sample) {
 		key := sample.Key
 		for f, field := range sample.Fields {
 			if i == 0 || f < fewestFields || (field.SourceField != "" && field.Source != field.Result) {
-				rows, key = append(rows, []string{key, system.Qualified(field.Row, field.SourceField), field.Source, field.TargetField, field.Result}), ""
+				rows, key = append(rows, []string{key, strings.TrimSpace(field.Row + " " + field.SourceField), field.Source, field.TargetField, field.Result}), ""
 			}
 		}
 	}

@@ -61,7 +61,10 @@ func (m *Mapping) suggest(field Field) (spec.Suggestion, bool) {
 	if field.Source.Name == "" {
 		return spec.Suggestion{}, false
 	}
-	return transform.Suggest(field.Source, field.destination(), m.client)
+	suggestion, found := transform.Suggest(field.Source, field.destination(), m.client)
+	// Text that SQL computes has no length, so there is no sign that it would need cutting.
+	computed := field.Source.Type == spec.Char && field.Source.Length == 0
+	return suggestion, found && (!computed || suggestion.Transform.Type != transform.Truncate)
 }
 
 // NotReconciled lists what is sent and cannot be read back.
