@@ -56,10 +56,20 @@ type unit struct {
 	commitsItself bool
 }
 
+// Send ends the unit unless the objects were accepted: a function may have
+// queued part of its work before it failed, and a commit would save that.
 func (u *unit) Send(ctx context.Context, objects []system.Object) (system.Answer, error) {
 	if u.lease == nil {
 		return system.Answer{}, errUnitEnded
 	}
+	answer, err := u.send(ctx, objects)
+	if err != nil || answer.Refused() {
+		u.Rollback(ctx)
+	}
+	return answer, err
+}
+
+func (u *unit) send(ctx context.Context, objects []system.Object) (system.Answer, error) {
 	assigned := map[string]string{}
 	for _, params := range u.call.build(objects) {
 		out, err := u.lease.Call(ctx, u.call.function, params)

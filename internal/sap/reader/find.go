@@ -22,9 +22,8 @@ func (r *Reader) Find(ctx context.Context, query system.Query, tuples []system.R
 		return nil, err
 	}
 	by := query.Fields[:len(tuples[0])]
-	tuples = slices.CompactFunc(slices.SortedFunc(slices.Values(tuples), slices.Compare), slices.Equal)
 	var found []system.Row
-	for chunk := range slices.Chunk(tuples, max(1, valuesPerCall/max(1, len(by)))) {
+	for chunk := range slices.Chunk(t.storable(tuples), max(1, valuesPerCall/max(1, len(by)))) {
 		rows, err := t.rows(ctx, anyTuple(by, chunk))
 		if err != nil {
 			return nil, err
@@ -40,6 +39,30 @@ func (r *Reader) Find(ctx context.Context, query system.Query, tuples []system.R
 		}
 	}
 	return found, nil
+}
+
+// storable returns the distinct tuples as the table would hold them, sorted. A
+// value that is too long for its field is in no row, and would make SAP dump.
+func (t *table) storable(tuples []system.Row) []system.Row {
+	var kept []system.Row
+	for _, tuple := range tuples {
+		stored, fits := make(system.Row, len(tuple)), true
+		for i, value := range tuple {
+			field := t.fields[i]
+			stored[i] = abap.Canonical(field, value)
+			if abap.IsNumber(field.Type) {
+				_, err := abap.Fit(field, value)
+				fits = fits && err == nil
+			} else {
+				fits = fits && abap.Length(stored[i]) <= field.Length
+			}
+		}
+		if fits {
+			kept = append(kept, stored)
+		}
+	}
+	slices.SortFunc(kept, slices.Compare)
+	return slices.CompactFunc(kept, slices.Equal)
 }
 
 // anyTuple selects at least the rows that equal one of the sorted tuples. Those

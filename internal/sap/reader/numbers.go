@@ -32,7 +32,7 @@ func (t *table) completeNumbers(ctx context.Context, fields []spec.Field, rows [
 				unsigned = append(unsigned, row)
 			}
 			number, err := abap.Fit(fields[c], row[c])
-			if err != nil {
+			if err != nil || lacksDecimals(fields[c], row[c]) {
 				return column.unreadable(row)
 			}
 			row[c] = number
@@ -50,6 +50,13 @@ func (t *table) completeNumbers(ctx context.Context, fields []spec.Field, rows [
 // mayLackSign reports whether a number fills the narrowest slot that is cut on the right.
 func mayLackSign(field spec.Field, shown string) bool {
 	return len(strings.TrimSpace(shown)) > field.Length && !strings.HasSuffix(shown, "-")
+}
+
+// lacksDecimals reports whether a slot that is cut on the right has lost digits.
+// That happens where all digits are decimals, as the leading zero needs room too.
+func lacksDecimals(field spec.Field, shown string) bool {
+	_, decimals, hasPoint := strings.Cut(strings.TrimRight(shown, " -"), ".")
+	return hasPoint && len(decimals) < field.Decimals
 }
 
 type numberColumn struct {

@@ -59,7 +59,7 @@ type scan struct {
 }
 
 func newScan(t *table, where filter.Expr, pageSize, parallel int) *scan {
-	return &scan{table: t, where: where, pageSize: pageSize, calls: make(chan struct{}, parallel)}
+	return &scan{table: t, where: where, pageSize: pageSize, calls: make(chan struct{}, max(1, parallel))}
 }
 
 // ranges returns adjacent ranges that cover all keys, present and future.

@@ -16,6 +16,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
@@ -44,6 +45,9 @@ type Connector struct {
 	http     *http.Client
 	// logonCookies is shared: a call without them opens a security session in SAP, and those are few.
 	logonCookies http.CookieJar
+	// refused holds the logons that SAP has refused. Closing a session sends the
+	// password too, and every further attempt would count towards locking the user.
+	refused sync.Map
 }
 
 // NewConnector takes a URL such as https://host:44300?client=100.
@@ -85,9 +89,15 @@ func NewConnector(address *url.URL) (*Connector, error) {
 // Client implements sap.Connector.
 func (c *Connector) Client() string { return c.client }
 
-// Connect implements sap.Connector. The first call logs on.
-func (c *Connector) Connect(_ context.Context, logon sap.Logon) (sap.Session, error) {
-	return &session{connector: c, logon: logon}, nil
+// Connect implements sap.Connector. It learns the session's id before any work is
+// sent: if a BAPI's answer brought the id and were lost, its locks could not be released.
+func (c *Connector) Connect(ctx context.Context, logon sap.Logon) (sap.Session, error) {
+	s := &session{connector: c, logon: logon}
+	if _, err := s.Call(ctx, ping, sap.Params{}); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
 }
 
 type session struct {
@@ -111,6 +121,9 @@ func (s *session) Close() {
 }
 
 func (s *session) post(ctx context.Context, function *sap.Function, in sap.Params, mode string) (sap.Params, error) {
+	if _, refused := s.connector.refused.Load(s.logon); refused {
+		return sap.Params{}, sap.ErrLogon
+	}
 	body, err := encodeCall(function, in)
 	if err != nil {
 		return sap.Params{}, fault.Permanentf("%s: %w", function.Name, err)
@@ -151,7 +164,7 @@ func (s *session) read(function *sap.Function, response *http.Response) (sap.Par
 	isXML := strings.Contains(response.Header.Get("Content-Type"), "xml")
 	switch {
 	case status == http.StatusUnauthorized:
-		s.context = nil // closing would send the password again
+		s.connector.refused.Store(s.logon, true)
 		return sap.Params{}, sap.ErrLogon
 	case isXML && (status == http.StatusOK || status == http.StatusInternalServerError):
 	case status >= 500 || status == http.StatusBadRequest || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests:

@@ -199,7 +199,7 @@ func (o *purchaseOrder) save() {
 	if number == "" {
 		number = o.draw("EKKO", firstPurchaseOrder)
 	}
-	document := rows(slices.Concat(rows{o.header}, o.items, o.lines))
+	document := slices.Concat(rows{o.header}, o.items, o.lines)
 	document.setAll("EBELN", number)
 	if !o.Flag("NO_MESSAGING") {
 		// This would send the order to the supplier once more.

@@ -125,7 +125,7 @@ func (p *posting) changeSalesOrder() {
 		items: read("VBAP", number), lines: read("VBEP", number), partners: read("VBPA", number),
 		conditions: read(p.Release.ConditionTable(), header.Get("KNUMV")),
 	}
-	before := rows(slices.Concat(o.items, o.lines, o.partners, o.conditions)).clone()
+	before := slices.Concat(o.items, o.lines, o.partners, o.conditions).clone()
 	o.editHeader(in)
 	for _, change := range p.table("PARTNERCHANGES") {
 		o.changePartner(change)
@@ -216,7 +216,7 @@ func (o *salesOrder) complete(items, lines, conditions string) bool {
 func (o *salesOrder) save() {
 	number := o.header.Get("VBELN")
 	o.conditions.setAll("KNUMV", o.header.Get("KNUMV"))
-	numbered := rows(slices.Concat(rows{o.business}, o.items, o.lines, o.partners, o.statusRows()))
+	numbered := slices.Concat(rows{o.business}, o.items, o.lines, o.partners, o.statusRows())
 	numbered.setAll("VBELN", number)
 	operation := db.Modify
 	if o.creating {
