@@ -3,6 +3,7 @@ package workflows
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.temporal.io/sdk/converter"
@@ -57,8 +58,8 @@ func (m *migration) decide(ctx workflow.Context, name string, payload converter.
 		err = m.admit(name, decision)
 	}
 	if err != nil {
-		refusals := append(m.status.Refusals, spec.Refusal{Signal: name, Reason: spec.Excerpt(err.Error()), At: workflow.Now(ctx)})
-		m.status.Refusals = refusals[max(0, len(refusals)-refusalsKept):]
+		kept := m.status.Refusals[max(0, len(m.status.Refusals)+1-refusalsKept):]
+		m.status.Refusals = slices.Concat(kept, []spec.Refusal{{Signal: name, Reason: spec.Excerpt(err.Error()), At: workflow.Now(ctx)}})
 		m.describe(ctx)
 		return err
 	}
