@@ -3,6 +3,7 @@ package activities
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -59,9 +60,13 @@ func register[In, Out any](w worker.ActivityRegistry, name step.Activity[In, Out
 		case ctx.Err() != nil:
 			return output, ctx.Err()
 		case running.Err() != nil:
-			return output, temporal.NewApplicationError("the worker was stopped", "")
+			err = errors.New("the worker was stopped")
 		}
-		return output, temporal.NewApplicationErrorWithOptions(err.Error(), "", temporal.ApplicationErrorOptions{NonRetryable: fault.IsPermanent(err)})
+		// The cause may quote a row, so it goes to the run's status and not to the log. Benign keeps the SDK from logging too.
+		activity.GetLogger(ctx).Warn("a step has failed; the run's status says why", "Final", fault.IsPermanent(err))
+		return output, temporal.NewApplicationErrorWithOptions(err.Error(), "", temporal.ApplicationErrorOptions{
+			NonRetryable: fault.IsPermanent(err), Category: temporal.ApplicationErrorCategoryBenign,
+		})
 	}, activity.RegisterOptions{Name: string(name)})
 }
 

@@ -21,7 +21,7 @@ import (
 var (
 	ErrNotFound    = errors.New("there is no such run")
 	ErrAlreadyOpen = errors.New("a run of this migration and cycle is open")
-	ErrChanged     = errors.New("the open run of this migration and cycle was started with another definition")
+	ErrChanged     = errors.New("the open run of this migration and cycle was started with another definition, or other flags")
 	ErrRefused     = errors.New("refused")
 )
 

@@ -25,7 +25,8 @@ const (
 
 func (c *Client) describe(ctx context.Context, run Run) (*workflow.WorkflowExecutionInfo, error) {
 	described, err := c.temporal.DescribeWorkflowExecution(ctx, run.ID, run.RunID)
-	if errors.As(err, new(*serviceerror.NotFound)) || (err == nil && described.GetWorkflowExecutionInfo().GetType().GetName() != spec.WorkflowMigration) {
+	if errors.As(err, new(*serviceerror.NotFound)) || errors.As(err, new(*serviceerror.InvalidArgument)) ||
+		(err == nil && described.GetWorkflowExecutionInfo().GetType().GetName() != spec.WorkflowMigration) {
 		return nil, fmt.Errorf("%s: %w; `sapmigrate list` shows the ids", run.ID, ErrNotFound)
 	}
 	return described.GetWorkflowExecutionInfo(), err

@@ -32,8 +32,8 @@ func (m *migration) load(ctx workflow.Context) error {
 		counts.Rejected += tally.Failed
 		counts.InDoubt += tally.InDoubt
 		counts.Pending -= tally.Attempted + tally.Skipped
-		m.status.Counts, m.status.Load = counts, &p.Load
-		m.patience.show(p.Waiting)
+		m.status.Counts, m.status.Load, m.status.Waiting = counts, &p.Load, p.Waiting
+		m.note(ctx)
 	}
 	segment := Segment{
 		PlanID: m.status.PlanID, Sessions: m.def.Sessions, ErrorLimit: m.def.ErrorLimit, Timeouts: m.def.Timeouts,

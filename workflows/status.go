@@ -68,6 +68,10 @@ func (m *migration) setUp(ctx workflow.Context, definition json.RawMessage) erro
 // enter moves on to a state, and notes it where it can be read without a worker.
 func (m *migration) enter(ctx workflow.Context, state spec.State) {
 	m.status.State = state
+	m.note(ctx)
+}
+
+func (m *migration) note(ctx workflow.Context) {
 	s := m.status
 	summary := spec.Summary{
 		ID: s.ID, RunID: s.RunID, StartedAt: workflow.GetInfo(ctx).WorkflowStartTime, Name: s.Name, Cycle: s.Cycle, Definition: s.Definition,

@@ -36,6 +36,9 @@ func (a *app) decisionCommand(use, short string, decide decideFunc, done string)
 		if !command.Flags().Changed("by") {
 			decision.By = loginName()
 		}
+		if strings.TrimSpace(decision.By) == "" {
+			return usagef("--by is empty: name who decides")
+		}
 		if strings.Contains(use, "--plan") && !command.Flags().Changed("plan") {
 			return usagef("--plan is required: quote the digest that `sapmigrate status %s` shows", run.ID)
 		}

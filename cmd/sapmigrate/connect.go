@@ -39,8 +39,8 @@ var errNoServer = usageError{errors.New("no Temporal server is running: start `s
 // connection is a command's way to Temporal.
 type connection struct {
 	*starter.Client
-	temporal client.Client
-	uiURL    string
+	temporal       client.Client
+	address, uiURL string
 	// own means that the server runs in this process, and borrowed that it runs in another command's.
 	own, borrowed bool
 }
@@ -125,7 +125,7 @@ func (a *app) dial(ctx context.Context, options client.Options, logger *zap.Logg
 		return nil, fmt.Errorf("the Temporal server at %s does not answer: %w", options.HostPort, err)
 	}
 	a.onClose(temporal.Close)
-	return &connection{Client: starter.New(temporal), temporal: temporal}, nil
+	return &connection{Client: starter.New(temporal), temporal: temporal, address: options.HostPort}, nil
 }
 
 func (a *app) startWorker(c *connection, workflowsOnly bool) error {
@@ -139,9 +139,9 @@ func (a *app) startWorker(c *connection, workflowsOnly bool) error {
 // onRun makes a command whose first argument is a run's id, with the flag that picks an earlier run.
 func onRun(command *cobra.Command, work func(ctx context.Context, run starter.Run, more []string) error) *cobra.Command {
 	var runID string
-	command.Flags().StringVar(&runID, "run", "", "an earlier run of this id, as `list` shows it (default: the latest)")
+	command.Flags().StringVar(&runID, "run", "", "an earlier run of this id, by the `RUN` that list shows (default: the latest)")
 	if command.Args == nil {
-		command.Args = cobra.ExactArgs(1)
+		command.Args = needs("ID")
 	}
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return work(command.Context(), starter.Run{ID: args[0], RunID: runID}, args[1:])

@@ -55,6 +55,26 @@ func TestARunKilledInMidLoadResumesAndMatches(t *testing.T) {
 	}
 }
 
+func TestARunTakesOverFromTheCommandWhoseServerItUsed(t *testing.T) {
+	s := newSite(t, 10, sim.Options{})
+	s.define("rates", hurry)
+	s.define("material")
+	host := s.start("run", "material.yaml")
+	host.awaitText("To decline")
+	committing := newGate(t)
+	s.onCommit(1, sim.Fault{BeforeAnswer: committing.hold})
+	guest := s.start("run", "rates.yaml")
+	guest.approveFromAnotherTerminal("rates.default")
+	s.awaitGate(committing)
+
+	s.succeed("reject", "material.default", "--by", "the test")
+
+	require.Equal(t, exitNotClean, host.wait())
+	require.Equal(t, exitClean, guest.wait())
+	require.Contains(t, guest.stdout.String(), "this one takes over")
+	require.Equal(t, s.ecc.Rows("ZRATES"), s.s4.Rows("ZRATES"))
+}
+
 func TestAnotherWorkerTakesOverFromAKilledOne(t *testing.T) {
 	s := newSite(t, 200, sim.Options{})
 	s.define("rates", "batch_size: 10", hurry)

@@ -35,7 +35,7 @@ func (a *app) describeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "describe SYSTEM NAME",
 		Short: "List the fields of a table, or the parameters of a function",
-		Args:  cobra.ExactArgs(2),
+		Args:  needs("SYSTEM", "NAME"),
 		RunE: func(command *cobra.Command, args []string) error {
 			system, err := a.env.Systems().SAP(args[0])
 			if err != nil {

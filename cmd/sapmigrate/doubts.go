@@ -63,7 +63,7 @@ func (a *app) decideCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "decide ID KEY --loaded|--not-loaded --by NAME",
 		Short: "Record a person's decision on an object in doubt",
-		Args:  cobra.ExactArgs(2),
+		Args:  needs("ID", "KEY"),
 	}
 	flags := command.Flags()
 	flags.BoolVar(&ruling.Loaded, "loaded", false, "the target has the object: reconcile it from now on")

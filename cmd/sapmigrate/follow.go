@@ -12,8 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"go.temporal.io/api/serviceerror"
-
 	"github.com/sapmigrate/sapmigrate/internal/console"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
@@ -29,7 +27,8 @@ func (a *app) follow(ctx context.Context, c *connection, run starter.Run, decide
 		narrator = console.NewNarrator(io.Discard, false)
 	}
 	defer narrator.Close()
-	for {
+	const mostTakeovers = 10
+	for attempt := 1; ; attempt++ {
 		status, err := c.Watch(ctx, run, func(status spec.Status) error {
 			if narrator.Tell(status); status.State == spec.StateAwaitingApproval && status.Preview != nil && status.Decision == nil {
 				return decide(ctx, c, status)
@@ -39,21 +38,21 @@ func (a *app) follow(ctx context.Context, c *connection, run starter.Run, decide
 		if ctx.Err() != nil {
 			return status, fmt.Errorf("interrupted; run %s is still open: `sapmigrate run` resumes it, and `sapmigrate cancel %[1]s` ends it", run.ID)
 		}
-		// The command that had embedded the server may have ended. This one then takes its place.
-		if !c.borrowed || !serverIsGone(err) {
+		if err == nil || !c.borrowed || attempt > mostTakeovers {
 			return status, err
 		}
-		if c, err = a.connect(ctx, work); err == nil {
-			err = a.serve(c)
+		// The command that had embedded the server may have ended. This one then takes its place.
+		narrator.Close()
+		if c, err = a.connect(ctx, work); err != nil {
+			return status, err
 		}
-		if err != nil {
+		if c.own {
+			a.console().Linef("The server of the other command has stopped; this one takes over")
+		}
+		if err := a.serve(c); err != nil {
 			return status, err
 		}
 	}
-}
-
-func serverIsGone(err error) bool {
-	return errors.As(err, new(*serviceerror.Unavailable)) || errors.As(err, new(*serviceerror.DeadlineExceeded)) || errors.Is(err, context.DeadlineExceeded)
 }
 
 // finish ends a command with the status of a run whose story has been told.
@@ -95,6 +94,7 @@ func (a *app) askPerson(otherTerminals bool) decider {
 		case answer, open := <-typed:
 			if !open {
 				typed = nil
+				a.console().Linef("\nThere is no more input; the run waits for a decision from elsewhere")
 				return nil
 			}
 			return a.answer(ctx, c, status, answer)

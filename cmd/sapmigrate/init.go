@@ -26,7 +26,7 @@ func (a *app) initCommand() *cobra.Command {
 		Short:     "Write a commented definition, and an .env.example for the two simulators",
 		Long:      "Write OBJECT.yaml, and an .env.example for the two simulators.\n\nThe objects, in the order in which to load them: " + objects + ".",
 		ValidArgs: examples.Objects,
-		Args:      cobra.ExactArgs(1),
+		Args:      needs("OBJECT (" + objects + ")"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if !slices.Contains(examples.Objects, args[0]) {
 				return usagef("there is no definition for %q; the objects are %s", args[0], objects)

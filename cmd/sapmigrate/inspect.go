@@ -15,19 +15,21 @@ func (a *app) mapCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "map FILE",
 		Short: "Show the field mapping and the suggested transforms (steps 1 and 2)",
-		Args:  cobra.ExactArgs(1),
+		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			found, err := a.inspect(command.Context(), args[0])
 			if err != nil {
 				return err
 			}
 			return result(a, found, found.Mapping != nil, func(out console.Console) {
-				if found.Mapping != nil {
-					out.Mapping(found.Mapping, true)
-					out.Suggestions(found.Suggestions, true)
-				}
-				if found.Validation.BlockingFailures > 0 {
+				if found.Mapping == nil {
 					out.Validation(found.Validation, false)
+					return
+				}
+				out.Mapping(found.Mapping, true)
+				out.Suggestions(found.Suggestions, true)
+				if count := found.Validation.BlockingFailures; count > 0 {
+					out.Linef("`sapmigrate validate %s` finds %s; an entry that names an unknown field is left out above", args[0], spec.Plural(count, "error"))
 				}
 			})
 		},
@@ -44,7 +46,7 @@ func (a *app) validateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "validate FILE",
 		Short: "Check a definition against both systems (step 3)",
-		Args:  cobra.ExactArgs(1),
+		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			found, err := a.inspect(command.Context(), args[0])
 			if err != nil {

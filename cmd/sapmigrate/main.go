@@ -9,12 +9,14 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sapmigrate/sapmigrate/internal/console"
 	"github.com/sapmigrate/sapmigrate/internal/environment"
+	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 
@@ -58,6 +60,12 @@ func execute(ctx context.Context, args []string) int {
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.setUp() },
 	}
+	root.RunE = func(*cobra.Command, []string) error {
+		if a.json {
+			return usagef("name a command; `sapmigrate --help` lists them")
+		}
+		return root.Help()
+	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document, and nothing else, on standard output")
 	addGroup(root, "Try it:", a.demoCommand(), a.simCommand(), a.initCommand())
 	addGroup(root, "Serve:", a.devCommand(), a.workerCommand())
@@ -90,6 +98,16 @@ func execute(ctx context.Context, args []string) int {
 // failure is the JSON document of a command that has no other.
 type failure struct {
 	Error string `json:"error"`
+}
+
+// needs checks a command's arguments, and names them if they are not all there.
+func needs(names ...string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) != len(names) {
+			return fmt.Errorf("%s takes %s, and was given %s", command.Name(), strings.Join(names, " and "), spec.Plural(len(args), "argument"))
+		}
+		return nil
+	}
 }
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {

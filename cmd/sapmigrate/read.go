@@ -28,7 +28,7 @@ func (a *app) readCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "read SYSTEM TABLE",
 		Short: "Print a table as CSV, with values in SAP's internal form",
-		Args:  cobra.ExactArgs(2),
+		Args:  needs("SYSTEM", "TABLE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
 			source, err := a.env.Systems().Source(args[0])

@@ -33,6 +33,9 @@ func (a *app) reconcileCommand() *cobra.Command {
 		if summary.State != spec.StateDone {
 			return fmt.Errorf("run %s is still in state %s, and reconciles by itself when its load ends", run.ID, summary.State)
 		}
+		if summary.Status == spec.Previewed || summary.Status == spec.Declined || summary.Status == spec.Expired {
+			return fmt.Errorf("run %s is %s and has loaded nothing; --run picks an earlier run", run.ID, summary.Status)
+		}
 		var audit spec.Audit
 		if c.own {
 			audit, err = activities.New(a.env).Reconcile(ctx, spec.ReconcileRequest{PlanID: summary.PlanID})

@@ -50,7 +50,7 @@ func (a *app) runCommand() *cobra.Command {
 		Long: "Start a migration or resume its open run, follow it, and ask for approval.\n\n" +
 			"Without TEMPORAL_ADDRESS it uses a running `sapmigrate dev`, or else embeds a server and a worker.\n" +
 			"Without a terminal it waits for `sapmigrate approve`. No flag approves.",
-		Args: cobra.ExactArgs(1),
+		Args: needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
 			def, err := a.definition(args[0], flags)
@@ -69,6 +69,9 @@ func (a *app) runCommand() *cobra.Command {
 			}
 			if err := a.serve(c); err != nil {
 				return err
+			}
+			if !c.own {
+				a.console().Linef("Using the Temporal server at %s: its workers' systems, ledger and store apply, not this terminal's", c.address)
 			}
 			if attached {
 				a.console().Linef("Attached to the open run %s", run.ID)

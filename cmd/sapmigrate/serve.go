@@ -43,7 +43,7 @@ func (a *app) devCommand() *cobra.Command {
 	command.Flags().Uint16Var(&port, "port", 7233, "Temporal's gRPC port; 0 picks a free one")
 	command.Flags().Uint16Var(&uiPort, "ui-port", 8233, "the web UI's port")
 	command.Flags().Uint16Var(&httpPort, "http-port", 7243, "the HTTP API's port")
-	command.Flags().BoolVar(&noWorker, "no-worker", false, "leave the work to `sapmigrate worker`")
+	command.Flags().BoolVar(&noWorker, "no-worker", false, "leave the work to a separate sapmigrate worker")
 	return command
 }
 

@@ -15,7 +15,7 @@ func (a *app) startCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "start FILE",
 		Short: "Start a migration on a running server and print its id",
-		Args:  cobra.ExactArgs(1),
+		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			def, err := a.definition(args[0], flags)
 			if err != nil {

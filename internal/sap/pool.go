@@ -44,12 +44,19 @@ func NewPool(name string, connector Connector, logon func() (Logon, error), sess
 
 // Call makes one call on any session. It is for functions that leave nothing to commit.
 func (p *Pool) Call(ctx context.Context, function *Function, in Params) (Params, error) {
-	lease, err := p.Lease(ctx)
-	if err != nil {
-		return Params{}, err
+	for retried := false; ; retried = true {
+		lease, err := p.Lease(ctx)
+		if err != nil {
+			return Params{}, err
+		}
+		reused := lease.session != nil
+		out, err := lease.Call(ctx, function, in)
+		lease.Return()
+		// SAP may have ended the session while it was idle.
+		if err == nil || !reused || retried || fault.IsPermanent(err) || ctx.Err() != nil {
+			return out, err
+		}
 	}
-	defer lease.Return()
-	return lease.Call(ctx, function, in)
 }
 
 // Lease waits for a free session and lends it out.
