@@ -92,7 +92,7 @@ func (b *Book) Unsettled(ctx context.Context) ([]*Entry, error) {
 func (b *Book) Claim(ctx context.Context, run RunNumber, keys []system.Key) ([]*Entry, error) {
 	var entries []*Entry
 	err := b.transact(ctx, func(tx *sql.Tx) error {
-		if err := checkActive(ctx, tx, run); err != nil {
+		if err := b.checkActive(ctx, tx, run); err != nil {
 			return err
 		}
 		_, err := tx.ExecContext(ctx, `INSERT INTO objects (book, key, generation, state, unsettled, entry)
@@ -113,7 +113,7 @@ func (b *Book) Save(ctx context.Context, entries ...*Entry) error {
 
 // Announce is Save for entries that announce a call to the target. It fails once the run is retired.
 func (b *Book) Announce(ctx context.Context, run RunNumber, entries ...*Entry) error {
-	return b.save(ctx, entries, func(tx *sql.Tx) error { return checkActive(ctx, tx, run) })
+	return b.save(ctx, entries, func(tx *sql.Tx) error { return b.checkActive(ctx, tx, run) })
 }
 
 func (b *Book) save(ctx context.Context, entries []*Entry, check func(*sql.Tx) error) error {

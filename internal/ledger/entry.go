@@ -50,7 +50,13 @@ type Version struct {
 	// TargetKey is nil where the target assigns it and has not said it.
 	TargetKey system.Row `json:"target_key"`
 	// Deadline is the time after which the commit is neither sent nor awaited.
+	// It is zero for a commit that answered OK and saved nothing.
 	Deadline time.Time `json:"deadline"`
+}
+
+// Findable reports whether there is a key or a legacy reference to look for the version under.
+func (v Version) Findable(layout *system.Layout) bool {
+	return v.TargetKey != nil || len(layout.Reference) > 0
 }
 
 // Ruling is a person's decision on an object in doubt.

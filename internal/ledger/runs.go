@@ -41,7 +41,7 @@ func (b *Book) Activate(ctx context.Context, plan string, layout *system.Layout,
 		if err != nil {
 			return err
 		}
-		if err := checkActive(ctx, tx, run); err != nil {
+		if err := b.checkActive(ctx, tx, run); err != nil {
 			return err
 		}
 		if _, err := tx.ExecContext(ctx, `UPDATE runs SET retired = TRUE WHERE book = $1 AND number <> $2`, b.id, run); err != nil {
@@ -59,9 +59,9 @@ func (b *Book) Retire(ctx context.Context, plan string) error {
 	return b.explain(err)
 }
 
-func checkActive(ctx context.Context, tx *sql.Tx, run RunNumber) error {
+func (b *Book) checkActive(ctx context.Context, tx *sql.Tx, run RunNumber) error {
 	var active bool
-	err := tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM runs WHERE number = $1 AND NOT retired)`, run).Scan(&active)
+	err := tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM runs WHERE book = $1 AND number = $2 AND NOT retired)`, b.id, run).Scan(&active)
 	if err == nil && !active {
 		return ErrRetired
 	}

@@ -174,7 +174,7 @@ func (a *attempt) sendSplitting(ctx context.Context, unit []item) error {
 	for _, it := range unit {
 		it.entry.State, it.entry.Messages = ledger.Rejected, answer.Refusals
 	}
-	return a.Book.Save(ctx, entriesOf(unit)...)
+	return a.record(ctx, unit)
 }
 
 func (a *attempt) result(batch int, items []item) spec.BatchResult {

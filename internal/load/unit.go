@@ -7,7 +7,9 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/readback"
+	"github.com/sapmigrate/sapmigrate/internal/settle"
 	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/spec"
 )
 
 // send puts objects through one unit of work. After an error their entries are
@@ -28,11 +30,9 @@ func (a *attempt) send(ctx context.Context, items []item) (system.Answer, error)
 	if err != nil {
 		return system.Answer{}, err
 	}
-	// What the target has answered is recorded even if the run is being cancelled.
-	ctx = context.WithoutCancel(ctx)
 	switch {
 	case answer.Refused():
-		return answer, a.abandon(ctx, inState(items, ledger.Committing))
+		return answer, a.abandon(ctx, inState(items, ledger.Committing), answer)
 	case a.probing:
 		return answer, a.prove(ctx, items, before)
 	}
@@ -66,16 +66,25 @@ func (a *attempt) sendAndCommit(ctx context.Context, items []item) (system.Answe
 		return system.Answer{}, err
 	}
 	// Cancelling a commit would only lose its answer.
-	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
+	inTime, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
 	defer cancel()
 	if a.def.BAPI.CommitsItself {
-		if sent, err = unit.Send(ctx, objectsOf(items)); err != nil || sent.Refused() {
+		if sent, err = unit.Send(inTime, objectsOf(items)); err != nil || sent.Refused() {
 			return sent, unanswered(err)
 		}
+		// The object may exist by now, and the key be the only way to find it.
 		a.noteKeys(items, sent)
+		if err := a.record(ctx, items); err != nil {
+			return system.Answer{}, err
+		}
 	}
-	committed, err := unit.Commit(ctx)
+	committed, err := unit.Commit(inTime)
 	return committed, unanswered(err)
+}
+
+// record saves what the target has answered, even if the run is being cancelled.
+func (a *attempt) record(ctx context.Context, items []item) error {
+	return a.Book.Save(context.WithoutCancel(ctx), entriesOf(items)...)
 }
 
 func unanswered(err error) error {
@@ -100,19 +109,29 @@ func (a *attempt) land(ctx context.Context, items []item) error {
 	for _, it := range items {
 		it.entry.Land(len(it.entry.Open) - 1)
 	}
-	return a.Book.Save(ctx, entriesOf(items)...)
+	return a.record(ctx, items)
 }
 
-func (a *attempt) abandon(ctx context.Context, items []item) error {
+// abandon closes the commits that the target has refused.
+func (a *attempt) abandon(ctx context.Context, items []item, answer system.Answer) error {
+	var doubts map[system.Key]string
 	if a.def.BAPI.CommitsItself && len(items) > 0 {
-		// Such a function may have saved the good rows of a call that it refuses.
-		if _, err := a.settler().Look(ctx, entriesOf(items)); err != nil {
+		// Such a function may have saved some of a call that it refuses.
+		var err error
+		if doubts, err = a.settler().Look(ctx, entriesOf(items)); err != nil {
 			return err
 		}
 		items = inState(items, ledger.Committing)
 	}
 	for _, it := range items {
-		it.entry.AbandonCommit()
+		// Where there is no way to look, the refusal is all that there is to go by.
+		if doubt := doubts[it.Key]; doubt != "" && !a.def.BAPI.Repeatable && it.entry.Latest().Findable(a.Plan.Layout) {
+			it.entry.State, it.entry.Messages = ledger.InDoubt, []spec.Message{{
+				Code: settle.CodeUnclear, Text: fmt.Sprintf("it was refused (%s), but %s", answer.Refusals[0].Text, doubt),
+			}}
+		} else {
+			it.entry.AbandonCommit()
+		}
 	}
-	return a.Book.Save(ctx, entriesOf(items)...)
+	return a.record(ctx, items)
 }

@@ -26,10 +26,11 @@ func Run(ctx context.Context, frozen *plan.Plan, book *ledger.Book, target syste
 	if err != nil {
 		return spec.Audit{}, err
 	}
-	if err := (settle.Settler{Book: book, Target: target, Definition: frozen.Definition}).All(ctx); err != nil {
+	settler := settle.Settler{Book: book, Target: target, Definition: frozen.Definition}
+	if err := settler.All(ctx); err != nil {
 		return spec.Audit{}, err
 	}
-	r := &reconciler{book: book, target: target, sessions: frozen.Definition.Sessions, report: newReport(frozen)}
+	r := &reconciler{book: book, target: target, settler: settler, sessions: frozen.Definition.Sessions, report: newReport(frozen)}
 	var totals plan.Totals
 	var waiting []*ledger.Entry
 	err = frozen.Account(ctx, book, run, func(items []plan.Item) error {
@@ -59,12 +60,16 @@ func Run(ctx context.Context, frozen *plan.Plan, book *ledger.Book, target syste
 type reconciler struct {
 	book     *ledger.Book
 	target   system.Finder
+	settler  settle.Settler
 	sessions int
 	report   *report
 }
 
 // compare reads entries back in parallel and reports on them in order.
 func (r *reconciler) compare(ctx context.Context, entries []*ledger.Entry) error {
+	if err := r.settler.Await(ctx, entries); err != nil {
+		return err
+	}
 	layouts, err := r.book.Layouts(ctx)
 	if err != nil {
 		return err

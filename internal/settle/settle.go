@@ -4,7 +4,6 @@ package settle
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -55,7 +54,7 @@ func (s Settler) Settle(ctx context.Context, entries []*ledger.Entry) error {
 			if entry.State != ledger.Committing {
 				continue
 			}
-			if due := entry.Latest().Deadline.Add(s.Definition.Timeouts.Settle.Std()); began.Before(due) {
+			if due := s.Due(*entry.Latest()); began.Before(due) {
 				waiting, next = append(waiting, entry), earlier(next, due)
 				continue
 			}
@@ -69,6 +68,24 @@ func (s Settler) Settle(ctx context.Context, entries []*ledger.Entry) error {
 		}
 		if entries = waiting; len(entries) > 0 {
 			if err := Sleep(ctx, time.Until(next)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Due is the time by which a commit has landed, if it lands in time at all.
+func (s Settler) Due(version ledger.Version) time.Time {
+	return version.Deadline.Add(s.Definition.Timeouts.Settle.Std())
+}
+
+// Await returns once all open commits of the entries are due. An object can be
+// loaded and still have one: a late commit may land while its repeat is on its way.
+func (s Settler) Await(ctx context.Context, entries []*ledger.Entry) error {
+	for _, entry := range entries {
+		for _, version := range entry.Open {
+			if err := Sleep(ctx, time.Until(s.Due(version))); err != nil {
 				return err
 			}
 		}
@@ -91,13 +108,6 @@ func Sleep(ctx context.Context, duration time.Duration) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-// search is one open version of an entry, with what the target has for it.
-type search struct {
-	entry   *ledger.Entry
-	version int
-	copies  []readback.Copy
 }
 
 // Look looks once and records as loaded what it finds. For each object that is
@@ -129,7 +139,7 @@ func (s Settler) Look(ctx context.Context, entries []*ledger.Entry) (map[system.
 		if entry.State == ledger.Loaded {
 			continue
 		}
-		key, doubt := search.judge(layouts[entry.Open[search.version].Layout], owners)
+		key, doubt := search.judge(layouts, owners)
 		if doubt != "" {
 			doubts[entry.Key] = doubt
 		}
@@ -149,7 +159,7 @@ func (s Settler) search(ctx context.Context, layouts ledger.Layouts, entries []*
 	byLayout := map[string][]*search{}
 	for _, entry := range entries {
 		for i, version := range slices.Backward(entry.Open) {
-			if entry.Landed == nil || version.Run >= entry.Landed.Run {
+			if entry.Landed == nil || version.Run > entry.Landed.Run {
 				searches = append(searches, &search{entry: entry, version: i})
 				byLayout[version.Layout] = append(byLayout[version.Layout], searches[len(searches)-1])
 			}
@@ -170,34 +180,4 @@ func (s Settler) search(ctx context.Context, layouts ledger.Layouts, entries []*
 		}
 	}
 	return searches, nil
-}
-
-// judge returns the key under which the version has landed, or else what is unclear, or neither if it is absent.
-func (s *search) judge(layout *system.Layout, owners ledger.Owners) (key system.Row, doubt string) {
-	hasReference := len(layout.Reference) > 0
-	if !hasReference && s.entry.Open[s.version].TargetKey == nil {
-		return nil, "without a key or a legacy reference there is no way to look for it"
-	}
-	for _, found := range s.copies {
-		// SAP may have given the number of a lost commit to another object.
-		_, taken := owners.Other(found.Key, s.entry.Key)
-		if taken || (hasReference && layout.AssignsKey() && !found.SameReference) {
-			continue
-		}
-		if len(found.Differences) == 0 {
-			return found.Key, ""
-		}
-		doubt = fmt.Sprintf("the target has %s, which differs from what was sent: %s", system.KeyOf(found.Key), found.Differences[0])
-	}
-	return nil, doubt
-}
-
-// versionUnder returns which of the equal open versions was given this key. The others stay open.
-func (s *search) versionUnder(key system.Row) int {
-	for i, version := range s.entry.Open {
-		if version.Hash == s.entry.Open[s.version].Hash && slices.Equal(version.TargetKey, key) {
-			return i
-		}
-	}
-	return s.version
 }

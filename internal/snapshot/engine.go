@@ -46,7 +46,8 @@ func openEngine(ctx context.Context, parent string) (*engine, error) {
 		err = e.exec(ctx, "SET temp_directory = "+text(e.scratch))
 	}
 	if err == nil && file != "" {
-		err = e.exec(ctx, "ATTACH "+text(file)+" AS snapshot; USE snapshot")
+		// The database dies with the engine, so it needs no log.
+		err = e.exec(ctx, "ATTACH "+text(file)+" AS snapshot (RECOVERY_MODE no_wal_writes); USE snapshot")
 	}
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
