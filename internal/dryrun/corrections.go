@@ -23,8 +23,9 @@ type corrector struct {
 
 type correction struct {
 	spec.Correction
-	isNew bool
-	// applied means that it has replaced a value, and needless that the value was right already.
+	// isNew means that it came with this run, and isRepeat that an earlier run has brought it too.
+	isNew, isRepeat bool
+	// applied means that it has replaced a value, and needless that it had nothing to add.
 	applied, needless bool
 }
 
@@ -39,13 +40,16 @@ func newCorrector(ctx context.Context, def spec.Definition, s *store.Store, book
 	}
 	c := &corrector{def: def, shaper: shaper, byKey: map[system.Key][]*correction{}}
 	for i, edit := range slices.Concat(earlier, given) {
-		c.all = append(c.all, &correction{Correction: edit, isNew: i >= len(earlier)})
-		c.byKey[system.Key(edit.Key)] = append(c.byKey[system.Key(edit.Key)], c.all[i])
+		key := system.Key(edit.Key)
+		isRepeat := slices.ContainsFunc(c.byKey[key], func(other *correction) bool { return other.Correction == edit })
+		c.all = append(c.all, &correction{Correction: edit, isNew: i >= len(earlier), isRepeat: isRepeat})
+		c.byKey[key] = append(c.byKey[key], c.all[i])
 	}
 	return c, nil
 }
 
 func (c *corrector) correct(ctx context.Context, source system.SourceObject) error {
+	uncorrected := map[*string]string{}
 	for _, edit := range c.byKey[source.Key] {
 		p := 1 + slices.IndexFunc(c.def.Children, func(child spec.Child) bool { return child.Name == edit.Part })
 		r := slices.IndexFunc(source.Rows[p], func(row system.SourceRow) bool { return row.ID == edit.Row })
@@ -54,11 +58,17 @@ func (c *corrector) correct(ctx context.Context, source system.SourceObject) err
 			continue
 		}
 		row := &source.Rows[p][r]
-		if edit.needless = row.Values[column] == edit.To; row.Values[column] != edit.From {
+		value := &row.Values[column]
+		if _, known := uncorrected[value]; !known {
+			uncorrected[value] = *value
+		}
+		// A rejects file that is edited a second time still starts from the source's own value.
+		overrides := *value != edit.From && uncorrected[value] == edit.From
+		if edit.needless = *value == edit.To || (overrides && edit.isRepeat); edit.needless || (*value != edit.From && !overrides) {
 			continue
 		}
-		row.Values[column], edit.applied = edit.To, true
-		if err := c.shaper.Recompute(ctx, p, row); err != nil {
+		*value, edit.applied = edit.To, true
+		if err := c.shaper.Recompute(ctx, p, source.Key, row); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/transform"
 )
+
+const pointAdvice = "add the transform currency_amount if the value is as SAP's tables store it (4500 JPY as 45.00), " +
+	"or currency_shift with shift 0 if it is right as it is"
 
 // sourceRef names a field in the source rows of a part.
 type sourceRef struct {
@@ -30,8 +34,14 @@ func (f Field) uses(kinds ...string) bool {
 
 // copiesAmount reports whether a stored amount is read or written with nobody having decided on its decimal point.
 func (f Field) copiesAmount() bool {
-	return abap.IsNumber(f.Source.Type) && (f.Source.Type == spec.Curr || f.destination().Type == spec.Curr) &&
-		!f.uses(transform.CurrencyAmount, transform.CurrencyShift, transform.CustomExpression)
+	to := f.destination()
+	switch {
+	case f.uses(transform.CurrencyAmount, transform.CurrencyShift):
+		return false
+	case f.computed:
+		return to.Type == spec.Curr || f.Stored.Type == spec.Curr || (f.Source.Type == spec.Curr && abap.IsPacked(to.Type))
+	}
+	return f.Source.Type == spec.Curr || (f.Source.Name != "" && to.Type == spec.Curr)
 }
 
 // sourceCurrency finds an amount's currency: where currency_amount says, or else the
@@ -76,12 +86,14 @@ func (m *Mapping) AmountRisks() (blocking, warnings []string) {
 	for p, part := range m.Parts {
 		for _, field := range part.Fields {
 			_, known := m.sourceCurrency(p, field)
-			if !field.copiesAmount() || known || m.currencyColumn(p, field) != nil || field.Source.Type == field.destination().Type {
+			from, to := field.Source, field.destination()
+			alike := from.Type == spec.Curr && to.Type == spec.Curr && from.Decimals == to.Decimals
+			if !field.copiesAmount() || known || m.currencyColumn(p, field) != nil || alike {
 				continue
 			}
-			risk := fmt.Sprintf("%s (%s) goes to %s (%s) unchanged, which is wrong for currencies without two decimals, such as JPY: "+
-				"add the transform currency_amount", m.origin(p, field), field.Source.TypeText(), field.targetName(), field.destination().TypeText())
-			if !m.def.TableForm() && field.Source.Type == spec.Curr && abap.IsNumber(field.Sent.Type) {
+			risk := fmt.Sprintf("%s goes to %s (%s) with its decimal point unmoved, which may be wrong for currencies without two decimals: %s",
+				cmp.Or(m.origin(p, field), "an expression"), field.targetName(), to.TypeText(), pointAdvice)
+			if !m.def.TableForm() && from.Type == spec.Curr && abap.IsNumber(field.Sent.Type) {
 				blocking = append(blocking, risk)
 			} else {
 				warnings = append(warnings, risk)
@@ -96,20 +108,22 @@ type currencies struct{ source, target abap.Currencies }
 
 // checkCopy rejects an amount that would mean another in the target if it were copied digit for digit.
 func (c currencies) checkCopy(field Field, amount, sourceCurrency, targetCurrency string) error {
+	const usualDecimals = 2
 	from, to := field.Source, field.destination()
-	// The decimals that each side believes the digits to have.
-	read, written := from.Decimals, to.Decimals
-	switch {
-	case from.Type == spec.Curr && to.Type == spec.Curr:
-		read, written = c.source.Decimals(sourceCurrency), c.target.Decimals(targetCurrency)
-	case from.Type == spec.Curr:
-		written = c.source.Decimals(sourceCurrency)
-	default:
-		read = c.target.Decimals(targetCurrency)
+	inSource, inTarget := c.source.Decimals(sourceCurrency), c.target.Decimals(targetCurrency)
+	// How far each side moves the point to get the real amount.
+	var read, written int
+	if from.Type == spec.Curr {
+		read = from.Decimals - inSource
 	}
-	if read == written || abap.IsInitial(from, amount) {
+	if to.Type == spec.Curr {
+		written = to.Decimals - inTarget
+	}
+	// SQL may have made its result from stored amounts or from real ones.
+	ambiguous := field.computed && from.Type != spec.Curr && inSource != usualDecimals
+	if number, err := abap.ParseDecimal(amount); (read == written && !ambiguous) || (err == nil && number.IsZero()) {
 		return nil
 	}
-	return abap.Unfitf("currency_decimals", "%s in %s would stand for another amount in the target, as the currency has %d decimals in the source "+
-		"and %d in the target: add the transform currency_amount", amount, targetCurrency, c.source.Decimals(sourceCurrency), c.target.Decimals(targetCurrency))
+	return abap.Unfitf(CodeCurrencyDecimals, "%s in %s may stand for another amount as %s (the currency has %d decimals in the source and %d in the target): %s",
+		amount, targetCurrency, to.TypeText(), inSource, inTarget, pointAdvice)
 }

@@ -15,12 +15,13 @@ import (
 
 // The codes of rejects that arise here, beside those of package abap.
 const (
-	CodeNotInMap     = "not_in_map"
-	CodeNotLoaded    = "reference_not_loaded"
-	CodeWouldLose    = "would_lose_characters"
-	CodeExpression   = "expression_failed"
-	CodeNoReference  = "no_legacy_reference"
-	codeUnclassified = "not_converted"
+	CodeNotInMap         = "not_in_map"
+	CodeNotLoaded        = "reference_not_loaded"
+	CodeWouldLose        = "would_lose_characters"
+	CodeExpression       = "expression_failed"
+	CodeNoReference      = "no_legacy_reference"
+	CodeCurrencyDecimals = "currency_decimals"
+	codeUnclassified     = "not_converted"
 )
 
 // Conversion is what converting one object gives. The object is usable only if there are no Messages.
@@ -54,14 +55,23 @@ func (c *Converter) Convert(source system.SourceObject) Conversion {
 			}
 		}
 	}
-	for _, at := range layout.Reference {
-		if column := layout.Parts[0].Columns[at]; len(result.Messages) == 0 && result.Object.Root()[at] == "" {
-			result.Messages = append(result.Messages, spec.Message{
-				Code: CodeNoReference, Field: column.Origin, Text: column.Stored + " is blank, so the object could not be found again",
-			})
-		}
+	if len(result.Messages) == 0 {
+		result.Messages = checkReference(layout, result.Object.Root())
 	}
 	return result
+}
+
+// checkReference rejects a legacy reference that rows without one would answer to.
+// Zeros may be a part of one, as the item number of a header is.
+func checkReference(layout *system.Layout, root system.Row) []spec.Message {
+	columns := layout.Parts[0].Columns
+	allInitial := !slices.ContainsFunc(layout.Reference, func(at int) bool { return !abap.IsInitial(columns[at].Type, root[at]) })
+	for _, at := range layout.Reference {
+		if root[at] == "" || allInitial {
+			return []spec.Message{{Code: CodeNoReference, Field: columns[at].Origin, Text: columns[at].Stored + " is blank, so the object could not be found again"}}
+		}
+	}
+	return nil
 }
 
 // rowPair is a row and its root, in the source and in the result.

@@ -35,7 +35,8 @@ type Part struct {
 	Source, Target system.Schema
 	Fields         []Field
 	// rows is the part whose source rows this one reads: itself, or the root.
-	rows int
+	rows   int
+	hasSQL bool
 }
 
 // Field is one mapped value. A spec.Field without a name is absent.
@@ -49,6 +50,8 @@ type Field struct {
 	MatchedBy  spec.MatchedBy
 	Transforms []spec.Transform
 
+	// computed means that SQL may have made the value, so the dictionary does not say what it stands for.
+	computed bool
 	// Where the layout holds the sent and the stored value, or absent. They may be one column.
 	sentColumn, storedColumn int
 }
@@ -68,12 +71,13 @@ func (f Field) targetName() string { return cmp.Or(f.Stored.Name, f.Input) }
 // Build maps a definition. sources describes the shaped rows of the root and of each child.
 func Build(ctx context.Context, def spec.Definition, sources []system.Schema, target system.Target, client string) (*Mapping, error) {
 	m := &Mapping{def: def, client: client}
-	children := append([]spec.Child{{SourceTable: def.SourceTable, TargetTable: def.TargetTable, FieldMapping: def.FieldMapping}}, def.Children...)
+	children := append([]spec.Child{{SourceTable: def.SourceTable, SQL: def.SQL, TargetTable: def.TargetTable, FieldMapping: def.FieldMapping}}, def.Children...)
 	for p, child := range children {
 		part := Part{Name: child.Name, Source: sources[p], rows: p}
 		if child.SharesRootRow() {
 			part.rows = 0
 		}
+		part.hasSQL = children[part.rows].SQL != ""
 		if child.TargetTable != "" {
 			var err error
 			if part.Target, err = target.Describe(ctx, child.TargetTable); err != nil {
@@ -112,6 +116,7 @@ func (m *Mapping) resolve(ctx context.Context, part Part, e entry, target system
 			m.problemf(spec.CheckSourceFields, "system %s: the rows of %s have no field %s", m.def.SourceSystem, cmp.Or(part.Source.Table, part.Name), e.SourceField)
 		}
 	}
+	field.computed = field.expression() != "" || (part.hasSQL && e.SourceField != "" && field.Source.DataElement == "" && field.Source.Type != spec.Curr)
 	if e.TargetField != "" {
 		var found bool
 		if field.Stored, found = part.Target.Field(e.TargetField); !found {

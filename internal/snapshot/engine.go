@@ -43,7 +43,8 @@ func openEngine(ctx context.Context, parent string) (*engine, error) {
 	}
 	e.db = sql.OpenDB(connector)
 	if e.conn, err = e.db.Conn(ctx); err == nil {
-		err = e.exec(ctx, "SET temp_directory = "+text(e.scratch))
+		// That optimizer lifts a repeated term out of TRY, so that one bad row fails the whole query.
+		err = e.exec(ctx, "SET disabled_optimizers = 'common_subexpressions'; SET temp_directory = "+text(e.scratch))
 	}
 	if err == nil && file != "" {
 		// The database dies with the engine, so it needs no log.

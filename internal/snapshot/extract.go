@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/duckdb/duckdb-go/v2"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/store"
 	"github.com/sapmigrate/sapmigrate/internal/system"
 )
@@ -23,7 +25,12 @@ type Snapshot struct {
 func (s Snapshot) folder() string { return "snapshots/" + s.RunID }
 
 // Discard deletes the snapshot. The plan keeps what is needed of it.
-func (s Snapshot) Discard() error { return s.Store.RemoveAll(s.folder()) }
+func (s Snapshot) Discard() error {
+	if s.RunID == "" || strings.ContainsAny(s.RunID, `./\`) {
+		return fault.Permanentf("%q is not the id of a run", s.RunID)
+	}
+	return s.Store.RemoveAll(s.folder())
+}
 
 // split is one table's partitions. Its files are named by its hash, so that an
 // attempt that has outlived its time cannot mix its ranges with those of the next.

@@ -127,15 +127,13 @@ type Selection struct {
 	Expressions []string
 }
 
-var word = regexp.MustCompile(`"[^"]+"|\w+`)
+// A slash is part of a quoted name, such as "/BIC/ZONE", and an operator elsewhere.
+var word, quotableWord = regexp.MustCompile(`\w+`), regexp.MustCompile(`[\w/]+`)
 
 // mentioned returns every word of some SQL in capitals. Its field names are among them.
 func mentioned(sql ...string) []string {
-	words := word.FindAllString(strings.ToUpper(strings.Join(sql, " ")), -1)
-	for i := range words {
-		words[i] = strings.Trim(words[i], `"`)
-	}
-	return words
+	all := strings.ToUpper(strings.Join(sql, " "))
+	return append(word.FindAllString(all, -1), quotableWord.FindAllString(all, -1)...)
 }
 
 // rowID returns the fields that tell a child's rows apart, if its rows have them.

@@ -27,6 +27,14 @@ type Shaper struct {
 	Kept []system.Schema
 	// Objects is how many the definition selects.
 	Objects int
+	// nulls lists, for the rows of the current page that expressions read, which blank values are NULL.
+	nulls map[rowRef][]int
+}
+
+type rowRef struct {
+	part int
+	key  system.Key
+	id   string
 }
 
 func shapedTable(index int) string { return "shaped_" + strconv.Itoa(index) }
@@ -80,6 +88,7 @@ func (s *Shaper) shape(ctx context.Context) (err error) {
 func (s *Shaper) Pages(ctx context.Context, visit func([]system.SourceObject) error) error {
 	for first := 1; first <= s.Objects; first += objectsPerPage {
 		page := make([]system.SourceObject, min(objectsPerPage, s.Objects-first+1))
+		s.nulls = map[rowRef][]int{}
 		for i := range page {
 			page[i].Rows = make([][]system.SourceRow, len(s.Kept))
 		}
@@ -101,7 +110,7 @@ func (s *Shaper) Pages(ctx context.Context, visit func([]system.SourceObject) er
 func (s *Shaper) fill(ctx context.Context, p, first int, page []system.SourceObject) error {
 	fields := s.Kept[p].Fields
 	query := "SELECT " + objectNumber + "::VARCHAR" +
-		list(fields, "", func(f spec.Field) string { return ", coalesce(" + name(f.Name) + "::VARCHAR, '')" }) +
+		list(fields, "", func(f spec.Field) string { return ", " + name(f.Name) + "::VARCHAR" }) +
 		list(s.selections[p].Expressions, "", func(expression string) string { return ", " + computed(expression) }) +
 		fmt.Sprintf(" FROM %s WHERE %s BETWEEN %d AND %d ORDER BY rowid", shapedTable(p), objectNumber, first, first+len(page)-1)
 	var idColumns []int
@@ -116,8 +125,13 @@ func (s *Shaper) fill(ctx context.Context, p, first int, page []system.SourceObj
 	return s.each(ctx, func(cells []*string) {
 		number, _ := strconv.Atoi(*cells[0]) // a row number
 		row := system.SourceRow{Values: make(system.Row, len(fields)), Computed: cells[1+len(fields):]}
-		for i := range fields {
-			row.Values[i] = *cells[1+i]
+		var nulls []int
+		for i, cell := range cells[1 : 1+len(fields)] {
+			if cell != nil {
+				row.Values[i] = *cell
+			} else if len(row.Computed) > 0 {
+				nulls = append(nulls, i)
+			}
 		}
 		object, id := &page[number-first], system.KeyOf(row.Values.Pick(idColumns))
 		if p == 0 {
@@ -129,17 +143,10 @@ func (s *Shaper) fill(ctx context.Context, p, first int, page []system.SourceObj
 				row.ID += "#" + strconv.Itoa(taken[objectRow{number, row.ID}])
 			}
 		}
-		object.Rows[p] = append(object.Rows[p], row)
+		if object.Rows[p] = append(object.Rows[p], row); nulls != nil {
+			s.nulls[rowRef{p, object.Key, row.ID}] = nulls
+		}
 	}, query)
-}
-
-// Recompute works a row's expressions out again, after its values have been corrected.
-func (s *Shaper) Recompute(ctx context.Context, p int, row *system.SourceRow) error {
-	if len(s.selections[p].Expressions) == 0 {
-		return nil
-	}
-	values := s.model.literalRow(p, s.Kept[p], func(i int) string { return text(row.Values[i]) })
-	return s.each(ctx, func(cells []*string) { row.Computed = cells }, "SELECT "+list(s.selections[p].Expressions, ", ", computed)+" FROM "+values)
 }
 
 // Counts accounts for the rows of each table. Those that only serve SQL have no left-out count.

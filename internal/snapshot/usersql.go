@@ -24,8 +24,9 @@ var (
 	integerType = regexp.MustCompile(`^U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)$`)
 
 	// These match the JSON form of a parsed query.
-	unnamedColumns = regexp.MustCompile(`"class":"(STAR|POSITIONAL_REFERENCE)"|"ref_type":"NATURAL"|"type":"PIVOT"|"column_name_alias":\["`)
-	floatFunctions = regexp.MustCompile(`"function_name":"(/|avg|mean|pow|power|\*\*|\^)"|"id":"(DOUBLE|FLOAT)"`)
+	unnamedColumns = regexp.MustCompile(`"class":"(STAR|POSITIONAL_REFERENCE)"|"ref_type":"NATURAL"|"type":"(PIVOT|TABLE_FUNCTION|SHOW_REF)"|"column_name_alias":\["`)
+	tableNames     = regexp.MustCompile(`"type":"BASE_TABLE","alias":"([^"]*)"|"table_name":"([^"]+)"`)
+	floatFunctions = regexp.MustCompile(`"function_name":"(//?|divide|avg|mean|product|sqrt|pow|power|\*\*|\^)"|"id":"(DOUBLE|FLOAT)"`)
 )
 
 func rawTable(index int) string  { return "raw_" + strconv.Itoa(index) }
@@ -123,7 +124,7 @@ func (m *Model) describePart(ctx context.Context, e *engine, p int) error {
 		if err != nil {
 			return err
 		}
-		part.takesAll = unnamedColumns.MatchString(tree)
+		part.takesAll = usesUnnamedColumns(tree)
 	}
 	if err := e.exec(ctx, "CREATE TABLE "+partTable(p)+" AS "+m.query(p)+" LIMIT 0"); err != nil {
 		return err
@@ -163,6 +164,15 @@ func (m *Model) parse(ctx context.Context, e *engine, place, sql string) (string
 			"keep amounts to +, -, * and sum()")
 	}
 	return tree, nil
+}
+
+// usesUnnamedColumns reports whether a parsed query may depend on columns that it
+// does not name. A table's name in place of a column's stands for its whole row.
+func usesUnnamedColumns(tree string) bool {
+	lower := strings.ToLower(tree)
+	return unnamedColumns.MatchString(tree) || slices.ContainsFunc(tableNames.FindAllStringSubmatch(tree, -1), func(table []string) bool {
+		return strings.Contains(lower, `"column_names":["`+strings.ToLower(table[1]+table[2])+`"]`)
+	})
 }
 
 type column struct{ name, duckType string }
@@ -208,54 +218,4 @@ func (c column) field() (spec.Field, error) {
 		return spec.Field{}, fmt.Errorf("is a float (%s), which would round amounts: compute it in DECIMAL", c.duckType)
 	}
 	return spec.Field{}, fmt.Errorf("is %s, which SAP has no type for: make it text or a DECIMAL", c.duckType)
-}
-
-// CheckExpressions checks each part's expressions against its rows.
-func (m *Model) CheckExpressions(ctx context.Context, selections []Selection) error {
-	if !slices.ContainsFunc(selections, func(s Selection) bool { return len(s.Expressions) > 0 }) {
-		return nil
-	}
-	return m.withEmptyTables(ctx, func(e *engine) error {
-		for p, schema := range m.Kept(selections) {
-			for _, expression := range selections[p].Expressions {
-				place := fmt.Sprintf("%scustom_expression %q", m.parts[p].place, spec.Excerpt(expression))
-				if err := m.checkExpression(ctx, e, place, expression, m.literalRow(p, schema, func(int) string { return "NULL" })); err != nil {
-					return fmt.Errorf("%s: %w", place, err)
-				}
-			}
-		}
-		return nil
-	})
-}
-
-func (m *Model) checkExpression(ctx context.Context, e *engine, place, expression, row string) error {
-	if _, err := m.parse(ctx, e, place, "SELECT "+expression); err != nil {
-		return err
-	}
-	columns, err := e.columns(ctx, "SELECT "+enclosed(expression)+", "+computed(expression)+" FROM "+row)
-	if err != nil {
-		return err
-	}
-	if _, err := columns[0].field(); err != nil {
-		return fault.Permanentf("its result %w", err)
-	}
-	return nil
-}
-
-// literalRow is a table of one row of a part, with values as the caller writes them.
-func (m *Model) literalRow(p int, kept system.Schema, value func(index int) string) string {
-	columns := []string{"1"}
-	for i, field := range kept.Fields {
-		duckType := m.parts[p].types[m.Schemas[p].Index(field.Name)]
-		if decimal := decimalType.FindStringSubmatch(duckType); decimal != nil {
-			duckType = "DECIMAL(38," + decimal[2] + ")" // a corrected value may be larger than its field
-		}
-		columns = append(columns, "TRY_CAST("+value(i)+" AS "+duckType+") AS "+name(field.Name))
-	}
-	return "(SELECT " + strings.Join(columns, ", ") + ")"
-}
-
-// computed is an expression as text. It is NULL only where it fails, which costs that row alone.
-func computed(expression string) string {
-	return "TRY(coalesce(CAST(" + enclosed(expression) + " AS VARCHAR), ''))"
 }
