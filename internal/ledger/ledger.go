@@ -13,8 +13,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 )
@@ -130,9 +132,15 @@ func (l *Ledger) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	return l.explain(tx.Commit())
 }
 
+// unusable holds SQLite's codes for a file that waiting will not make a ledger.
+var unusable = []int{sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY}
+
 func (l *Ledger) explain(err error) error {
 	if err == nil {
 		return nil
+	}
+	if cause, found := errors.AsType[*sqlite.Error](err); found && slices.Contains(unusable, cause.Code()) {
+		err = fault.Permanent(err)
 	}
 	return fmt.Errorf("ledger %s: %w", l.path, err)
 }
