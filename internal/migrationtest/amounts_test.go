@@ -13,7 +13,7 @@ import (
 
 const codeDecimals = mapping.CodeCurrencyDecimals
 
-// pricesYAML sends an amount to a field that takes real amounts, as a BAPI's does.
+// pricesYAML sends an amount to a field that takes real amounts, as a BAPI's does. It serves dry runs only.
 // Its entry for the amount is to be appended.
 const pricesYAML = `
 name: prices

@@ -73,7 +73,7 @@ func TestAnObjectRuledNotLoadedIsSentOnceTheTargetLacksIt(t *testing.T) {
 	requireMatch(t, l.migrate(l.customers()), spec.Counts{Skipped: 2, Rejected: 1})
 
 	l.remove(l.s4, "BUT000", sim.Row{"BPEXT": secondCustomer})
-	requireMatch(t, l.migrate(l.customers()), spec.Counts{Skipped: 2, Loaded: 1})
+	requireMatch(t, l.migrate(soon(l.customers())), spec.Counts{Skipped: 2, Loaded: 1})
 	assert.Equal(t, 3, l.s4.Count("BUT000"))
 }
 

@@ -54,7 +54,6 @@ func (l *landscape) testdata(name string) spec.Definition {
 	l.t.Helper()
 	def, err := spec.ReadFile("testdata/" + name + ".yaml")
 	require.NoError(l.t, err)
-	def.Timeouts.Settle = l.define(ratesYAML).Timeouts.Settle
 	return def
 }
 

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -70,7 +69,6 @@ func (l *landscape) define(texts ...string) spec.Definition {
 	l.t.Helper()
 	def, err := spec.Parse("test.yaml", []byte(strings.Join(texts, "\n")))
 	require.NoError(l.t, err)
-	def.Timeouts.Settle = spec.Duration(time.Millisecond)
 	return def
 }
 

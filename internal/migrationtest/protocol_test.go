@@ -108,7 +108,7 @@ func TestACommitThatLandsWithinSettleIsNotSentAgain(t *testing.T) {
 			failCall(l.s4, readTable, 1, sim.Fault{BeforeAnswer: land})
 			requireMatch(t, r.complete(), spec.Counts{Loaded: 4})
 			assert.Equal(t, 4, l.s4.Count(f.table))
-			assert.Equal(t, map[bool]int{true: 2, false: 4}[r.plan.Definition.TableForm()], l.s4.Calls(commit))
+			assert.Zero(t, r.reconcile().Reconciliation.Unanswered.Count, "a repeat would have left the first commit open")
 		})
 	}
 }
@@ -124,7 +124,7 @@ func TestACommitThatLandsBeyondSettleShowsAsADuplicate(t *testing.T) {
 			assert.Equal(t, []string{secondCustomer}, r.complete().Reconciliation.Unanswered.Examples)
 
 			land()
-			for _, audit := range []spec.Audit{r.reconcile(), l.migrate(f.define(l))} {
+			for _, audit := range []spec.Audit{r.reconcile(), l.migrate(soon(f.define(l)))} {
 				assert.Equal(t, spec.PartialMatch, audit.Reconciliation.Status)
 				assert.Equal(t, []string{secondCustomer}, audit.Reconciliation.Duplicated.Examples)
 			}
@@ -210,7 +210,7 @@ func TestADumpInACommitStopsTheLoadAndARerunCompletesIt(t *testing.T) {
 	r := l.dryRun(soon(l.customers())).approve()
 	require.ErrorContains(t, r.attempt(), "SYSTEM_FAILURE")
 	requireMatch(t, r.reconcile(), spec.Counts{Loaded: 1, Pending: 2})
-	requireMatch(t, l.migrate(l.customers()), spec.Counts{Loaded: 2, Skipped: 1})
+	requireMatch(t, l.migrate(soon(l.customers())), spec.Counts{Loaded: 2, Skipped: 1})
 	assert.Equal(t, 3, l.s4.Count("BUT000"))
 }
 

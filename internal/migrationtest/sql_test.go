@@ -126,9 +126,7 @@ func TestReadingFewerColumnsNeverChangesAResult(t *testing.T) {
 	} {
 		def := l.define(itemsYAML, c.text)
 		m, err := inspect.Valid(t.Context(), def, l.env.Systems())
-		if !assert.NoError(t, err, c.text) {
-			continue
-		}
+		require.NoError(t, err, c.text)
 		assert.Len(t, m.Model.Tables[0].Query.Fields, c.read, c.text)
 		fields := l.dryRun(def).preview.Samples[0].Fields
 		assert.Equal(t, c.result, fields[len(fields)-1].Result, c.text)

@@ -64,7 +64,7 @@ func folderOf(runID string) string { return "plans/" + runID }
 // Open reads the plan with the given id.
 func Open(s *store.Store, id string) (*Plan, error) {
 	runID, hash, valid := strings.Cut(id, ".")
-	if !valid || len(hash) != 2*sha256.Size {
+	if !valid || len(hash) != 2*sha256.Size || strings.ContainsAny(id, " /") {
 		return nil, fault.Permanentf("%q is not the id of a plan", id)
 	}
 	manifest, err := store.Unseal[Manifest](s, folderOf(runID), store.Hash(hash))

@@ -53,13 +53,15 @@ func (s csvSheet) finish() error {
 	return s.Error()
 }
 
-func readCSV(content []byte) ([]line, error) {
+// readCSV returns the lines and their separator.
+func readCSV(content []byte) ([]line, rune, error) {
 	// Bytes that are not text become U+FFFD, which no edited cell may hold.
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	reader := csv.NewReader(bytes.NewReader(text))
+	// Excel's "CSV (Macintosh)" ends lines with CR alone. No value that was written has one.
+	reader := csv.NewReader(strings.NewReader(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))))
 	reader.FieldsPerRecord = -1
 	// A spreadsheet saves with its country's separator. No column's name has one, so the header shows which.
 	if at := bytes.IndexAny(text, ",;\t"); at >= 0 {
@@ -69,9 +71,9 @@ func readCSV(content []byte) ([]line, error) {
 	for {
 		record, err := reader.Read()
 		if errors.Is(err, io.EOF) {
-			return lines, nil
+			return lines, reader.Comma, nil
 		} else if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		number, _ := reader.FieldPos(0)
 		if strings.TrimSpace(strings.Join(record, "")) != "" {

@@ -72,24 +72,50 @@ func (w *workbook) finish() error {
 	return errors.Join(w.file.Write(w.out), w.file.Close())
 }
 
-func readXLSX(content []byte) ([]line, error) {
+// savedWorkbook is an edited file, kept open for questions about the cells that have changed.
+type savedWorkbook struct {
+	*excelize.File
+	sheet string
+}
+
+func readXLSX(content []byte) ([]line, *savedWorkbook, error) {
 	file, err := excelize.OpenReader(bytes.NewReader(content), excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnzipped})
 	if err != nil {
-		return nil, fmt.Errorf("it is not a readable workbook: %w", err)
+		return nil, nil, fmt.Errorf("it is not a readable workbook: %w", err)
 	}
-	defer file.Close()
-	name, sheets := sheetName, file.GetSheetList()
-	if len(sheets) == 1 {
-		name = sheets[0]
-	} else if !slices.Contains(sheets, name) {
-		return nil, fmt.Errorf("none of its sheets is named %q", sheetName)
+	w := &savedWorkbook{File: file, sheet: sheetName}
+	if sheets := file.GetSheetList(); len(sheets) == 1 {
+		w.sheet = sheets[0]
+	} else if !slices.Contains(sheets, sheetName) {
+		return nil, nil, errors.Join(fmt.Errorf("none of its sheets is named %q", sheetName), file.Close())
 	}
-	rows, err := file.GetRows(name)
+	rows, err := file.GetRows(w.sheet)
+	if err != nil {
+		return nil, nil, errors.Join(err, file.Close())
+	}
 	var lines []line
 	for i, row := range rows {
 		if strings.TrimSpace(strings.Join(row, "")) != "" {
 			lines = append(lines, line{number: i + 1, cells: row})
 		}
 	}
-	return lines, err
+	return lines, w, nil
+}
+
+// isUntyped reports whether a cell holds something other than text.
+func (w *savedWorkbook) isUntyped(l line, column int) (bool, error) {
+	name, err := excelize.CoordinatesToCellName(column+1, l.number)
+	if err != nil {
+		return false, err
+	}
+	if l.raw(column) == "" {
+		formula, err := w.GetCellFormula(w.sheet, name)
+		if formula != "" {
+			err = errors.New("its formula has no result: type the value, or empty the cell")
+		}
+		return false, err
+	}
+	kind, err := w.GetCellType(w.sheet, name)
+	// CellTypeFormula is a formula's result that is text.
+	return kind != excelize.CellTypeSharedString && kind != excelize.CellTypeInlineString && kind != excelize.CellTypeFormula, err
 }

@@ -1,0 +1,115 @@
+package rejects
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+)
+
+const maxFileBytes = 200 << 20
+
+// line is a line of an edited file that is not blank.
+type line struct {
+	number int
+	cells  []string
+}
+
+// edited is a rejects file as it has come back.
+type edited struct {
+	name    string
+	headers []string
+	lines   []line
+	// workbook is set for an xlsx file, and separator for a CSV file.
+	workbook  *savedWorkbook
+	separator rune
+}
+
+func open(name string) (*edited, error) {
+	format, err := FormatOf(name)
+	if err != nil {
+		return nil, err
+	}
+	content, err := readFile(name)
+	if err != nil {
+		return nil, err
+	}
+	e := &edited{name: name}
+	if format == XLSX {
+		e.lines, e.workbook, err = readXLSX(content)
+	} else {
+		e.lines, e.separator, err = readCSV(content)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if err := e.takeHeader(); err != nil {
+		e.close()
+		return nil, err
+	}
+	return e, nil
+}
+
+func readFile(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if len(content) > maxFileBytes {
+		return nil, fmt.Errorf("%s is larger than %d MiB: delete the lines that are not corrected", name, maxFileBytes>>20)
+	}
+	return content, err
+}
+
+func (e *edited) close() {
+	if e.workbook != nil {
+		e.workbook.Close()
+	}
+}
+
+func (e *edited) takeHeader() error {
+	if len(e.lines) == 0 {
+		return fmt.Errorf("%s is empty", e.name)
+	}
+	first := e.lines[0]
+	e.lines = e.lines[1:]
+	for _, header := range first.cells {
+		header = strings.TrimPrefix(strings.TrimSpace(header), guard)
+		if at := e.column(header); header != "" && at >= 0 {
+			return e.errorf(first, "columns %d and %d are both named %s", at+1, len(e.headers)+1, header)
+		}
+		e.headers = append(e.headers, header)
+	}
+	for _, needed := range []string{columnKey, columnPart, columnRow, columnPlan} {
+		if e.column(needed) < 0 {
+			return e.errorf(first, "there is no column %q: the first line must be the header that `sapmigrate rejects` wrote", needed)
+		}
+	}
+	return nil
+}
+
+func (e *edited) errorf(l line, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", e.name, l.number, fmt.Errorf(format, args...))
+}
+
+func (e *edited) column(header string) int { return slices.Index(e.headers, header) }
+
+// raw returns a cell as the file has it. A workbook leaves out a line's empty last cells.
+func (l line) raw(column int) string {
+	if column >= len(l.cells) {
+		return ""
+	}
+	return strings.TrimRight(l.cells[column], " ")
+}
+
+func (e *edited) text(l line, column int) string {
+	if e.workbook == nil {
+		return strings.TrimPrefix(l.raw(column), guard)
+	}
+	return l.raw(column)
+}
+
+func (e *edited) own(l line, header string) string { return e.text(l, e.column(header)) }
