@@ -131,6 +131,8 @@ func (s *Server) inWorkProcess(call *rfc.Call, fault Fault) (err error) {
 	switch {
 	case !s.system.Sleep(s.options.Latency):
 		return errDropped
+	case s.system.Denies(call.Function.Name):
+		return rfc.ErrNoAuthority
 	case fault.Dump != "":
 		return &rfc.Dump{Name: fault.Dump, Text: "The ABAP program was terminated"}
 	}

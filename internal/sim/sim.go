@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -51,6 +52,10 @@ type Options struct {
 	WorkProcesses int
 	// Reader is the generation of RFC_READ_TABLE: "classic" (the default for ECC), "early" or "current".
 	Reader string
+	// Collation is the database's order of text: "binary" (the default) or "linguistic".
+	Collation string
+	// Denied names the tables that the user may not read and the functions that the user may not call.
+	Denied []string
 	// Stateless ignores session_mode, as a default SAP system does.
 	Stateless bool
 	// SessionTimeout ends an idle session; 0 means 30 seconds.
@@ -104,6 +109,7 @@ func New(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	system.Denied = slices.Clone(options.Denied)
 	s := &Server{
 		options: options, system: system, sessions: newSessions(system, options.SessionTimeout),
 		workProcesses: make(chan struct{}, options.WorkProcesses), calls: map[string]int{},

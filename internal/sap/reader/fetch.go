@@ -26,7 +26,7 @@ func (t *table) fetch(ctx context.Context, fields []spec.Field, where filter.Exp
 	if err != nil {
 		return nil, t.errorf("%w", err)
 	}
-	out, err := t.system.Call(ctx, t.function, sap.Params{
+	out, err := t.system.Call(ctx, t.function.Function, sap.Params{
 		Values: sap.Record{"QUERY_TABLE": t.name, "ROWCOUNT": strconv.Itoa(limit)},
 		Tables: map[string][]sap.Record{
 			"OPTIONS": column("TEXT", lines),
@@ -63,7 +63,7 @@ func column(name string, values []string) []sap.Record {
 func (t *table) explain(err error) error {
 	switch {
 	case sap.Raised(err, "NOT_AUTHORIZED"):
-		return t.errorf("the user may not read it: grant S_TABU_NAM or S_TABU_DIS with activity 03")
+		return t.errorf("%w", ErrNotAuthorized)
 	case sap.Raised(err, "TABLE_WITHOUT_DATA"):
 		return t.errorf("it is a structure and holds no rows, or a field cannot be read (TABLE_WITHOUT_DATA)")
 	case fault.IsPermanent(err) && !errors.Is(err, sap.ErrLogon):

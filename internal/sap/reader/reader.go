@@ -10,6 +10,7 @@ package reader
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
@@ -26,7 +27,12 @@ const DefaultPageSize = 10_000
 type Reader struct {
 	*sap.System
 	PageSize int
+	// FunctionName names the function that reads. Empty means RFC_READ_TABLE.
+	FunctionName string
 }
+
+// ErrNotAuthorized is SAP's refusal to show a table.
+var ErrNotAuthorized = errors.New("the user may not read it: grant S_TABU_NAM or S_TABU_DIS with activity 03")
 
 // New returns a reader with the default page size.
 func New(s *sap.System) *Reader { return &Reader{System: s, PageSize: DefaultPageSize} }
@@ -34,7 +40,7 @@ func New(s *sap.System) *Reader { return &Reader{System: s, PageSize: DefaultPag
 // table is a table as one query sees it.
 type table struct {
 	system   *sap.System
-	function *sap.Function
+	function readFunction
 	name     string
 	key      []spec.Field
 	fields   []spec.Field
@@ -45,7 +51,7 @@ func (r *Reader) open(ctx context.Context, query system.Query) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	function, err := r.Function(ctx, "RFC_READ_TABLE", func(sap.Param) bool { return false })
+	function, err := r.readFunction(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -71,6 +71,8 @@ func (r *tableRead) run() error {
 		return &rfc.Exception{Name: "TABLE_NOT_AVAILABLE"}
 	case r.table.Class != ddic.Table:
 		return &rfc.Exception{Name: "TABLE_WITHOUT_DATA"}
+	case r.Denies(r.table.Name):
+		return &rfc.Exception{Name: "NOT_AUTHORIZED"}
 	}
 	if err := r.chooseColumns(); err != nil {
 		return err

@@ -3,6 +3,7 @@
 package rfc
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -113,6 +114,9 @@ type Exception struct {
 }
 
 func (e *Exception) Error() string { return "exception " + e.Name }
+
+// ErrNoAuthority refuses the call of a function for which the user lacks S_RFC.
+var ErrNoAuthority = errors.New("no RFC authorization for the function module")
 
 // Dump is a runtime error. It rolls the session back and ends it.
 type Dump struct{ Name, Text string }

@@ -3,6 +3,7 @@ package rfc
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/sapmigrate/sapmigrate/internal/sim/db"
@@ -18,6 +19,8 @@ type System struct {
 	Release    ddic.Release
 	Dictionary *ddic.Dictionary
 	DB         *db.Database
+	// Denied names the tables and functions for which the user has no authorization.
+	Denied []string
 
 	// running ends when the system stops, and with it all updates that still wait.
 	running context.Context
@@ -48,6 +51,9 @@ func (s *System) Stop() { s.stop() }
 
 // Stopped is closed by Stop.
 func (s *System) Stopped() <-chan struct{} { return s.running.Done() }
+
+// Denies reports whether the user lacks the authorization for a table or function.
+func (s *System) Denies(name string) bool { return slices.Contains(s.Denied, name) }
 
 // LogicalName names the system and client in messages and documents.
 func (s *System) LogicalName() string { return s.ID + "CLNT" + db.Client }

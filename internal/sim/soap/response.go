@@ -33,6 +33,8 @@ func Fault(function string, err error) []byte {
 			w.fault("Client", exception.Name, func() { w.exception(function, exception) })
 		} else if dump, found := errors.AsType[*rfc.Dump](err); found {
 			w.fault("Server", "Internal Server Error", func() { w.failure(dump.Name, dump.Text) })
+		} else if errors.Is(err, rfc.ErrNoAuthority) {
+			w.fault("Client", "RFC Authority Error", func() { w.failure("RFC_NO_AUTHORITY", err.Error()) })
 		} else {
 			w.fault("Client", "Deserialization failed", func() { w.failure("DESERIALIZATION_FAILED", err.Error()) })
 		}
