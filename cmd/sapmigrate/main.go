@@ -69,7 +69,7 @@ func execute(ctx context.Context, args []string) int {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document, and nothing else, on standard output")
 	addGroup(root, "Try it:", a.demoCommand(), a.simCommand(), a.initCommand())
 	addGroup(root, "Serve:", a.devCommand(), a.workerCommand())
-	addGroup(root, "Explore:", a.readCommand(), a.describeCommand(), a.mapCommand(), a.validateCommand())
+	addGroup(root, "Explore:", a.checkCommand(), a.readCommand(), a.describeCommand(), a.mapCommand(), a.validateCommand())
 	addGroup(root, "Migrate:", a.runCommand(), a.startCommand(), a.statusCommand(), a.listCommand(), a.approveCommand(), a.rejectCommand(), a.cancelCommand())
 	addGroup(root, "Follow up:", a.reconcileCommand(), a.rejectsCommand(), a.keysCommand(), a.doubtsCommand(), a.decideCommand())
 	root.SetArgs(args)

@@ -49,6 +49,8 @@ func (a *app) simCommand() *cobra.Command {
 	flags.DurationVar(&options.Latency, "latency", 0, "time added to each call")
 	flags.IntVar(&options.WorkProcesses, "work-processes", 64, "calls served at once")
 	flags.StringVar(&options.Reader, "reader", "", "the generation of RFC_READ_TABLE: classic, early or current (default classic for ecc, current for s4)")
+	flags.StringVar(&options.Collation, "collation", "binary", "how the database sorts text: binary or linguistic")
+	flags.StringSliceVar(&options.Denied, "deny", nil, "the `names` of tables and functions that the user is not authorized for")
 	flags.BoolVar(&options.Stateless, "stateless", false, "ignore session_mode, as a default SAP system does")
 	flags.DurationVar(&options.SessionTimeout, "session-timeout", 30*time.Second, "how long an idle session keeps its work and locks")
 	flags.StringVar(&options.SystemID, "system-id", "", "the system's id (default ECC or S4H)")

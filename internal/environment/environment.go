@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -13,7 +14,6 @@ import (
 	"github.com/caarlos0/env/v11"
 
 	"github.com/sapmigrate/sapmigrate/internal/ledger"
-	"github.com/sapmigrate/sapmigrate/internal/sap"
 	"github.com/sapmigrate/sapmigrate/internal/store"
 )
 
@@ -32,13 +32,15 @@ type Settings struct {
 
 // Environment is what one worker or command can reach.
 type Environment struct {
-	Settings  Settings
-	Store     *store.Store
+	Settings Settings
+	Store    *store.Store
+	// Warn is told, once, of each setting that works but is unwise.
+	Warn      func(string)
 	variables Variables
 
-	mu     sync.Mutex
-	pools  map[string]*sap.Pool
-	ledger *ledger.Ledger
+	mu          sync.Mutex
+	connections map[string]*connection
+	ledger      *ledger.Ledger
 }
 
 // New reads the settings. A system's variables are read when a definition names it.
@@ -56,8 +58,10 @@ func New(variables Variables) (*Environment, error) {
 	settings.Ledger = cmp.Or(settings.Ledger, filepath.Join(settings.Home, "ledger.db"))
 	settings.Store = cmp.Or(settings.Store, filepath.Join(settings.Home, "store"))
 	files, err := store.New(settings.Store)
-	return &Environment{Settings: settings, Store: files, variables: variables, pools: map[string]*sap.Pool{}}, err
+	return &Environment{Settings: settings, Store: files, variables: variables, connections: map[string]*connection{}, Warn: warn}, err
 }
+
+func warn(text string) { fmt.Fprintln(os.Stderr, "sapmigrate: warning:", text) }
 
 // Ledger opens the ledger, once.
 func (e *Environment) Ledger(ctx context.Context) (*ledger.Ledger, error) {
@@ -74,8 +78,8 @@ func (e *Environment) Ledger(ctx context.Context) (*ledger.Ledger, error) {
 func (e *Environment) Close() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	for _, pool := range e.pools {
-		pool.CloseIdle()
+	for _, c := range e.connections {
+		c.pool.CloseIdle()
 	}
 	if e.ledger == nil {
 		return nil

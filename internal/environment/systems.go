@@ -1,31 +1,16 @@
 package environment
 
 import (
-	"errors"
 	"fmt"
-	"net/url"
-	"os"
 	"strings"
 	"sync"
-
-	"github.com/caarlos0/env/v11"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/sap"
 	"github.com/sapmigrate/sapmigrate/internal/sap/bapi"
 	"github.com/sapmigrate/sapmigrate/internal/sap/reader"
-	"github.com/sapmigrate/sapmigrate/internal/sap/soap"
 	"github.com/sapmigrate/sapmigrate/internal/system"
 )
-
-// systemSettings are the variables SAPMIGRATE_<SYSTEM>_….
-type systemSettings struct {
-	URL          string `env:"URL"`
-	User         string `env:"USER"`
-	Password     string `env:"PASSWORD"`
-	PasswordFile string `env:"PASSWORD_FILE"`
-	Sessions     int    `env:"SESSIONS" envDefault:"16"`
-}
 
 // SettingError says that a system's variables are missing or wrong. It never quotes a URL or a password.
 type SettingError struct{ error }
@@ -34,59 +19,41 @@ func prefixOf(name string) string {
 	return prefix + strings.ToUpper(strings.ReplaceAll(name, "-", "_")) + "_"
 }
 
-func (e *Environment) pool(name string) (*sap.Pool, error) {
+// connection is a system as its variables describe it.
+type connection struct {
+	pool     *sap.Pool
+	settings systemSettings
+}
+
+func (e *Environment) connection(name string) (*connection, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	own := prefixOf(name)
-	if e.pools[own] == nil {
-		pool, err := newPool(name, own, e.variables)
-		if err != nil {
-			return nil, fault.Permanent(SettingError{fmt.Errorf("system %s: %w", name, err)})
-		}
-		e.pools[own] = pool
+	if e.connections[own] != nil {
+		return e.connections[own], nil
 	}
-	return e.pools[own], nil
-}
-
-func newPool(name, own string, variables Variables) (*sap.Pool, error) {
-	settings, err := env.ParseAsWithOptions[systemSettings](env.Options{Environment: variables, Prefix: own})
-	switch {
-	case err != nil || settings.Sessions < 1:
-		return nil, fmt.Errorf("%sSESSIONS must be a number of at least 1", own)
-	case settings.URL == "":
-		return nil, fmt.Errorf("%sURL is not set: set it, with %[1]sUSER and %[1]sPASSWORD, in the worker's environment or in its .env", own)
-	case settings.User == "":
-		return nil, fmt.Errorf("%sUSER is not set", own)
-	case (settings.Password == "") == (settings.PasswordFile == ""):
-		return nil, fmt.Errorf("set either %sPASSWORD or %[1]sPASSWORD_FILE", own)
+	settings, err := readSystemSettings(own, e.variables)
+	var connector sap.Connector
+	if err == nil {
+		connector, err = settings.connector()
 	}
-	connector, err := connectorFor(settings.URL)
 	if err != nil {
-		return nil, fmt.Errorf("%sURL %w", own, err)
+		return nil, fault.Permanent(SettingError{fmt.Errorf("system %s: %w", name, err)})
 	}
-	return sap.NewPool(name, connector, settings.logon, settings.Sessions), nil
+	if settings.isExposed() {
+		e.Warn("system " + name + " is reached by plain HTTP, so its password and data cross the network unencrypted: use https")
+	}
+	e.connections[own] = &connection{pool: sap.NewPool(name, connector, settings.logon, settings.Sessions), settings: settings}
+	return e.connections[own], nil
 }
 
-func connectorFor(text string) (sap.Connector, error) {
-	address, err := url.Parse(strings.TrimSpace(text))
-	switch {
-	case err != nil || (address.Scheme != "http" && address.Scheme != "https"):
-		return nil, errors.New("must be like https://host:44300?client=100")
-	case address.User != nil:
-		return nil, errors.New("holds a user or password: those have variables of their own")
-	}
-	return soap.NewConnector(address)
-}
-
-func (s systemSettings) logon() (sap.Logon, error) {
-	if s.PasswordFile == "" {
-		return sap.Logon{User: s.User, Password: s.Password}, nil
-	}
-	content, err := os.ReadFile(s.PasswordFile)
+// Anonymous returns a function that takes a system's host and user out of a text.
+func (e *Environment) Anonymous(name string) (func(string) string, error) {
+	c, err := e.connection(name)
 	if err != nil {
-		return sap.Logon{}, fmt.Errorf("the password file cannot be read: %w", err)
+		return nil, err
 	}
-	return sap.Logon{User: s.User, Password: strings.TrimRight(string(content), "\r\n")}, nil
+	return c.settings.anonymous, nil
 }
 
 // Systems implements system.Directory. It remembers what it has read of each dictionary.
@@ -106,11 +73,12 @@ func (s *Systems) SAP(name string) (*reader.Reader, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.readers[name] == nil {
-		pool, err := s.environment.pool(name)
+		c, err := s.environment.connection(name)
 		if err != nil {
 			return nil, err
 		}
-		s.readers[name] = reader.New(sap.NewSystem(pool))
+		s.readers[name] = reader.New(sap.NewSystem(c.pool))
+		s.readers[name].FunctionName = strings.ToUpper(c.settings.ReadFunction)
 	}
 	return s.readers[name], nil
 }

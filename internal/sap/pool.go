@@ -34,7 +34,7 @@ type Pool struct {
 }
 
 // NewPool returns a pool for the system that definitions call name. It asks
-// logon for every new session, so a password can change while it runs.
+// logon for every lease, so a password or token can change while it runs.
 func NewPool(name string, connector Connector, logon func() (Logon, error), sessions int) *Pool {
 	return &Pool{
 		name: name, connector: connector, logon: logon,
@@ -66,16 +66,17 @@ func (p *Pool) Lease(ctx context.Context) (*Lease, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	for lease := p.takeIdle(); lease != nil; lease = p.takeIdle() {
-		if time.Since(lease.returned) < maxIdle {
-			return lease, nil
-		}
-		lease.session.Close()
-	}
 	logon, err := p.logon()
 	if err != nil {
 		<-p.slots
 		return nil, fault.Permanentf("system %s: %w", p.name, err)
+	}
+	for lease := p.takeIdle(); lease != nil; lease = p.takeIdle() {
+		// A busy session would otherwise outlive its token.
+		if time.Since(lease.returned) < maxIdle && lease.logon == logon {
+			return lease, nil
+		}
+		lease.session.Close()
 	}
 	return &Lease{pool: p, logon: logon}, nil
 }
@@ -127,8 +128,8 @@ func (p *Pool) guarded(ctx context.Context, logon Logon, call func() error) erro
 	defer p.mu.Unlock()
 	if errors.Is(err, ErrLogon) {
 		p.accepted[logon] = false
-		return fmt.Errorf("%w for user %s in client %s. It is not tried again, since SAP would lock the user: "+
-			"correct the password file, or the variables and restart the worker", err, logon.User, p.connector.Client())
+		return fmt.Errorf("%w for %s in client %s. It is not tried again, since SAP would lock the user: "+
+			"correct the password file, or the variables and restart the worker", err, logon, p.connector.Client())
 	}
 	if _, known := p.accepted[logon]; !known && sessionSurvives(err) {
 		p.accepted[logon] = true

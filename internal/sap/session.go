@@ -42,8 +42,18 @@ type Connector interface {
 	Client() string
 }
 
-// Logon is a user's credentials.
-type Logon struct{ User, Password string }
+// Logon is a user's credentials, or a bearer token. It is empty where the connection itself proves who calls.
+type Logon struct{ User, Password, Token string }
+
+func (l Logon) String() string {
+	switch {
+	case l.Token != "":
+		return "the bearer token"
+	case l.User != "":
+		return "user " + l.User
+	}
+	return "the connection's certificate"
+}
 
 // ErrLogon is SAP's refusal of a user or password.
 var ErrLogon = fault.Permanent(errors.New("the logon was refused"))
@@ -62,6 +72,13 @@ func (e *Exception) Error() string {
 func Raised(err error, name string) bool {
 	exception, found := errors.AsType[*Exception](err)
 	return found && exception.Name == name
+}
+
+// DeniedError says that the user may not call a function. It is no verdict on any object.
+type DeniedError struct{ Function string }
+
+func (e *DeniedError) Error() string {
+	return fmt.Sprintf("the user may not call %s: grant S_RFC for it, with activity 16", e.Function)
 }
 
 // Dump is a runtime error in SAP. It has rolled the session back and ended it.

@@ -27,13 +27,22 @@ func NewSystem(pool *Pool) *System { return &System{Pool: pool} }
 // Name is what definitions call the system.
 func (s *System) Name() string { return s.name }
 
+// Connector is how the system is reached.
+func (s *System) Connector() Connector { return s.connector }
+
+// Info returns the system's structure RFCSI.
+func (s *System) Info(ctx context.Context) (Record, error) {
+	out, err := s.Call(ctx, systemInfo, Params{})
+	return out.Structures["RFCSI_EXPORT"], err
+}
+
 // Identity asks the system for its id.
 func (s *System) Identity(ctx context.Context) (spec.Identity, error) {
-	out, err := s.Call(ctx, systemInfo, Params{})
+	info, err := s.Info(ctx)
 	if err != nil {
 		return spec.Identity{}, err
 	}
-	id := out.Structures["RFCSI_EXPORT"]["RFCSYSID"]
+	id := info["RFCSYSID"]
 	if id == "" {
 		return spec.Identity{}, fault.Permanentf("system %s: %s gave no system id", s.name, systemInfo.Name)
 	}

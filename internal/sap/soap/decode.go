@@ -75,6 +75,9 @@ func faultError(function string, failure element) error {
 	if exception := detail.child(function + ".Exception"); exception.name() != "" {
 		return &sap.Exception{Function: function, Name: reason, Text: exception.child("Text").Text}
 	}
+	if reason == "RFC Authority Error" {
+		return fault.Permanent(&sap.DeniedError{Function: function})
+	}
 	cause := detail.child("Error")
 	if reason == "Internal Server Error" && cause.name() != "" {
 		return &sap.Dump{Function: function, Name: cause.child("type").Text, Text: cause.child("message").Text}

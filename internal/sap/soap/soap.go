@@ -8,15 +8,18 @@ package soap
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
@@ -35,7 +38,9 @@ const (
 
 var (
 	clientNumber = regexp.MustCompile(`^\d{3}$`)
-	ping         = &sap.Function{Name: "RFC_PING"}
+	// The TLS package exports no type for the alerts that a server sends.
+	refusedHandshake = regexp.MustCompile(`certificate|handshake failure|protocol version`)
+	ping             = &sap.Function{Name: "RFC_PING"}
 )
 
 // Connector opens sessions over HTTP.
@@ -47,11 +52,22 @@ type Connector struct {
 	logonCookies http.CookieJar
 	// refused holds the logons that SAP has refused. Closing a session sends the
 	// password too, and every further attempt would count towards locking the user.
-	refused sync.Map
+	refused       sync.Map
+	keepsSessions atomic.Bool
+}
+
+// Route says how to reach a system, beyond its URL. The zero value uses the
+// machine's certificate authorities, and the proxy that HTTPS_PROXY names.
+type Route struct {
+	TLS   *tls.Config
+	Proxy *url.URL
 }
 
 // NewConnector takes a URL such as https://host:44300?client=100.
-func NewConnector(address *url.URL) (*Connector, error) {
+func NewConnector(address *url.URL) (*Connector, error) { return Route{}.NewConnector(address) }
+
+// NewConnector returns a connector that takes this route.
+func (r Route) NewConnector(address *url.URL) (*Connector, error) {
 	query := address.Query()
 	client := query.Get("client")
 	if address.Host == "" || !clientNumber.MatchString(client) {
@@ -73,6 +89,9 @@ func NewConnector(address *url.URL) (*Connector, error) {
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
+	if transport.TLSClientConfig = r.TLS; r.Proxy != nil {
+		transport.Proxy = http.ProxyURL(r.Proxy)
+	}
 	prefix := strings.TrimSuffix(strings.TrimSuffix(address.Path, "/"), servicePath)
 	return &Connector{
 		endpoint: url.URL{Scheme: address.Scheme, Host: address.Host, Path: prefix + servicePath, RawQuery: parameters.Encode()},
@@ -88,6 +107,9 @@ func NewConnector(address *url.URL) (*Connector, error) {
 
 // Client implements sap.Connector.
 func (c *Connector) Client() string { return c.client }
+
+// KeepsSessions reports whether the service has named a session so far. Only a commit can prove that it keeps one.
+func (c *Connector) KeepsSessions() bool { return c.keepsSessions.Load() }
 
 // Connect implements sap.Connector. It learns the session's id before any work is
 // sent: if a BAPI's answer brought the id and were lost, its locks could not be released.
@@ -136,7 +158,11 @@ func (s *session) post(ctx context.Context, function *sap.Function, in sap.Param
 	}
 	request.Header.Set("Content-Type", "text/xml; charset=utf-8")
 	request.Header.Set("SOAPAction", functionNamespace)
-	request.SetBasicAuth(s.logon.User, s.logon.Password)
+	if s.logon.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+s.logon.Token)
+	} else if s.logon.User != "" {
+		request.SetBasicAuth(s.logon.User, s.logon.Password)
+	}
 	for _, cookie := range s.connector.logonCookies.Cookies(&endpoint) {
 		request.AddCookie(cookie)
 	}
@@ -146,17 +172,32 @@ func (s *session) post(ctx context.Context, function *sap.Function, in sap.Param
 
 	response, err := s.connector.http.Do(request)
 	if err != nil {
-		return sap.Params{}, fmt.Errorf("no answer from %s to %s: %w", endpoint.Host, function.Name, errors.Unwrap(err))
+		return sap.Params{}, noAnswer(endpoint.Host, function.Name, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
 	for _, cookie := range response.Cookies() {
 		if cookie.Name == contextCookie {
 			s.context = cookie
+			s.connector.keepsSessions.Store(true)
 		} else {
 			s.connector.logonCookies.SetCookies(&endpoint, []*http.Cookie{cookie})
 		}
 	}
 	return s.read(function, response)
+}
+
+// noAnswer tells a handshake that will never work from a system that may be back soon.
+func noAnswer(host, function string, cause error) error {
+	network, _ := errors.AsType[*net.OpError](cause)
+	switch {
+	case errors.As(cause, new(*tls.CertificateVerificationError)):
+		return fault.Permanentf("the certificate of %s is not trusted; the system's _CA_FILE names its authority: %w", host, cause)
+	case network != nil && network.Op == "remote error" && refusedHandshake.MatchString(cause.Error()):
+		return fault.Permanentf("%s refused the TLS handshake; if it wants a client certificate, the system's _CERT_FILE and _KEY_FILE name one: %w", host, cause)
+	case errors.Is(cause, http.ErrSchemeMismatch) || errors.As(cause, new(tls.RecordHeaderError)):
+		return fault.Permanentf("%s does not speak HTTPS: check the URL's scheme and port", host)
+	}
+	return fmt.Errorf("no answer from %s to %s: %w", host, function, cause)
 }
 
 func (s *session) read(function *sap.Function, response *http.Response) (sap.Params, error) {

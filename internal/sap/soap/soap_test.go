@@ -43,7 +43,7 @@ func TestAnswersThatAreNoResponse(t *testing.T) {
 		"other response":       {http.StatusOK, "text/xml", "<Envelope><Body><OTHER.Response/></Body></Envelope>", "neither", true},
 		"no authority": {
 			http.StatusInternalServerError, "text/xml",
-			"<Envelope><Body><Fault><faultstring>RFC Authority Error</faultstring></Fault></Body></Envelope>", "RFC Authority Error", true,
+			"<Envelope><Body><Fault><faultstring>RFC Authority Error</faultstring></Fault></Body></Envelope>", "may not call RFC_PING", true,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

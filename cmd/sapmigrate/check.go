@@ -1,0 +1,92 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/internal/sap/diagnose"
+)
+
+// checked is the document of check. It names no host and no user, so it can go into a bug report.
+type checked struct {
+	Sapmigrate string `json:"sapmigrate"`
+	System     string `json:"system"`
+	diagnose.Report
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	var tables []string
+	command := &cobra.Command{
+		Use:   "check SYSTEM",
+		Short: "Diagnose a system, read-only: logon, release, table reader and authorizations",
+		Args:  needs("SYSTEM"),
+		RunE: func(command *cobra.Command, args []string) error {
+			system, err := a.env.Systems().SAP(args[0])
+			if err != nil {
+				return err
+			}
+			anonymous, err := a.env.Anonymous(args[0])
+			if err != nil {
+				return err
+			}
+			for i := range tables {
+				tables[i] = sapName(tables[i])
+			}
+			found := checked{Sapmigrate: build(), System: args[0], Report: diagnose.Run(command.Context(), system, tables)}
+			for i := range found.Checks {
+				found.Checks[i].Message = anonymous(found.Checks[i].Message)
+			}
+			return result(a, found, found.Passed(), found.show)
+		},
+	}
+	command.Flags().StringSliceVar(&tables, "tables", nil, "the `names` of more tables that the user must be able to read")
+	return command
+}
+
+// build describes this binary.
+func build() string {
+	version := "unknown"
+	if info, known := debug.ReadBuildInfo(); known {
+		version = cmp.Or(info.Main.Version, version)
+	}
+	return fmt.Sprintf("%s, %s, %s/%s", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
+func (c checked) show(out console.Console) {
+	fact := func(name, value string) {
+		if value != "" {
+			out.Linef("%-12s %s", name+":", value)
+		}
+	}
+	fact("sapmigrate", c.Sapmigrate)
+	fact("System", c.System+", by "+c.Connection)
+	fact("System id", c.SystemID)
+	fact("Client", c.Client)
+	fact("Product", c.Product)
+	if c.Release != "" {
+		fact("Release", fmt.Sprintf("Basis %s, kernel %s, database %s, code page %s", c.Release, c.Kernel, c.Database, c.CodePage))
+	}
+	if c.RoundTrip > 0 {
+		fact("Round trip", c.RoundTrip.Std().String())
+	}
+	if r := c.Reader; r != nil {
+		fact("Reader", fmt.Sprintf("%s, generation %s, rows of %d characters, GET_SORTED %t, ET_DATA %t", r.Function, r.Generation, r.RowWidth, r.Sorted, r.Strings))
+	}
+	for _, check := range c.Checks {
+		if check.Passed {
+			out.Linef("ok       %s", check.Name)
+		} else {
+			out.Linef("%-8s %s: %s", check.Severity, check.Name, check.Message)
+		}
+	}
+	if len(c.Missing) > 0 {
+		out.Linef("Missing authorizations: %s", strings.Join(c.Missing, ", "))
+	}
+	out.Linef("Not tried, since it would write: any BAPI, and BAPI_TRANSACTION_COMMIT")
+}
