@@ -77,7 +77,7 @@ func (t *tester) report() spec.TestRun {
 	case t.TestMethod() == "":
 		note = "the target has not checked any object: " + t.def.TargetBAPI + " has no test run here, so its messages will show only in the load"
 	case t.locked.Load() > 0:
-		note += fmt.Sprintf("; %d were locked", t.locked.Load())
+		note += fmt.Sprintf("; %d could not be checked because of a lock", t.locked.Load())
 	}
 	return spec.TestRun{Tested: tested, Note: note}
 }

@@ -35,7 +35,7 @@ func (l *Ledger) Book(ctx context.Context, scope Scope) (*Book, error) {
 		`SELECT id FROM books WHERE system_id = $1 AND client = $2 AND cycle = $3 AND migration = $4`, names...).Scan(&book.id)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = l.db.QueryRowContext(ctx, `INSERT INTO books (system_id, client, cycle, migration) VALUES ($1, $2, $3, $4)
-			ON CONFLICT DO UPDATE SET cycle = excluded.cycle RETURNING id`, names...).Scan(&book.id)
+			ON CONFLICT (system_id, client, cycle, migration) DO UPDATE SET cycle = excluded.cycle RETURNING id`, names...).Scan(&book.id)
 	}
 	return book, l.explain(err)
 }
@@ -52,7 +52,7 @@ const selectEntries = `SELECT key, generation, state, entry FROM objects WHERE b
 func scanEntry(rows *sql.Rows) (*Entry, error) {
 	var entry Entry
 	var encoded []byte
-	if err := rows.Scan(&entry.Key, &entry.Generation, &entry.State, &encoded); err != nil {
+	if err := rows.Scan((*storedKey)(&entry.Key), &entry.Generation, &entry.State, &encoded); err != nil {
 		return nil, err
 	}
 	return &entry, json.Unmarshal(encoded, &entry)
@@ -65,7 +65,7 @@ func (b *Book) Entries(ctx context.Context, keys []system.Key) ([]*Entry, error)
 }
 
 func (b *Book) entries(ctx context.Context, db querier, keys []system.Key) ([]*Entry, error) {
-	known, err := collect(ctx, db, scanEntry, selectEntries+`AND key IN (SELECT value FROM json_each($2))`, b.id, asJSON(keys))
+	known, err := collect(ctx, db, scanEntry, selectEntries+`AND key IN (SELECT value FROM `+b.dialect.elements+`)`, b.id, storedKeys(keys))
 	if err != nil {
 		return nil, err
 	}
@@ -96,8 +96,8 @@ func (b *Book) Claim(ctx context.Context, run RunNumber, keys []system.Key) ([]*
 			return err
 		}
 		_, err := tx.ExecContext(ctx, `INSERT INTO objects (book, key, generation, state, unsettled, entry)
-			SELECT $1, value, 1, $2, FALSE, '{}' FROM json_each($3) WHERE TRUE
-			ON CONFLICT DO UPDATE SET generation = objects.generation + 1`, b.id, Pending, asJSON(keys))
+			SELECT CAST($1 AS BIGINT), value, 1, 'pending', FALSE, '{}' FROM `+b.dialect.elements+` WHERE TRUE
+			ON CONFLICT (book, key) DO UPDATE SET generation = objects.generation + 1`, b.id, storedKeys(keys))
 		if err == nil {
 			entries, err = b.entries(ctx, tx, keys)
 		}
@@ -137,7 +137,7 @@ func (b *Book) save(ctx context.Context, entries []*Entry, check func(*sql.Tx) e
 				targetKey, layout = new(asJSON(landed.TargetKey)), &landed.Layout
 			}
 			result, err := update.ExecContext(ctx,
-				b.id, entry.Key, entry.Generation, entry.State, entry.Unsettled(), targetKey, layout, asJSON(entry))
+				b.id, stored(entry.Key), entry.Generation, string(entry.State), entry.Unsettled(), targetKey, layout, asJSON(entry))
 			if err != nil {
 				return err
 			}

@@ -21,7 +21,7 @@ const selectPairs = `SELECT key, target_key, layout FROM objects WHERE book = $1
 func scanPair(rows *sql.Rows) (KeyPair, error) {
 	var pair KeyPair
 	var encoded []byte
-	if err := rows.Scan(&pair.Source, &encoded, &pair.Layout); err != nil {
+	if err := rows.Scan((*storedKey)(&pair.Source), &encoded, &pair.Layout); err != nil {
 		return pair, err
 	}
 	return pair, json.Unmarshal(encoded, &pair.Target)
@@ -29,10 +29,10 @@ func scanPair(rows *sql.Rows) (KeyPair, error) {
 
 // KeyMap hands every object that has landed to visit, in the order of source keys.
 func (b *Book) KeyMap(ctx context.Context, visit func(KeyPair) error) error {
-	const pageSize = 10_000
+	const pageSize = 1000
 	after, comparison := system.Key(""), ">="
 	for {
-		pairs, err := collect(ctx, b.db, scanPair, selectPairs+`AND key `+comparison+` $2 ORDER BY key LIMIT $3`, b.id, after, pageSize)
+		pairs, err := collect(ctx, b.db, scanPair, selectPairs+`AND key `+comparison+` $2 ORDER BY key LIMIT $3`, b.id, stored(after), pageSize)
 		if err != nil || len(pairs) == 0 {
 			return b.explain(err)
 		}
@@ -69,7 +69,7 @@ func (b *Book) Owners(ctx context.Context, targetKeys []system.Row) (Owners, err
 	for i, key := range targetKeys {
 		encoded[i] = asJSON(key)
 	}
-	pairs, err := collect(ctx, b.db, scanPair, selectPairs+`AND target_key IN (SELECT value FROM json_each($2))`, b.id, asJSON(encoded))
+	pairs, err := collect(ctx, b.db, scanPair, selectPairs+`AND target_key IN (SELECT value FROM `+b.dialect.elements+`)`, b.id, asJSON(encoded))
 	owners := Owners{}
 	for _, pair := range pairs {
 		owners.Add(pair.Target, pair.Source)

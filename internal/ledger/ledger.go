@@ -7,39 +7,36 @@ package ledger
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
-	"slices"
-
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
+	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 )
 
 // migrations lead from an empty database to the current format. Released ones never change.
+// {serial} and {bytewise} stand for what the two databases spell differently.
 var migrations = []string{`
+CREATE TABLE identity (id TEXT NOT NULL);
 CREATE TABLE books (
-	id INTEGER PRIMARY KEY,
+	id {serial},
 	system_id TEXT NOT NULL, client TEXT NOT NULL, cycle TEXT NOT NULL, migration TEXT NOT NULL,
 	UNIQUE (system_id, client, cycle, migration)
 );
 CREATE TABLE runs (
-	number INTEGER PRIMARY KEY AUTOINCREMENT,
-	book INTEGER NOT NULL REFERENCES books,
+	number {serial},
+	book BIGINT NOT NULL REFERENCES books,
 	plan TEXT NOT NULL UNIQUE,
 	approval TEXT NOT NULL,
 	retired BOOLEAN NOT NULL
 );
 CREATE TABLE layouts (id TEXT PRIMARY KEY, layout TEXT NOT NULL);
 CREATE TABLE objects (
-	book INTEGER NOT NULL REFERENCES books,
-	key TEXT NOT NULL,
-	generation INTEGER NOT NULL,
+	book BIGINT NOT NULL,
+	key TEXT {bytewise} NOT NULL,
+	generation BIGINT NOT NULL,
 	state TEXT NOT NULL,
 	unsettled BOOLEAN NOT NULL,
 	target_key TEXT,
@@ -48,77 +45,101 @@ CREATE TABLE objects (
 	PRIMARY KEY (book, key)
 );
 CREATE INDEX objects_by_target_key ON objects (book, target_key) WHERE target_key IS NOT NULL;
-CREATE INDEX objects_unsettled ON objects (book, key) WHERE unsettled;
+CREATE INDEX objects_unsettled ON objects (book, key) WHERE unsettled
 `}
 
-// Ledger is a SQLite database. Several processes on one machine may use it at once.
-type Ledger struct {
-	db   *sql.DB
-	path string
+// dialect is all that differs between SQLite and PostgreSQL.
+type dialect struct {
+	serial, bytewise string
+	// elements is a table whose column "value" has the elements of the JSON array $2.
+	elements string
+	// forShare and forUpdate lock the rows that a query reads. In SQLite each transaction locks everything.
+	forShare, forUpdate string
+	// lockFormat keeps two processes from upgrading at once, and readFormat and writeFormat keep the version.
+	lockFormat, readFormat, writeFormat string
+	// unusable recognises an error that waiting will not cure.
+	unusable func(error) bool
 }
 
-// Open opens the ledger in a file, creating or upgrading it as needed.
-func Open(ctx context.Context, file string) (*Ledger, error) {
-	path, err := filepath.Abs(file)
+// Ledger is a SQLite file for the processes of one machine, or a PostgreSQL database for any number.
+type Ledger struct {
+	db       *sql.DB
+	dialect  dialect
+	location string
+	id       string
+	locks    locker
+}
+
+// IsURL reports whether a ledger's location names a PostgreSQL database, and not a file.
+func IsURL(location string) bool {
+	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
+}
+
+// Open opens a ledger, creating or upgrading its tables as needed.
+func Open(ctx context.Context, location string) (*Ledger, error) {
+	open := openSQLite
+	if IsURL(location) {
+		open = openPostgres
+	}
+	l, err := open(location)
 	if err != nil {
-		return nil, err
+		return nil, fault.Permanent(err)
 	}
-	if err := createPrivately(path); err != nil {
-		return nil, fault.Permanentf("ledger %s: %w", path, err)
-	}
-	// With synchronous=FULL, a write has reached the disk before the call that it announces.
-	address := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: url.Values{
-		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"},
-	}.Encode()}
-	db, err := sql.Open("sqlite", address.String())
-	if err != nil {
-		return nil, err
-	}
-	// One connection queues this process's writers, where SQLite would have them poll.
-	db.SetMaxOpenConns(1)
-	l := &Ledger{db: db, path: path}
-	if err := l.transact(ctx, func(tx *sql.Tx) error { return upgrade(ctx, tx) }); err != nil {
-		return nil, errors.Join(err, db.Close())
+	if err := l.transact(ctx, func(tx *sql.Tx) error { return l.upgrade(ctx, tx) }); err != nil {
+		return nil, errors.Join(err, l.db.Close())
 	}
 	return l, nil
 }
 
-// createPrivately leaves an existing file unopened: closing it would drop this process's SQLite locks.
-func createPrivately(path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+func (l *Ledger) upgrade(ctx context.Context, tx *sql.Tx) error {
+	if _, err := tx.ExecContext(ctx, l.dialect.lockFormat); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, os.ErrExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return file.Close()
-}
-
-func upgrade(ctx context.Context, tx *sql.Tx) error {
 	var version int
-	if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+	if err := tx.QueryRowContext(ctx, l.dialect.readFormat).Scan(&version); err != nil {
 		return err
 	}
 	if version > len(migrations) {
 		return fault.Permanentf("it has format %d, and this sapmigrate knows formats up to %d: use a newer one", version, len(migrations))
 	}
+	spell := strings.NewReplacer("{serial}", l.dialect.serial, "{bytewise}", l.dialect.bytewise)
 	for ; version < len(migrations); version++ {
-		if _, err := tx.ExecContext(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", migrations[version], version+1)); err != nil {
+		if _, err := tx.ExecContext(ctx, spell.Replace(migrations[version])+"; "+fmt.Sprintf(l.dialect.writeFormat, version+1)); err != nil {
 			return err
 		}
 	}
-	return nil
+	err := tx.QueryRowContext(ctx, `SELECT id FROM identity`).Scan(&l.id)
+	if errors.Is(err, sql.ErrNoRows) {
+		l.id = rand.Text()
+		_, err = tx.ExecContext(ctx, `INSERT INTO identity VALUES ($1)`, l.id)
+	}
+	return err
 }
 
-// Location tells a person where the ledger is.
-func (l *Ledger) Location() string { return l.path }
+// ID tells this ledger from any other, however a worker spells its location.
+func (l *Ledger) ID() string { return l.id }
+
+// Location tells a person where the ledger is. It holds no password.
+func (l *Ledger) Location() string { return l.location }
+
+// Ping reports whether the database answers.
+func (l *Ledger) Ping(ctx context.Context) error { return l.explain(l.db.PingContext(ctx)) }
 
 // Close closes the database.
-func (l *Ledger) Close() error { return l.db.Close() }
+func (l *Ledger) Close() error { return errors.Join(l.locks.close(), l.db.Close()) }
+
+// locker grants named locks that end with the process that holds them.
+type locker interface {
+	tryLock(ctx context.Context, name string) (unlock func(), err error)
+	close() error
+}
+
+// TryLock takes a lock that all users of the ledger see, or returns nil if it is taken.
+// A process that dies loses its locks. It must not ask for one that it holds.
+func (l *Ledger) TryLock(ctx context.Context, name string) (unlock func(), err error) {
+	unlock, err = l.locks.tryLock(ctx, name)
+	return unlock, l.explain(err)
+}
 
 func (l *Ledger) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	tx, err := l.db.BeginTx(ctx, nil)
@@ -132,17 +153,14 @@ func (l *Ledger) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	return l.explain(tx.Commit())
 }
 
-// unusable holds SQLite's codes for a file that waiting will not make a ledger.
-var unusable = []int{sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY}
-
 func (l *Ledger) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	if cause, found := errors.AsType[*sqlite.Error](err); found && slices.Contains(unusable, cause.Code()) {
+	if l.dialect.unusable(err) {
 		err = fault.Permanent(err)
 	}
-	return fmt.Errorf("ledger %s: %w", l.path, err)
+	return fmt.Errorf("ledger %s: %w", l.location, err)
 }
 
 // querier is a database or a transaction.

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sapmigrate/sapmigrate/internal/backendtest"
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/system"
@@ -24,7 +25,9 @@ var (
 	layout = &system.Layout{Parts: []system.Part{{Table: "VBAK"}}}
 )
 
-func newFile(t *testing.T) string { return filepath.Join(t.TempDir(), "ledger.db") }
+func TestMain(m *testing.M) { os.Exit(backendtest.Run(m)) }
+
+func newLedger(t *testing.T) string { return backendtest.Ledger(t, t.TempDir()) }
 
 func openBook(t *testing.T, file string, scope ledger.Scope) *ledger.Book {
 	t.Helper()
@@ -65,7 +68,7 @@ func land(entry *ledger.Entry, run ledger.RunNumber, targetKey string) {
 }
 
 func TestEveryClaimAndWriteRaisesTheGeneration(t *testing.T) {
-	book := openBook(t, newFile(t), scope)
+	book := openBook(t, newLedger(t), scope)
 	run := activate(t, book, "plan")
 	assert.Equal(t, &ledger.Entry{Key: "A", State: ledger.Pending}, read(t, book, "A")[0])
 	require.ErrorIs(t, book.Save(t.Context(), read(t, book, "A")...), ledger.ErrOvertaken, "only a claim makes an entry")
@@ -78,7 +81,7 @@ func TestEveryClaimAndWriteRaisesTheGeneration(t *testing.T) {
 }
 
 func TestAnAttemptThatIsOvertakenOnOneObjectWritesNone(t *testing.T) {
-	book := openBook(t, newFile(t), scope)
+	book := openBook(t, newLedger(t), scope)
 	run := activate(t, book, "plan")
 	early := claim(t, book, run, "A", "B")
 	late := claim(t, book, run, "B", "C")
@@ -92,7 +95,7 @@ func TestAnAttemptThatIsOvertakenOnOneObjectWritesNone(t *testing.T) {
 }
 
 func TestOfWritersOnSeveralConnectionsOneWins(t *testing.T) {
-	file := newFile(t)
+	file := newLedger(t)
 	book := openBook(t, file, scope)
 	claim(t, book, activate(t, book, "plan"), "A")
 	var writers sync.WaitGroup
@@ -121,7 +124,7 @@ func TestAPlanThatMayNoLongerLoadCanOnlyRecordAnswers(t *testing.T) {
 		"superseded": func(book *ledger.Book) { activate(t, book, "newer") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			book := openBook(t, newFile(t), scope)
+			book := openBook(t, newLedger(t), scope)
 			run := activate(t, book, "plan")
 			assert.Equal(t, run, activate(t, book, "plan"))
 			entries := claim(t, book, run, "A")
@@ -138,7 +141,7 @@ func TestAPlanThatMayNoLongerLoadCanOnlyRecordAnswers(t *testing.T) {
 }
 
 func TestAnActivationThatArrivesAfterItsRetirementChangesNothing(t *testing.T) {
-	book := openBook(t, newFile(t), scope)
+	book := openBook(t, newLedger(t), scope)
 	current := activate(t, book, "current")
 	_, err := book.RunOf(t.Context(), "cancelled")
 	require.ErrorIs(t, err, ledger.ErrNotApproved)
@@ -148,7 +151,7 @@ func TestAnActivationThatArrivesAfterItsRetirementChangesNothing(t *testing.T) {
 }
 
 func TestScopesShareNeitherObjectsNorRuns(t *testing.T) {
-	file := newFile(t)
+	file := newLedger(t)
 	book := openBook(t, file, scope)
 	run := activate(t, book, "plan")
 	claim(t, book, run, "A")
@@ -168,19 +171,19 @@ func TestScopesShareNeitherObjectsNorRuns(t *testing.T) {
 }
 
 func TestReopeningKeepsEverything(t *testing.T) {
-	file := newFile(t)
+	file := newLedger(t)
 	book := openBook(t, file, scope)
 	corrections := []spec.Correction{{Key: "A", Field: "F", From: "1", To: "2"}, {Key: "A", Field: "F", From: "2", To: "3"}}
 	activate(t, book, "first", corrections[0])
 	run := activate(t, book, "second", corrections[1])
-	keys := []system.Key{"", "007", "7", `"<钢>\`}
+	keys := []system.Key{"", "007", "7", `"<钢>\`, "a\x00b", `a\0b`}
 	entries, at := claim(t, book, run, keys...), time.Date(2024, time.March, 15, 12, 0, 0, 1, time.UTC)
 	land(entries[0], run, "007")
 	land(entries[1], run, `"<钢>\`)
 	entries[2].State, entries[2].Messages = ledger.Rejected, []spec.Message{{Code: "V1 042", Text: "Locked"}}
 	entries[3].BeginCommit(ledger.Version{Run: run, Hash: "hash", Rows: [][]system.Row{{{"0.10", ""}}}, Deadline: at})
 	entries[3].NoteReturnedKey(system.Row{"9"})
-	entries[3].Rulings = []ledger.Ruling{{By: "Kim", At: at}}
+	entries[3].Rulings = []ledger.Ruling{{By: "the test", At: at}}
 	require.NoError(t, book.Save(t.Context(), entries...))
 	require.NoError(t, book.Close())
 
@@ -188,7 +191,7 @@ func TestReopeningKeepsEverything(t *testing.T) {
 	assert.Equal(t, entries, read(t, book, keys...))
 	unsettled, err := book.Unsettled(t.Context())
 	require.NoError(t, err)
-	assert.Equal(t, entries[3:], unsettled)
+	assert.Equal(t, entries[3:4], unsettled)
 	owners, err := book.Owners(t.Context(), []system.Row{{"7"}, {"9"}, {"007"}, {`"<钢>\`}})
 	require.NoError(t, err)
 	assert.Equal(t, ledger.Owners{"007": {""}, `"<钢>\`: {"007"}}, owners)
@@ -202,10 +205,10 @@ func TestReopeningKeepsEverything(t *testing.T) {
 }
 
 func TestTheKeyMapHasEachLandedObjectOnceAcrossItsPages(t *testing.T) {
-	book := openBook(t, newFile(t), scope)
+	book := openBook(t, newLedger(t), scope)
 	run := activate(t, book, "plan")
 	keys := []system.Key{""}
-	for i := range 10_001 {
+	for i := range 1001 {
 		keys = append(keys, system.Key(fmt.Sprintf("%05d", i)))
 	}
 	entries := claim(t, book, run, keys...)
@@ -224,21 +227,27 @@ func TestTheKeyMapHasEachLandedObjectOnceAcrossItsPages(t *testing.T) {
 }
 
 func TestANewerFormatIsRefused(t *testing.T) {
-	file := newFile(t)
-	db, err := sql.Open("sqlite", file)
+	file := newLedger(t)
+	location := openBook(t, file, scope).Location()
+	driver, statement := "sqlite", "PRAGMA user_version = 99"
+	if ledger.IsURL(file) {
+		driver, statement = "pgx", "INSERT INTO formats VALUES (99)"
+	}
+	db, err := sql.Open(driver, file)
 	require.NoError(t, err)
-	_, err = db.ExecContext(t.Context(), "PRAGMA user_version = 99")
+	_, err = db.ExecContext(t.Context(), statement)
 	require.NoError(t, err)
 	require.NoError(t, db.Close())
 
 	_, err = ledger.Open(t.Context(), file)
-	require.ErrorContains(t, err, file+": it has format 99")
+	require.ErrorContains(t, err, location+": it has format 99")
+	assert.NotContains(t, err.Error(), backendtest.PostgresPassword)
 	assert.True(t, fault.IsPermanent(err))
 }
 
 func TestAFileThatIsNoLedgerIsRefusedForGoodAndLeftAsItIs(t *testing.T) {
 	const content = "name: a definition, named as the ledger by mistake"
-	file := newFile(t)
+	file := filepath.Join(t.TempDir(), "ledger.db")
 	require.NoError(t, os.WriteFile(file, []byte(content), 0o600))
 	for _, wrong := range []string{file, filepath.Dir(file)} {
 		_, err := ledger.Open(t.Context(), wrong)
@@ -248,4 +257,50 @@ func TestAFileThatIsNoLedgerIsRefusedForGoodAndLeftAsItIs(t *testing.T) {
 	kept, err := os.ReadFile(file)
 	require.NoError(t, err)
 	assert.Equal(t, content, string(kept))
+}
+
+func TestALedgerKeepsItsIDAndGrantsEachLockToOneUser(t *testing.T) {
+	location := newLedger(t)
+	first, second := openBook(t, location, scope), openBook(t, location, scope)
+	assert.Equal(t, first.ID(), second.ID())
+	assert.NotEqual(t, first.ID(), openBook(t, newLedger(t), scope).ID())
+	take := func(book *ledger.Book, name string) func() {
+		unlock, err := book.TryLock(t.Context(), name)
+		require.NoError(t, err)
+		return unlock
+	}
+
+	unlock := take(first, "a/1")
+	require.NotNil(t, unlock)
+	assert.Nil(t, take(second, "a/1"))
+	assert.NotNil(t, take(second, "a/2"))
+	unlock()
+	assert.NotNil(t, take(second, "a/1"))
+}
+
+func TestOfPlansApprovedAtOnceOnlyOneMayLoad(t *testing.T) {
+	location := newLedger(t)
+	books := make([]*ledger.Book, 6)
+	var approvals sync.WaitGroup
+	for i := range books {
+		books[i] = openBook(t, location, scope)
+	}
+	for i, book := range books {
+		approvals.Go(func() {
+			assert.NoError(t, book.Activate(t.Context(), fmt.Sprint("plan", i), layout, ledger.Approval{}))
+		})
+	}
+	approvals.Wait()
+
+	loading := 0
+	for i, book := range books {
+		run, err := book.RunOf(t.Context(), fmt.Sprint("plan", i))
+		require.NoError(t, err)
+		if _, err := book.Claim(t.Context(), run, []system.Key{"A"}); err == nil {
+			loading++
+		} else {
+			require.ErrorIs(t, err, ledger.ErrRetired)
+		}
+	}
+	assert.Equal(t, 1, loading)
 }

@@ -35,16 +35,20 @@ type Approval struct {
 // Activate lets a plan claim objects, and retires the book's other plans. It is safe to repeat.
 func (b *Book) Activate(ctx context.Context, plan string, layout *system.Layout, approval Approval) error {
 	return b.transact(ctx, func(tx *sql.Tx) error {
+		// Two approvals at once must not both stay active.
+		if _, err := tx.ExecContext(ctx, `SELECT id FROM books WHERE id = $1`+b.dialect.forUpdate, b.id); err != nil {
+			return err
+		}
 		var run RunNumber
 		err := tx.QueryRowContext(ctx, `INSERT INTO runs (book, plan, approval, retired) VALUES ($1, $2, $3, FALSE)
-			ON CONFLICT DO UPDATE SET plan = excluded.plan RETURNING number`, b.id, plan, asJSON(approval)).Scan(&run)
+			ON CONFLICT (plan) DO UPDATE SET plan = excluded.plan RETURNING number`, b.id, plan, asJSON(approval)).Scan(&run)
 		if err != nil {
 			return err
 		}
 		if err := b.checkActive(ctx, tx, run); err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `UPDATE runs SET retired = TRUE WHERE book = $1 AND number <> $2`, b.id, run); err != nil {
+		if _, err := tx.ExecContext(ctx, `UPDATE runs SET retired = TRUE WHERE book = $1 AND number <> $2 AND NOT retired`, b.id, run); err != nil {
 			return err
 		}
 		_, err = tx.ExecContext(ctx, `INSERT INTO layouts VALUES ($1, $2) ON CONFLICT DO NOTHING`, layout.ID(), asJSON(layout))
@@ -55,14 +59,15 @@ func (b *Book) Activate(ctx context.Context, plan string, layout *system.Layout,
 // Retire ends a plan's right to load for good, also where an Activate is still on its way.
 func (b *Book) Retire(ctx context.Context, plan string) error {
 	_, err := b.db.ExecContext(ctx, `INSERT INTO runs (book, plan, approval, retired) VALUES ($1, $2, '{}', TRUE)
-		ON CONFLICT DO UPDATE SET retired = TRUE`, b.id, plan)
+		ON CONFLICT (plan) DO UPDATE SET retired = TRUE`, b.id, plan)
 	return b.explain(err)
 }
 
+// checkActive holds the run's row, so that a retirement comes wholly before the transaction or after it.
 func (b *Book) checkActive(ctx context.Context, tx *sql.Tx, run RunNumber) error {
-	var active bool
-	err := tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM runs WHERE book = $1 AND number = $2 AND NOT retired)`, b.id, run).Scan(&active)
-	if err == nil && !active {
+	var retired bool
+	err := tx.QueryRowContext(ctx, `SELECT retired FROM runs WHERE book = $1 AND number = $2`+b.dialect.forShare, b.id, run).Scan(&retired)
+	if retired || errors.Is(err, sql.ErrNoRows) {
 		return ErrRetired
 	}
 	return err

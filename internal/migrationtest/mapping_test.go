@@ -205,3 +205,20 @@ func TestATestRunThatReallyPostsLeavesNothingForALaterCommit(t *testing.T) {
 	assert.Zero(t, l.dryRun(def).preview.TestRun.Tested)
 	assert.Equal(t, calls, l.s4.Calls(saveMaterial), "a function that commits by itself is never called")
 }
+
+func TestATestRunOfABatchRejectsTheBadRowAloneAndNoLockedOne(t *testing.T) {
+	l := newLandscape(t, 6)
+	require.NoError(t, l.s4.DefineTable("ZCHECK", sim.Field{Name: "RATE_ID", Type: "NUMC", Length: 10, Key: true}))
+	def := l.define(ratesYAML, withSQL("SELECT RATE_ID FROM zrates"), "bapi: {check_function: Z_LOAD_ZCHECK}")
+	l.s4.Intercept(func(call sim.Call) sim.Fault {
+		for id, message := range map[string]sim.Message{rateID(2): {Type: "E", ID: "ZZ", Number: "001"}, rateID(5): {Type: "E", ID: "MC", Number: "601"}} {
+			if call.Function == "Z_LOAD_ZCHECK" && len(where(call.Table("ROWS"), sim.Row{"RATE_ID": id})) > 0 {
+				return sim.Fault{Return: &message}
+			}
+		}
+		return sim.Fault{}
+	})
+	preview := l.dryRun(def).preview
+	assert.Equal(t, map[string]string{rateID(2): "ZZ 001"}, causes(preview.Rejects))
+	assert.Equal(t, "the target has checked 5 of 6 objects, through Z_LOAD_ZCHECK; 1 could not be checked because of a lock", preview.TestRun.Note)
+}
