@@ -4,6 +4,8 @@ package activities
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"sync"
 	"time"
 
@@ -36,24 +38,29 @@ func New(env *environment.Environment) *Activities {
 
 // Register adds every activity to a worker.
 func (a *Activities) Register(w worker.ActivityRegistry) {
-	register(w, step.MapFields, a.mapFields)
-	register(w, step.SuggestTransforms, a.suggestTransforms)
-	register(w, step.Validate, a.validate)
-	register(w, step.Extract, a.extract)
-	register(w, step.FreezePlan, a.freezePlan)
-	register(w, step.DiscardSnapshot, a.discardSnapshot)
-	register(w, step.BeginLoad, a.beginLoad)
-	register(w, step.LoadBatch, a.loadBatch)
-	register(w, step.EndLoad, a.endLoad)
-	register(w, step.Reconcile, a.Reconcile)
+	register(a, w, step.MapFields, a.mapFields)
+	register(a, w, step.SuggestTransforms, a.suggestTransforms)
+	register(a, w, step.Validate, a.validate)
+	register(a, w, step.FindSite, a.findSite)
+	register(a, w, step.Extract, a.extract)
+	register(a, w, step.FreezePlan, a.freezePlan)
+	register(a, w, step.DiscardSnapshot, a.discardSnapshot)
+	register(a, w, step.BeginLoad, a.beginLoad)
+	register(a, w, step.LoadBatch, a.loadBatch)
+	register(a, w, step.EndLoad, a.endLoad)
+	register(a, w, step.Reconcile, a.Reconcile)
 }
 
-func register[In, Out any](w worker.ActivityRegistry, name step.Activity[In, Out], work func(context.Context, In) (Out, error)) {
+func register[In, Out any](a *Activities, w worker.ActivityRegistry, name step.Activity[In, Out], work func(context.Context, In) (Out, error)) {
 	w.RegisterActivityWithOptions(func(ctx context.Context, input In) (Out, error) {
 		running, stop := context.WithCancel(ctx)
 		defer stop()
 		go heartbeat(running, stop)
-		output, err := work(running, input)
+		var output Out
+		err := a.admit(running, input)
+		if err == nil {
+			output, err = work(running, input)
+		}
 		switch {
 		case err == nil:
 			return output, nil
@@ -62,12 +69,33 @@ func register[In, Out any](w worker.ActivityRegistry, name step.Activity[In, Out
 		case running.Err() != nil:
 			err = errors.New("the worker was stopped")
 		}
+		a.env.Metrics.CountFailure(string(name), fault.IsPermanent(err))
 		// The cause may quote a row, so it goes to the run's status and not to the log. Benign keeps the SDK from logging too.
 		activity.GetLogger(ctx).Warn("a step has failed; the run's status says why", "Final", fault.IsPermanent(err))
 		return output, temporal.NewApplicationErrorWithOptions(err.Error(), "", temporal.ApplicationErrorOptions{
 			NonRetryable: fault.IsPermanent(err), Category: temporal.ApplicationErrorCategoryBenign,
 		})
 	}, activity.RegisterOptions{Name: string(name)})
+}
+
+// admit refuses a step of a run whose ledger or store this worker does not share: on
+// another ledger it would load objects twice. The workflow's retry can go to another worker.
+func (a *Activities) admit(ctx context.Context, input any) error {
+	sited, names := input.(step.Sited)
+	if !names || sited.At() == (step.Site{}) {
+		return nil
+	}
+	own, err := a.env.Site(ctx)
+	if err != nil {
+		return err
+	}
+	host, _ := os.Hostname() // the message does without it
+	if run := sited.At(); own.LedgerID != run.LedgerID {
+		return fmt.Errorf("the worker on %s refuses this run: its ledger (%s) is not the one that the run began on (%s); correct its SAPMIGRATE_LEDGER", host, own.Ledger, run.Ledger)
+	} else if own.StoreID != run.StoreID {
+		return fmt.Errorf("the worker on %s refuses this run: its store (%s) is not the one that the run began on (%s); correct its SAPMIGRATE_STORE", host, own.Store, run.Store)
+	}
+	return nil
 }
 
 // heartbeat shows that the worker lives, and no more: each call to a system has

@@ -9,6 +9,10 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/step"
 )
 
+func (a *Activities) findSite(ctx context.Context, _ step.None) (step.Site, error) {
+	return a.env.Site(ctx)
+}
+
 func (a *Activities) snapshot(of step.Snapshot) snapshot.Snapshot {
 	return snapshot.Snapshot{Store: a.env.Store, RunID: of.RunID}
 }
@@ -34,7 +38,7 @@ func (a *Activities) freezePlan(ctx context.Context, input step.DryRun) (step.Fr
 	if err != nil {
 		return step.Frozen{}, err
 	}
-	return step.Frozen{PlanID: result.Plan.ID, Digest: result.Plan.Digest(), Preview: result.Preview}, nil
+	return step.Frozen{PlanID: result.Plan.ID, Digest: result.Plan.Digest(), Preview: maskOf(result.Plan).Preview(result.Preview)}, nil
 }
 
 func (a *Activities) discardSnapshot(_ context.Context, input step.Snapshot) (step.None, error) {

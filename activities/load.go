@@ -43,8 +43,11 @@ func (a *Activities) loadBatch(ctx context.Context, input step.Batch) (done step
 	if err != nil {
 		// The address may lead to another system once it answers again.
 		a.forget(input.PlanID)
+		return done, maskOf(loader.Plan).Error(err)
 	}
-	return done, err
+	a.env.Metrics.CountObjects(loader.Plan.Definition, done.Tally)
+	done.Errors = maskOf(loader.Plan).Examples(done.Errors)
+	return done, nil
 }
 
 // prepare returns a loader that lacks only its run's number.

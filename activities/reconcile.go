@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 
+	"github.com/sapmigrate/sapmigrate/internal/mask"
 	"github.com/sapmigrate/sapmigrate/internal/plan"
 	"github.com/sapmigrate/sapmigrate/internal/reconcile"
 	"github.com/sapmigrate/sapmigrate/internal/step"
@@ -10,7 +11,7 @@ import (
 )
 
 // endLoad shuts out any attempt that is still running, then counts from the ledger.
-func (a *Activities) endLoad(ctx context.Context, request spec.ReconcileRequest) (step.Accounts, error) {
+func (a *Activities) endLoad(ctx context.Context, request step.Plan) (step.Accounts, error) {
 	a.forget(request.PlanID)
 	frozen, book, err := a.env.Plan(ctx, request.PlanID)
 	if err != nil {
@@ -30,11 +31,11 @@ func (a *Activities) endLoad(ctx context.Context, request spec.ReconcileRequest)
 		}
 		return nil
 	})
-	return step.Accounts{Counts: totals.Counts, Rejects: totals.Rejects()}, err
+	return step.Accounts{Counts: totals.Counts, Rejects: maskOf(frozen).Rejects(totals.Rejects())}, err
 }
 
 // Reconcile is step 6. It needs no Temporal context, so a command can call it directly.
-func (a *Activities) Reconcile(ctx context.Context, request spec.ReconcileRequest) (spec.Audit, error) {
+func (a *Activities) Reconcile(ctx context.Context, request step.Plan) (spec.Audit, error) {
 	frozen, book, err := a.env.Plan(ctx, request.PlanID)
 	if err != nil {
 		return spec.Audit{}, err
@@ -43,5 +44,8 @@ func (a *Activities) Reconcile(ctx context.Context, request spec.ReconcileReques
 	if err != nil {
 		return spec.Audit{}, err
 	}
-	return reconcile.Run(ctx, frozen, book, target)
+	audit, err := reconcile.Run(ctx, frozen, book, target)
+	return maskOf(frozen).Audit(audit), err
 }
+
+func maskOf(frozen *plan.Plan) mask.Mask { return mask.For(frozen.Definition, frozen.Layout) }

@@ -66,6 +66,7 @@ func (d *Definition) check() []Problem {
 
 	c.required("source_system", d.SourceSystem, labelName)
 	c.required("source_table", d.SourceTable, sapName)
+	c.each("mask", d.Mask, sapName)
 	c.each("key_fields", d.KeyFields, sapName)
 	for _, alias := range sortedKeys(d.Sources) {
 		c.required("sources."+alias, alias, aliasName)

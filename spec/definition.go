@@ -46,6 +46,9 @@ type Definition struct {
 	ErrorLimit         ErrorLimit `json:"error_limit,omitzero" yaml:"error_limit"`
 	Timeouts           Timeouts   `json:"timeouts,omitzero" yaml:"timeouts"`
 
+	// Mask lists source fields whose values stay out of Temporal's history.
+	Mask []string `json:"mask,omitempty" yaml:"mask"`
+
 	Cycle  string `json:"cycle,omitempty" yaml:"cycle"`
 	DryRun bool   `json:"dry_run,omitempty" yaml:"dry_run"`
 	// Corrections names an edited rejects file that the command line has put in the store.

@@ -1,8 +1,10 @@
 // Package worker runs sapmigrate's workflows and activities on a Temporal client.
+// A program that keeps the store in a bucket imports that bucket's driver from gocloud.dev/blob.
 package worker
 
 import (
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/sdk/client"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/activities"
 	"github.com/sapmigrate/sapmigrate/internal/environment"
+	"github.com/sapmigrate/sapmigrate/internal/metrics"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/workflows"
 )
@@ -32,8 +35,10 @@ type Options struct {
 
 // Worker is a running worker.
 type Worker struct {
-	worker worker.Worker
-	env    *environment.Environment
+	worker   worker.Worker
+	temporal client.Client
+	env      *environment.Environment
+	stopping atomic.Bool
 }
 
 // Start starts a worker on the task queue sapmigrate.
@@ -42,6 +47,7 @@ func Start(temporal client.Client, options Options) (*Worker, error) {
 	if err != nil {
 		return nil, err
 	}
+	env.Metrics = metrics.New()
 	w := worker.New(temporal, spec.TaskQueue, worker.Options{
 		LocalActivityWorkerOnly:      options.WorkflowsOnly,
 		MaxHeartbeatThrottleInterval: activities.HeartbeatInterval,
@@ -56,11 +62,12 @@ func Start(temporal client.Client, options Options) (*Worker, error) {
 	if err := w.Start(); err != nil {
 		return nil, errors.Join(err, env.Close())
 	}
-	return &Worker{worker: w, env: env}, nil
+	return &Worker{worker: w, temporal: temporal, env: env}, nil
 }
 
 // Stop interrupts running steps at their next safe point. Any worker can take them up again.
 func (w *Worker) Stop() error {
+	w.stopping.Store(true)
 	w.worker.Stop()
 	return w.env.Close()
 }

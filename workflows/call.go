@@ -29,6 +29,9 @@ type patience struct {
 // impatient is for a person who waits at a terminal: the first failure is the answer.
 var impatient = patience{timeouts: spec.Timeouts{Heartbeat: spec.Duration(30 * time.Second)}, show: func(string) {}}
 
+// brief is for a step that the run can do without.
+var brief = patience{timeouts: spec.Timeouts{Heartbeat: impatient.timeouts.Heartbeat, Retry: spec.Duration(10 * time.Second)}, show: impatient.show}
+
 // call runs an activity until it succeeds, fails for good, or has been waited for
 // long enough. The workflow retries, not the server, which would hide the reason from status.
 func call[In, Out any](ctx workflow.Context, p patience, activity step.Activity[In, Out], input In) (Out, error) {

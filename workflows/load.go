@@ -20,7 +20,7 @@ func (m *migration) load(ctx workflow.Context) error {
 	m.status.Load = &spec.Load{StartedAt: workflow.Now(ctx), Batches: m.status.Preview.Batches}
 	m.enter(ctx, spec.StateLoading)
 	defer func() { m.status.Load.EndedAt = workflow.Now(ctx) }()
-	if _, err := call(ctx, m.patience, step.BeginLoad, step.Approved{PlanID: m.status.PlanID, Verdict: *m.status.Decision}); err != nil {
+	if _, err := call(ctx, m.patience, step.BeginLoad, step.Approved{Plan: m.plan, Verdict: *m.status.Decision}); err != nil {
 		return err
 	}
 
@@ -36,7 +36,7 @@ func (m *migration) load(ctx workflow.Context) error {
 		m.note(ctx)
 	}
 	segment := Segment{
-		PlanID: m.status.PlanID, Sessions: m.def.Sessions, ErrorLimit: m.def.ErrorLimit, Timeouts: m.def.Timeouts,
+		Plan: m.plan, Sessions: m.def.Sessions, ErrorLimit: m.def.ErrorLimit, Timeouts: m.def.Timeouts,
 		Progress: Progress{Load: *m.status.Load},
 	}
 	for batches := m.status.Load.Batches; segment.End < batches; {

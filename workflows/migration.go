@@ -36,6 +36,7 @@ type migration struct {
 	def      spec.Definition
 	status   spec.Status
 	patience patience
+	plan     step.Plan
 }
 
 func (m *migration) run(ctx workflow.Context) (spec.Outcome, error) {
@@ -84,19 +85,23 @@ func (m *migration) inspect(ctx workflow.Context) (err error) {
 // dryRun is step 4.
 func (m *migration) dryRun(ctx workflow.Context) error {
 	m.enter(ctx, spec.StateDryRun)
-	input := step.DryRun{Snapshot: step.Snapshot{RunID: m.status.RunID}, Definition: m.def}
+	site, err := call(ctx, m.patience, step.FindSite, step.None{})
+	if err != nil {
+		return err
+	}
+	input := step.DryRun{Snapshot: step.Snapshot{Site: site, RunID: m.status.RunID}, Definition: m.def}
 	var frozen step.Frozen
-	_, err := call(ctx, m.patience, step.Extract, input)
-	if err == nil {
+	if _, err = call(ctx, m.patience, step.Extract, input); err == nil {
 		frozen, err = call(ctx, m.patience, step.FreezePlan, input)
 	}
 	uncancellable, _ := workflow.NewDisconnectedContext(ctx)
-	if _, err := call(uncancellable, impatient, step.DiscardSnapshot, input.Snapshot); err != nil {
+	if _, err := call(uncancellable, brief, step.DiscardSnapshot, input.Snapshot); err != nil {
 		workflow.GetLogger(ctx).Warn("the snapshot could not be deleted, and stays in the store", "Error", err)
 	}
 	if err != nil {
 		return err
 	}
+	m.plan = step.Plan{Site: site, PlanID: frozen.PlanID}
 	m.status.Plan, m.status.PlanID, m.status.Counts, m.status.Preview = frozen.Digest, frozen.PlanID, frozen.Preview.Counts, &frozen.Preview
 	return nil
 }
@@ -104,14 +109,13 @@ func (m *migration) dryRun(ctx workflow.Context) error {
 // reconcile is step 6. The ledger's account comes first, since it can be had while the target is down.
 func (m *migration) reconcile(ctx workflow.Context) {
 	m.enter(ctx, spec.StateReconciling)
-	request := spec.ReconcileRequest{PlanID: m.status.PlanID}
-	accounts, err := call(ctx, m.patience, step.EndLoad, request)
+	accounts, err := call(ctx, m.patience, step.EndLoad, m.plan)
 	if err != nil {
 		m.fail("the load could not be accounted for: " + err.Error())
 		return
 	}
 	m.status.Counts, m.status.Rejects = accounts.Counts, accounts.Rejects
-	audit, err := call(ctx, m.patience, step.Reconcile, request)
+	audit, err := call(ctx, m.patience, step.Reconcile, m.plan)
 	if err != nil {
 		m.fail("the reconciliation did not finish: " + err.Error())
 		return

@@ -22,7 +22,7 @@ const (
 
 // Segment is a range of a plan's batches, with the load's progress so far.
 type Segment struct {
-	PlanID     string          `json:"plan_id"`
+	step.Plan
 	First      int             `json:"first"`
 	End        int             `json:"end"`
 	Sessions   int             `json:"sessions"`
@@ -80,7 +80,7 @@ func (s *segment) mayGoOn(ctx workflow.Context) bool {
 
 func (s *segment) loadBatch(ctx workflow.Context, session, index int) {
 	p := patience{timeouts: s.Timeouts, show: func(reason string) { s.showWaiting(session, reason) }}
-	done, err := call(ctx, p, step.LoadBatch, step.Batch{PlanID: s.PlanID, Index: index, Probe: !s.Progress.Proven})
+	done, err := call(ctx, p, step.LoadBatch, step.Batch{Plan: s.Plan, Index: index, Probe: !s.Progress.Proven})
 	switch {
 	case err != nil && ctx.Err() == nil:
 		s.stop(fmt.Sprintf("batch %d: %s", index+1, err.Error()))

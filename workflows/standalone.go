@@ -31,5 +31,5 @@ func Inspection(ctx workflow.Context, definition json.RawMessage) (spec.Inspecti
 
 // Reconciliation runs step 6 again, on a plan that has loaded.
 func Reconciliation(ctx workflow.Context, request spec.ReconcileRequest) (spec.Audit, error) {
-	return call(ctx, impatient, step.Reconcile, request)
+	return call(ctx, impatient, step.Reconcile, step.Plan{PlanID: request.PlanID})
 }

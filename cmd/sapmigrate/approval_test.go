@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/internal/step"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 	"github.com/sapmigrate/sapmigrate/workflows"
@@ -97,7 +98,7 @@ func TestNothingIsLoadedWithoutApproval(t *testing.T) {
 
 	// Starting the load's own workflow by hand skips no approval.
 	segment, err := d.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: spec.TaskQueue}, workflows.WorkflowLoadSegment,
-		workflows.Segment{PlanID: previewed.PlanID, End: 1, Sessions: 1})
+		workflows.Segment{Plan: step.Plan{PlanID: previewed.PlanID}, End: 1, Sessions: 1})
 	require.NoError(t, err)
 	var progress workflows.Progress
 	require.NoError(t, segment.Get(t.Context(), &progress))

@@ -41,6 +41,8 @@ type connection struct {
 	*starter.Client
 	temporal       client.Client
 	address, uiURL string
+	// worker is set once this command has started one.
+	worker *worker.Worker
 	// own means that the server runs in this process, and borrowed that it runs in another command's.
 	own, borrowed bool
 }
@@ -131,6 +133,7 @@ func (a *app) dial(ctx context.Context, options client.Options, logger *zap.Logg
 func (a *app) startWorker(c *connection, workflowsOnly bool) error {
 	w, err := worker.Start(c.temporal, worker.Options{Environment: a.variables, WorkflowsOnly: workflowsOnly})
 	if err == nil {
+		c.worker = w
 		a.onClose(func() { _ = w.Stop() }) // every write has been made durable already
 	}
 	return err

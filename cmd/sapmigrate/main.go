@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	_ "gocloud.dev/blob/gcsblob" // stores at gs://
+	_ "gocloud.dev/blob/s3blob"  // and s3://
 
 	"github.com/sapmigrate/sapmigrate/internal/console"
 	"github.com/sapmigrate/sapmigrate/internal/environment"
@@ -68,7 +70,7 @@ func execute(ctx context.Context, args []string) int {
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document, and nothing else, on standard output")
 	addGroup(root, "Try it:", a.demoCommand(), a.simCommand(), a.initCommand())
-	addGroup(root, "Serve:", a.devCommand(), a.workerCommand())
+	addGroup(root, "Serve:", a.devCommand(), a.workerCommand(), a.pruneCommand())
 	addGroup(root, "Explore:", a.checkCommand(), a.readCommand(), a.describeCommand(), a.mapCommand(), a.validateCommand())
 	addGroup(root, "Migrate:", a.runCommand(), a.startCommand(), a.statusCommand(), a.listCommand(), a.approveCommand(), a.rejectCommand(), a.cancelCommand())
 	addGroup(root, "Follow up:", a.reconcileCommand(), a.rejectsCommand(), a.keysCommand(), a.doubtsCommand(), a.decideCommand())

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/activities"
 	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/internal/step"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
@@ -38,7 +39,7 @@ func (a *app) reconcileCommand() *cobra.Command {
 		}
 		var audit spec.Audit
 		if c.own {
-			audit, err = activities.New(a.env).Reconcile(ctx, spec.ReconcileRequest{PlanID: summary.PlanID})
+			audit, err = activities.New(a.env).Reconcile(ctx, step.Plan{PlanID: summary.PlanID})
 		} else {
 			audit, err = c.Reconcile(ctx, summary)
 		}

@@ -1,6 +1,11 @@
 package main
 
 import (
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"github.com/sapmigrate/sapmigrate/internal/console"
@@ -48,28 +53,67 @@ func (a *app) devCommand() *cobra.Command {
 }
 
 func (a *app) workerCommand() *cobra.Command {
-	return &cobra.Command{
+	var listen string
+	command := &cobra.Command{
 		Use:   "worker",
 		Short: "Work for the Temporal cluster at TEMPORAL_ADDRESS, or for a running dev",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			ctx := command.Context()
 			logger, err := a.logger("info")
 			if err != nil {
 				return err
 			}
-			c, err := a.connectWith(ctx, refuse, logger)
+			c, err := a.connectWith(command.Context(), refuse, logger)
 			if err != nil {
 				return err
+			}
+			// A worker with a wrong ledger or store should fail now, not in the middle of a run.
+			site, err := a.env.Site(command.Context())
+			if err != nil {
+				return err
+			}
+			// It closes last, so that it answers while the worker stops.
+			monitor := &monitor{}
+			at := serving{TaskQueue: spec.TaskQueue}
+			if listen != "" {
+				if at.HTTP, err = a.serveHTTP(listen, monitor); err != nil {
+					return err
+				}
 			}
 			if err := a.startWorker(c, false); err != nil {
 				return err
 			}
-			return serveUntilStopped(a, command, serving{TaskQueue: spec.TaskQueue}, func(out console.Console) {
-				out.Linef("Working on task queue %s, with the ledger %s and the store %s", spec.TaskQueue, a.env.Settings.Ledger, a.env.Settings.Store)
+			monitor.handler.Store(new(c.worker.Handler()))
+			return serveUntilStopped(a, command, at, func(out console.Console) {
+				out.Linef("Working on task queue %s, with the ledger %s and the store %s", spec.TaskQueue, site.Ledger, site.Store)
 			})
 		},
 	}
+	command.Flags().StringVar(&listen, "listen", "", "an `address` at which to serve /healthz, /readyz and /metrics")
+	return command
+}
+
+// monitor listens before there is a worker to report on.
+type monitor struct{ handler atomic.Pointer[http.Handler] }
+
+func (m *monitor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if handler := m.handler.Load(); handler != nil {
+		(*handler).ServeHTTP(w, r)
+	} else {
+		http.Error(w, "the worker is starting", http.StatusServiceUnavailable)
+	}
+}
+
+// serveHTTP serves until the command ends, and returns the URL.
+func (a *app) serveHTTP(address string, handler http.Handler) (string, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return "", usage(err)
+	}
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
+	go func() { _ = server.Serve(listener) }() // it returns only when closed
+	a.onClose(func() { _ = server.Close() })
+	return "http://" + listener.Addr().String(), nil
 }
 
 func serveUntilStopped[T any](a *app, command *cobra.Command, document T, show func(console.Console)) error {

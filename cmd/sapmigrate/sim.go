@@ -1,9 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"net"
-	"net/http"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -64,12 +61,6 @@ func (a *app) simulate(options sim.Options, address string) (*sim.Server, simula
 		return nil, simulated{}, usage(err)
 	}
 	a.onClose(system.Close)
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, simulated{}, usage(err)
-	}
-	server := &http.Server{Handler: system, ReadHeaderTimeout: time.Minute}
-	go func() { _ = server.Serve(listener) }() // it returns only when closed
-	a.onClose(func() { _ = server.Close() })
-	return system, simulated{Kind: options.Kind, URL: fmt.Sprintf("http://%s?client=100", listener.Addr()), User: "demo", Password: "demo"}, nil
+	url, err := a.serveHTTP(address, system)
+	return system, simulated{Kind: options.Kind, URL: url + "?client=" + sim.Client, User: sim.User, Password: sim.Password}, err
 }

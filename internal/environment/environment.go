@@ -14,6 +14,8 @@ import (
 	"github.com/caarlos0/env/v11"
 
 	"github.com/sapmigrate/sapmigrate/internal/ledger"
+	"github.com/sapmigrate/sapmigrate/internal/metrics"
+	"github.com/sapmigrate/sapmigrate/internal/step"
 	"github.com/sapmigrate/sapmigrate/internal/store"
 )
 
@@ -35,12 +37,16 @@ type Environment struct {
 	Settings Settings
 	Store    *store.Store
 	// Warn is told, once, of each setting that works but is unwise.
-	Warn      func(string)
+	Warn func(string)
+	// Metrics is set for a worker, whose sessions are observed and count against each system's limit for all workers.
+	Metrics   *metrics.Metrics
 	variables Variables
 
 	mu          sync.Mutex
 	connections map[string]*connection
-	ledger      *ledger.Ledger
+
+	opening sync.Mutex
+	ledger  *ledger.Ledger
 }
 
 // New reads the settings. A system's variables are read when a definition names it.
@@ -49,29 +55,39 @@ func New(variables Variables) (*Environment, error) {
 	if err != nil {
 		return nil, err
 	}
-	if strings.Contains(settings.Ledger, "://") {
-		return nil, fmt.Errorf("%sLEDGER is a URL, and must be the path of a SQLite file", prefix)
-	}
-	if strings.Contains(settings.Store, "://") {
-		return nil, fmt.Errorf("%sSTORE is a URL, and must be the path of a folder", prefix)
+	if strings.Contains(settings.Ledger, "://") && !ledger.IsURL(settings.Ledger) {
+		return nil, fmt.Errorf("%sLEDGER must be a postgres:// URL, or the path of a SQLite file", prefix)
 	}
 	settings.Ledger = cmp.Or(settings.Ledger, filepath.Join(settings.Home, "ledger.db"))
 	settings.Store = cmp.Or(settings.Store, filepath.Join(settings.Home, "store"))
 	files, err := store.New(settings.Store)
-	return &Environment{Settings: settings, Store: files, variables: variables, connections: map[string]*connection{}, Warn: warn}, err
+	if err != nil {
+		return nil, fmt.Errorf("%sSTORE: %w", prefix, err)
+	}
+	return &Environment{Settings: settings, Store: files, variables: variables, connections: map[string]*connection{}, Warn: warn}, nil
 }
 
 func warn(text string) { fmt.Fprintln(os.Stderr, "sapmigrate: warning:", text) }
 
 // Ledger opens the ledger, once.
 func (e *Environment) Ledger(ctx context.Context) (*ledger.Ledger, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	e.opening.Lock()
+	defer e.opening.Unlock()
 	var err error
 	if e.ledger == nil {
 		e.ledger, err = ledger.Open(ctx, e.Settings.Ledger)
 	}
 	return e.ledger, err
+}
+
+// Site returns the ids of the ledger and the store. It creates them if they are new.
+func (e *Environment) Site(ctx context.Context) (step.Site, error) {
+	l, err := e.Ledger(ctx)
+	if err != nil {
+		return step.Site{}, err
+	}
+	storeID, err := e.Store.ID()
+	return step.Site{LedgerID: l.ID(), StoreID: storeID, Ledger: l.Location(), Store: e.Store.Path("")}, err
 }
 
 // Close ends idle sessions and closes the ledger.
@@ -81,6 +97,8 @@ func (e *Environment) Close() error {
 	for _, c := range e.connections {
 		c.pool.CloseIdle()
 	}
+	e.opening.Lock()
+	defer e.opening.Unlock()
 	if e.ledger == nil {
 		return nil
 	}

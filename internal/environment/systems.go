@@ -43,7 +43,12 @@ func (e *Environment) connection(name string) (*connection, error) {
 	if settings.isExposed() {
 		e.Warn("system " + name + " is reached by plain HTTP, so its password and data cross the network unencrypted: use https")
 	}
-	e.connections[own] = &connection{pool: sap.NewPool(name, connector, settings.logon, settings.Sessions), settings: settings}
+	pool := sap.NewPool(name, connector, settings.logon, settings.Sessions)
+	if e.Metrics != nil {
+		pool.Permits = (&permits{environment: e, system: own, busy: make([]bool, settings.Sessions)}).take
+		pool.Observe = e.Metrics.WatchSystem(strings.ToLower(name), pool.InUse)
+	}
+	e.connections[own] = &connection{pool: pool, settings: settings}
 	return e.connections[own], nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/lookup"
 	"github.com/sapmigrate/sapmigrate/internal/mapping"
+	"github.com/sapmigrate/sapmigrate/internal/mask"
 	"github.com/sapmigrate/sapmigrate/internal/snapshot"
 	"github.com/sapmigrate/sapmigrate/internal/system"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -162,6 +163,7 @@ func (m *Migration) validate(ctx context.Context) error {
 	if err := errors.Join(m.check(spec.CheckTransforms, err), m.check(spec.CheckTransforms, m.Model.CheckExpressions(ctx, m.Selections))); err != nil {
 		return err
 	}
+	m.record(spec.CheckSourceFields, spec.SeverityError, mask.Check(m.Definition, m.Mapping.Layout, m.Model.KeyFields())...)
 	blocking, risks := m.Mapping.AmountRisks()
 	m.record(spec.CheckTransforms, spec.SeverityError, blocking...)
 	m.Writer, err = m.Target.Prepare(ctx, m.Definition, m.Mapping.Layout)

@@ -59,7 +59,10 @@ type Plan struct {
 	folder string
 }
 
-func folderOf(runID string) string { return "plans/" + runID }
+// Folder holds a folder for each run's plan.
+const Folder = "plans"
+
+func folderOf(runID string) string { return Folder + "/" + runID }
 
 // Open reads the plan with the given id.
 func Open(s *store.Store, id string) (*Plan, error) {

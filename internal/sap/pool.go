@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -15,12 +16,23 @@ const (
 	callTimeout = 10 * time.Minute
 	// maxIdle stays well below the time after which SAP ends an idle session.
 	maxIdle = 10 * time.Second
+	// A session with a permit gives that up after being idle for maxIdlePermit, or open for a turn.
+	maxIdlePermit = 500 * time.Millisecond
+	turn          = 30 * time.Second
+	// PermitInterval is how often a pool asks for a permit while there is none.
+	PermitInterval = 50 * time.Millisecond
 )
 
 // Pool lends the sessions of one system, up to a limit. Because SAP locks a
 // user after a few wrong passwords, credentials go to SAP in one call alone
 // until they have worked, and never again once they have been refused.
 type Pool struct {
+	// Permits, if set before the first call, limits sessions across processes. It
+	// returns how to give a permit back, or nil while none is free.
+	Permits func(context.Context) (release func(), err error)
+	// Observe, if set before the first call, is told how long each call has taken.
+	Observe func(function string, took time.Duration)
+
 	name      string
 	connector Connector
 	logon     func() (Logon, error)
@@ -30,6 +42,7 @@ type Pool struct {
 
 	mu       sync.Mutex
 	idle     []*Lease
+	sweeping bool
 	accepted map[Logon]bool
 }
 
@@ -66,25 +79,49 @@ func (p *Pool) Lease(ctx context.Context) (*Lease, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	logon, err := p.logon()
+	lease, err := p.idleOrNew(ctx)
 	if err != nil {
 		<-p.slots
+		return nil, err
+	}
+	return lease, nil
+}
+
+func (p *Pool) idleOrNew(ctx context.Context) (*Lease, error) {
+	logon, err := p.logon()
+	if err != nil {
 		return nil, fault.Permanentf("system %s: %w", p.name, err)
 	}
-	for lease := p.takeIdle(); lease != nil; lease = p.takeIdle() {
-		// A busy session would otherwise outlive its token.
-		if time.Since(lease.returned) < maxIdle && lease.logon == logon {
+	for {
+		for lease := p.takeIdle(); lease != nil; lease = p.takeIdle() {
+			// A busy session would otherwise outlive its token, or keep its permit from other workers.
+			if time.Since(lease.returned) < maxIdle && lease.logon == logon && (p.Permits == nil || time.Since(lease.opened) < turn) {
+				return lease, nil
+			}
+			lease.close()
+		}
+		lease := &Lease{pool: p, logon: logon, opened: time.Now()}
+		if p.Permits == nil {
 			return lease, nil
 		}
-		lease.session.Close()
+		if lease.release, err = p.Permits(ctx); err != nil || lease.release != nil {
+			return lease, err
+		}
+		select {
+		case <-time.After(PermitInterval):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	}
-	return &Lease{pool: p, logon: logon}, nil
 }
+
+// InUse is how many sessions are lent out or waited for.
+func (p *Pool) InUse() int { return len(p.slots) }
 
 // CloseIdle ends the sessions that are not lent out.
 func (p *Pool) CloseIdle() {
 	for lease := p.takeIdle(); lease != nil; lease = p.takeIdle() {
-		lease.session.Close()
+		lease.close()
 	}
 }
 
@@ -97,6 +134,35 @@ func (p *Pool) takeIdle() *Lease {
 	lease := p.idle[len(p.idle)-1]
 	p.idle = p.idle[:len(p.idle)-1]
 	return lease
+}
+
+// keep makes a session idle. One that holds a permit is ended soon, as another worker may be waiting.
+func (p *Pool) keep(lease *Lease) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	lease.returned, p.idle = time.Now(), append(p.idle, lease)
+	if p.Permits != nil && !p.sweeping {
+		p.sweeping = true
+		time.AfterFunc(maxIdlePermit, p.sweep)
+	}
+}
+
+func (p *Pool) sweep() {
+	p.mu.Lock()
+	// The sessions are in the order in which they came back.
+	count := 0
+	for count < len(p.idle) && time.Since(p.idle[count].returned) >= maxIdlePermit {
+		count++
+	}
+	stale := slices.Clone(p.idle[:count])
+	p.idle = slices.Delete(p.idle, 0, count)
+	if p.sweeping = len(p.idle) > 0; p.sweeping {
+		time.AfterFunc(maxIdlePermit, p.sweep)
+	}
+	p.mu.Unlock()
+	for _, lease := range stale {
+		lease.close()
+	}
 }
 
 func (p *Pool) verdictOn(logon Logon) (accepted, known bool) {
@@ -138,64 +204,3 @@ func (p *Pool) guarded(ctx context.Context, logon Logon, call func() error) erro
 }
 
 func sessionSurvives(err error) bool { return err == nil || errors.As(err, new(*Exception)) }
-
-// Lease is a session on loan. All its calls go to the same session, or fail.
-type Lease struct {
-	pool     *Pool
-	logon    Logon
-	session  Session
-	broken   bool
-	returned time.Time
-}
-
-// Call calls a function. Exceptions and dumps are permanent errors.
-func (l *Lease) Call(ctx context.Context, function *Function, in Params) (Params, error) {
-	if l.broken {
-		return Params{}, fmt.Errorf("system %s: the session was lost before %s", l.pool.name, function.Name)
-	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	var out Params
-	err := l.pool.guarded(ctx, l.logon, func() (err error) {
-		if l.session == nil {
-			if l.session, err = l.pool.connector.Connect(ctx, l.logon); err != nil {
-				return err
-			}
-		}
-		out, err = l.session.Call(ctx, function, in)
-		return err
-	})
-	if err == nil {
-		return out, nil
-	}
-	l.broken = !sessionSurvives(err)
-	if !l.broken || errors.As(err, new(*Dump)) {
-		err = fault.Permanent(err)
-	}
-	return Params{}, fmt.Errorf("system %s: %w", l.pool.name, err)
-}
-
-// Return gives back a session that holds no uncommitted work. The lease must not be used again.
-func (l *Lease) Return() {
-	if l.broken || l.session == nil {
-		l.Discard()
-		return
-	}
-	l.returned = time.Now()
-	l.pool.mu.Lock()
-	l.pool.idle = append(l.pool.idle, l)
-	l.pool.mu.Unlock()
-	<-l.pool.slots
-}
-
-// Discard ends the session in place of returning it.
-func (l *Lease) Discard() {
-	if l.session != nil {
-		l.session.Close()
-	}
-	if l.broken {
-		// Whatever cut this session off has probably cut off the idle ones too.
-		l.pool.CloseIdle()
-	}
-	<-l.pool.slots
-}

@@ -111,7 +111,10 @@ func explain(ctx context.Context, err error) error {
 		return err
 	}
 	cause, _, _ := strings.Cut(err.Error(), "\n\nLINE ")
-	return fault.Permanent(errors.New(strings.Join(strings.Fields(cause), " ")))
+	if err = errors.New(strings.Join(strings.Fields(cause), " ")); strings.Contains(cause, "No space left on device") {
+		return err // someone may make room
+	}
+	return fault.Permanent(err)
 }
 
 func name(identifier string) string { return `"` + strings.ReplaceAll(identifier, `"`, `""`) + `"` }

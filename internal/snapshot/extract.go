@@ -22,7 +22,10 @@ type Snapshot struct {
 	RunID string
 }
 
-func (s Snapshot) folder() string { return "snapshots/" + s.RunID }
+// Folder holds a folder for each run's snapshot.
+const Folder = "snapshots"
+
+func (s Snapshot) folder() string { return Folder + "/" + s.RunID }
 
 // Discard deletes the snapshot. The plan keeps what is needed of it.
 func (s Snapshot) Discard() error {
@@ -106,8 +109,8 @@ func (s Snapshot) split(ctx context.Context, table int, source system.Source, qu
 	return made, s.Store.Write(s.splitFile(table), content)
 }
 
-// files returns the paths of each table's partitions.
-func (s Snapshot) files(m *Model) ([][]string, error) {
+// files returns the paths of each table's partitions on this machine. Those of a bucket are copied to scratch.
+func (s Snapshot) files(m *Model, scratch string) ([][]string, error) {
 	files := make([][]string, len(m.Tables))
 	for t := range m.Tables {
 		by, err := s.readSplit(t)
@@ -115,7 +118,11 @@ func (s Snapshot) files(m *Model) ([][]string, error) {
 			return nil, err
 		}
 		for i := range by.Partitions {
-			files[t] = append(files[t], s.Store.Path(s.partitionFile(t, by, i)))
+			path, err := s.Store.Local(s.partitionFile(t, by, i), scratch)
+			if err != nil {
+				return nil, err
+			}
+			files[t] = append(files[t], path)
 		}
 	}
 	return files, nil

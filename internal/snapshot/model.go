@@ -120,6 +120,9 @@ func (m *Model) checkKeys() error {
 	return nil
 }
 
+// KeyFields returns the fields that identify an object in the source.
+func (m *Model) KeyFields() []string { return m.keyFields }
+
 // Selection is what a mapping needs of one part's rows.
 type Selection struct {
 	Fields []string

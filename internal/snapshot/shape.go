@@ -41,13 +41,13 @@ func shapedTable(index int) string { return "shaped_" + strconv.Itoa(index) }
 
 // Shape runs the definition's SQL on an extracted snapshot and joins children to their roots.
 func (s Snapshot) Shape(ctx context.Context, m *Model, selections []Selection) (*Shaper, error) {
-	files, err := s.files(m)
+	e, err := openEngine(ctx, s.Store.Scratch(s.folder()))
 	if err != nil {
 		return nil, err
 	}
-	e, err := openEngine(ctx, s.Store.Path(s.folder()))
+	files, err := s.files(m, e.scratch)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, e.Close())
 	}
 	shaper := &Shaper{engine: e, model: m, selections: selections, Kept: m.Kept(selections)}
 	if err = m.createTables(ctx, e, files); err == nil {

@@ -13,20 +13,44 @@ const (
 	MapFields         Activity[spec.Definition, *spec.MappingReport] = "MapFields"
 	SuggestTransforms Activity[spec.Definition, []spec.Suggestion]   = "SuggestTransforms"
 	Validate          Activity[spec.Definition, spec.Validation]     = "Validate"
-	Extract           Activity[DryRun, None]                         = "Extract"
-	FreezePlan        Activity[DryRun, Frozen]                       = "FreezePlan"
-	DiscardSnapshot   Activity[Snapshot, None]                       = "DiscardSnapshot"
-	BeginLoad         Activity[Approved, None]                       = "BeginLoad"
-	LoadBatch         Activity[Batch, BatchDone]                     = "LoadBatch"
-	EndLoad           Activity[spec.ReconcileRequest, Accounts]      = "EndLoad"
-	Reconcile         Activity[spec.ReconcileRequest, spec.Audit]    = "Reconcile"
+	// FindSite says which ledger and store the run uses from here on.
+	FindSite        Activity[None, Site]       = "FindSite"
+	Extract         Activity[DryRun, None]     = "Extract"
+	FreezePlan      Activity[DryRun, Frozen]   = "FreezePlan"
+	DiscardSnapshot Activity[Snapshot, None]   = "DiscardSnapshot"
+	BeginLoad       Activity[Approved, None]   = "BeginLoad"
+	LoadBatch       Activity[Batch, BatchDone] = "LoadBatch"
+	EndLoad         Activity[Plan, Accounts]   = "EndLoad"
+	Reconcile       Activity[Plan, spec.Audit] = "Reconcile"
 )
 
 // None is the result of an activity that has none.
 type None struct{}
 
+// Site is the ledger and the store of a run. A worker that has others refuses the run's steps.
+type Site struct {
+	LedgerID string `json:"ledger_id,omitempty"`
+	StoreID  string `json:"store_id,omitempty"`
+	// Ledger and Store say where they are, for messages.
+	Ledger string `json:"ledger,omitempty"`
+	Store  string `json:"store,omitempty"`
+}
+
+// Sited is an input that names a site.
+type Sited interface{ At() Site }
+
+// At implements Sited.
+func (s Site) At() Site { return s }
+
+// Plan names a frozen plan. Its Site is empty where the caller does not know it.
+type Plan struct {
+	Site   `json:"site,omitzero"`
+	PlanID string `json:"plan_id"`
+}
+
 // Snapshot names the copy of the source tables that a workflow run works on.
 type Snapshot struct {
+	Site  `json:"site"`
 	RunID string `json:"run_id"`
 }
 
@@ -45,14 +69,14 @@ type Frozen struct {
 
 // Approved is a plan with the decision that lets it load.
 type Approved struct {
-	PlanID  string       `json:"plan_id"`
+	Plan
 	Verdict spec.Verdict `json:"verdict"`
 }
 
 // Batch names one batch of a plan, counting from zero.
 type Batch struct {
-	PlanID string `json:"plan_id"`
-	Index  int    `json:"index"`
+	Plan
+	Index int `json:"index"`
 	// Probe stops at the first commit that is seen to save something.
 	Probe bool `json:"probe,omitempty"`
 }

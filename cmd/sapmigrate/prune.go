@@ -1,0 +1,71 @@
+package main
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/internal/plan"
+	"github.com/sapmigrate/sapmigrate/internal/snapshot"
+	"github.com/sapmigrate/sapmigrate/internal/store"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+func (a *app) pruneCommand() *cobra.Command {
+	var age time.Duration
+	var plans, dryRun bool
+	command := &cobra.Command{
+		Use:   "prune",
+		Short: "Remove old snapshots from the store; the ledger is never touched",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if age <= 0 {
+				return usagef("--older-than must be more than zero")
+			}
+			parents := []string{snapshot.Folder}
+			if plans {
+				parents = append(parents, plan.Folder)
+			}
+			old, err := olderThan(a.env.Store, parents, age)
+			if err != nil {
+				return err
+			}
+			verb := "Would remove"
+			if !dryRun {
+				verb = "Removed"
+				for _, folder := range old {
+					if err := a.env.Store.RemoveAll(folder.Name); err != nil {
+						return err
+					}
+				}
+			}
+			return result(a, old, true, func(out console.Console) {
+				for _, folder := range old {
+					out.Linef("%s  %s  %d bytes", folder.Name, folder.Modified.Local().Format(time.DateTime), folder.Bytes)
+				}
+				out.Linef("%s %s from %s", verb, spec.Plural(len(old), "folder"), a.env.Store.Path(""))
+			})
+		},
+	}
+	command.Flags().DurationVar(&age, "older-than", 30*24*time.Hour, "remove only what was last written before this")
+	command.Flags().BoolVar(&plans, "plans", false, "remove frozen plans too; their runs can then no longer load, or be reconciled or reported on")
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "only list what would go")
+	return command
+}
+
+func olderThan(s *store.Store, parents []string, age time.Duration) ([]store.Folder, error) {
+	old := []store.Folder{}
+	for _, parent := range parents {
+		folders, err := s.Folders(parent)
+		if err != nil {
+			return nil, err
+		}
+		for _, folder := range folders {
+			if time.Since(folder.Modified) > age {
+				old = append(old, folder)
+			}
+		}
+	}
+	return old, nil
+}

@@ -1,0 +1,82 @@
+package backendtest
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	// PostgresPassword is the test user's. It must show in no output.
+	PostgresPassword = "test-password"
+	// nobody runs the server where the tests run as root, which PostgreSQL refuses.
+	nobody = 65534
+)
+
+// Postgres is a PostgreSQL server.
+type Postgres struct{ server }
+
+// StartPostgres starts a server. Remove it even after an error.
+func StartPostgres() (*Postgres, error) {
+	p := &Postgres{}
+	if err := p.prepare(); err != nil {
+		return p, err
+	}
+	data, passwordFile := filepath.Join(p.folder, "data"), filepath.Join(p.folder, "password")
+	if err := os.WriteFile(passwordFile, []byte(PostgresPassword), 0o644); err != nil {
+		return p, err
+	}
+	command := func(program string, args ...string) *exec.Cmd {
+		c := exec.Command(program, args...)
+		if c.Dir = p.folder; os.Geteuid() == 0 {
+			c.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+		}
+		return c
+	}
+	if os.Geteuid() == 0 {
+		if err := os.Chown(p.folder, nobody, nobody); err != nil {
+			return p, err
+		}
+	}
+	said, err := command("initdb", "-D", data, "-U", "sapmigrate", "--pwfile", passwordFile, "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput()
+	if err != nil {
+		return p, fmt.Errorf("initdb: %w\n%s", err, said)
+	}
+	p.halt = syscall.SIGQUIT
+	p.ready = func(ctx context.Context) error { return p.exec(ctx, "SELECT 1") }
+	p.command = func() *exec.Cmd {
+		return command("postgres", "-D", data, "-h", "127.0.0.1", "-p", strconv.Itoa(p.port), "-k", "", "-N", "200")
+	}
+	return p, p.Start()
+}
+
+func (p *Postgres) url(database string) string {
+	return fmt.Sprintf("postgres://sapmigrate:%s@127.0.0.1:%d/%s?sslmode=disable", PostgresPassword, p.port, database)
+}
+
+func (p *Postgres) exec(ctx context.Context, statement string) error {
+	conn, err := pgx.Connect(ctx, p.url("postgres"))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close(ctx) }() // the statement has had its answer
+	_, err = conn.Exec(ctx, statement)
+	return err
+}
+
+// NewDatabase returns the URL of an empty database.
+func (p *Postgres) NewDatabase(t testing.TB) string {
+	name := "ledger_" + strings.ToLower(rand.Text())
+	require.NoError(t, p.exec(t.Context(), "CREATE DATABASE "+name))
+	return p.url(name)
+}
