@@ -25,6 +25,8 @@ var (
 	messageID  = nameRule{regexp.MustCompile(`^\S+ \d{3}$`), "a class and a number, such as \"M3 022\""}
 )
 
+const mostSessions = 256
+
 type checker struct{ problems []Problem }
 
 func (c *checker) failIf(wrong bool, path, format string, args ...any) {
@@ -92,7 +94,7 @@ func (d *Definition) check() []Problem {
 
 func (c *checker) settings(d *Definition) {
 	c.between("batch_size", d.BatchSize, 1, 50_000)
-	c.between("sessions", d.Sessions, 1, 256)
+	c.between("sessions", d.Sessions, 1, mostSessions)
 	c.between("sample_size", d.SampleSize, 1, 1000)
 	c.between("error_limit.percent", d.ErrorLimit.Percent, 0, 99)
 	c.failIf(d.ErrorLimit.After < 1, "error_limit.after", "must be at least 1")

@@ -9,22 +9,39 @@ import (
 	"time"
 )
 
-// Names on the Temporal server. Approve and reject are both signals and updates.
+// Names on the Temporal server. Each signal is also an update.
 const (
 	TaskQueue         = "sapmigrate"
 	WorkflowMigration = "Migration"
+	WorkflowWave      = "Wave"
 	// WorkflowInspection runs steps 1 to 3 on a definition.
 	WorkflowInspection = "Inspection"
 	// WorkflowReconciliation runs step 6 again, on a ReconcileRequest.
 	WorkflowReconciliation = "Reconciliation"
 
-	SignalApprove = "approve"
-	SignalReject  = "reject"
-	QueryStatus   = "status"
+	SignalApprove     = "approve"
+	SignalReject      = "reject"
+	SignalPause       = "pause"
+	SignalResume      = "resume"
+	SignalSetSessions = "set_sessions"
+	QueryStatus       = "status"
 
 	// ErrorRefused is the type of the error with which an update is refused.
 	ErrorRefused = "Refused"
 )
+
+// The search attributes of a run, all of type Keyword. A run does without them where they are not registered.
+const (
+	AttributeState     = "SapmigrateState"
+	AttributeMigration = "SapmigrateMigration"
+	AttributeCycle     = "SapmigrateCycle"
+	AttributeWave      = "SapmigrateWave"
+)
+
+// Attributes lists the search attributes.
+func Attributes() []string {
+	return []string{AttributeState, AttributeMigration, AttributeCycle, AttributeWave}
+}
 
 const maxDecisionBytes = 4 << 10
 
@@ -35,31 +52,45 @@ type Decision struct {
 	Plan   string `json:"plan"`
 	By     string `json:"by"`
 	Reason string `json:"reason,omitempty"`
+	// NotBefore approves now for later. It is written as in 2027-01-09T22:00:00+01:00.
+	NotBefore time.Time `json:"not_before,omitzero"`
 }
 
 // ParseDecision reads a payload strictly, so that a misspelt key never goes unnoticed.
 func ParseDecision(payload []byte) (Decision, error) {
 	const form = `send {"plan": "DIGEST", "by": "NAME"}`
-	if len(payload) > maxDecisionBytes {
-		return Decision{}, fmt.Errorf("the payload is larger than %d bytes", maxDecisionBytes)
-	}
-	if len(payload) == 0 || string(payload) == "null" {
+	if isEmptyPayload(payload) {
 		return Decision{}, errors.New("the payload is empty: " + form)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(payload))
-	decoder.DisallowUnknownFields()
 	var decision Decision
-	if err := decoder.Decode(&decision); err != nil {
-		return Decision{}, fmt.Errorf("the payload is malformed (%w): %s", err, form)
-	}
-	if !json.Valid(payload) {
-		return Decision{}, errors.New("the payload is malformed (more follows its end): " + form)
+	if err := decodePayload(payload, &decision); err != nil {
+		return Decision{}, fmt.Errorf("%w: %s", err, form)
 	}
 	decision.Plan, decision.By = strings.TrimSpace(decision.Plan), strings.TrimSpace(decision.By)
 	if decision.By == "" {
 		return Decision{}, errors.New(`"by" is empty: ` + form)
 	}
 	return decision, nil
+}
+
+func isEmptyPayload(payload []byte) bool { return len(payload) == 0 || string(payload) == "null" }
+
+func decodePayload[T Decision | Control](payload []byte, into *T) error {
+	if len(payload) > maxDecisionBytes {
+		return fmt.Errorf("the payload is larger than %d bytes", maxDecisionBytes)
+	}
+	if isEmptyPayload(payload) {
+		return nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(payload))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return fmt.Errorf("the payload is malformed (%w)", err)
+	}
+	if !json.Valid(payload) {
+		return errors.New("the payload is malformed (more follows its end)")
+	}
+	return nil
 }
 
 // Verdict is a decision that a run has accepted.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -50,16 +51,21 @@ func (e *DefinitionError) Error() string {
 
 // ReadFile reads a definition from a YAML or JSON file, as Parse does.
 func ReadFile(path string) (Definition, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return Definition{}, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, MaxDefinitionBytes+1))
+	text, err := readLimited(path)
 	if err != nil {
 		return Definition{}, err
 	}
 	return Parse(path, text)
+}
+
+// readLimited reads just enough of a file to tell that it is too large.
+func readLimited(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, MaxDefinitionBytes+1))
 }
 
 // Parse reads a definition from YAML or JSON, fills in the defaults and checks
@@ -79,42 +85,55 @@ var unprintable = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
 // Complete returns a definition that was built in Go as Parse would return it:
 // checked, and with defaults in place of zero values.
 func (d Definition) Complete() (Definition, error) {
-	text, err := json.Marshal(d)
+	text, err := asParsable(d)
 	if err != nil {
 		return Definition{}, err
 	}
-	def, problems := parse(unprintable.ReplaceAllFunc(text, func(char []byte) []byte {
-		return fmt.Appendf(nil, `\u%04x`, bytes.Runes(char)[0])
-	}))
-	if len(problems) == 0 {
-		return def, nil
+	d, err = Parse("definition", text)
+	return d, withoutLines(err)
+}
+
+func asParsable[T Definition | Wave](value T) ([]byte, error) {
+	text, err := json.Marshal(value)
+	return unprintable.ReplaceAllFunc(text, func(char []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(char)[0]) }), err
+}
+
+// withoutLines is for the problems of a text that nobody has seen.
+func withoutLines(err error) error {
+	if invalid, found := errors.AsType[*DefinitionError](err); found {
+		for i := range invalid.Problems {
+			invalid.Problems[i].Line = 0
+		}
 	}
-	for i := range problems {
-		problems[i].Line = 0
-	}
-	return Definition{}, &DefinitionError{File: "definition", Problems: problems}
+	return err
 }
 
 func parse(text []byte) (Definition, []Problem) {
-	root, err := document(text)
-	if err != nil {
-		return Definition{}, []Problem{syntaxProblem(err)}
-	}
-	shape := newShaper()
-	root = shape.definition(root)
-	if len(shape.problems) > 0 {
-		return Definition{}, shape.problems
-	}
 	def := defaults()
-	if err := root.Decode(&def); err != nil {
-		return Definition{}, []Problem{syntaxProblem(err)}
+	shape, problems := decode(text, &def)
+	if len(problems) > 0 {
+		return Definition{}, problems
 	}
 	def.normalize()
-	problems := def.check()
-	for i := range problems {
-		problems[i].Line = shape.lineOf(problems[i].Path)
-	}
+	problems = def.check()
+	shape.locate(problems)
 	return def, problems
+}
+
+// decode fills a value that holds its defaults. The shaper knows the line of each key.
+func decode[T Definition | Wave](text []byte, into *T) (*shaper, []Problem) {
+	root, err := document(text)
+	if err != nil {
+		return nil, []Problem{syntaxProblem(err)}
+	}
+	shape := newShaper()
+	if root = shape.value(root, reflect.TypeFor[T](), ""); len(shape.problems) > 0 {
+		return nil, shape.problems
+	}
+	if err := root.Decode(into); err != nil {
+		return nil, []Problem{syntaxProblem(err)}
+	}
+	return shape, nil
 }
 
 func document(text []byte) (*yaml.Node, error) {

@@ -8,10 +8,11 @@ type Preview struct {
 	// Counts is the run's counts before the load: Pending is what the plan sends.
 	Counts Counts `json:"counts"`
 	// Tables accounts for the rows that were read.
-	Tables  []TableCount `json:"tables"`
-	Batches int          `json:"batches"`
-	Samples []Sample     `json:"samples"`
-	TestRun TestRun      `json:"test_run"`
+	Tables   []TableCount `json:"tables"`
+	Batches  int          `json:"batches"`
+	Samples  []Sample     `json:"samples"`
+	TestRun  TestRun      `json:"test_run"`
+	Estimate Estimate     `json:"estimate"`
 
 	Rejects       []RejectGroup   `json:"rejects,omitempty"`
 	MissingValues []MissingValues `json:"missing_values,omitempty"`
@@ -64,6 +65,12 @@ type SampleField struct {
 type TestRun struct {
 	Tested int    `json:"tested"`
 	Note   string `json:"note"`
+}
+
+// Estimate is how long the load may take, and what that goes by.
+type Estimate struct {
+	Duration Duration `json:"duration"`
+	Basis    string   `json:"basis"`
 }
 
 // Message is one reason for which an object is not loaded.

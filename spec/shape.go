@@ -24,8 +24,11 @@ type shaper struct {
 
 func newShaper() *shaper { return &shaper{lines: map[string]int{}} }
 
-func (s *shaper) definition(root *yaml.Node) *yaml.Node {
-	return s.value(root, reflect.TypeFor[Definition](), "")
+// locate gives problems their lines.
+func (s *shaper) locate(problems []Problem) {
+	for i := range problems {
+		problems[i].Line = s.lineOf(problems[i].Path)
+	}
 }
 
 // lineOf returns the line of path or, if the key is absent, of the nearest key above it.

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -10,14 +11,18 @@ type State string
 
 // The states, in the order in which a run passes them.
 const (
+	// StateQueued is that of a wave's migration until those that it depends on have ended.
+	StateQueued           State = "queued"
 	StateMapping          State = "mapping"
 	StateSuggesting       State = "suggesting"
 	StateValidating       State = "validating"
 	StateDryRun           State = "dry_run"
 	StateAwaitingApproval State = "awaiting_approval"
 	StateLoading          State = "loading"
-	StateReconciling      State = "reconciling"
-	StateDone             State = "done"
+	// StatePaused means that no batch is running: by an operator's wish, or until an approval's not_before.
+	StatePaused      State = "paused"
+	StateReconciling State = "reconciling"
+	StateDone        State = "done"
 )
 
 // Outcome is how a run ended. It is empty until then.
@@ -33,6 +38,7 @@ const (
 	Declined  Outcome = "declined"
 	Expired   Outcome = "expired" // no decision came in time
 	Cancelled Outcome = "cancelled"
+	Held      Outcome = "held" // in a wave: not started, because one that it depends on has not loaded
 )
 
 // Status is the one document that the status query, a workflow's result and --json share.
@@ -41,6 +47,10 @@ type Status struct {
 	RunID string `json:"run_id"`
 	Name  string `json:"name"`
 	Cycle string `json:"cycle"`
+	// Wave is the id of the wave that has started the run.
+	Wave      string    `json:"wave,omitempty"`
+	StartedAt time.Time `json:"started_at,omitzero"`
+	EndedAt   time.Time `json:"ended_at,omitzero"`
 	// Definition is the fingerprint of the definition that the run was started with.
 	Definition string  `json:"definition"`
 	State      State   `json:"state"`
@@ -62,10 +72,42 @@ type Status struct {
 	Preview        *Preview        `json:"preview,omitempty"`
 	Decision       *Verdict        `json:"decision,omitempty"`
 	Refusals       []Refusal       `json:"refusals,omitempty"`
+	Interventions  []Intervention  `json:"interventions,omitempty"`
 	Load           *Load           `json:"load,omitempty"`
 	Reconciliation *Reconciliation `json:"reconciliation,omitempty"`
 	// Rejects groups all rejects after the load: the dry run's and the target's.
 	Rejects []RejectGroup `json:"rejects,omitempty"`
+
+	// Migrations is set for a wave, whose counts and reconciliation sum them up. It
+	// holds each one's status, abridged, in the wave's order and with DependsOn.
+	Migrations []Status `json:"migrations,omitempty"`
+	DependsOn  []string `json:"depends_on,omitempty"`
+}
+
+// Abridged returns the status without its samples and long lists, so that a wave can hold many.
+func (s Status) Abridged() Status {
+	const kept = 5
+	s.Mapping, s.Suggestions, s.Refusals, s.Interventions = nil, nil, nil, nil
+	s.Rejects = s.Rejects[:min(len(s.Rejects), kept)]
+	if v := s.Validation; v != nil {
+		failed := slices.DeleteFunc(slices.Clone(v.Checks), func(c Check) bool { return c.Passed })
+		s.Validation = &Validation{BlockingFailures: v.BlockingFailures, Checks: failed[:min(len(failed), kept)]}
+	}
+	if p := s.Preview; p != nil {
+		s.Preview = &Preview{Source: p.Source, Target: p.Target, Ledger: p.Ledger, Counts: p.Counts, Batches: p.Batches, Estimate: p.Estimate, Warnings: p.Warnings}
+	}
+	if s.Load != nil {
+		s.Load = new(*s.Load)
+		s.Load.FailedBatches = nil
+	}
+	if r := s.Reconciliation; r != nil {
+		s.Reconciliation = &Reconciliation{
+			Status: r.Status, Note: r.Note, Compared: r.Compared, Matched: r.Matched,
+			Missing: Keys{Count: r.Missing.Count}, Different: Keys{Count: r.Different.Count},
+			Duplicated: Keys{Count: r.Duplicated.Count}, InDoubt: Keys{Count: r.InDoubt.Count},
+		}
+	}
+	return s
 }
 
 // Clean reports whether a finished run leaves nothing for a person to look at.
@@ -90,6 +132,16 @@ type Counts struct {
 	Pending  int `json:"pending"`
 }
 
+// Add adds other to c.
+func (c *Counts) Add(other Counts) {
+	c.Selected += other.Selected
+	c.Loaded += other.Loaded
+	c.Skipped += other.Skipped
+	c.Rejected += other.Rejected
+	c.InDoubt += other.InDoubt
+	c.Pending += other.Pending
+}
+
 // Outcome is how a load with these counts has ended.
 func (c Counts) Outcome() Outcome {
 	switch c.Loaded + c.Skipped {
@@ -103,13 +155,26 @@ func (c Counts) Outcome() Outcome {
 
 // Load is the progress of step 5.
 type Load struct {
-	StartedAt   time.Time `json:"started_at"`
-	EndedAt     time.Time `json:"ended_at,omitzero"`
-	Batches     int       `json:"batches"`
-	BatchesDone int       `json:"batches_done"`
+	StartedAt time.Time `json:"started_at"`
+	EndedAt   time.Time `json:"ended_at,omitzero"`
+	// Sessions is how many batches may run at a time now.
+	Sessions int `json:"sessions"`
+	// Idle is how long the load has been paused, which does not count towards its rate.
+	Idle        Duration `json:"idle,omitempty"`
+	Batches     int      `json:"batches"`
+	BatchesDone int      `json:"batches_done"`
 	Tally
 	// FailedBatches holds the first few batches that had a failure.
 	FailedBatches []BatchResult `json:"failed_batches,omitempty"`
+}
+
+// Pace returns the objects done per second up to now, and how long the pending ones will take at that rate.
+func (l Load) Pace(now time.Time, pending int) (perSecond float64, left time.Duration) {
+	done, busy := l.Attempted+l.Skipped, now.Sub(l.StartedAt)-l.Idle.Std()
+	if done == 0 || busy <= 0 {
+		return 0, 0
+	}
+	return float64(done) / busy.Seconds(), (busy / time.Duration(done) * time.Duration(pending)).Round(time.Second)
 }
 
 // Tally counts what became of the objects of one or more batches.

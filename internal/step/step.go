@@ -21,7 +21,12 @@ const (
 	BeginLoad       Activity[Approved, None]   = "BeginLoad"
 	LoadBatch       Activity[Batch, BatchDone] = "LoadBatch"
 	EndLoad         Activity[Plan, Accounts]   = "EndLoad"
-	Reconcile       Activity[Plan, spec.Audit] = "Reconcile"
+	// Archive keeps a finished run or wave in the ledger, where it outlives Temporal's retention.
+	Archive Activity[Record, None] = "Archive"
+	// FindFeatures and Notify serve operators. A run goes on without them.
+	FindFeatures Activity[None, Features]     = "FindFeatures"
+	Notify       Activity[spec.Summary, None] = "Notify"
+	Reconcile    Activity[Plan, spec.Audit]   = "Reconcile"
 )
 
 // None is the result of an activity that has none.
@@ -85,6 +90,20 @@ type Batch struct {
 type BatchDone struct {
 	spec.BatchResult
 	Proven bool `json:"proven,omitempty"`
+}
+
+// Record is a run or a wave as it has ended. Its Site is empty if it has not come as far as a dry run.
+type Record struct {
+	Site   `json:"site,omitzero"`
+	Status spec.Status `json:"status"`
+	// Definition is nil for a wave.
+	Definition *spec.Definition `json:"definition,omitempty"`
+}
+
+// Features says what the cluster and its workers offer.
+type Features struct {
+	SearchAttributes bool `json:"search_attributes,omitempty"`
+	Webhook          bool `json:"webhook,omitempty"`
 }
 
 // Accounts is what the ledger says of a plan's objects.

@@ -1,0 +1,40 @@
+package spec
+
+import (
+	"fmt"
+	"time"
+)
+
+// Control is the payload of pause, resume and set_sessions. The first two may have none.
+type Control struct {
+	// Sessions is how many batches may load at a time from now on.
+	Sessions int    `json:"sessions,omitempty"`
+	By       string `json:"by,omitempty"`
+	Reason   string `json:"reason,omitempty"`
+}
+
+// ParseControl reads the payload of one of the three signals strictly.
+func ParseControl(signal string, payload []byte) (Control, error) {
+	form := `send nothing, or {"by": "NAME", "reason": "…"}`
+	if signal == SignalSetSessions {
+		form = `send {"sessions": 8}`
+	}
+	var control Control
+	if err := decodePayload(payload, &control); err != nil {
+		return Control{}, fmt.Errorf("%w: %s", err, form)
+	}
+	switch {
+	case signal == SignalSetSessions && (control.Sessions < 1 || control.Sessions > mostSessions):
+		return Control{}, fmt.Errorf(`"sessions" must be 1 to %d: %s`, mostSessions, form)
+	case signal != SignalSetSessions && control.Sessions != 0:
+		return Control{}, fmt.Errorf(`"sessions" belongs to %s: %s`, SignalSetSessions, form)
+	}
+	return control, nil
+}
+
+// Intervention is a control signal that a run has accepted.
+type Intervention struct {
+	Signal string `json:"signal"`
+	Control
+	At time.Time `json:"at"`
+}

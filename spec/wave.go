@@ -1,0 +1,184 @@
+package spec
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// KindWave is the kind of a Wave.
+const KindWave = "wave"
+
+const mostMigrations = 100
+
+// Wave is migrations that run side by side, each as soon as those that it depends on have ended.
+type Wave struct {
+	Kind string `json:"kind" yaml:"kind"`
+	// Name is "wave" by default.
+	Name string `json:"name,omitempty" yaml:"name"`
+	// Cycle applies to all migrations, and so does DryRun if it is set.
+	Cycle      string          `json:"cycle,omitempty" yaml:"cycle"`
+	DryRun     bool            `json:"dry_run,omitempty" yaml:"dry_run"`
+	Migrations []WaveMigration `json:"migrations" yaml:"migrations"`
+}
+
+// WaveMigration is one migration of a wave.
+type WaveMigration struct {
+	// File is relative to the wave's own. Only ReadWave reads it; a workflow needs Definition.
+	File       string      `json:"file,omitempty" yaml:"file"`
+	Definition *Definition `json:"definition,omitempty" yaml:"definition"`
+	// DependsOn names other migrations of the wave, by name or by file.
+	DependsOn []string `json:"depends_on,omitempty" yaml:"depends_on"`
+}
+
+// Fingerprint is equal for waves that say the same.
+func (w Wave) Fingerprint() string { return fingerprint(w) }
+
+// KindOfFile returns the kind that a definition's file names. It is KindMigration
+// where the file cannot be read, which ReadFile then explains.
+func KindOfFile(path string) string {
+	var head struct{ Kind string }
+	if text, err := readLimited(path); err == nil {
+		if root, err := document(text); err == nil && root.Decode(&head) == nil && head.Kind != "" {
+			return head.Kind
+		}
+	}
+	return KindMigration
+}
+
+// ReadWave reads a wave from a YAML or JSON file, with the definitions of the files that it names.
+func ReadWave(path string) (Wave, error) {
+	text, err := readLimited(path)
+	if err != nil {
+		return Wave{}, err
+	}
+	wave, err := parseWave(path, text, func(file string) (Definition, error) {
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(filepath.Dir(path), file)
+		}
+		return ReadFile(file)
+	})
+	if err != nil {
+		return Wave{}, err
+	}
+	// This applies the size limit to the wave with its files inlined.
+	return wave.Complete()
+}
+
+// ParseWave is Parse for a wave that holds its definitions.
+func ParseWave(file string, text []byte) (Wave, error) {
+	return parseWave(file, text, func(string) (Definition, error) {
+		return Definition{}, errors.New("a worker reads no files: give the definition itself, as the command line does")
+	})
+}
+
+// Complete returns a wave that was built in Go as ParseWave would return it.
+func (w Wave) Complete() (Wave, error) {
+	w.Kind = cmp.Or(w.Kind, KindWave)
+	text, err := asParsable(w)
+	if err != nil {
+		return Wave{}, err
+	}
+	w, err = ParseWave("wave", text)
+	return w, withoutLines(err)
+}
+
+func parseWave(file string, text []byte, read func(string) (Definition, error)) (Wave, error) {
+	wave := Wave{Name: KindWave, Cycle: defaults().Cycle}
+	shape, problems := decode(text, &wave)
+	if len(problems) == 0 {
+		problems = wave.complete(read)
+		shape.locate(problems)
+	}
+	if len(problems) > 0 {
+		return Wave{}, &DefinitionError{File: file, Problems: problems}
+	}
+	return wave, nil
+}
+
+func (w *Wave) complete(read func(string) (Definition, error)) []Problem {
+	var c checker
+	c.failIf(w.Kind != KindWave, "kind", "must be %s", KindWave)
+	c.required("name", w.Name, labelName)
+	c.required("cycle", w.Cycle, labelName)
+	c.failIf(len(w.Migrations) == 0 || len(w.Migrations) > mostMigrations, "migrations", "must list 1 to %d migrations", mostMigrations)
+	for i := range w.Migrations {
+		if len(c.problems) == 0 {
+			w.inline(&c, i, read)
+		}
+	}
+	for _, check := range []func(*checker){w.resolveNames, w.checkAcyclic} {
+		if len(c.problems) == 0 {
+			check(&c)
+		}
+	}
+	return c.problems
+}
+
+func (w *Wave) inline(c *checker, i int, read func(string) (Definition, error)) {
+	m, at := &w.Migrations[i], fmt.Sprintf("migrations[%d]", i)
+	if m.Definition == nil {
+		if c.failIf(m.File == "", at, "needs a file or a definition"); m.File == "" {
+			return
+		}
+		def, err := read(m.File)
+		if c.failIf(err != nil, at+".file", "%v", err); err != nil {
+			return
+		}
+		m.Definition = &def
+	}
+	m.Definition.Cycle, m.Definition.DryRun = w.Cycle, m.Definition.DryRun || w.DryRun
+	def, err := m.Definition.Complete()
+	if invalid, found := errors.AsType[*DefinitionError](err); found {
+		for _, problem := range invalid.Problems {
+			c.failIf(true, strings.TrimSuffix(at+".definition."+problem.Path, "."), "%s", problem.Message)
+		}
+	}
+	m.Definition = &def
+}
+
+// resolveNames leaves only names in DependsOn.
+func (w *Wave) resolveNames(c *checker) {
+	for i, m := range w.Migrations {
+		at, name := fmt.Sprintf("migrations[%d]", i), m.Definition.Name
+		c.failIf(w.index(name) < i, at, "%s is in the wave twice", name)
+		c.failIf(name == w.Name, at, "%s is also the wave's name, and their runs would have one id", name)
+		for d, wanted := range m.DependsOn {
+			found := w.index(wanted)
+			if found < 0 {
+				found = slices.IndexFunc(w.Migrations, func(other WaveMigration) bool { return other.File == wanted && wanted != "" })
+			}
+			if c.failIf(found < 0, at+".depends_on", "%q is neither the name nor the file of a migration of this wave", wanted); found >= 0 {
+				m.DependsOn[d] = w.Migrations[found].Definition.Name
+			}
+		}
+	}
+}
+
+func (w *Wave) index(name string) int {
+	return slices.IndexFunc(w.Migrations, func(m WaveMigration) bool { return m.Definition.Name == name })
+}
+
+func (w *Wave) checkAcyclic(c *checker) {
+	cleared := map[string]bool{}
+	var visit func(path []string)
+	visit = func(path []string) {
+		name := path[len(path)-1]
+		if first := slices.Index(path, name); first < len(path)-1 {
+			c.failIf(true, fmt.Sprintf("migrations[%d].depends_on", w.index(name)), "these wait for each other in a cycle: %s", strings.Join(path[first:], " -> "))
+			return
+		}
+		for _, next := range w.Migrations[w.index(name)].DependsOn {
+			if !cleared[next] && len(c.problems) == 0 {
+				visit(append(path, next))
+			}
+		}
+		cleared[name] = true
+	}
+	for _, m := range w.Migrations {
+		visit([]string{m.Definition.Name})
+	}
+}
