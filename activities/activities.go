@@ -49,6 +49,7 @@ func (a *Activities) Register(w worker.ActivityRegistry) {
 	register(a, w, step.LoadBatch, a.loadBatch)
 	register(a, w, step.EndLoad, a.endLoad)
 	register(a, w, step.Reconcile, a.Reconcile)
+	register(a, w, step.Archive, a.archive)
 }
 
 func register[In, Out any](a *Activities, w worker.ActivityRegistry, name step.Activity[In, Out], work func(context.Context, In) (Out, error)) {

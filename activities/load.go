@@ -2,6 +2,7 @@ package activities
 
 import (
 	"context"
+	"time"
 
 	"go.temporal.io/sdk/activity"
 
@@ -35,18 +36,20 @@ func (a *Activities) loadBatch(ctx context.Context, input step.Batch) (done step
 	if err != nil {
 		return done, err
 	}
+	started := time.Now()
 	if input.Probe {
 		done.BatchResult, done.Proven, err = loader.Probe(ctx, input.Index)
 	} else {
 		done.BatchResult, err = loader.Batch(ctx, input.Index)
 	}
+	done.Errors = maskOf(loader.Plan).Examples(done.Errors)
+	err = noteBatch(ctx, loader, input.Index, started, done, err)
 	if err != nil {
 		// The address may lead to another system once it answers again.
 		a.forget(input.PlanID)
 		return done, maskOf(loader.Plan).Error(err)
 	}
 	a.env.Metrics.CountObjects(loader.Plan.Definition, done.Tally)
-	done.Errors = maskOf(loader.Plan).Examples(done.Errors)
 	return done, nil
 }
 

@@ -33,6 +33,18 @@ CREATE TABLE runs (
 	retired BOOLEAN NOT NULL
 );
 CREATE TABLE layouts (id TEXT PRIMARY KEY, layout TEXT NOT NULL);
+CREATE TABLE batches (
+	run BIGINT NOT NULL, batch BIGINT NOT NULL,
+	started BIGINT NOT NULL, ended BIGINT NOT NULL, result TEXT,
+	PRIMARY KEY (run, batch)
+);
+CREATE TABLE records (
+	run_id TEXT PRIMARY KEY,
+	id TEXT NOT NULL, name TEXT NOT NULL, plan TEXT NOT NULL, started BIGINT NOT NULL, record TEXT NOT NULL
+);
+CREATE INDEX records_by_id ON records (id, started);
+CREATE INDEX records_by_plan ON records (plan);
+CREATE TABLE rejects (run_id TEXT NOT NULL, key TEXT {bytewise} NOT NULL, causes TEXT NOT NULL, PRIMARY KEY (run_id, key));
 CREATE TABLE objects (
 	book BIGINT NOT NULL,
 	key TEXT {bytewise} NOT NULL,

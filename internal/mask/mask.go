@@ -93,8 +93,14 @@ func (m Mask) Preview(p spec.Preview) spec.Preview {
 			}
 		}
 	}
-	for i := range p.Corrections.Examples {
-		edit := &p.Corrections.Examples[i]
+	m.Corrections(p.Corrections.Examples)
+	return p
+}
+
+// Corrections masks corrections, in place.
+func (m Mask) Corrections(edits []spec.Correction) []spec.Correction {
+	for i := range edits {
+		edit := &edits[i]
 		if m.hides(edit.Field) {
 			edit.From, edit.To = hidden, hidden
 		}
@@ -102,7 +108,17 @@ func (m Mask) Preview(p spec.Preview) spec.Preview {
 			edit.Row = hidden
 		}
 	}
-	return p
+	return edits
+}
+
+// Messages masks the causes of a reject, in place. Their codes and fields stay.
+func (m Mask) Messages(messages []spec.Message) []spec.Message {
+	for i := range messages {
+		if len(m.sources) > 0 {
+			messages[i].Text = hiddenText
+		}
+	}
+	return messages
 }
 
 // Audit masks a reconciliation, in place. A total could give a single amount away.
