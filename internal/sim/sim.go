@@ -73,9 +73,12 @@ func (o Options) withDefaults() (Options, error) {
 	default:
 		return o, fmt.Errorf("the kind is %q: use ecc or s4", o.Kind)
 	}
+	o.Collation = cmp.Or(o.Collation, string(db.Binary))
 	switch reader := basis.Generation(o.Reader); {
 	case reader != basis.Classic && reader != basis.Early && reader != basis.Current:
 		return o, fmt.Errorf("the reader is %q: use classic, early or current", o.Reader)
+	case o.Collation != string(db.Binary) && o.Collation != string(db.Linguistic):
+		return o, fmt.Errorf("the collation is %q: use binary or linguistic", o.Collation)
 	case !systemID.MatchString(o.SystemID):
 		return o, fmt.Errorf("the system id is %q: use three upper-case letters or digits, a letter first", o.SystemID)
 	case o.Generate < 0 || o.WorkProcesses < 0 || o.Latency < 0 || o.SessionTimeout < 0:
@@ -105,7 +108,7 @@ func New(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	system, err := rfc.NewSystem(options.SystemID, ddic.Release(options.Kind))
+	system, err := rfc.NewSystem(options.SystemID, ddic.Release(options.Kind), db.Collation(options.Collation))
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 
 // Functions returns the technical functions of a system with this generation of RFC_READ_TABLE.
 func Functions(generation Generation) []*rfc.Function {
-	return []*rfc.Function{
+	functions := []*rfc.Function{
 		{Name: "RFC_PING", Run: func(*rfc.Call) error { return nil }},
 		{Name: "RFC_SYSTEM_INFO", Run: systemInfo, Params: []rfc.Param{rfc.Export("RFCSI_EXPORT", "RFCSI")}},
 		{
@@ -30,6 +30,7 @@ func Functions(generation Generation) []*rfc.Function {
 		commitFunction(),
 		rollbackFunction(),
 	}
+	return append(functions, readTable2Functions(generation)...)
 }
 
 func systemInfo(call *rfc.Call) error {

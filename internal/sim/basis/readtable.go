@@ -31,33 +31,46 @@ const (
 // suspect is the current generation's screen, which looks inside literals too.
 var suspect = regexp.MustCompile(`(?i)[{}|]|(SELECT|UPDATE|MODIFY|INSERT|DELETE|JOIN|LEFT|RIGHT|EXISTS)[ (]`)
 
-func readTableFunction(generation Generation) *rfc.Function {
-	params := []rfc.Param{
+var readExceptions = []string{
+	"TABLE_NOT_AVAILABLE", "TABLE_WITHOUT_DATA", "OPTION_NOT_VALID", "FIELD_NOT_VALID", "NOT_AUTHORIZED", "DATA_BUFFER_EXCEEDED",
+}
+
+func classicInputs(optionsType string) []rfc.Param {
+	return []rfc.Param{
 		rfc.Import("QUERY_TABLE", "DD02L-TABNAME").Required(), rfc.Import("DELIMITER", "SONV-FLAG"),
 		rfc.Import("NO_DATA", "SONV-FLAG"), rfc.Import("ROWSKIPS", "SOID-ACCNT"), rfc.Import("ROWCOUNT", "SOID-ACCNT"),
-		rfc.TableOf("OPTIONS", "RFC_DB_OPT").Required(), rfc.TableOf("FIELDS", "RFC_DB_FLD").Required(),
-		rfc.TableOf("DATA", "TAB512").Required(),
+		rfc.TableOf("OPTIONS", optionsType).Required(), rfc.TableOf("FIELDS", "RFC_DB_FLD").Required(),
 	}
+}
+
+func readTableFunction(generation Generation) *rfc.Function {
+	params := append(classicInputs("RFC_DB_OPT"), rfc.TableOf("DATA", "TAB512").Required())
 	if generation != Classic {
 		params = append(params, rfc.Import("GET_SORTED", "BOOLE_D"), rfc.Import("USE_ET_DATA_4_RETURN", "BOOLE_D"),
 			rfc.Export("ET_DATA", "SDTI_RESULT_TAB"))
 	}
 	return &rfc.Function{
-		Name: "RFC_READ_TABLE", Params: params,
-		Exceptions: []string{
-			"TABLE_NOT_AVAILABLE", "TABLE_WITHOUT_DATA", "OPTION_NOT_VALID", "FIELD_NOT_VALID", "NOT_AUTHORIZED", "DATA_BUFFER_EXCEEDED",
-		},
+		Name: "RFC_READ_TABLE", Params: params, Exceptions: readExceptions,
 		Run: func(call *rfc.Call) error {
-			read := tableRead{Call: call, generation: generation, unbounded: call.Flag("USE_ET_DATA_4_RETURN")}
+			read := tableRead{Call: call, generation: generation, slots: generation, output: dataOutput, unbounded: call.Flag("USE_ET_DATA_4_RETURN")}
 			return read.run()
 		},
 	}
 }
 
-// tableRead is one call of RFC_READ_TABLE.
+func dataOutput(call *rfc.Call, width int) (name string, fits bool) {
+	call.Clear("DATA")
+	return "DATA", width <= lineWidth
+}
+
+// tableRead is one call of a function that reads tables.
 type tableRead struct {
 	*rfc.Call
 	generation Generation
+	// slots is the generation whose widths the columns have.
+	slots Generation
+	// output empties the result tables and picks the one for lines of a width.
+	output func(call *rfc.Call, width int) (name string, fits bool)
 	// unbounded means that the rows go to ET_DATA.
 	unbounded bool
 	table     *ddic.Structure
@@ -77,8 +90,8 @@ func (r *tableRead) run() error {
 	if err := r.chooseColumns(); err != nil {
 		return err
 	}
-	tooWide := r.describeColumns() > lineWidth && !r.unbounded
-	r.Clear("DATA")
+	output, fits := r.output(r.Call, r.describeColumns())
+	tooWide := !fits && !r.unbounded
 	switch {
 	case r.Value("NO_DATA") != "":
 		return nil
@@ -94,7 +107,7 @@ func (r *tableRead) run() error {
 	if tooWide && len(rows) > 0 {
 		return &rfc.Exception{Name: "DATA_BUFFER_EXCEEDED"}
 	}
-	r.writeRows(rows)
+	r.writeRows(output, rows)
 	return nil
 }
 
@@ -135,7 +148,7 @@ func (r *tableRead) describeColumns() int {
 	offset, gap := 0, ddic.Width(r.Value("DELIMITER"))
 	for _, column := range r.columns {
 		field := &r.table.Fields[column]
-		width := r.generation.slotWidth(field)
+		width := r.slots.slotWidth(field)
 		reported := width
 		if r.generation == Early {
 			reported = field.Length
@@ -184,7 +197,7 @@ func (r *tableRead) condition() (db.Condition, error) {
 	if r.generation == Current && suspect.MatchString(clause) {
 		return nil, invalidOption("The WHERE condition is suspicious")
 	}
-	where, err := db.ParseWhere(r.table, clause)
+	where, err := db.ParseWhere(r.table, clause, r.DB.Collation)
 	switch {
 	case err == nil:
 		return where, nil
@@ -200,7 +213,7 @@ func invalidOption(text string) error {
 	return &rfc.Exception{Name: "OPTION_NOT_VALID", Message: rfc.Message{ID: "SAIS", Number: "000", Text: text}}
 }
 
-func (r *tableRead) writeRows(rows [][]string) {
+func (r *tableRead) writeRows(output string, rows [][]string) {
 	delimiter := r.Value("DELIMITER")
 	values := make([]string, len(r.columns))
 	for _, row := range rows {
@@ -208,13 +221,13 @@ func (r *tableRead) writeRows(rows [][]string) {
 			if field := &r.table.Fields[column]; r.unbounded {
 				values[i] = r.generation.unpadded(field, row[column])
 			} else {
-				values[i] = r.generation.slot(field, row[column])
+				values[i] = r.slots.slot(field, row[column])
 			}
 		}
 		if line := strings.Join(values, delimiter); r.unbounded {
 			r.Append("ET_DATA").Set("LINE", line)
 		} else {
-			r.Append("DATA").Set("WA", line)
+			r.Append(output).Set("WA", line)
 		}
 	}
 }

@@ -17,7 +17,7 @@ func generate(t *testing.T, release ddic.Release, count int, seed uint64) (*db.D
 	t.Helper()
 	dictionary, err := ddic.Standard(release)
 	require.NoError(t, err)
-	database := db.New(dictionary.Tables())
+	database := db.New(dictionary.Tables(), db.Binary)
 	require.NoError(t, dataset.Customize(database, release))
 	require.NoError(t, dataset.Generate(database, release, count, seed))
 	return database, dictionary.Tables()

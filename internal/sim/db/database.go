@@ -16,6 +16,8 @@ const Client = "100"
 // Database holds the rows of every table. It is safe for concurrent use. The
 // records that it returns are shared: clone one before changing it.
 type Database struct {
+	Collation Collation
+
 	mu     sync.RWMutex
 	tables map[string]*table
 }
@@ -33,8 +35,8 @@ type table struct {
 }
 
 // New returns a database with these tables, all empty.
-func New(layouts []*ddic.Structure) *Database {
-	d := &Database{tables: map[string]*table{}}
+func New(layouts []*ddic.Structure, collation Collation) *Database {
+	d := &Database{Collation: collation, tables: map[string]*table{}}
 	for _, layout := range layouts {
 		d.Create(layout)
 	}
@@ -45,7 +47,7 @@ func New(layouts []*ddic.Structure) *Database {
 func (d *Database) Create(layout *ddic.Structure) {
 	t := &table{layout: layout}
 	for i := range layout.KeyLength {
-		t.orders = append(t.orders, layout.Fields[i].Order())
+		t.orders = append(t.orders, d.Collation.order(&layout.Fields[i]))
 	}
 	t.rows = btree.NewBTreeGOptions(t.less, btree.Options{NoLocks: true})
 	d.mu.Lock()

@@ -20,7 +20,7 @@ func grid(t *testing.T, as, bs int) (*Database, *ddic.Structure) {
 	layout, err := ddic.NewStructure("ZGRID", ddic.Table, ddic.Field{Name: "MANDT", Type: ddic.Client, Key: true},
 		ddic.Field{Name: "A", Type: "INT4", Key: true}, ddic.Field{Name: "B", Type: "INT4", Key: true}, ddic.Field{Name: "C", Type: "INT4"})
 	require.NoError(t, err)
-	database := New([]*ddic.Structure{layout})
+	database := New([]*ddic.Structure{layout}, Binary)
 	var rows []ddic.Record
 	for i := range as * bs {
 		values := []string{Client, strconv.Itoa(i/bs - 2), strconv.Itoa(i%bs - 2), strconv.Itoa(i % 7)}
@@ -76,7 +76,7 @@ func TestSelectAgreesWithTheClauseOnEveryRow(t *testing.T) {
 				want = append(want, row.Values)
 			}
 		}
-		where, err := ParseWhere(layout, drawn.text)
+		where, err := ParseWhere(layout, drawn.text, Binary)
 		require.NoError(t, err)
 		assert.Equal(t, want, database.Select(layout.Name, where), drawn.text)
 	})
@@ -92,7 +92,7 @@ func TestLongListsAskOnlyThePartThatCanMatch(t *testing.T) {
 	} {
 		parts, compared := make([]Condition, 500), 0
 		for i := range parts {
-			part, err := ParseWhere(layout, fmt.Sprintf(pattern, i))
+			part, err := ParseWhere(layout, fmt.Sprintf(pattern, i), Binary)
 			require.NoError(t, err)
 			parts[i] = allOf(counted{&compared}, part)
 		}

@@ -22,7 +22,7 @@ var operators = map[string]operator{
 }
 
 // ParseWhere parses a dynamic ABAP SQL condition on a table. A blank one selects everything.
-func ParseWhere(table *ddic.Structure, clause string) (Condition, error) {
+func ParseWhere(table *ddic.Structure, clause string, collation Collation) (Condition, error) {
 	tokens, err := tokenize(clause)
 	if err != nil {
 		return nil, err
@@ -30,7 +30,7 @@ func ParseWhere(table *ddic.Structure, clause string) (Condition, error) {
 	if len(tokens) == 0 {
 		return always, nil
 	}
-	p := parser{table: table, tokens: tokens}
+	p := parser{table: table, collation: collation, tokens: tokens}
 	condition := p.or()
 	if len(p.tokens) > 0 {
 		p.unexpected("AND or OR")
@@ -43,9 +43,10 @@ func ParseWhere(table *ddic.Structure, clause string) (Condition, error) {
 
 // parser keeps its first error and drops the remaining tokens, so its rules need not check.
 type parser struct {
-	table  *ddic.Structure
-	tokens []token
-	err    error
+	table     *ddic.Structure
+	collation Collation
+	tokens    []token
+	err       error
 }
 
 func (p *parser) fail(err error) Condition {
@@ -180,7 +181,7 @@ func (p *parser) compare(column int, operator operator) Condition {
 	} else if ddic.Width(value) > field.Length {
 		return p.fail(fmt.Errorf("%w: %q is longer than %s", ErrDataLoss, value, field.Name))
 	}
-	return &comparison{column: column, operator: operator, literal: value, order: field.Order()}
+	return &comparison{column: column, operator: operator, literal: value, order: p.collation.order(field)}
 }
 
 func (p *parser) like(column int) Condition {

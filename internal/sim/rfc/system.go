@@ -33,13 +33,13 @@ type System struct {
 }
 
 // NewSystem returns a system with the standard dictionary, no rows and no functions.
-func NewSystem(id string, release ddic.Release) (*System, error) {
+func NewSystem(id string, release ddic.Release, collation db.Collation) (*System, error) {
 	dictionary, err := ddic.Standard(release)
 	if err != nil {
 		return nil, err
 	}
 	s := &System{
-		ID: id, Release: release, Dictionary: dictionary, DB: db.New(dictionary.Tables()),
+		ID: id, Release: release, Dictionary: dictionary, DB: db.New(dictionary.Tables(), collation),
 		functions: map[string]*Function{}, locks: map[Object]*owner{}, numbers: map[string]int64{},
 	}
 	s.running, s.stop = context.WithCancel(context.Background())
