@@ -21,14 +21,19 @@ const (
 	Int2 DataType = "INT2"
 	Int4 DataType = "INT4"
 	Int8 DataType = "INT8"
+	Fltp DataType = "FLTP"
 	Strg DataType = "STRG"
+	Sstr DataType = "SSTR"
+	Raw  DataType = "RAW"
+	Lraw DataType = "LRAW"
+	Rstr DataType = "RSTR"
 )
 
 // Field describes a column of a table or a field of a structure.
 type Field struct {
 	Name string   `json:"name"`
 	Type DataType `json:"type"`
-	// Length counts UTF-16 units for text and digits for numbers. Zero means unbounded.
+	// Length counts UTF-16 units for text, digits for numbers and bytes for RAW. Zero means unbounded.
 	Length      int    `json:"length"`
 	Decimals    int    `json:"decimals,omitempty"`
 	Key         bool   `json:"key,omitempty"`

@@ -1,6 +1,7 @@
 // Package abap knows SAP's internal form of values. In sapmigrate every value
 // is a string in that form, without trailing blanks and with decimals written
-// plainly ("-12.50"), so no amount ever passes through a float.
+// plainly ("-12.50"), so no amount ever passes through a float. Bytes are
+// upper-case hex. Only in a STRING are trailing blanks data.
 package abap
 
 import (
@@ -31,6 +32,7 @@ const (
 	CodeNotADate   = "not_a_date"
 	CodeNotATime   = "not_a_time"
 	CodeNotText    = "not_text"
+	CodeNotHex     = "not_hex"
 )
 
 // UnfitError says why a value cannot be used.
@@ -61,11 +63,20 @@ func IsInteger(t spec.DataType) bool {
 // IsNumber reports whether values of t compare as numbers.
 func IsNumber(t spec.DataType) bool { return IsPacked(t) || IsInteger(t) }
 
+// IsText reports whether values of t are characters, as those of dates and NUMC fields are too.
+func IsText(t spec.DataType) bool { return !IsNumber(t) && !IsBinary(t) && t != spec.Fltp }
+
 // Fit returns a value as the field would store it, or an *UnfitError if the
 // field cannot hold all of it. Equal values give equal strings.
 func Fit(field spec.Field, value string) (string, error) {
-	value = strings.TrimRight(value, " ")
+	if field.Type != spec.Strg {
+		value = strings.TrimRight(value, " ")
+	}
 	switch {
+	case IsBinary(field.Type):
+		return fitBinary(field, value)
+	case field.Type == spec.Fltp:
+		return fitFloat(value)
 	case IsPacked(field.Type):
 		return fitDecimal(value, field.Length, field.Decimals)
 	case IsInteger(field.Type):

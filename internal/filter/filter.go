@@ -118,6 +118,8 @@ func bind(e *Expr, fields map[string]spec.Field) error {
 		return fmt.Errorf("%s is the client, which the logon selects: leave it out", e.Field)
 	case e.Op == Like && abap.IsNumber(field.Type):
 		return fmt.Errorf("%s is a number, and LIKE needs text", e.Field)
+	case e.Op == Like && !abap.IsText(field.Type):
+		return fmt.Errorf("%s is %s, and LIKE needs text", e.Field, field.TypeText())
 	case e.Op == Like && len(e.Values) > 1 && abap.Length(e.Values[1]) != 1:
 		return fmt.Errorf("ESCAPE takes one character, not %q", e.Values[1])
 	case e.Op == Like:
@@ -125,7 +127,7 @@ func bind(e *Expr, fields map[string]spec.Field) error {
 	}
 	for i, value := range e.Values {
 		// SAP stores blanks in date and digit fields too, and they differ from zeros.
-		if strings.TrimSpace(value) == "" && !abap.IsNumber(field.Type) {
+		if strings.TrimSpace(value) == "" && abap.IsText(field.Type) {
 			e.Values[i] = ""
 			continue
 		}

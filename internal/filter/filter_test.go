@@ -138,3 +138,14 @@ func TestTheZeroConditionHoldsForEveryRow(t *testing.T) {
 	assert.Equal(t, equal("A", "1"), filter.AllOf(none, equal("A", "1")))
 	assert.True(t, filter.AnyOf(equal("A", "1"), none).IsZero())
 }
+
+func TestRawValuesAreMeasuredInBytes(t *testing.T) {
+	fields := []spec.Field{{Name: "GUID", Type: spec.Raw, Length: 2}}
+	got, err := filter.Compile([]string{"GUID IN ('0aff', '')"}, fields)
+	require.NoError(t, err)
+	assert.Equal(t, filter.Compare("GUID", filter.In, "0AFF", "0000"), got)
+	for text, want := range map[string]string{"GUID = '0A'": "the field needs 4", "GUID LIKE '0A%'": "LIKE needs text"} {
+		_, err := filter.Compile([]string{text}, fields)
+		assert.ErrorContains(t, err, want)
+	}
+}

@@ -1,10 +1,14 @@
 package soap
 
 import (
+	"crypto/rand"
+	"encoding/base64"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/abap"
@@ -31,11 +35,51 @@ func (e element) child(name string) element {
 	return element{}
 }
 
+// controlCharacter matches a reference to a character that XML forbids and SAP's text can hold.
+var controlCharacter = regexp.MustCompile(`&#0*([0-8]|1[124-9]|2\d|3[01]);|&#x0*([0-8BbCcEeFf]|1[[:xdigit:]]);`)
+
+// parse reads a document. Control characters get past the parser under names that no text holds.
+func parse(body io.Reader) (element, error) {
+	document, err := io.ReadAll(body)
+	if err != nil {
+		return element{}, err
+	}
+	var root element
+	if !controlCharacter.Match(document) {
+		err = xml.Unmarshal(document, &root)
+		return root, err
+	}
+	marker := rand.Text()
+	alias := func(code int64) string { return fmt.Sprintf("%s%02d", marker, code) }
+	document = controlCharacter.ReplaceAllFunc(document, func(reference []byte) []byte {
+		digits, base := string(reference[len("&#"):len(reference)-1]), 10
+		if digits[0] == 'x' {
+			digits, base = digits[1:], 16
+		}
+		code, _ := strconv.ParseInt(digits, base, 8) // digits, by the pattern
+		return []byte(alias(code))
+	})
+	var pairs []string
+	for code := range ' ' {
+		pairs = append(pairs, alias(int64(code)), string(code))
+	}
+	err = xml.Unmarshal(document, &root)
+	root.replace(strings.NewReplacer(pairs...))
+	return root, err
+}
+
+func (e *element) replace(replacer *strings.Replacer) {
+	e.Text = replacer.Replace(e.Text)
+	for i := range e.Children {
+		e.Children[i].replace(replacer)
+	}
+}
+
 // decodeAnswer reads the whole envelope before it returns anything, so an
 // answer that is cut off is an error and never a shorter table.
 func decodeAnswer(function *sap.Function, body io.Reader) (sap.Params, error) {
-	var envelope element
-	if err := xml.NewDecoder(body).Decode(&envelope); err != nil {
+	envelope, err := parse(body)
+	if err != nil {
 		err = fmt.Errorf("the answer to %s is unreadable: %w", function.Name, err)
 		if syntax, found := errors.AsType[*xml.SyntaxError](err); found && !strings.Contains(syntax.Msg, "EOF") {
 			return sap.Params{}, fault.Permanent(err)
@@ -56,15 +100,14 @@ func decodeAnswer(function *sap.Function, body io.Reader) (sap.Params, error) {
 		switch {
 		case param == nil:
 		case param.Shape == sap.Scalar:
-			out.Values[param.Name] = fromXML(param, e)
+			out.Values[param.Name], err = fromXML(param, e)
 		case param.Shape == sap.Structure:
-			out.Structures[param.Name] = recordOf(param, e)
+			out.Structures[param.Name], err = recordOf(param, e)
 		default:
-			rows := make([]sap.Record, len(e.Children))
-			for i, item := range e.Children {
-				rows[i] = recordOf(param, item)
-			}
-			out.Tables[param.Name] = rows
+			out.Tables[param.Name], err = rowsOf(param, e)
+		}
+		if err != nil {
+			return sap.Params{}, fault.Permanentf("the answer to %s, parameter %s: %w", function.Name, param.Name, err)
 		}
 	}
 	return out, nil
@@ -85,24 +128,52 @@ func faultError(function string, failure element) error {
 	return fault.Permanentf("%s failed: %s", function, strings.TrimSpace(reason+" "+cause.child("message").Text))
 }
 
-func recordOf(param *sap.Param, e element) sap.Record {
-	record := make(sap.Record, len(e.Children))
-	for _, child := range e.Children {
-		record[child.name()] = fromXML(param, child)
+func rowsOf(param *sap.Param, e element) (rows []sap.Record, err error) {
+	rows = make([]sap.Record, len(e.Children))
+	for i, item := range e.Children {
+		if rows[i], err = recordOf(param, item); err != nil {
+			return nil, fmt.Errorf("row %d: %w", i+1, err)
+		}
 	}
-	return record
+	return rows, nil
 }
 
-func fromXML(param *sap.Param, e element) string {
+func recordOf(param *sap.Param, e element) (record sap.Record, err error) {
+	record = make(sap.Record, len(e.Children))
+	for _, child := range e.Children {
+		if record[child.name()], err = fromXML(param, child); err != nil {
+			return nil, err
+		}
+	}
+	return record, nil
+}
+
+func fromXML(param *sap.Param, e element) (string, error) {
 	field, _ := param.Field(e.name())
 	value := strings.TrimRight(e.Text, " ")
 	switch {
+	case field.Type == spec.Strg:
+		return e.Text, nil
 	case field.Type == spec.Dats:
-		return strings.ReplaceAll(value, "-", "")
+		return strings.ReplaceAll(value, "-", ""), nil
 	case field.Type == spec.Tims:
-		return strings.ReplaceAll(value, ":", "")
-	case abap.IsNumber(field.Type):
-		return abap.Canonical(field, value)
+		return strings.ReplaceAll(value, ":", ""), nil
+	case abap.IsNumber(field.Type) || field.Type == spec.Fltp:
+		return abap.Canonical(field, value), nil
+	case abap.IsBinary(field.Type):
+		return fromBase64(field, value)
 	}
-	return value
+	return value, nil
+}
+
+func fromBase64(field spec.Field, text string) (string, error) {
+	raw, err := base64.StdEncoding.DecodeString(text)
+	if err != nil {
+		return "", fmt.Errorf("field %s is not Base64: %w", field.Name, err)
+	}
+	// A field of fixed length is whole even if its trailing zero bytes are not written.
+	if field.Type == spec.Raw && len(raw) < field.Length {
+		raw = append(raw, make([]byte, field.Length-len(raw))...)
+	}
+	return fmt.Sprintf("%X", raw), nil
 }

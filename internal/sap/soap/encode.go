@@ -2,12 +2,15 @@ package soap
 
 import (
 	"bytes"
+	"encoding/base64"
+	"encoding/hex"
 	"encoding/xml"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/abap"
 	"github.com/sapmigrate/sapmigrate/internal/sap"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -65,15 +68,20 @@ func (w *writer) record(param *sap.Param, record sap.Record) {
 	for _, field := range fields {
 		if value, given := record[field.Name]; given {
 			// A bytes.Buffer cannot fail.
-			w.element(field.Name, func() { _ = xml.EscapeText(w, []byte(toXML(field.Type, value))) })
+			w.element(field.Name, func() { _ = xml.EscapeText(w, []byte(toXML(field, value))) })
 		}
 	}
 }
 
 func elementName(name string) string { return strings.ReplaceAll(name, "/", "_-") }
 
-func toXML(t spec.DataType, value string) string {
-	switch {
+func toXML(field spec.Field, value string) string {
+	switch t := field.Type; {
+	case abap.IsBinary(t):
+		raw, _ := hex.DecodeString(abap.Canonical(field, value)) // Function.Check has passed it
+		return base64.StdEncoding.EncodeToString(raw)
+	case t == spec.Fltp:
+		return abap.Scientific(abap.Canonical(field, value))
 	case t == spec.Dats && len(value) == 8:
 		return value[:4] + "-" + value[4:6] + "-" + value[6:]
 	case t == spec.Tims && len(value) == 6:
