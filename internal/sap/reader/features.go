@@ -9,6 +9,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/sap"
+	"github.com/sapmigrate/sapmigrate/spec"
 )
 
 const (
@@ -39,17 +40,35 @@ type readFunction struct {
 	rowWidth        int
 	// outputs are the tables in which rows of fixed slots can come.
 	outputs []string
+	// optionField is the column of OPTIONS.
+	optionField string
+}
+
+// output names the table that holds an answer's rows of fixed slots.
+func (f readFunction) output(out sap.Params) string {
+	for _, name := range f.outputs {
+		if len(out.Tables[name]) > 0 {
+			return name
+		}
+	}
+	return cmp.Or(out.Values["OUT_TABLE"], f.outputs[0])
 }
 
 func (r *Reader) readFunction(ctx context.Context) (readFunction, error) {
-	function, err := r.Function(ctx, cmp.Or(r.FunctionName, defaultFunction), func(sap.Param) bool { return false })
+	// SAP would ignore a condition in a column of the wrong name, and return every row.
+	ownOptions := func(param sap.Param) bool { return param.Name == "OPTIONS" && param.TypeName != "RFC_DB_OPT" }
+	function, err := r.Function(ctx, cmp.Or(r.FunctionName, defaultFunction), ownOptions)
 	if err != nil {
 		return readFunction{}, err
 	}
 	has := func(name string) bool { return function.Param(name) != nil }
 	f := readFunction{
-		Function: function, sorted: has("GET_SORTED"),
-		strings: has("ET_DATA") && has("USE_ET_DATA_4_RETURN") && has("DELIMITER"),
+		Function: function, optionField: "TEXT",
+		sorted: has("GET_SORTED"), strings: has("ET_DATA") && has("USE_ET_DATA_4_RETURN"),
+	}
+	if f.strings {
+		// As a string, a line keeps its trailing blanks.
+		function.Param("ET_DATA").Fields = []spec.Field{{Name: "LINE", Type: spec.Strg}}
 	}
 	if has("DATA") {
 		f.rowWidth, f.outputs = classicWidth, []string{"DATA"}
@@ -61,13 +80,16 @@ func (r *Reader) readFunction(ctx context.Context) (readFunction, error) {
 			}
 		}
 	}
-	needed := []string{"QUERY_TABLE", "ROWCOUNT", "OPTIONS", "FIELDS"}
+	needed := []string{"QUERY_TABLE", "DELIMITER", "ROWCOUNT", "OPTIONS", "FIELDS"}
 	if len(f.outputs) == 0 {
 		needed = append(needed, "DATA")
 	}
 	if missing := slices.DeleteFunc(needed, has); len(missing) > 0 {
 		return readFunction{}, fault.Permanentf("system %s: %s cannot read tables, as it lacks %s: name a function with the interface of %s",
 			r.Name(), function.Name, strings.Join(missing, ", "), defaultFunction)
+	}
+	if own := function.Param("OPTIONS").Fields; len(own) > 0 {
+		f.optionField = own[0].Name
 	}
 	return f, nil
 }

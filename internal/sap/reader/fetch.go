@@ -5,11 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
-	"github.com/sapmigrate/sapmigrate/internal/abap"
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/filter"
 	"github.com/sapmigrate/sapmigrate/internal/sap"
@@ -17,39 +13,69 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-const noLimit = 0
+// request is one call of the read function.
+type request struct {
+	group
+	where filter.Expr
+	// limit is the most rows, or 0 for all. Unless they are sorted, they are any of those that match.
+	limit  int
+	sorted bool
+}
 
-// fetch makes one call and returns each field's slot without its padding.
-// With a limit, the rows are any of those that match.
-func (t *table) fetch(ctx context.Context, fields []spec.Field, where filter.Expr, limit int) ([]system.Row, error) {
-	lines, err := optionLines(where)
-	if err != nil {
-		return nil, t.errorf("%w", err)
+// page is the answer to a request. Its keys are whole and in internal form, so
+// they can be compared between calls. Other numbers may be cut: see completeNumbers.
+type page struct {
+	group
+	rows []system.Row
+	// lengths holds what the function says is each slot's length. It may be more.
+	lengths []int
+}
+
+func (t *table) fetch(ctx context.Context, r request) (page, error) {
+	if r.delimited {
+		return t.fetchDelimited(ctx, r)
 	}
-	out, err := t.system.Call(ctx, t.function.Function, sap.Params{
-		Values: sap.Record{"QUERY_TABLE": t.name, "ROWCOUNT": strconv.Itoa(limit)},
+	p, err := t.fetchSlots(ctx, r)
+	if err != nil {
+		return page{}, err
+	}
+	// Nothing could ask the database for the rest of a key, since that takes the key.
+	if err = t.checkKeys(p); err != nil && t.function.strings {
+		return t.fetchDelimited(ctx, r)
+	}
+	return p, err
+}
+
+// call sends a request. A parameter that only some functions have is sent only where it is needed.
+func (t *table) call(ctx context.Context, r request, delimiter rune) (sap.Params, error) {
+	lines, err := optionLines(r.where)
+	if err != nil {
+		return sap.Params{}, t.errorf("%w", err)
+	}
+	in := sap.Params{
+		Values: sap.Record{"QUERY_TABLE": t.name, "ROWCOUNT": strconv.Itoa(r.limit), "DELIMITER": string(delimiter)},
 		Tables: map[string][]sap.Record{
-			"OPTIONS": column("TEXT", lines),
-			"FIELDS":  column("FIELDNAME", system.Names(fields)),
-			"DATA":    nil,
+			"OPTIONS": column(t.function.optionField, lines),
+			"FIELDS":  column("FIELDNAME", system.Names(r.fields)),
 		},
-	})
+	}
+	for _, name := range t.function.outputs {
+		in.Tables[name] = nil
+	}
+	if r.sorted {
+		in.Values["GET_SORTED"] = "X"
+	}
+	if r.delimited {
+		in.Values["USE_ET_DATA_4_RETURN"] = "X"
+		if t.function.Param("ET_DATA").Class == sap.Tables {
+			in.Tables["ET_DATA"] = nil
+		}
+	}
+	out, err := t.system.Call(ctx, t.function.Function, in)
 	if err != nil {
-		return nil, t.explain(err)
+		return sap.Params{}, t.explain(err, r.where)
 	}
-	data, answered := out.Tables["DATA"]
-	if !answered {
-		return nil, t.errorf("the answer of %s lacks its rows", t.function.Name)
-	}
-	slots, err := t.slots(fields, out.Tables["FIELDS"])
-	if err != nil {
-		return nil, err
-	}
-	rows := make([]system.Row, len(data))
-	for i, record := range data {
-		rows[i] = cut(record["WA"], slots)
-	}
-	return rows, nil
+	return out, nil
 }
 
 func column(name string, values []string) []sap.Record {
@@ -60,83 +86,54 @@ func column(name string, values []string) []sap.Record {
 	return records
 }
 
-func (t *table) explain(err error) error {
+// lines returns the rows of an answer's table, whatever its one column is called.
+func (t *table) lines(out sap.Params, name string) ([]string, error) {
+	records, answered := out.Tables[name]
+	if !answered {
+		return nil, t.errorf("the answer of %s lacks its rows", t.function.Name)
+	}
+	lines := make([]string, len(records))
+	for i, record := range records {
+		if len(record) > 1 {
+			return nil, t.errorf("the table %s of %s has more than one column", name, t.function.Name)
+		}
+		for _, line := range record {
+			lines[i] = line
+		}
+	}
+	return lines, nil
+}
+
+// positions finds the fields in the returned FIELDS by name, since one generation reorders them and drops some.
+func (t *table) positions(fields []spec.Field, layout []sap.Record) ([]int, error) {
+	positions := make([]int, len(fields))
+	for i, field := range fields {
+		positions[i] = slices.IndexFunc(layout, func(entry sap.Record) bool { return entry["FIELDNAME"] == field.Name })
+		if positions[i] < 0 {
+			return nil, t.errorf("%s left out the field %s", t.function.Name, field.Name)
+		}
+	}
+	return positions, nil
+}
+
+func (t *table) explain(err error, where filter.Expr) error {
+	_, dumped := errors.AsType[*sap.Dump](err)
+	awkward := slices.IndexFunc(t.all, func(field spec.Field) bool { return isString(field.Type) })
+	if awkward < 0 {
+		awkward = slices.IndexFunc(t.all, func(field spec.Field) bool { return field.Type == spec.Raw || field.Type == spec.Fltp })
+	}
 	switch {
 	case sap.Raised(err, "NOT_AUTHORIZED"):
 		return t.errorf("%w", ErrNotAuthorized)
 	case sap.Raised(err, "TABLE_WITHOUT_DATA"):
 		return t.errorf("it is a structure and holds no rows, or a field cannot be read (TABLE_WITHOUT_DATA)")
+	case sap.Raised(err, "OPTION_NOT_VALID") && suspect(where) != "":
+		return t.errorf("%w; SAP refuses a condition that holds %q, even inside a value: match that part with LIKE and _", err, suspect(where))
+	case dumped && awkward >= 0 && !t.function.strings:
+		return t.errorf("%w; field %s is %s, and older code fails on such a table even if the field is not read: "+
+			"apply SAP note 2246160, or read a view without the field", err, t.all[awkward].Name, t.all[awkward].TypeText())
 	case fault.IsPermanent(err) && !errors.Is(err, sap.ErrLogon):
 		return fault.Permanentf("reading %s: %w", t.name, err)
 	}
 	return err
-}
-
-// slot is where a field lies in a row, in UTF-16 units.
-type slot struct{ from, to int }
-
-// slots finds the fields by name, since one generation of the function reorders
-// them and drops some. A slot ends where the next begins, since that same
-// generation understates the length of numbers.
-func (t *table) slots(fields []spec.Field, layout []sap.Record) ([]slot, error) {
-	offsets := map[string]int{}
-	var starts []int
-	for _, entry := range layout {
-		offset, err := strconv.Atoi(entry["OFFSET"])
-		if err != nil || offset < 0 {
-			return nil, t.errorf("field %s came back with the offset %q", entry["FIELDNAME"], entry["OFFSET"])
-		}
-		offsets[entry["FIELDNAME"]] = offset
-		starts = append(starts, offset)
-	}
-	starts = append(starts, maxRowWidth)
-	slices.Sort(starts)
-	slots := make([]slot, len(fields))
-	for i, field := range fields {
-		offset, returned := offsets[field.Name]
-		if !returned || offset >= maxRowWidth {
-			return nil, t.errorf("%s left out the field %s", t.function.Name, field.Name)
-		}
-		slots[i] = slot{offset, starts[slices.Index(starts, offset)+1]}
-	}
-	return slots, nil
-}
-
-// cut slices a row by position: a delimiter could also be in the data. Leading blanks are data too.
-func cut(line string, slots []slot) system.Row {
-	slice := func(from, to int) string { return line[min(from, len(line)):min(to, len(line))] }
-	if utf8.RuneCountInString(line) != len(line) {
-		units := utf16.Encode([]rune(line))
-		slice = func(from, to int) string {
-			return string(utf16.Decode(units[min(from, len(units)):min(to, len(units))]))
-		}
-	}
-	row := make(system.Row, len(slots))
-	for i, s := range slots {
-		row[i] = strings.TrimRight(slice(s.from, s.to), " ")
-	}
-	return row
-}
-
-// fetchKeyed is fetch for fields that begin with the key. It makes the key's
-// values comparable between calls and usable in conditions.
-func (t *table) fetchKeyed(ctx context.Context, fields []spec.Field, where filter.Expr, limit int) ([]system.Row, error) {
-	rows, err := t.fetch(ctx, fields, where, limit)
-	if err != nil {
-		return nil, err
-	}
-	for i, field := range t.key {
-		if !abap.IsNumber(field.Type) {
-			continue
-		}
-		for _, row := range rows {
-			number, err := abap.Fit(field, row[i])
-			if err != nil || (abap.IsPacked(field.Type) && mayLackSign(field, row[i])) {
-				return nil, t.errorf("row %s: the key field %s came back as %q, which may not be its whole value",
-					system.KeyOf(row[:len(t.key)]), field.Name, strings.TrimSpace(row[i]))
-			}
-			row[i] = number
-		}
-	}
-	return rows, nil
 }

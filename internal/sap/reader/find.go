@@ -7,6 +7,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/abap"
 	"github.com/sapmigrate/sapmigrate/internal/filter"
 	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/spec"
 )
 
 // valuesPerCall keeps a condition far below the statement sizes that databases refuse.
@@ -21,7 +22,12 @@ func (r *Reader) Find(ctx context.Context, query system.Query, tuples []system.R
 	if err != nil {
 		return nil, err
 	}
-	by := query.Fields[:len(tuples[0])]
+	by := t.fields[:len(tuples[0])]
+	for _, field := range by {
+		if err := t.checkComparable(filter.Compare(field.Name, filter.Equal)); err != nil {
+			return nil, err
+		}
+	}
 	var found []system.Row
 	for chunk := range slices.Chunk(t.storable(tuples), max(1, valuesPerCall/max(1, len(by)))) {
 		rows, err := t.rows(ctx, anyTuple(by, chunk))
@@ -50,7 +56,7 @@ func (t *table) storable(tuples []system.Row) []system.Row {
 		for i, value := range tuple {
 			field := t.fields[i]
 			stored[i] = abap.Canonical(field, value)
-			if abap.IsNumber(field.Type) {
+			if !abap.IsText(field.Type) {
 				_, err := abap.Fit(field, value)
 				fits = fits && err == nil
 			} else {
@@ -67,7 +73,7 @@ func (t *table) storable(tuples []system.Row) []system.Row {
 
 // anyTuple selects at least the rows that equal one of the sorted tuples. Those
 // that differ only in their last value share an IN list.
-func anyTuple(fields []string, tuples []system.Row) filter.Expr {
+func anyTuple(fields []spec.Field, tuples []system.Row) filter.Expr {
 	if len(fields) == 0 {
 		return filter.Expr{}
 	}
@@ -80,8 +86,8 @@ func anyTuple(fields []string, tuples []system.Row) filter.Expr {
 			values, tuples = append(values, tuples[0][last]), tuples[1:]
 		}
 		condition := equalTo(fields[:last], prefix)
-		if !slices.ContainsFunc(values, func(value string) bool { return !usable(value) }) {
-			condition = filter.AllOf(condition, filter.Compare(fields[last], filter.In, values...))
+		if !slices.ContainsFunc(values, func(value string) bool { return !usable(fields[last], value) }) {
+			condition = filter.AllOf(condition, filter.Compare(fields[last].Name, filter.In, values...))
 		} else {
 			each := make([]filter.Expr, len(values))
 			for i, value := range values {
@@ -96,18 +102,14 @@ func anyTuple(fields []string, tuples []system.Row) filter.Expr {
 
 // equalTo selects at least the rows with these values. A value that cannot be
 // written in a condition is matched by as much of its beginning as can.
-func equalTo(fields []string, values system.Row) filter.Expr {
+func equalTo(fields []spec.Field, values system.Row) filter.Expr {
 	conditions := make([]filter.Expr, len(fields))
-	for i, value := range values {
-		if usable(value) {
-			conditions[i] = filter.Compare(fields[i], filter.Equal, value)
-			continue
+	for i, field := range fields {
+		if usable(field, values[i]) {
+			conditions[i] = filter.Compare(field.Name, filter.Equal, values[i])
+		} else if start := beginning(field, values[i]); start != "" {
+			conditions[i] = filter.Compare(field.Name, filter.Like, start+"%")
 		}
-		beginning := []rune(value)
-		for !usable(string(beginning) + "%") {
-			beginning = beginning[:len(beginning)-1]
-		}
-		conditions[i] = filter.Compare(fields[i], filter.Like, string(beginning)+"%")
 	}
 	return filter.AllOf(conditions...)
 }

@@ -16,94 +16,120 @@ import (
 // a * in place of the leading digits that do not fit; the next generation drops
 // the trailing minus instead. A condition still sees the whole value, so the
 // database is asked for what is missing.
-func (t *table) completeNumbers(ctx context.Context, fields []spec.Field, rows []system.Row, where filter.Expr) error {
-	for c := len(t.key); c < len(fields); c++ {
-		if !abap.IsNumber(fields[c].Type) {
-			continue
+func (t *table) completeNumbers(ctx context.Context, p page, where filter.Expr) error {
+	for c := len(t.key); c < len(p.fields); c++ {
+		column := numberColumn{table: t, field: p.fields[c], position: c, delimited: p.delimited, where: where}
+		var err error
+		if column.field.Type == spec.Fltp {
+			err = column.completeFloats(ctx, p.rows)
+		} else if abap.IsNumber(column.field.Type) && !p.delimited {
+			err = column.completeSlots(ctx, p)
 		}
-		column := numberColumn{table: t, field: fields[c], position: c, where: where}
-		var starred, unsigned []system.Row
-		for _, row := range rows {
-			if strings.HasPrefix(strings.TrimSpace(row[c]), "*") {
-				starred = append(starred, row)
-				continue
-			}
-			if mayLackSign(fields[c], row[c]) {
-				unsigned = append(unsigned, row)
-			}
-			number, err := abap.Fit(fields[c], row[c])
-			if err != nil || lacksDecimals(fields[c], row[c]) {
-				return column.unreadable(row)
-			}
-			row[c] = number
-		}
-		if err := column.restoreSigns(ctx, unsigned); err != nil {
-			return err
-		}
-		if err := column.restoreDigits(ctx, starred); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// mayLackSign reports whether a number fills the narrowest slot that is cut on the right.
-func mayLackSign(field spec.Field, shown string) bool {
-	return len(strings.TrimSpace(shown)) > field.Length && !strings.HasSuffix(shown, "-")
-}
-
-// lacksDecimals reports whether a slot that is cut on the right has lost digits.
-// That happens where all digits are decimals, as the leading zero needs room too.
-func lacksDecimals(field spec.Field, shown string) bool {
-	_, decimals, hasPoint := strings.Cut(strings.TrimRight(shown, " -"), ".")
-	return hasPoint && len(decimals) < field.Decimals
-}
-
+// numberColumn is one column of a page, and the way in which the page was read.
 type numberColumn struct {
 	*table
-	field    spec.Field
-	position int
-	where    filter.Expr
+	field     spec.Field
+	position  int
+	delimited bool
+	where     filter.Expr
+}
+
+func (n numberColumn) completeSlots(ctx context.Context, p page) error {
+	var starred, unsigned []system.Row
+	for _, row := range p.rows {
+		shown := row[n.position]
+		if strings.HasPrefix(strings.TrimSpace(shown), "*") {
+			starred = append(starred, row)
+			continue
+		}
+		number, err := abap.Fit(n.field, shown)
+		switch {
+		case err != nil || lacksDecimals(n.field, shown):
+			return n.unreadable(row)
+		case p.mayLackSign(n.position, shown):
+			unsigned = append(unsigned, row)
+		default:
+			row[n.position] = number
+		}
+	}
+	if err := n.restoreSigns(ctx, unsigned); err != nil {
+		return err
+	}
+	return n.restoreDigits(ctx, starred)
 }
 
 func (n numberColumn) unreadable(row system.Row) error {
-	return n.errorf("row %s: field %s came back as %q, and its whole value could not be found out",
-		n.keyOf(row), n.field.Name, strings.TrimSpace(row[n.position]))
+	return n.table.unreadable(row, n.field, row[n.position])
 }
 
-// keysWhere returns the keys of the rows, among those being read, whose number compares so.
-func (n numberColumn) keysWhere(ctx context.Context, scope filter.Expr, op filter.Op, value string) (map[system.Key]bool, error) {
-	fields := n.key
-	if len(fields) == 0 {
-		fields = []spec.Field{n.field}
+// sighting is a row with its number as it was shown. An answer about a row whose
+// number has changed since must not complete the old one.
+type sighting struct {
+	key   system.Key
+	shown string
+}
+
+func (n numberColumn) sighting(row system.Row) sighting {
+	return sighting{n.keyOf(row), strings.TrimSpace(row[n.position])}
+}
+
+// tally counts rows, since a view's key need not be unique.
+type tally map[sighting]int
+
+func (t tally) take(s sighting) bool {
+	if t[s] == 0 {
+		return false
 	}
-	rows, err := n.fetchKeyed(ctx, fields, filter.AllOf(n.where, scope, filter.Compare(n.field.Name, op, value)), noLimit)
-	keys := make(map[system.Key]bool, len(rows))
-	for _, row := range rows {
-		keys[n.keyOf(row)] = true
+	t[s]--
+	return true
+}
+
+// rowsWhere returns the rows, among those being read, whose number compares so.
+func (n numberColumn) rowsWhere(ctx context.Context, scope filter.Expr, op filter.Op, values ...string) (tally, error) {
+	p, err := n.fetch(ctx, request{
+		group: group{fields: append(n.keys.fields, n.field), delimited: n.delimited},
+		where: filter.AllOf(n.where, scope, filter.Compare(n.field.Name, op, values...)),
+	})
+	if err != nil {
+		return nil, err
 	}
-	return keys, err
+	n.position = len(n.key)
+	found := make(tally, len(p.rows))
+	for _, row := range p.rows {
+		found[n.sighting(row)]++
+	}
+	return found, nil
 }
 
 func (n numberColumn) restoreSigns(ctx context.Context, rows []system.Row) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	negative, err := n.keysWhere(ctx, filter.Expr{}, filter.Less, "0")
+	negative, err := n.rowsWhere(ctx, filter.Expr{}, filter.Less, "0")
 	if err != nil {
 		return err
 	}
-	positive, err := n.keysWhere(ctx, filter.Expr{}, filter.GreaterEqual, "0")
+	positive, err := n.rowsWhere(ctx, filter.Expr{}, filter.GreaterEqual, "0")
 	if err != nil {
 		return err
 	}
 	for _, row := range rows {
+		seen := n.sighting(row)
 		// In both or in neither: the key is not unique, or the row has just changed.
-		if key := n.keyOf(row); negative[key] == positive[key] {
+		if (negative[seen] > 0) == (positive[seen] > 0) {
 			return n.unreadable(row)
-		} else if negative[key] {
-			row[n.position] = "-" + row[n.position]
 		}
+		if negative[seen] > 0 {
+			seen.shown += "-"
+		}
+		row[n.position] = abap.Canonical(n.field, seen.shown)
 	}
 	return nil
 }
@@ -112,31 +138,27 @@ func (n numberColumn) restoreSigns(ctx context.Context, rows []system.Row) error
 // that looks the same and that the database says has it. Small fields overflow
 // in many rows with few distinct values.
 func (n numberColumn) restoreDigits(ctx context.Context, rows []system.Row) error {
-	seen := map[system.Key]bool{}
+	alike := tally{}
 	for _, row := range rows {
-		if seen[n.keyOf(row)] {
-			return n.unreadable(row)
-		}
-		seen[n.keyOf(row)] = true
+		alike[n.sighting(row)]++
 	}
 	for len(rows) > 0 {
-		first, shown := rows[0], rows[0][n.position]
-		value, err := n.bisect(ctx, first)
+		value, err := n.bisect(ctx, rows[0])
 		if err != nil {
 			return err
 		}
-		confirmed, err := n.keysWhere(ctx, filter.Expr{}, filter.Equal, value)
+		confirmed, err := n.rowsWhere(ctx, filter.Expr{}, filter.Equal, value)
 		if err != nil {
 			return err
-		}
-		if !confirmed[n.keyOf(first)] {
-			return n.unreadable(first)
 		}
 		var rest []system.Row
-		for _, row := range rows {
-			if row[n.position] == shown && confirmed[n.keyOf(row)] {
+		for i, row := range rows {
+			switch seen := n.sighting(row); {
+			case confirmed[seen] == alike[seen]:
 				row[n.position] = value
-			} else {
+			case i == 0:
+				return n.unreadable(row)
+			default:
 				rest = append(rest, row)
 			}
 		}
@@ -147,10 +169,21 @@ func (n numberColumn) restoreDigits(ctx context.Context, rows []system.Row) erro
 
 // bisect searches for the digits behind the star. The result is a candidate until it is confirmed.
 func (n numberColumn) bisect(ctx context.Context, row system.Row) (string, error) {
-	tail, negative := strings.CutSuffix(strings.TrimSpace(row[n.position])[1:], "-")
+	seen := n.sighting(row)
+	holds := func(op filter.Op, value string) (bool, error) {
+		found, err := n.rowsWhere(ctx, equalTo(n.key, row[:len(n.key)]), op, value)
+		return found[seen] > 0, err
+	}
+	tail, negative := strings.CutSuffix(seen.shown[1:], "-")
+	if seen.shown == "*" {
+		var err error
+		if negative, err = holds(filter.Less, "0"); err != nil {
+			return "", err
+		}
+	}
 	tail = strings.Replace(tail, ".", "", 1)
 	hidden := n.field.Length - len(tail)
-	if hidden < 1 || (tail != "" && !abap.IsDigits(tail)) {
+	if hidden < 0 || (tail != "" && !abap.IsDigits(tail)) {
 		return "", n.unreadable(row)
 	}
 	sign, atLeast := "", filter.GreaterEqual
@@ -175,11 +208,10 @@ func (n numberColumn) bisect(ctx context.Context, row system.Row) (string, error
 		var reached bool
 		// A candidate that the field cannot hold is above its value.
 		if value, unfit := candidate(middle); unfit == nil {
-			keys, err := n.keysWhere(ctx, equalTo(system.Names(n.key), row[:len(n.key)]), atLeast, value)
-			if err != nil {
+			var err error
+			if reached, err = holds(atLeast, value); err != nil {
 				return "", err
 			}
-			reached = keys[n.keyOf(row)]
 		}
 		if reached {
 			low = middle

@@ -2,9 +2,10 @@
 //
 // The function has no stable order, no snapshot, a row of 512 characters, and
 // slots too narrow for some numbers. So the reader never pages by position: it
-// splits the key space into ranges (ranges.go), reads each range in column
-// groups that it joins by key (rows.go), and asks the database about numbers
-// that came back cut (numbers.go).
+// splits the key space into ranges (ranges.go, bounds.go) and reads each range in
+// groups of columns (columns.go) that it joins by key (rows.go). A group comes in
+// fixed slots (slots.go) or through ET_DATA (delimited.go), and the database is
+// asked about numbers that came back cut (numbers.go, floats.go).
 package reader
 
 import (
@@ -12,6 +13,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/filter"
@@ -42,8 +44,14 @@ type table struct {
 	system   *sap.System
 	function readFunction
 	name     string
-	key      []spec.Field
-	fields   []spec.Field
+	// all is the table's fields, and fields those that are asked for.
+	all, fields []spec.Field
+	// key lacks the key fields that cannot be read, so it may not be unique.
+	key        []spec.Field
+	partialKey bool
+	// keys reads the key alone, and groups read the fields.
+	keys   group
+	groups []group
 }
 
 func (r *Reader) open(ctx context.Context, query system.Query) (*table, error) {
@@ -55,7 +63,7 @@ func (r *Reader) open(ctx context.Context, query system.Query) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &table{system: r.System, function: function, name: schema.Table, key: schema.Key()}
+	t := &table{system: r.System, function: function, name: schema.Table, all: schema.Fields}
 	for _, name := range query.Fields {
 		field, found := schema.Field(name)
 		if !found {
@@ -63,11 +71,42 @@ func (r *Reader) open(ctx context.Context, query system.Query) (*table, error) {
 		}
 		t.fields = append(t.fields, field)
 	}
-	return t, t.checkReadable()
+	if err := t.checkComparable(query.Where); err != nil {
+		return nil, err
+	}
+	return t, t.plan(schema.Key())
 }
 
 func (t *table) errorf(format string, args ...any) error {
 	return fault.Permanentf("system %s, table %s: %w", t.system.Name(), t.name, fmt.Errorf(format, args...))
+}
+
+func (t *table) unreadable(row system.Row, field spec.Field, shown string) error {
+	return t.errorf("row %s: field %s came back as %.80q, and its whole value could not be found out",
+		t.rowName(row), field.Name, strings.TrimSpace(shown))
+}
+
+// rowName is a row's key or, if that is blank or cannot be read, the beginning of its values.
+func (t *table) rowName(row system.Row) string {
+	if t.partialKey || t.keyOf(row) == "" {
+		return fmt.Sprintf("with the values %.120q", strings.Join(row, ", "))
+	}
+	return string(t.keyOf(row))
+}
+
+// checkComparable refuses a condition on a long string, on which SAP would dump.
+func (t *table) checkComparable(where filter.Expr) error {
+	for _, field := range t.all {
+		if field.Name == where.Field && where.Op != filter.IsNull && (field.Type == spec.Strg || field.Type == spec.Rstr) {
+			return t.errorf("field %s is %s, which SAP cannot compare: select by another field", field.Name, field.TypeText())
+		}
+	}
+	for _, operand := range where.Operands {
+		if err := t.checkComparable(operand); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // HasRows implements system.Source.
@@ -76,8 +115,8 @@ func (r *Reader) HasRows(ctx context.Context, query system.Query) (bool, error) 
 	if err != nil {
 		return false, err
 	}
-	rows, err := t.fetch(ctx, t.columnGroups()[0], query.Where, 1)
-	return len(rows) > 0, err
+	p, err := t.fetch(ctx, request{group: t.groups[0], where: query.Where, limit: 1})
+	return len(p.rows) > 0, err
 }
 
 // Partitions implements system.Source. It reads the keys alone to find ranges that fit a page.
@@ -99,7 +138,7 @@ func (r *Reader) Partitions(ctx context.Context, query system.Query, parallel in
 	return partitions, nil
 }
 
-// Read implements system.Source. Rows come sorted by key.
+// Read implements system.Source. Rows come sorted by key, text by its bytes.
 func (r *Reader) Read(ctx context.Context, query system.Query, partition system.Partition) ([]system.Row, error) {
 	t, err := r.open(ctx, query)
 	if err != nil {

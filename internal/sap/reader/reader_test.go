@@ -29,7 +29,13 @@ type fixture struct {
 
 func start(t *testing.T, generation string, generate int) fixture {
 	t.Helper()
-	server := simtest.Start(t, sim.Options{Kind: "ecc", Reader: generation, Generate: generate})
+	return startWith(t, sim.Options{Reader: generation, Generate: generate})
+}
+
+func startWith(t *testing.T, options sim.Options) fixture {
+	t.Helper()
+	options.Kind = "ecc"
+	server := simtest.Start(t, options)
 	return fixture{server, t, reader.New(saptest.Connect(t, server.URL))}
 }
 
@@ -133,7 +139,7 @@ func TestAwkwardKeys(t *testing.T) {
 		}
 		f.reader.PageSize = 3
 		want := f.stored("ZT", "")
-		assert.Equal(t, want, f.read("ZT", ""))
+		assert.ElementsMatch(t, want, f.read("ZT", ""))
 		found, err := f.reader.Find(t.Context(), f.query("ZT", ""), want[1:])
 		require.NoError(t, err)
 		assert.ElementsMatch(t, want[1:], found)
@@ -180,19 +186,27 @@ func TestNumbersArriveWhole(t *testing.T) {
 	})
 }
 
-func TestNumbersWithoutRoomForAPointOrSignAreWholeOrAnError(t *testing.T) {
-	fraction, digit := sim.Field{Type: "DEC", Length: 3, Decimals: 3}, sim.Field{Type: "DEC", Length: 1}
+func TestNumbersWithoutRoomForAPointOrSignArriveWhole(t *testing.T) {
 	inEachGeneration(t, 0, func(t *testing.T, f fixture) {
-		for value, field := range map[string]sim.Field{"0.123": fraction, "-0.123": fraction, "7": digit, "-7": digit} {
-			table := fmt.Sprint("ZT", field.Length)
-			f.define(table, field, value)
-			if rows, err := f.try(f.query(table, "VALUE")); err != nil {
-				require.ErrorContains(t, err, "row 0001: field VALUE")
-			} else {
-				assert.Equal(t, []system.Row{{value}}, rows)
-			}
-		}
+		f.define("ZFRACTION", sim.Field{Type: "DEC", Length: 3, Decimals: 3}, "0.123", "-0.123", "0")
+		f.define("ZDIGIT", sim.Field{Type: "DEC", Length: 1}, "7", "-7")
+		assert.Equal(t, []system.Row{{"0.123"}, {"-0.123"}, {"0.000"}}, f.read("ZFRACTION", "VALUE"))
+		assert.Equal(t, []system.Row{{"7"}, {"-7"}}, f.read("ZDIGIT", "VALUE"))
 	})
+}
+
+func TestSignOfAChangedNumberIsNotGivenToTheOldOne(t *testing.T) {
+	f := start(t, "early", 0)
+	f.define("ZT", sim.Field{Type: "CURR", Length: 5, Decimals: 2}, "123.45")
+	f.Intercept(func(call sim.Call) sim.Fault {
+		if len(call.Table("OPTIONS")) > 0 {
+			_, err := f.Update("ZT", nil, sim.Row{"VALUE": "-1"})
+			assert.NoError(t, err)
+		}
+		return sim.Fault{}
+	})
+	_, err := f.try(f.query("ZT", ""))
+	assert.ErrorContains(t, err, `row 0001: field VALUE came back as "123.45"`)
 }
 
 func TestNumberThatChangesWhileItIsRestoredIsAnError(t *testing.T) {

@@ -10,76 +10,29 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-const maxRowWidth = 512
-
-// textTypes are the types besides numbers that come back whole in a fixed slot.
-var textTypes = []spec.DataType{spec.Char, spec.Numc, spec.Clnt, spec.Cuky, spec.Unit, spec.Dats, spec.Tims, "LANG", "ACCP"}
-
-// width is the most that any generation of the function gives a field.
-func width(fields ...spec.Field) int {
-	const pointAndSign = 2
-	total := 0
-	for _, field := range fields {
-		if total += field.Length; abap.IsNumber(field.Type) {
-			total += pointAndSign
-		}
-	}
-	return total
-}
-
-func (t *table) checkReadable() error {
-	for _, field := range slices.Concat(t.key, t.fields) {
-		if !abap.IsNumber(field.Type) && !slices.Contains(textTypes, field.Type) {
-			return t.errorf("field %s is %s, which %s cuts or drops: leave the field out", field.Name, field.TypeText(), t.function.Name)
-		}
-		if !field.Key && width(t.key...)+width(field) > maxRowWidth {
-			return t.errorf("field %s and the key are wider than the %d characters of a row: leave the field out", field.Name, maxRowWidth)
-		}
-	}
-	return nil
-}
-
-// columnGroups spreads the fields over as many calls as they need. Each group begins with the key.
-func (t *table) columnGroups() [][]spec.Field {
-	groups := [][]spec.Field{slices.Clone(t.key)}
-	for i, field := range t.fields {
-		if slices.Contains(t.key, field) || slices.Index(t.fields, field) < i {
-			continue
-		}
-		if width(groups[len(groups)-1]...)+width(field) > maxRowWidth {
-			groups = append(groups, slices.Clone(t.key))
-		}
-		groups[len(groups)-1] = append(groups[len(groups)-1], field)
-	}
-	return groups
-}
-
 // rows reads all rows that match, sorted by key. No snapshot spans the calls: a
 // row that is inserted or deleted between them is left out, never patched together.
 func (t *table) rows(ctx context.Context, where filter.Expr) ([]system.Row, error) {
-	var joined []system.Row
-	var columns []spec.Field
-	for i, group := range t.columnGroups() {
-		rows, err := t.fetchKeyed(ctx, group, where, noLimit)
-		if err != nil {
-			return nil, err
+	joined, gone, err := t.joinGroups(ctx, where)
+	if err == nil && len(gone) > 0 {
+		// A deleted row does not go a second time. One that does has a key that the calls write differently.
+		goneBefore := gone
+		joined, gone, err = t.joinGroups(ctx, where)
+		for key, field := range gone {
+			if goneBefore[key] != "" {
+				return nil, t.errorf("row %s: field %s did not come back, though the row is still there", key, field)
+			}
 		}
-		if err := t.completeNumbers(ctx, group, rows, where); err != nil {
-			return nil, err
-		}
-		if i == 0 {
-			joined, columns = rows, group
-		} else if joined, err = t.join(joined, rows); err != nil {
-			return nil, err
-		} else {
-			columns = append(columns, group[len(t.key):]...)
-		}
-		if len(joined) == 0 {
-			return nil, nil
-		}
+	}
+	if err != nil {
+		return nil, err
 	}
 	slices.SortFunc(joined, t.compareKeys)
 
+	columns := slices.Clone(t.key)
+	for _, g := range t.groups {
+		columns = append(columns, g.fields[len(t.key):]...)
+	}
 	positions := make([]int, len(t.fields))
 	for i, field := range t.fields {
 		positions[i] = slices.Index(columns, field)
@@ -97,22 +50,53 @@ func (t *table) rows(ctx context.Context, where filter.Expr) ([]system.Row, erro
 
 func (t *table) keyOf(row system.Row) system.Key { return system.KeyOf(row[:len(t.key)]) }
 
-func (t *table) join(left, right []system.Row) ([]system.Row, error) {
-	byKey := make(map[system.Key]system.Row, len(right))
-	for _, row := range right {
-		if byKey[t.keyOf(row)] != nil {
-			return nil, t.errorf("two rows have the key %q, so columns that need more than %d characters cannot be joined: read fewer fields",
-				t.keyOf(row), maxRowWidth)
-		}
-		byKey[t.keyOf(row)] = row
+// joinGroups reads each group. It also returns the rows that a later group lacked, each with a field of that group.
+func (t *table) joinGroups(ctx context.Context, where filter.Expr) (joined []system.Row, gone map[system.Key]string, err error) {
+	if joined, err = t.readGroup(ctx, t.groups[0], where); err != nil {
+		return nil, nil, err
 	}
-	var joined []system.Row
-	for _, row := range left {
-		if more := byKey[t.keyOf(row)]; more != nil {
-			joined = append(joined, append(row, more[len(t.key):]...))
+	gone = map[system.Key]string{}
+	for _, g := range t.groups[1:] {
+		if len(joined) == 0 {
+			break
+		}
+		rows, err := t.readGroup(ctx, g, where)
+		if err != nil {
+			return nil, nil, err
+		}
+		byKey := make(map[system.Key]system.Row, len(rows))
+		for _, row := range rows {
+			byKey[t.keyOf(row)] = row
+		}
+		kept := joined[:0]
+		for _, row := range joined {
+			if more, found := byKey[t.keyOf(row)]; found {
+				kept = append(kept, append(row, more[len(t.key):]...))
+			} else {
+				gone[t.keyOf(row)] = g.fields[len(t.key)].Name
+			}
+		}
+		joined = kept
+	}
+	return joined, gone, nil
+}
+
+func (t *table) readGroup(ctx context.Context, g group, where filter.Expr) ([]system.Row, error) {
+	p, err := t.fetch(ctx, request{group: g, where: where})
+	if err != nil {
+		return nil, err
+	}
+	if len(t.groups) > 1 {
+		seen := make(map[system.Key]bool, len(p.rows))
+		for _, row := range p.rows {
+			key := t.keyOf(row)
+			if seen[key] {
+				return nil, t.errorf("two rows have the key %q, so the columns of several calls cannot be joined: read fewer fields", key)
+			}
+			seen[key] = true
 		}
 	}
-	return joined, nil
+	return p.rows, t.completeNumbers(ctx, p, where)
 }
 
 // compareKeys orders rows as a binary collation does. The database may differ: see scan.split.

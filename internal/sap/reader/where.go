@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sapmigrate/sapmigrate/internal/abap"
 	"github.com/sapmigrate/sapmigrate/internal/filter"
+	"github.com/sapmigrate/sapmigrate/spec"
 )
 
 const lineWidth = 72
@@ -14,10 +16,31 @@ const lineWidth = 72
 // screened matches what newer systems refuse in a condition, even inside a literal.
 var screened = regexp.MustCompile(`(?i)[{}|]|(SELECT|UPDATE|MODIFY|INSERT|DELETE|JOIN|LEFT|RIGHT|EXISTS)[ (]`)
 
+// suspect returns what in a condition trips the screen, if anything does.
+func suspect(where filter.Expr) string {
+	return screened.FindString(strings.Join(tokens(nil, where), " "))
+}
+
 // usable reports whether a value from a table can go back into a condition on any system.
-func usable(value string) bool {
-	return abap.Length(literal(value)) <= lineWidth && !screened.MatchString(value) &&
-		!strings.ContainsFunc(value, func(r rune) bool { return r < ' ' })
+func usable(field spec.Field, value string) bool {
+	return abap.Length(literal(value)) <= lineWidth && !screened.MatchString(value) && !screened.MatchString(field.Name+" ") &&
+		!strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r >= utf8.RuneError && r <= 0xFFFF })
+}
+
+// isFreeText reports whether a part of a field's value is a value too.
+func isFreeText(field spec.Field) bool { return field.Type == spec.Char || field.Type == spec.Sstr }
+
+// beginning returns as much of a text as is usable, with room for one more character.
+func beginning(field spec.Field, value string) string {
+	if !isFreeText(field) {
+		return ""
+	}
+	start := []rune(value)
+	start = start[:min(len(start), lineWidth)]
+	for len(start) > 0 && !usable(field, string(start)+"%") {
+		start = start[:len(start)-1]
+	}
+	return string(start)
 }
 
 // optionLines renders a condition as rows of OPTIONS. Sources disagree on
