@@ -14,13 +14,42 @@ PURE := ./spec/... ./transform/... ./workflows/... ./starter/...
 LINKS_SERVER = go list -test -f '{{range .Deps}}{{if eq . "go.temporal.io/server/temporal"}}{{$$.ImportPath}}{{end}}{{end}}' ./... | sed -e 's/ .*//' -e 's/[._]test$$//'
 RACE         = $(filter-out $(shell $(LINKS_SERVER)),$(shell go list ./...))
 
-.PHONY: build test race vet lint workflowcheck pure fmt tools ci clean
+# The stand-in for SAP's NW RFC library, and the packages with code or tests that need it.
+STANDIN_SOURCE := internal/sap/nwrfc/standin
+STANDIN        := $(CURDIR)/bin/standin
+STANDIN_LIB    := $(STANDIN)/libsapnwrfc.so
+NATIVE         := ./internal/sap/nwrfc/... ./internal/sap/saptest/...
+
+# CGO_CFLAGS and CGO_LDFLAGS would rebuild every cgo package; these variables rebuild none.
+# But then Go's cache knows nothing of the header. The idle flag -D keeps gorfc as compiled
+# with this header apart from gorfc as compiled with another, such as SAP's.
+HEADER_SUM   = $(firstword $(shell cksum $(STANDIN_SOURCE)/sapnwrfc.h))
+WITH_STANDIN = C_INCLUDE_PATH="$(CURDIR)/$(STANDIN_SOURCE)" LIBRARY_PATH="$(STANDIN)" LD_LIBRARY_PATH="$(STANDIN)" \
+	GOFLAGS="$$(go env GOFLAGS) -tags=nwrfc -gcflags=github.com/sap/gorfc/gorfc=-D=standin$(HEADER_SUM)"
+
+.PHONY: build test test-rfc check-rfc rfc-leak standin race vet lint workflowcheck pure fmt tools ci clean
 
 build:
 	go build -o bin/sapmigrate ./cmd/sapmigrate
 
 test:
 	go test ./...
+
+# Go's test cache cannot see a change to the library, hence -count=1.
+test-rfc: standin
+	$(WITH_STANDIN) go test -count=1 ./internal/sap/reader/... ./internal/sap/bapi/...
+	$(WITH_STANDIN) go test -count=1 -race $(NATIVE)
+	$(WITH_STANDIN) go test -count=1 -run OverNativeRFC ./cmd/sapmigrate
+
+check-rfc: standin $(GOLANGCI_LINT)
+	$(WITH_STANDIN) go vet $(NATIVE) ./cmd/sapmigrate
+	$(WITH_STANDIN) $(GOLANGCI_LINT) run $(NATIVE) ./cmd/sapmigrate
+
+rfc-leak: standin
+	$(WITH_STANDIN) go run ./internal/sap/nwrfc/leak
+
+standin: $(STANDIN_LIB)
+	@test ! -e /usr/local/sap/nwrfcsdk || { echo "gorfc would prefer /usr/local/sap/nwrfcsdk to the stand-in: use a machine without it"; exit 1; }
 
 race:
 	go test -race $(RACE)
@@ -42,10 +71,16 @@ fmt:
 
 tools: $(GOLANGCI_LINT) $(WORKFLOWCHECK)
 
-ci: test vet lint workflowcheck pure race
+ci: test vet lint workflowcheck pure race test-rfc check-rfc
 
 clean:
 	rm -rf bin
+
+# gorfc links a second library, for the two functions that the stand-in has in its first.
+$(STANDIN_LIB): $(wildcard $(STANDIN_SOURCE)/*)
+	mkdir -p $(@D)
+	$(CXX) -std=c++17 -O1 -Wall -Wextra -shared -fPIC -pthread -Wl,-soname,$(@F) -o $@ $(filter %.cpp,$^)
+	ln -sf $(@F) $(@D)/libsapucum.so
 
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

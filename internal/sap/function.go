@@ -40,6 +40,8 @@ type Param struct {
 	Class    Class
 	Shape    Shape
 	Optional bool
+	// Default is what the function takes if the parameter is left out, as ABAP source.
+	Default string
 	// TypeName and TypeField name its type in the dictionary.
 	TypeName, TypeField string
 	// Fields holds a record's fields or, for a scalar, the one field named as the

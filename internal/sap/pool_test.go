@@ -29,7 +29,7 @@ func everything(sap.Param) bool { return true }
 func start(t *testing.T, options sim.Options) (*simtest.System, *sap.System) {
 	t.Helper()
 	server := simtest.Start(t, options)
-	return server, saptest.Connect(t, server.URL)
+	return server, saptest.ConnectSOAP(t, server.URL)
 }
 
 // leaseAll takes every session of the pool, each after one call.
@@ -79,7 +79,7 @@ func TestPasswordThatStopsWorkingIsNotSentToCloseSessions(t *testing.T) {
 		server.ServeHTTP(w, r)
 	}))
 	t.Cleanup(front.Close)
-	erp := saptest.Connect(t, front.URL+"?client=100")
+	erp := saptest.ConnectSOAP(t, front.URL+"?client=100")
 	for _, lease := range leaseAll(t, erp) {
 		lease.Return()
 	}

@@ -161,7 +161,7 @@ func (s *System) readFunction(ctx context.Context, name string) (Function, error
 		}
 		param := Param{
 			Name: row["PARAMETER"], Class: Class(row["PARAMCLASS"]), Optional: row["OPTIONAL"] == "X",
-			TypeName: row["TABNAME"], TypeField: row["FIELDNAME"],
+			TypeName: row["TABNAME"], TypeField: row["FIELDNAME"], Default: row["DEFAULT"],
 		}
 		switch abapType := row["EXID"]; {
 		case param.Class == Tables || abapType == "h":

@@ -54,7 +54,7 @@ func TestAnswersThatAreNoResponse(t *testing.T) {
 				_, _ = io.WriteString(w, test.body)
 			}))
 			defer server.Close()
-			_, err := saptest.Connect(t, server.URL+"?client=100").Call(t.Context(), &sap.Function{Name: "RFC_PING"}, sap.Params{})
+			_, err := saptest.ConnectSOAP(t, server.URL+"?client=100").Call(t.Context(), &sap.Function{Name: "RFC_PING"}, sap.Params{})
 			require.ErrorContains(t, err, test.want)
 			assert.Equal(t, test.permanent, fault.IsPermanent(err))
 		})
