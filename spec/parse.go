@@ -79,23 +79,15 @@ func Parse(file string, text []byte) (Definition, error) {
 	return def, nil
 }
 
-// JSON leaves these characters bare. YAML refuses them or, U+0085, folds it into a blank.
-var unprintable = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
-
 // Complete returns a definition that was built in Go as Parse would return it:
 // checked, and with defaults in place of zero values.
 func (d Definition) Complete() (Definition, error) {
-	text, err := asParsable(d)
+	text, err := json.Marshal(d)
 	if err != nil {
 		return Definition{}, err
 	}
 	d, err = Parse("definition", text)
 	return d, withoutLines(err)
-}
-
-func asParsable[T Definition | Wave](value T) ([]byte, error) {
-	text, err := json.Marshal(value)
-	return unprintable.ReplaceAllFunc(text, func(char []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(char)[0]) }), err
 }
 
 // withoutLines is for the problems of a text that nobody has seen.
@@ -139,6 +131,9 @@ func decode[T Definition | Wave](text []byte, into *T) (*shaper, []Problem) {
 func document(text []byte) (*yaml.Node, error) {
 	if len(text) > MaxDefinitionBytes {
 		return nil, fmt.Errorf("larger than %d KiB: keep large value maps in a table and use `from`", MaxDefinitionBytes>>10)
+	}
+	if text, isJSON := asJSON(text); isJSON {
+		return jsonTree(text)
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var first yaml.Node

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -33,6 +34,9 @@ type WaveMigration struct {
 	// DependsOn names other migrations of the wave, by name or by file.
 	DependsOn []string `json:"depends_on,omitempty" yaml:"depends_on"`
 }
+
+// WorkflowID is the id of the wave's runs.
+func (w Wave) WorkflowID() string { return w.Name + "." + w.Cycle }
 
 // Fingerprint is equal for waves that say the same.
 func (w Wave) Fingerprint() string { return fingerprint(w) }
@@ -78,7 +82,7 @@ func ParseWave(file string, text []byte) (Wave, error) {
 // Complete returns a wave that was built in Go as ParseWave would return it.
 func (w Wave) Complete() (Wave, error) {
 	w.Kind = cmp.Or(w.Kind, KindWave)
-	text, err := asParsable(w)
+	text, err := json.Marshal(w)
 	if err != nil {
 		return Wave{}, err
 	}
