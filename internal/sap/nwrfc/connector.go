@@ -4,8 +4,10 @@ package nwrfc
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/sap/gorfc/gorfc"
@@ -27,6 +29,10 @@ type connector struct {
 // NewConnector takes a URL such as rfc://host?sysnr=00&client=100. Each of its
 // parameters goes to SAP's library. An error's text continues "the URL …".
 func NewConnector(location *url.URL) (sap.Connector, error) {
+	// Elsewhere, the guard against strings that gorfc cuts short cannot be linked.
+	if runtime.GOOS != "linux" {
+		return nil, errors.New("is rfc://, which sapmigrate speaks on Linux only")
+	}
 	address, err := parseAddress(location)
 	if err != nil {
 		return nil, err

@@ -14,7 +14,13 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-var errOtherShape = errors.New("SAP's library has left it out, or knows it in another shape")
+// What nul_linux.go puts into a STRING. Unicode keeps these two for a program's own use.
+const maskedNUL, maskedMask = "\uFDD0", "\uFDD1"
+
+var (
+	errOtherShape = errors.New("SAP's library has left it out, or knows it in another shape")
+	errMasked     = errors.New("it holds U+FDD0, U+FDD1 or, in a field of unknown type, NUL, and gorfc cannot receive it whole")
+)
 
 // decodeAnswer picks what the caller has asked for from gorfc's results, which hold every output.
 func decodeAnswer(function *sap.Function, in sap.Params, results map[string]any) (sap.Params, error) {
@@ -103,10 +109,21 @@ func decodeValue(param *sap.Param, name string, result any) (string, error) {
 func decodeText(param *sap.Param, name, text string) (string, error) {
 	switch field, _ := param.Field(name); {
 	case field.Type == spec.Strg:
-		return text, nil
+		return unmask(text)
+	case field.Type == spec.Sstr:
+		return unmask(strings.TrimRight(text, " "))
+	case field.Type == "" && strings.ContainsAny(text, maskedNUL+maskedMask):
+		return "", errMasked
 	case abap.IsPacked(field.Type):
 		// gorfc ignores most errors in reading a packed number.
 		return abap.Fit(field, text)
 	}
 	return strings.TrimRight(text, " "), nil
+}
+
+func unmask(text string) (string, error) {
+	if strings.Contains(text, maskedMask) {
+		return "", errMasked
+	}
+	return strings.ReplaceAll(text, maskedNUL, "\x00"), nil
 }

@@ -97,21 +97,23 @@ func TestWhatGorfcCannotSendIsNamedAndEndsTheUnit(t *testing.T) {
 func TestWhatGorfcCannotReceiveIsNamed(t *testing.T) {
 	for _, test := range []struct{ from, to, want string }{
 		{"12:00:00", "24:00:00", `TIMS value "240000", in ROWS-CLOCK`},
+		{">note<", ">\uFDD0<", "parameter ROWS: row 1: field NOTE: it holds U+FDD0"},
 		{"2024-03-15", "2024-02-30", `DATS value "20240230", in ROWS-DAY`},
 	} {
 		f := start(t, sim.Options{}).rewriting(test.from, test.to)
-		_, err := f.send(f.open(), sap.Record{"ID": "1", "CLOCK": "120000", "DAY": "20240315"})
+		_, err := f.send(f.open(), sap.Record{"ID": "1", "CLOCK": "120000", "DAY": "20240315", "NOTE": "note"})
 		require.ErrorContains(t, err, test.want)
 		assert.True(t, fault.IsPermanent(err))
 		assert.Zero(t, f.Sessions())
 	}
 }
 
-func TestALargeIntegerAndATrailingNULAreReceivedWhole(t *testing.T) {
+func TestALargeIntegerAndNULsAreReceivedWhole(t *testing.T) {
 	f := start(t, sim.Options{}).rewriting("<LONG>7<", "<LONG>9223372036854775807<")
 	assert.Equal(t, "9223372036854775807", f.queue(f.open(), sap.Record{"ID": "1", "LONG": "7"}).Tables["ROWS"][0]["LONG"])
-	f = f.rewriting(">ab<", ">ab&#0;<")
-	assert.Equal(t, "ab\x00", f.queue(f.open(), sap.Record{"ID": "1", "/NS/TEXT": "ab"}).Tables["ROWS"][0]["/NS/TEXT"])
+	f = f.rewriting(">ab<", ">a&#0;b&#0;<")
+	returned := f.queue(f.open(), sap.Record{"ID": "1", "/NS/TEXT": "ab", "NOTE": "ab"}).Tables["ROWS"][0]
+	assert.Subset(t, returned, sap.Record{"/NS/TEXT": "a\x00b\x00", "NOTE": "a\x00b\x00"})
 }
 
 func TestAnUnreadableAnswerToACommitCountsAsNone(t *testing.T) {

@@ -51,7 +51,7 @@ func main() {
 		if err != nil {
 			log.Fatalf("%s: %v", s.name, err)
 		}
-		fmt.Printf("%-24s%6.1f\n", s.name, float64(lost)/1e6)
+		fmt.Printf("%-24s%6.1f\n", s.name, float64(max(lost, 0))/1e6)
 	}
 }
 
