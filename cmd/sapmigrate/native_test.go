@@ -1,0 +1,63 @@
+//go:build nwrfc
+
+package main
+
+import (
+	"net/url"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sapmigrate/sapmigrate/examples"
+	"github.com/sapmigrate/sapmigrate/internal/sap/saptest"
+	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// newNativeSite is a site whose commands reach both simulators through gorfc and the stand-in.
+func newNativeSite(t *testing.T, objects int) *site {
+	t.Helper()
+	s := newSite(t, objects, sim.Options{})
+	s.set("LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH"))
+	for name, address := range map[string]string{"ECC": s.ecc.URL, "S4": s.s4.URL} {
+		parsed, err := url.Parse(address)
+		require.NoError(t, err)
+		s.name(name, saptest.NativeURL(parsed).String())
+	}
+	return s
+}
+
+func TestTheShippedDefinitionsRunOverNativeRFC(t *testing.T) {
+	s := newNativeSite(t, 6)
+	d := s.dev()
+	for _, object := range examples.Objects {
+		s.define(object)
+		count := 6
+		if object == "business-partner" {
+			count = 12
+		}
+		s.requireClean(d.migrate(object+".yaml"), spec.Counts{Selected: count, Loaded: count})
+	}
+	require.Equal(t, s.ecc.Rows("ZRATES"), s.s4.Rows("ZRATES"))
+}
+
+func TestLostCommitsLoadNothingTwiceOverNativeRFC(t *testing.T) {
+	s := newNativeSite(t, 10)
+	s.define("business-partner", hurry)
+	faults := map[int]sim.Fault{4: {DropAnswer: true}, 12: {DropRequest: true}}
+	s.s4.Intercept(func(call sim.Call) sim.Fault {
+		if call.Function == commit {
+			return faults[call.Ordinal]
+		}
+		return sim.Fault{}
+	})
+
+	s.requireClean(s.dev().migrate("business-partner.yaml"), spec.Counts{Selected: 20, Loaded: 20})
+	s.requirePartnersOnce(20)
+}
+
+func TestASystemIsCheckedOverNativeRFC(t *testing.T) {
+	s := newNativeSite(t, 1)
+	require.Contains(t, s.succeed("check", "s4", "--tables", "MARA").stdout.String(), "S4H")
+}
