@@ -1,0 +1,2 @@
+# The server needs this file, and sapmigrate needs no setting in it.
+{}

@@ -1,0 +1,23 @@
+# The suites that have a ledger or a store. Each runs on SQLite and a folder in `make test`.
+BACKEND_SUITES := ./internal/ledger ./internal/store ./internal/migrationtest
+
+# The folder of workflows/testdata that `make record` writes. A release's is never written again.
+HISTORIES ?= v1
+
+.PHONY: test-cluster check-compose record record-format
+
+# It needs initdb, postgres, minio and docker-compose on the PATH: see .ci/install-services.
+# Go's test cache cannot see the servers, hence -count=1.
+test-cluster: check-compose
+	TEST_BACKENDS=postgres,s3 go test -count=1 $(BACKEND_SUITES)
+	TEST_BACKENDS=postgres,s3 go test -count=1 -run '^TestInACluster' ./cmd/sapmigrate
+
+check-compose:
+	docker-compose --env-file /dev/null -f docker-compose.yml config --quiet
+
+record:
+	RECORD_HISTORIES="$(CURDIR)/workflows/testdata/$(HISTORIES)" go test -count=1 -run '^TestRecordHistories$$' ./cmd/sapmigrate
+
+# Only for a format that has not been released.
+record-format:
+	RECORD_FORMAT=testdata/format1 go test -count=1 -run '^TestRecordFormat$$' ./internal/migrationtest
