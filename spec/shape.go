@@ -10,8 +10,11 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// maxNodes bounds a definition after its aliases are expanded.
-const maxNodes = 200_000
+// These bound a definition after its aliases are expanded.
+const (
+	maxNodes     = 200_000
+	maxTextBytes = 4 * MaxDefinitionBytes
+)
 
 // shaper walks a YAML tree beside the Go type that it will be decoded into. It
 // reports unknown keys and wrong shapes with their lines, and returns a tree
@@ -20,6 +23,7 @@ type shaper struct {
 	lines    map[string]int
 	problems []Problem
 	nodes    int
+	bytes    int
 }
 
 func newShaper() *shaper { return &shaper{lines: map[string]int{}} }
@@ -46,11 +50,19 @@ func (s *shaper) fail(node *yaml.Node, path, format string, args ...any) *yaml.N
 
 // spend counts a node against the limit and reports whether to go on.
 func (s *shaper) spend(node *yaml.Node) bool {
-	if s.nodes++; s.nodes == maxNodes {
-		s.fail(node, "", "more than %d values once aliases are expanded", maxNodes)
+	if s.exhausted() {
+		return false
 	}
-	return s.nodes < maxNodes
+	s.nodes, s.bytes = s.nodes+1, s.bytes+len(resolved(node).Value)
+	if s.nodes >= maxNodes {
+		s.fail(node, "", "more than %d values once aliases are expanded", maxNodes)
+	} else if s.bytes >= maxTextBytes {
+		s.fail(node, "", "more than %d KiB of text once aliases are expanded", maxTextBytes>>10)
+	}
+	return !s.exhausted()
 }
+
+func (s *shaper) exhausted() bool { return s.nodes >= maxNodes || s.bytes >= maxTextBytes }
 
 func (s *shaper) value(node *yaml.Node, t reflect.Type, path string) *yaml.Node {
 	if !s.spend(node) {
@@ -147,7 +159,7 @@ func (s *shaper) pairs(node *yaml.Node, path string, depth int) []pair {
 	const maxMergeDepth = 20
 	var own, merged []pair
 	seen := map[string]int{}
-	for i := 0; i < len(node.Content) && s.spend(node); i += 2 {
+	for i := 0; i < len(node.Content) && s.spend(node.Content[i]); i += 2 {
 		key, value := resolved(node.Content[i]), resolved(node.Content[i+1])
 		switch {
 		case key.Tag == "!!merge" && value.Kind == yaml.MappingNode && depth < maxMergeDepth:

@@ -216,6 +216,9 @@ func (s *session) read(function *sap.Function, response *http.Response) (sap.Par
 			host, response.Status, servicePath)
 	}
 	body := &io.LimitedReader{R: response.Body, N: maxAnswerBytes}
+	if response.ContentLength >= maxAnswerBytes {
+		body.N = 0
+	}
 	out, err := decodeAnswer(function, body)
 	if body.N == 0 {
 		return sap.Params{}, fault.Permanentf("the answer to %s is larger than %d MiB", function.Name, maxAnswerBytes>>20)
