@@ -42,6 +42,20 @@ func (w *Worker) ready(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = w.env.Store.ID()
-	return errors.Join(ledger.Ping(ctx), err)
+	return errors.Join(ledger.Ping(ctx), w.pingStore(ctx))
+}
+
+// pingStore gives up sooner than the store does, which waits minutes for a bucket.
+func (w *Worker) pingStore(ctx context.Context) error {
+	answer := make(chan error, 1)
+	go func() {
+		_, err := w.env.Store.ID()
+		answer <- err
+	}()
+	select {
+	case err := <-answer:
+		return err
+	case <-ctx.Done():
+		return fmt.Errorf("store %s: %w", w.env.Store.Path(""), ctx.Err())
+	}
 }

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"regexp"
 	"sync"
 
 	"github.com/caarlos0/env/v11"
@@ -21,6 +21,8 @@ import (
 
 const prefix = "SAPMIGRATE_"
 
+var connectionString = regexp.MustCompile(`(?i)://|^postgres(ql)?:|(^|[\s;])(host|dbname|password)\s*=`)
+
 // Variables holds environment variables by name.
 type Variables = map[string]string
 
@@ -30,6 +32,9 @@ type Settings struct {
 	Ledger   string `env:"LEDGER"`
 	Store    string `env:"STORE"`
 	LogLevel string `env:"LOG_LEVEL"`
+	// WebhookURL is told when a run waits or ends, with a link below UIURL if that is set.
+	WebhookURL string `env:"WEBHOOK_URL"`
+	UIURL      string `env:"UI_URL"`
 }
 
 // Environment is what one worker or command can reach.
@@ -55,7 +60,8 @@ func New(variables Variables) (*Environment, error) {
 	if err != nil {
 		return nil, err
 	}
-	if strings.Contains(settings.Ledger, "://") && !ledger.IsURL(settings.Ledger) {
+	// Taken for a path, a connection string would become a file's name, password and all.
+	if connectionString.MatchString(settings.Ledger) && !ledger.IsURL(settings.Ledger) {
 		return nil, fmt.Errorf("%sLEDGER must be a postgres:// URL, or the path of a SQLite file", prefix)
 	}
 	settings.Ledger = cmp.Or(settings.Ledger, filepath.Join(settings.Home, "ledger.db"))

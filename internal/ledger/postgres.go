@@ -39,13 +39,17 @@ var postgresDialect = dialect{
 
 func openPostgres(address string) (*Ledger, error) {
 	config, err := pgx.ParseConfig(address)
-	if err != nil {
-		// The parser's own message may quote the password.
-		return nil, errors.New("the ledger's URL cannot be read: it must be like postgres://user:password@host:5432/database?sslmode=verify-full")
+	// The parser's own message may quote the password. One with a bare / ends up in the database's name.
+	if err != nil || strings.Contains(config.Database, "@") {
+		return nil, errors.New("the ledger's URL cannot be read: it must be like postgres://user:password@host:5432/database?sslmode=verify-full, with the password percent-encoded")
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, postgresPatience)
 	// A worker that freezes within a transaction must not hold its rows against the one that takes over.
 	config.RuntimeParams["idle_in_transaction_session_timeout"] = fmt.Sprint(postgresPatience.Milliseconds())
+	// Nor may a machine that has vanished keep its locks for the two hours that TCP allows by default.
+	for name, value := range map[string]string{"tcp_keepalives_idle": "30", "tcp_keepalives_interval": "10", "tcp_keepalives_count": "3"} {
+		config.RuntimeParams[name] = cmp.Or(config.RuntimeParams[name], value)
+	}
 	// Whatever the server's defaults, a write is on disk before the call that it announces.
 	if config.RuntimeParams["synchronous_commit"] != "remote_apply" {
 		config.RuntimeParams["synchronous_commit"] = "on"
