@@ -5,6 +5,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/dryrun"
 	"github.com/sapmigrate/sapmigrate/internal/inspect"
+	"github.com/sapmigrate/sapmigrate/internal/mask"
 	"github.com/sapmigrate/sapmigrate/internal/snapshot"
 	"github.com/sapmigrate/sapmigrate/internal/step"
 )
@@ -22,7 +23,8 @@ func (a *Activities) extract(ctx context.Context, input step.DryRun) (step.None,
 	if err != nil {
 		return step.None{}, err
 	}
-	return step.None{}, a.snapshot(input.Snapshot).Extract(ctx, m.Model, m.Systems)
+	err = a.snapshot(input.Snapshot).Extract(ctx, m.Model, m.Systems)
+	return step.None{}, mask.For(m.Definition, m.Mapping.Layout).Error(err)
 }
 
 func (a *Activities) freezePlan(ctx context.Context, input step.DryRun) (step.Frozen, error) {
@@ -36,7 +38,7 @@ func (a *Activities) freezePlan(ctx context.Context, input step.DryRun) (step.Fr
 	}
 	result, err := dryrun.Freeze(ctx, m, a.snapshot(input.Snapshot), ledger)
 	if err != nil {
-		return step.Frozen{}, err
+		return step.Frozen{}, mask.For(m.Definition, m.Mapping.Layout).Error(err)
 	}
 	return step.Frozen{PlanID: result.Plan.ID, Digest: result.Plan.Digest(), Preview: maskOf(result.Plan).Preview(result.Preview)}, nil
 }

@@ -45,7 +45,7 @@ func (a *Activities) Reconcile(ctx context.Context, request step.Plan) (spec.Aud
 		return spec.Audit{}, err
 	}
 	audit, err := reconcile.Run(ctx, frozen, book, target)
-	return maskOf(frozen).Audit(audit), err
+	return maskOf(frozen).Audit(audit), maskOf(frozen).Error(err)
 }
 
 func maskOf(frozen *plan.Plan) mask.Mask { return mask.For(frozen.Definition, frozen.Layout) }

@@ -3,6 +3,7 @@
 package mask
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -53,6 +54,26 @@ func Check(def spec.Definition, layout *system.Layout, keyFields []string) []str
 			problems = append(problems, fmt.Sprintf("mask: %s is part of the key, by which objects are named", name))
 		} else if !mapped {
 			problems = append(problems, fmt.Sprintf("mask: no entry has the source_field %s", name))
+		}
+	}
+	return append(problems, checkExpressions(def)...)
+}
+
+// checkExpressions finds the entries that would show a masked field under another name.
+func checkExpressions(def spec.Definition) []string {
+	entries := slices.Clone(def.FieldMapping)
+	for _, child := range def.Children {
+		entries = append(entries, child.FieldMapping...)
+	}
+	var problems []string
+	for _, entry := range entries {
+		for _, transform := range entry.Transform {
+			words := identifier.FindAllString(strings.ToUpper(transform.Config.SQL), -1)
+			at := slices.IndexFunc(def.Mask, func(name string) bool { return slices.Contains(words, name) })
+			if at >= 0 && !slices.Contains(def.Mask, entry.SourceField) {
+				problems = append(problems, fmt.Sprintf("mask: the expression for %s reads %s, so give its entry that source_field",
+					cmp.Or(entry.TargetField, entry.BAPIField), def.Mask[at]))
+			}
 		}
 	}
 	return problems
@@ -140,7 +161,7 @@ func (m Mask) Audit(audit spec.Audit) spec.Audit {
 
 // Error masks the values that an error quotes.
 func (m Mask) Error(err error) error {
-	if len(m.sources) == 0 {
+	if err == nil || len(m.sources) == 0 {
 		return err
 	}
 	masked := errors.New(quoted.ReplaceAllString(err.Error(), `"`+hidden+`"`))
@@ -150,4 +171,8 @@ func (m Mask) Error(err error) error {
 	return masked
 }
 
-var quoted = regexp.MustCompile(`"(\\.|[^"\\])*"`)
+var (
+	// SQL's and SAP's messages use single quotes and do not escape them, so those count from the first to the last.
+	quoted     = regexp.MustCompile(`(?s)"(\\.|[^"\\])*"|\B'.*'`)
+	identifier = regexp.MustCompile(`(/\w+/)?\w+`)
+)
