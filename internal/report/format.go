@@ -1,0 +1,66 @@
+package report
+
+import (
+	"math/big"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// absent stands in a cell that has no value.
+const absent = "–"
+
+func number(n int) string { return amount(strconv.Itoa(n)) }
+
+// amount groups the whole part of a decimal number in threes, and changes no digit.
+func amount(decimal string) string {
+	unsigned := strings.TrimPrefix(decimal, "-")
+	whole, _, _ := strings.Cut(unsigned, ".")
+	if strings.Trim(whole, "0123456789") != "" {
+		return decimal
+	}
+	sign := len(decimal) - len(unsigned)
+	for at := sign + len(whole) - 3; at > sign; at -= 3 {
+		decimal = decimal[:at] + "," + decimal[at:]
+	}
+	return decimal
+}
+
+func counted(n int, noun string) string {
+	return number(n) + strings.TrimPrefix(spec.Plural(n, noun), strconv.Itoa(n))
+}
+
+// balanced reports whether both sums of a total are the same number, with whatever decimals.
+func balanced(total spec.Total) bool {
+	expected, validExpected := new(big.Rat).SetString(total.Expected)
+	found, validFound := new(big.Rat).SetString(total.Found)
+	return validExpected && validFound && expected.Cmp(found) == 0
+}
+
+func moment(t time.Time) string {
+	if t.IsZero() {
+		return absent
+	}
+	return t.UTC().Format(time.DateTime) + " UTC"
+}
+
+func lasted(from, to time.Time) string {
+	if from.IsZero() || to.IsZero() {
+		return absent
+	}
+	d := to.Sub(from)
+	if d < time.Minute {
+		return d.Round(time.Millisecond).String()
+	}
+	return d.Round(time.Second).String()
+}
+
+// shortened keeps a name inside a drawing. The tables have it whole.
+func shortened(name string, most int) string {
+	if runes := []rune(name); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return name
+}

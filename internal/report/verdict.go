@@ -1,0 +1,94 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// tone is a class of the style sheet. Words always say the same, for paper in black and white.
+type tone string
+
+const (
+	good    tone = "good"
+	warning tone = "warning"
+	bad     tone = "bad"
+	neutral tone = "neutral"
+)
+
+func agreementOf(s spec.Status) spec.Agreement {
+	if s.Reconciliation == nil {
+		return ""
+	}
+	return s.Reconciliation.Status
+}
+
+// Result gives status and reconciliation, which mislead when read apart.
+func (r *Report) Result() string { return result(r.Status.Status, agreementOf(r.Status)) }
+
+// Result gives status and reconciliation, which mislead when read apart.
+func (o Other) Result() string { return result(o.Status, o.Agreement) }
+
+func result(outcome spec.Outcome, agreement spec.Agreement) string {
+	status := string(cmp.Or(outcome, "unknown"))
+	if agreement == "" {
+		return status + ", not reconciled"
+	}
+	return status + ", reconciliation " + string(agreement)
+}
+
+// toneOf is good only for a run that has loaded everything and found it all again.
+func toneOf(r *Report) tone {
+	switch outcome := r.Status.Status; {
+	case outcome == spec.Completed && r.Clean() && len(r.Notices) == 0:
+		for _, migration := range r.Migrations {
+			if toneOf(migration) != good {
+				return warning
+			}
+		}
+		return good
+	case outcome == spec.Failed || outcome == spec.Blocked || agreementOf(r.Status) == spec.Mismatch:
+		return bad
+	case r.Load == nil && r.Counts.Loaded == 0 && r.Error == "":
+		return neutral
+	}
+	return warning
+}
+
+var outcomeMeans = map[spec.Outcome]string{
+	spec.Blocked:   "Validation found an error, and nothing was sent.",
+	spec.Previewed: "This was a dry run, and nothing was loaded.",
+	spec.Declined:  "The plan was declined.",
+	spec.Expired:   "Nobody decided on the plan in time.",
+	spec.Cancelled: "The run was cancelled.",
+	spec.Held:      "The migration was not started, because one that it depends on has not loaded.",
+}
+
+// finding says in sentences what the run has done, and how far that was checked.
+func finding(r *Report) string {
+	sentences := []string{outcomeMeans[r.Status.Status]}
+	if c := r.Counts; c.Selected > 0 {
+		there := c.Loaded + c.Skipped
+		sentences = append(sentences, fmt.Sprintf("Loaded in this cycle: %s of %s.", number(there), counted(c.Selected, "selected object")))
+		if there < c.Selected {
+			sentences = append(sentences, fmt.Sprintf("Rejected, in doubt or pending: %s.", number(c.Selected-there)))
+		}
+	}
+	uncounted := 0
+	for _, migration := range r.Migrations {
+		if migration.Preview == nil {
+			uncounted++
+		}
+	}
+	if uncounted > 0 {
+		sentences = append(sentences, "These figures leave out "+counted(uncounted, "migration")+" that never came as far as a plan.")
+	}
+	if found := r.Reconciliation; found == nil {
+		sentences = append(sentences, "Nothing was compared with the target.")
+	} else {
+		sentences = append(sentences, fmt.Sprintf("Read back from the target and found equal: %s of %s.", number(found.Matched), number(found.Compared)))
+	}
+	return strings.TrimSpace(strings.Join(sentences, " "))
+}
