@@ -49,7 +49,7 @@ func (a *app) pruneCommand() *cobra.Command {
 		},
 	}
 	command.Flags().DurationVar(&age, "older-than", 30*24*time.Hour, "remove only what was last written before this")
-	command.Flags().BoolVar(&plans, "plans", false, "remove frozen plans too; their runs can then no longer load, or be reconciled or reported on")
+	command.Flags().BoolVar(&plans, "plans", false, "remove frozen plans too; their runs can then no longer load, be reconciled or write their rejects; report still works")
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "only list what would go")
 	return command
 }

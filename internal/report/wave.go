@@ -81,7 +81,7 @@ func bend(x, fromY, toY int) string {
 }
 
 const (
-	timelineLeft = 190
+	timelineLeft = 220
 	laneHeight   = 28
 )
 
