@@ -38,6 +38,8 @@ func New(env *environment.Environment) *Activities {
 
 // Register adds every activity to a worker.
 func (a *Activities) Register(w worker.ActivityRegistry) {
+	register(a, w, step.FindFeatures, a.findFeatures)
+	register(a, w, step.Notify, a.notify)
 	register(a, w, step.MapFields, a.mapFields)
 	register(a, w, step.SuggestTransforms, a.suggestTransforms)
 	register(a, w, step.Validate, a.validate)

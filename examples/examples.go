@@ -10,3 +10,6 @@ var Files embed.FS
 
 // Objects lists the definitions in an order in which each finds loaded what it refers to.
 var Objects = []string{"material", "business-partner", "sales-order", "purchase-order", "accounting-document", "sales-order-change", "rates"}
+
+// InWave lists the definitions that wave.yaml names.
+var InWave = Objects[:5]

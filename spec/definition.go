@@ -164,6 +164,9 @@ type Timeouts struct {
 	Retry Duration `json:"retry,omitempty" yaml:"retry"`
 }
 
+// WorkflowID is the id of the definition's runs. Temporal keeps only one run of an id open at a time.
+func (d Definition) WorkflowID() string { return d.Name + "." + d.Cycle }
+
 // TableForm reports whether a call carries a batch of rows rather than one object.
 func (d Definition) TableForm() bool { return d.BAPITableParam != "" }
 

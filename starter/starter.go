@@ -37,37 +37,75 @@ type Run struct {
 	RunID string `json:"run_id"`
 }
 
-// ID is the id of a definition's runs. Temporal keeps only one run of an id open at a time.
-func ID(def spec.Definition) string { return def.Name + "." + def.Cycle }
-
 // Start checks a definition and starts its run.
 func (c *Client) Start(ctx context.Context, def spec.Definition) (Run, error) {
-	def, err := def.Complete()
+	launch, err := LaunchOf(def)
 	if err != nil {
 		return Run{}, err
 	}
+	return c.Launch(ctx, launch)
+}
+
+// StartWave checks a wave and starts it.
+func (c *Client) StartWave(ctx context.Context, wave spec.Wave) (Run, error) {
+	launch, err := LaunchOfWave(wave)
+	if err != nil {
+		return Run{}, err
+	}
+	return c.Launch(ctx, launch)
+}
+
+// Launch is a checked definition or wave, ready to start.
+type Launch struct {
+	workflow string
+	input    any
+	summary  spec.Summary
+	request  request
+}
+
+func (l Launch) memo() map[string]any {
+	memo := map[string]any{spec.MemoSummary: l.summary}
+	if l.request.ID != "" {
+		memo[memoRequest] = l.request
+	}
+	return memo
+}
+
+// LaunchOf checks a definition.
+func LaunchOf(def spec.Definition) (Launch, error) {
+	def, err := def.Complete()
+	summary := spec.Summary{ID: def.WorkflowID(), Name: def.Name, Cycle: def.Cycle, Definition: def.Fingerprint(), State: spec.StateMapping}
+	return Launch{workflow: spec.WorkflowMigration, input: def, summary: summary}, err
+}
+
+// LaunchOfWave checks a wave.
+func LaunchOfWave(wave spec.Wave) (Launch, error) {
+	wave, err := wave.Complete()
+	summary := spec.Summary{ID: wave.WorkflowID(), Name: wave.Name, Cycle: wave.Cycle, Definition: wave.Fingerprint(), State: spec.StateQueued}
+	return Launch{workflow: spec.WorkflowWave, input: wave, summary: summary}, err
+}
+
+// Launch starts a run, or fails with ErrAlreadyOpen and the run that is open.
+func (c *Client) Launch(ctx context.Context, launch Launch) (Run, error) {
+	id := launch.summary.ID
 	started, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID: ID(def), TaskQueue: spec.TaskQueue, WorkflowExecutionErrorWhenAlreadyStarted: true,
-		Memo: map[string]any{spec.MemoSummary: spec.Summary{Name: def.Name, Cycle: def.Cycle, Definition: def.Fingerprint(), State: spec.StateMapping}},
-	}, spec.WorkflowMigration, def)
+		ID: id, TaskQueue: spec.TaskQueue, WorkflowExecutionErrorWhenAlreadyStarted: true, Memo: launch.memo(),
+	}, launch.workflow, launch.input)
 	if open, found := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); found {
-		return Run{ID: ID(def), RunID: open.RunId}, fmt.Errorf("%s: %w", ID(def), ErrAlreadyOpen)
+		return Run{ID: id, RunID: open.RunId}, fmt.Errorf("%s: %w", id, ErrAlreadyOpen)
 	} else if err != nil {
 		return Run{}, err
 	}
 	return Run{ID: started.GetID(), RunID: started.GetRunID()}, nil
 }
 
-// StartOrAttach is Start, but returns the open run if that has the same definition.
-func (c *Client) StartOrAttach(ctx context.Context, def spec.Definition) (run Run, attached bool, err error) {
-	if def, err = def.Complete(); err != nil {
-		return Run{}, false, err
-	}
-	if run, err = c.Start(ctx, def); !errors.Is(err, ErrAlreadyOpen) {
+// LaunchOrAttach is Launch, but returns the open run if that has the same definition.
+func (c *Client) LaunchOrAttach(ctx context.Context, launch Launch) (run Run, attached bool, err error) {
+	if run, err = c.Launch(ctx, launch); !errors.Is(err, ErrAlreadyOpen) {
 		return run, false, err
 	}
 	open, err := c.Summary(ctx, run)
-	if err == nil && open.Definition != def.Fingerprint() {
+	if err == nil && open.Definition != launch.summary.Definition {
 		err = fmt.Errorf("%s: %w", run.ID, ErrChanged)
 	}
 	return run, err == nil, err
@@ -75,29 +113,44 @@ func (c *Client) StartOrAttach(ctx context.Context, def spec.Definition) (run Ru
 
 // Approve lets a run load the plan that the decision quotes. It needs a worker, and fails with ErrRefused and the reason.
 func (c *Client) Approve(ctx context.Context, run Run, decision spec.Decision) (spec.Verdict, error) {
-	return c.decide(ctx, run, spec.SignalApprove, decision)
+	return update[spec.Verdict](ctx, c, run, spec.SignalApprove, decision)
 }
 
 // Reject ends a run that awaits approval.
 func (c *Client) Reject(ctx context.Context, run Run, decision spec.Decision) (spec.Verdict, error) {
-	return c.decide(ctx, run, spec.SignalReject, decision)
+	return update[spec.Verdict](ctx, c, run, spec.SignalReject, decision)
 }
 
-func (c *Client) decide(ctx context.Context, run Run, name string, decision spec.Decision) (spec.Verdict, error) {
-	var verdict spec.Verdict
+// Pause lets the batches that have begun finish, and starts no more. Before the load, it makes that begin paused.
+func (c *Client) Pause(ctx context.Context, run Run, control spec.Control) (spec.Intervention, error) {
+	return update[spec.Intervention](ctx, c, run, spec.SignalPause, control)
+}
+
+// Resume ends a pause.
+func (c *Client) Resume(ctx context.Context, run Run, control spec.Control) (spec.Intervention, error) {
+	return update[spec.Intervention](ctx, c, run, spec.SignalResume, control)
+}
+
+// SetSessions changes how many batches load at a time.
+func (c *Client) SetSessions(ctx context.Context, run Run, control spec.Control) (spec.Intervention, error) {
+	return update[spec.Intervention](ctx, c, run, spec.SignalSetSessions, control)
+}
+
+func update[Answer, Request any](ctx context.Context, c *Client, run Run, name string, request Request) (Answer, error) {
+	var answer Answer
 	if err := c.checkOpen(ctx, run); err != nil {
-		return verdict, err
+		return answer, err
 	}
-	update, err := c.temporal.UpdateWorkflow(ctx, client.UpdateWorkflowOptions{
-		WorkflowID: run.ID, RunID: run.RunID, UpdateName: name, Args: []any{decision}, WaitForStage: client.WorkflowUpdateStageCompleted,
+	handle, err := c.temporal.UpdateWorkflow(ctx, client.UpdateWorkflowOptions{
+		WorkflowID: run.ID, RunID: run.RunID, UpdateName: name, Args: []any{request}, WaitForStage: client.WorkflowUpdateStageCompleted,
 	})
 	if err == nil {
-		err = update.Get(ctx, &verdict)
+		err = handle.Get(ctx, &answer)
 	}
 	if refusal, found := errors.AsType[*temporal.ApplicationError](err); found && refusal.Type() == spec.ErrorRefused {
 		err = fmt.Errorf("%w: %s", ErrRefused, refusal.Message())
 	}
-	return verdict, err
+	return answer, err
 }
 
 // Cancel asks a run to stop. One that has begun to load still reconciles what it has done.

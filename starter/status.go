@@ -26,10 +26,14 @@ const (
 func (c *Client) describe(ctx context.Context, run Run) (*workflow.WorkflowExecutionInfo, error) {
 	described, err := c.temporal.DescribeWorkflowExecution(ctx, run.ID, run.RunID)
 	if errors.As(err, new(*serviceerror.NotFound)) || errors.As(err, new(*serviceerror.InvalidArgument)) ||
-		(err == nil && described.GetWorkflowExecutionInfo().GetType().GetName() != spec.WorkflowMigration) {
+		(err == nil && !isRun(described.GetWorkflowExecutionInfo())) {
 		return nil, fmt.Errorf("%s: %w; `sapmigrate list` shows the ids", run.ID, ErrNotFound)
 	}
 	return described.GetWorkflowExecutionInfo(), err
+}
+
+func isRun(info *workflow.WorkflowExecutionInfo) bool {
+	return info.GetType().GetName() == spec.WorkflowMigration || info.GetType().GetName() == spec.WorkflowWave
 }
 
 // Summary returns what a run last noted of itself. It needs no worker.
@@ -122,7 +126,7 @@ func (c *Client) Watch(ctx context.Context, run Run, see func(spec.Status) error
 // List returns up to limit runs, newest first. It can lag a moment behind Status.
 func (c *Client) List(ctx context.Context, limit int) ([]spec.Summary, error) {
 	summaries := []spec.Summary{}
-	request := &workflowservice.ListWorkflowExecutionsRequest{Query: "WorkflowType = '" + spec.WorkflowMigration + "'"}
+	request := &workflowservice.ListWorkflowExecutionsRequest{Query: fmt.Sprintf("WorkflowType IN ('%s', '%s')", spec.WorkflowMigration, spec.WorkflowWave)}
 	for {
 		page, err := c.temporal.ListWorkflow(ctx, request)
 		if err != nil {

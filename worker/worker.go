@@ -49,12 +49,15 @@ func Start(temporal client.Client, options Options) (*Worker, error) {
 	}
 	env.Metrics = metrics.New()
 	w := worker.New(temporal, spec.TaskQueue, worker.Options{
+		// Else the worker that runs a workflow gets its steps too: no other would share the load, or get a step that it refuses.
+		DisableEagerActivities:       true,
 		LocalActivityWorkerOnly:      options.WorkflowsOnly,
 		MaxHeartbeatThrottleInterval: activities.HeartbeatInterval,
 		StickyScheduleToStartTimeout: stickyTimeout,
 		WorkerStopTimeout:            stopTimeout,
 	})
 	w.RegisterWorkflowWithOptions(workflows.Migration, workflow.RegisterOptions{Name: spec.WorkflowMigration})
+	w.RegisterWorkflowWithOptions(workflows.Wave, workflow.RegisterOptions{Name: spec.WorkflowWave})
 	w.RegisterWorkflowWithOptions(workflows.LoadSegment, workflow.RegisterOptions{Name: workflows.WorkflowLoadSegment})
 	w.RegisterWorkflowWithOptions(workflows.Inspection, workflow.RegisterOptions{Name: spec.WorkflowInspection})
 	w.RegisterWorkflowWithOptions(workflows.Reconciliation, workflow.RegisterOptions{Name: spec.WorkflowReconciliation})

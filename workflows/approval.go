@@ -3,22 +3,25 @@ package workflows
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
+	"time"
 
-	"go.temporal.io/sdk/converter"
-	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-const refusalsKept = 20
-
-// awaitApproval returns no outcome if the plan is approved. Silence means no.
+// awaitApproval returns no outcome if the plan is approved and its time has come. Silence means no.
 func (m *migration) awaitApproval(ctx workflow.Context) (spec.Outcome, error) {
 	m.enter(ctx, spec.StateAwaitingApproval)
-	decided, err := workflow.AwaitWithTimeout(ctx, m.def.Timeouts.Approval.Std(), func() bool { return m.status.Decision != nil })
+	waiting := m.summary()
+	workflow.Go(ctx, func(ctx workflow.Context) { m.notify(ctx, waiting) })
+	decided, err := workflow.AwaitWithOptions(ctx, workflow.AwaitOptions{
+		Timeout: m.def.Timeouts.Approval.Std(), TimerOptions: workflow.TimerOptions{Summary: "the time to decide on plan " + m.status.Plan},
+	}, func() bool { return m.status.Decision != nil })
+	if err == nil && decided {
+		err = m.awaitNotBefore(ctx)
+	}
 	switch {
 	case err != nil:
 		return "", err
@@ -30,53 +33,45 @@ func (m *migration) awaitApproval(ctx workflow.Context) (spec.Outcome, error) {
 	return "", nil
 }
 
-// listen takes a decision as a signal, which the UI sends, and as an update, which
-// gives its sender the answer. Both are judged on arrival: one that came early
-// must not wait in a queue until it fits. The payload is taken raw, since the SDK
-// would drop a malformed one without a trace.
-func (m *migration) listen(ctx workflow.Context, name string) error {
-	workflow.Go(ctx, func(ctx workflow.Context) {
-		signals := workflow.GetSignalChannel(ctx, name)
-		for {
-			var payload converter.RawValue
-			signals.Receive(ctx, &payload)
-			_ = m.decide(ctx, name, payload) // the status shows the refusal
+// awaitNotBefore waits out an approval for later. Until then, another decision can replace it.
+func (m *migration) awaitNotBefore(ctx workflow.Context) error {
+	defer func() { m.scheduled, m.status.Waiting = false, "" }()
+	for decision := m.status.Decision; decision.Approved && decision.NotBefore.After(workflow.Now(ctx)); decision = m.status.Decision {
+		m.scheduled, m.status.Waiting = true, "the plan is approved, and loads at "+decision.NotBefore.Format(time.RFC3339)
+		m.enter(ctx, spec.StatePaused)
+		replaced, err := workflow.AwaitWithOptions(ctx, workflow.AwaitOptions{
+			Timeout: decision.NotBefore.Sub(workflow.Now(ctx)), TimerOptions: workflow.TimerOptions{Summary: "not_before"},
+		}, func() bool { return m.status.Decision != decision })
+		if err != nil || !replaced {
+			return err
 		}
-	})
-	return workflow.SetUpdateHandler(ctx, name, func(ctx workflow.Context, payload converter.RawValue) (*spec.Verdict, error) {
-		if err := m.decide(ctx, name, payload); err != nil {
-			return nil, temporal.NewApplicationError(err.Error(), spec.ErrorRefused)
-		}
-		return m.status.Decision, nil
-	})
+	}
+	return nil
 }
 
-func (m *migration) decide(ctx workflow.Context, name string, payload converter.RawValue) error {
+func (m *migration) decide(ctx workflow.Context, name string, payload []byte) (*spec.Verdict, error) {
 	//workflowcheck:ignore decoding JSON into a struct is deterministic
-	decision, err := spec.ParseDecision(payload.Payload().GetData())
+	decision, err := spec.ParseDecision(payload)
 	if err == nil {
 		err = m.admit(name, decision)
 	}
 	if err != nil {
-		kept := m.status.Refusals[max(0, len(m.status.Refusals)+1-refusalsKept):]
-		m.status.Refusals = slices.Concat(kept, []spec.Refusal{{Signal: name, Reason: spec.Excerpt(err.Error()), At: workflow.Now(ctx)}})
-		m.describe(ctx)
-		return err
+		return nil, err
 	}
-	decision.Plan = m.status.Plan
+	decision.Plan, m.scheduled = m.status.Plan, false
 	m.status.Decision = &spec.Verdict{Decision: decision, Approved: name == spec.SignalApprove, At: workflow.Now(ctx)}
-	return nil
+	return m.status.Decision, nil
 }
 
 func (m *migration) admit(name string, decision spec.Decision) error {
 	switch s := m.status; {
-	case s.Decision != nil:
+	case s.Decision != nil && !m.scheduled:
 		return fmt.Errorf("plan %s has been decided already, by %s", s.Plan, s.Decision.By)
 	case m.def.DryRun:
 		return errors.New("this run is a dry run and takes no decision: start it again without dry_run")
-	case s.State == spec.StateDone:
-		return errors.New("the run has ended")
-	case s.State != spec.StateAwaitingApproval:
+	case s.Status != "" || s.State == spec.StateReconciling:
+		return errors.New("the run is ending, and takes no decision")
+	case s.State != spec.StateAwaitingApproval && !m.scheduled:
 		return fmt.Errorf("it came too early: the run is in state %s and has no plan yet. Decide once it awaits approval, or cancel it", s.State)
 	case decision.Plan == "" && name == spec.SignalApprove:
 		return errors.New(`"plan" is empty: quote the digest that the preview shows`)

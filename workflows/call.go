@@ -24,6 +24,9 @@ type patience struct {
 	timeouts spec.Timeouts
 	// show gets the reason for a retry, and "" once there is none.
 	show func(reason string)
+	// summary labels the activity in the UI. hold, if set, can put a retry off.
+	summary string
+	hold    func() error
 }
 
 // impatient is for a person who waits at a terminal: the first failure is the answer.
@@ -39,6 +42,7 @@ func call[In, Out any](ctx workflow.Context, p patience, activity step.Activity[
 		StartToCloseTimeout: longestStep,
 		HeartbeatTimeout:    p.timeouts.Heartbeat.Std(),
 		WaitForCancellation: true,
+		Summary:             p.summary,
 		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 1},
 	})
 	var waited time.Duration
@@ -65,7 +69,10 @@ func call[In, Out any](ctx workflow.Context, p patience, activity step.Activity[
 		}
 		waited += min(pause, left)
 		p.show(reason)
-		if err := workflow.Sleep(ctx, min(pause, left)); err != nil {
+		if err = workflow.Sleep(ctx, min(pause, left)); err == nil && p.hold != nil {
+			err = p.hold()
+		}
+		if err != nil {
 			return output, err
 		}
 	}

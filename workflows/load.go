@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -17,36 +18,21 @@ const batchesPerSegment = 500
 // load is step 5. The batches run in child workflows, so that this run's history
 // stays small and operators never lose it to a continue-as-new.
 func (m *migration) load(ctx workflow.Context) error {
-	m.status.Load = &spec.Load{StartedAt: workflow.Now(ctx), Batches: m.status.Preview.Batches}
-	m.enter(ctx, spec.StateLoading)
-	defer func() { m.status.Load.EndedAt = workflow.Now(ctx) }()
+	m.show(ctx, Progress{Load: spec.Load{StartedAt: workflow.Now(ctx), Batches: m.status.Preview.Batches}})
+	defer func() { m.status.Load.EndedAt, m.status.Waiting = workflow.Now(ctx), "" }()
 	if _, err := call(ctx, m.patience, step.BeginLoad, step.Approved{Plan: m.plan, Verdict: *m.status.Decision}); err != nil {
 		return err
 	}
-
-	planned := m.status.Counts
-	show := func(p Progress) {
-		counts, tally := planned, p.Load.Tally
-		counts.Loaded += tally.Succeeded
-		counts.Skipped += tally.Skipped
-		counts.Rejected += tally.Failed
-		counts.InDoubt += tally.InDoubt
-		counts.Pending -= tally.Attempted + tally.Skipped
-		m.status.Counts, m.status.Load, m.status.Waiting = counts, &p.Load, p.Waiting
-		m.note(ctx)
-	}
-	segment := Segment{
-		Plan: m.plan, Sessions: m.def.Sessions, ErrorLimit: m.def.ErrorLimit, Timeouts: m.def.Timeouts,
-		Progress: Progress{Load: *m.status.Load},
-	}
+	segment := Segment{Plan: m.plan, ErrorLimit: m.def.ErrorLimit, Timeouts: m.def.Timeouts}
 	for batches := m.status.Load.Batches; segment.End < batches; {
 		segment.First, segment.End = segment.End, min(segment.End+batchesPerSegment, batches)
-		var err error
-		if segment.Progress, err = m.runSegment(ctx, segment, show); err != nil {
+		segment.Progress, segment.Throttle = m.progress, m.throttle
+		progress, err := m.runSegment(ctx, segment)
+		if err != nil {
 			return err
 		}
-		if show(segment.Progress); segment.Progress.Stopped != "" {
-			return errors.New(segment.Progress.Stopped)
+		if m.show(ctx, progress); progress.Stopped != "" {
+			return errors.New(progress.Stopped)
 		} else if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -54,17 +40,45 @@ func (m *migration) load(ctx workflow.Context) error {
 	return nil
 }
 
+// show makes the status tell of a load's progress. It is paused only once no batch is running.
+func (m *migration) show(ctx workflow.Context, p Progress) {
+	counts, load := m.status.Preview.Counts, p.Load
+	counts.Loaded += load.Succeeded
+	counts.Skipped += load.Skipped
+	counts.Rejected += load.Failed
+	counts.InDoubt += load.InDoubt
+	counts.Pending -= load.Attempted + load.Skipped
+	load.Sessions = m.throttle.Sessions
+	m.progress, m.status.Counts, m.status.Load, m.status.Waiting = p, counts, &load, p.Waiting
+
+	state := spec.StateLoading
+	if m.throttle.Paused && p.HaltedFor == m.throttle.Pauses {
+		state, m.status.Waiting = spec.StatePaused, "paused: resume or cancel the run"
+	} else if m.throttle.Paused {
+		m.status.Waiting = cmp.Or(p.Waiting, "pausing: the batches that have begun are finishing")
+	}
+	m.enter(ctx, state)
+}
+
 // runSegment returns only once the segment's last batch has stopped, cancelled or not.
-func (m *migration) runSegment(ctx workflow.Context, segment Segment, show func(Progress)) (Progress, error) {
+func (m *migration) runSegment(ctx workflow.Context, segment Segment) (Progress, error) {
 	child := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
 		WorkflowID:          fmt.Sprintf("%s/batches-%d-%d", m.status.RunID, segment.First+1, segment.End),
+		StaticSummary:       fmt.Sprintf("%s: batches %d to %d of %d", m.def.Name, segment.First+1, segment.End, m.status.Load.Batches),
 		WaitForCancellation: true,
 	}), WorkflowLoadSegment, segment)
+	workflow.Go(ctx, func(ctx workflow.Context) {
+		for sent := segment.Throttle; workflow.Await(ctx, func() bool { return m.throttle != sent || child.IsReady() }) == nil && !child.IsReady(); {
+			sent = m.throttle
+			// If the segment has just ended, the next one begins with this throttle.
+			_ = child.SignalChildWorkflow(ctx, signalThrottle, sent).Get(ctx, nil)
+		}
+	})
 	selector := workflow.NewSelector(ctx).AddFuture(child, func(workflow.Future) {})
 	selector.AddReceive(workflow.GetSignalChannel(ctx, signalProgress), func(signals workflow.ReceiveChannel, _ bool) {
 		var p Progress
-		if signals.ReceiveAsync(&p) && p.Load.BatchesDone >= m.status.Load.BatchesDone {
-			show(p)
+		if signals.ReceiveAsync(&p) && p.Load.BatchesDone >= m.progress.Load.BatchesDone {
+			m.show(ctx, p)
 		}
 	})
 	for !child.IsReady() {

@@ -5,6 +5,7 @@ package workflows
 import (
 	"cmp"
 	"encoding/json"
+	"time"
 
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
@@ -21,6 +22,7 @@ func Migration(ctx workflow.Context, definition json.RawMessage) (spec.Status, e
 	if err := m.setUp(ctx, definition); err != nil {
 		return spec.Status{}, err
 	}
+	m.findFeatures(ctx)
 	outcome, err := m.run(ctx)
 	if temporal.IsCanceledError(err) {
 		outcome = spec.Cancelled
@@ -28,15 +30,36 @@ func Migration(ctx workflow.Context, definition json.RawMessage) (spec.Status, e
 		m.fail(err.Error())
 	}
 	m.status.Status = cmp.Or(outcome, spec.Failed)
-	m.enter(ctx, spec.StateDone)
+	m.end(ctx)
 	return m.status, nil
 }
 
+func (m *migration) end(ctx workflow.Context) {
+	ctx, _ = workflow.NewDisconnectedContext(ctx)
+	if m.status.Load != nil {
+		if err := m.archive(ctx, m.patience, step.Record{Site: m.plan.Site, Definition: &m.def}); err != nil {
+			m.fail("the run could not be kept for its report: " + err.Error())
+		}
+	} else if m.def.Name != "" {
+		// A run that has loaded nothing is not worth a long wait for the ledger.
+		if err := m.archive(ctx, brief, step.Record{Site: m.plan.Site, Definition: &m.def}); err != nil {
+			workflow.GetLogger(ctx).Warn("the run could not be kept for its report", "Error", err)
+		}
+	}
+	m.enter(ctx, spec.StateDone)
+	m.notify(ctx, m.summary())
+}
+
 type migration struct {
+	presence
 	def      spec.Definition
-	status   spec.Status
 	patience patience
 	plan     step.Plan
+	// scheduled means that the plan is approved for later.
+	scheduled bool
+	throttle  Throttle
+	progress  Progress
+	toldWave  time.Time
 }
 
 func (m *migration) run(ctx workflow.Context) (spec.Outcome, error) {
@@ -54,10 +77,14 @@ func (m *migration) run(ctx workflow.Context) (spec.Outcome, error) {
 	if m.def.DryRun {
 		return spec.Previewed, nil
 	}
-	if outcome, err := m.awaitApproval(ctx); outcome != "" || err != nil {
-		return outcome, err
+	var err error
+	// A wave that runs again asks only about migrations that have something to send.
+	if m.status.Wave == "" || m.status.Counts.Pending > 0 {
+		if outcome, err := m.awaitApproval(ctx); outcome != "" || err != nil {
+			return outcome, err
+		}
+		err = m.load(ctx)
 	}
-	err := m.load(ctx)
 	// Whatever has stopped the load, what it did is accounted for.
 	uncancellable, _ := workflow.NewDisconnectedContext(ctx)
 	m.reconcile(uncancellable)

@@ -3,6 +3,7 @@ package workflows
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.temporal.io/sdk/workflow"
@@ -16,6 +17,7 @@ const WorkflowLoadSegment = "LoadSegment"
 
 const (
 	signalProgress    = "load_progress"
+	signalThrottle    = "load_throttle"
 	failedBatchesKept = 20
 	shortestReportGap = 300 * time.Millisecond
 )
@@ -25,7 +27,7 @@ type Segment struct {
 	step.Plan
 	First      int             `json:"first"`
 	End        int             `json:"end"`
-	Sessions   int             `json:"sessions"`
+	Throttle   Throttle        `json:"throttle"`
 	ErrorLimit spec.ErrorLimit `json:"error_limit"`
 	Timeouts   spec.Timeouts   `json:"timeouts"`
 	Progress   Progress        `json:"progress"`
@@ -37,56 +39,85 @@ type Progress struct {
 	Waiting string    `json:"waiting,omitempty"`
 	// Proven means that a commit has been seen to save, so batches may run side by side.
 	Proven bool `json:"proven,omitempty"`
+	// HaltedFor is the number of the last pause for which every batch has stopped.
+	HaltedFor int `json:"halted_for,omitempty"`
 	// Stopped says why no further batch may start.
 	Stopped string `json:"stopped,omitempty"`
 }
 
-// LoadSegment loads a segment, Sessions batches at a time. Starting it by hand
+// LoadSegment loads a segment, as fast as its throttle allows. Starting it by hand
 // skips nothing: the ledger lets only an approved plan claim objects.
 func LoadSegment(ctx workflow.Context, input Segment) (Progress, error) {
-	s := &segment{Segment: input, next: input.First, reasons: make([]string, input.Sessions)}
+	s := &segment{Segment: input, next: input.First}
 	if parent := workflow.GetInfo(ctx).ParentWorkflowExecution; parent != nil {
 		workflow.Go(ctx, func(ctx workflow.Context) { s.report(ctx, *parent) })
 	}
-	for !s.Progress.Proven && s.mayGoOn(ctx) {
-		if s.loadBatch(ctx, 0, s.next); !s.Progress.Proven {
-			s.next++
-		}
-	}
-	sessions := workflow.NewWaitGroup(ctx)
-	for session := range s.Sessions {
-		sessions.Go(ctx, func(ctx workflow.Context) {
-			for s.mayGoOn(ctx) {
-				s.next++
-				s.loadBatch(ctx, session, s.next-1)
-			}
+	workflow.Go(ctx, s.obey)
+	workflow.Go(ctx, s.watchPauses)
+	for workflow.Await(ctx, func() bool { return s.isOver() || s.mayStart() }) == nil && !s.isOver() {
+		started := &batch{index: s.next}
+		s.next, s.running = s.next+1, append(s.running, started)
+		workflow.Go(ctx, func(ctx workflow.Context) {
+			s.load(ctx, started)
+			s.running = slices.DeleteFunc(s.running, func(b *batch) bool { return b == started })
 		})
 	}
-	sessions.Wait(ctx)
-	return s.Progress, nil
+	uncancellable, _ := workflow.NewDisconnectedContext(ctx)
+	err := workflow.Await(uncancellable, func() bool { return len(s.running) == 0 })
+	return s.Progress, err
 }
 
 type segment struct {
 	Segment
-	next int
-	// reasons holds why each session is retrying.
-	reasons    []string
-	unreported bool
+	next    int
+	running []*batch
+	// unreported is set by any news, and urgent by news that an operator waits for.
+	unreported, urgent bool
 }
 
-func (s *segment) mayGoOn(ctx workflow.Context) bool {
-	return s.next < s.End && s.Progress.Stopped == "" && ctx.Err() == nil
+// batch is one that has started and not ended.
+type batch struct {
+	index int
+	// waiting says why it is being retried, and held that a pause keeps it from that.
+	waiting string
+	held    bool
 }
 
-func (s *segment) loadBatch(ctx workflow.Context, session, index int) {
-	p := patience{timeouts: s.Timeouts, show: func(reason string) { s.showWaiting(session, reason) }}
-	done, err := call(ctx, p, step.LoadBatch, step.Batch{Plan: s.Plan, Index: index, Probe: !s.Progress.Proven})
+// isOver allows for a probe, whose batch goes back into the queue.
+func (s *segment) isOver() bool {
+	return s.Progress.Stopped != "" || (s.next >= s.End && len(s.running) == 0)
+}
+
+func (s *segment) mayStart() bool {
+	limit := 1
+	if s.Progress.Proven {
+		limit = s.Throttle.Sessions
+	}
+	return s.next < s.End && !s.Throttle.Paused && len(s.running) < limit
+}
+
+func (s *segment) load(ctx workflow.Context, b *batch) {
+	probe := !s.Progress.Proven
+	p := patience{
+		timeouts: s.Timeouts,
+		summary:  fmt.Sprintf("batch %d of %d", b.index+1, s.Progress.Load.Batches),
+		show:     func(reason string) { s.showWaiting(b, reason) },
+		hold: func() error {
+			b.held = true
+			defer func() { b.held = false }()
+			return workflow.Await(ctx, func() bool { return !s.Throttle.Paused })
+		},
+	}
+	if probe {
+		p.summary += ", alone until a commit is seen to save"
+	}
+	done, err := call(ctx, p, step.LoadBatch, step.Batch{Plan: s.Plan, Index: b.index, Probe: probe})
 	switch {
 	case err != nil && ctx.Err() == nil:
-		s.stop(fmt.Sprintf("batch %d: %s", index+1, err.Error()))
+		s.stop(fmt.Sprintf("batch %d: %s", b.index+1, err.Error()))
 	case err != nil:
 	case done.Proven:
-		s.Progress.Proven = true
+		s.Progress.Proven, s.next = true, b.index
 	default:
 		s.count(done.BatchResult)
 	}
@@ -105,26 +136,50 @@ func (s *segment) count(result spec.BatchResult) {
 	}
 }
 
-func (s *segment) stop(reason string) {
-	if s.Progress.Stopped == "" {
-		s.Progress.Stopped = reason
+func (s *segment) stop(reason string) { s.Progress.Stopped = cmp.Or(s.Progress.Stopped, reason) }
+
+func (s *segment) showWaiting(b *batch, reason string) {
+	b.waiting = reason
+	shown := ""
+	for _, other := range s.running {
+		shown = cmp.Or(shown, other.waiting)
+	}
+	s.Progress.Waiting, s.unreported = shown, s.unreported || shown != s.Progress.Waiting
+}
+
+func (s *segment) obey(ctx workflow.Context) {
+	for signals := workflow.GetSignalChannel(ctx, signalThrottle); ; {
+		var throttle Throttle
+		signals.Receive(ctx, &throttle)
+		s.Throttle = throttle
 	}
 }
 
-func (s *segment) showWaiting(session int, reason string) {
-	s.reasons[session] = reason
-	shown := cmp.Or(s.reasons...)
-	s.Progress.Waiting, s.unreported = shown, s.unreported || shown != s.Progress.Waiting
+// watchPauses notes when a pause has taken hold, and how long it lasts.
+func (s *segment) watchPauses(ctx workflow.Context) {
+	halted := func() bool {
+		return s.Throttle.Paused && !slices.ContainsFunc(s.running, func(b *batch) bool { return !b.held })
+	}
+	for workflow.Await(ctx, halted) == nil {
+		since, pause := workflow.Now(ctx), s.Throttle.Pauses
+		s.Progress.HaltedFor, s.unreported, s.urgent = pause, true, true
+		// A cancellation ends the pause too, and then the loop.
+		_ = workflow.Await(ctx, func() bool { return !s.Throttle.Paused || s.Throttle.Pauses != pause })
+		s.Progress.Load.Idle += spec.Duration(workflow.Now(ctx).Sub(since))
+		if s.unreported, s.urgent = true, true; ctx.Err() != nil {
+			return
+		}
+	}
 }
 
 // report tells the parent of progress, ever more rarely: a load of two days sends about a thousand signals.
 func (s *segment) report(ctx workflow.Context, parent workflow.Execution) {
 	const gapsPerElapsed = 100
 	for workflow.Await(ctx, func() bool { return s.unreported }) == nil {
-		s.unreported = false
+		s.unreported, s.urgent = false, false
 		workflow.SignalExternalWorkflow(ctx, parent.ID, parent.RunID, signalProgress, s.Progress)
 		gap := max(shortestReportGap, workflow.Now(ctx).Sub(s.Progress.Load.StartedAt)/gapsPerElapsed)
-		if workflow.Sleep(ctx, gap) != nil {
+		if _, err := workflow.AwaitWithTimeout(ctx, gap, func() bool { return s.urgent }); err != nil || ctx.Err() != nil {
 			return
 		}
 	}

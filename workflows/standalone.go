@@ -11,7 +11,7 @@ import (
 
 // Inspection runs steps 1 to 3 on their own, for a caller without the worker's environment.
 func Inspection(ctx workflow.Context, definition json.RawMessage) (spec.Inspection, error) {
-	understood, err := understand(ctx, definition)
+	understood, err := understand(ctx, definition, spec.Parse)
 	if err != nil {
 		return spec.Inspection{}, err
 	}

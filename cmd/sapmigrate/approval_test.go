@@ -98,7 +98,7 @@ func TestNothingIsLoadedWithoutApproval(t *testing.T) {
 
 	// Starting the load's own workflow by hand skips no approval.
 	segment, err := d.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: spec.TaskQueue}, workflows.WorkflowLoadSegment,
-		workflows.Segment{Plan: step.Plan{PlanID: previewed.PlanID}, End: 1, Sessions: 1})
+		workflows.Segment{Plan: step.Plan{PlanID: previewed.PlanID}, End: 1})
 	require.NoError(t, err)
 	var progress workflows.Progress
 	require.NoError(t, segment.Get(t.Context(), &progress))

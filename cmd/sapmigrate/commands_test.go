@@ -20,8 +20,8 @@ func TestTheDemoCorrectsARejectAndEndsClean(t *testing.T) {
 	told := s.succeed("demo").stdout.String()
 
 	for _, part := range []string{
-		"Temporal UI: http://127.0.0.1:", "Step 1", "Step 2", "Step 3", "SOURCE FIELD", "approves its own simulated run", "300/300", "s left",
-		"partial, reconciliation match", `"OBSOLETE" to "L001"`, "completed, reconciliation match",
+		"Temporal UI: http://127.0.0.1:", "Step 1", "Step 2", "Step 3", "SOURCE FIELD", "approves its own simulated run", "s left",
+		"reference_not_loaded", "Run wave.default: partial, reconciliation match", `"OBSOLETE" to "L001"`, "Run wave.default: completed, reconciliation match",
 	} {
 		_, rest, found := strings.Cut(told, part)
 		require.True(t, found, "%q is missing or out of order", part)

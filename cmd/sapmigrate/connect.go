@@ -39,8 +39,8 @@ var errNoServer = usageError{errors.New("no Temporal server is running: start `s
 // connection is a command's way to Temporal.
 type connection struct {
 	*starter.Client
-	temporal       client.Client
-	address, uiURL string
+	temporal                  client.Client
+	address, namespace, uiURL string
 	// worker is set once this command has started one.
 	worker *worker.Worker
 	// own means that the server runs in this process, and borrowed that it runs in another command's.
@@ -127,7 +127,7 @@ func (a *app) dial(ctx context.Context, options client.Options, logger *zap.Logg
 		return nil, fmt.Errorf("the Temporal server at %s does not answer: %w", options.HostPort, err)
 	}
 	a.onClose(temporal.Close)
-	return &connection{Client: starter.New(temporal), temporal: temporal, address: options.HostPort}, nil
+	return &connection{Client: starter.New(temporal), temporal: temporal, address: options.HostPort, namespace: cmp.Or(options.Namespace, client.DefaultNamespace)}, nil
 }
 
 func (a *app) startWorker(c *connection, workflowsOnly bool) error {
@@ -156,7 +156,7 @@ func onRun(command *cobra.Command, work func(ctx context.Context, run starter.Ru
 func (c *connection) planned(ctx context.Context, run starter.Run) (spec.Summary, error) {
 	summary, err := c.Summary(ctx, run)
 	if err == nil && summary.PlanID == "" {
-		err = fmt.Errorf("run %s has no plan: it is %s", run.ID, cmp.Or(string(summary.Status), "still in state "+string(summary.State)))
+		err = fmt.Errorf("run %s has no plan: it is a wave, whose migrations have theirs, or it is %s", run.ID, cmp.Or(string(summary.Status), "still in state "+string(summary.State)))
 	}
 	return summary, err
 }

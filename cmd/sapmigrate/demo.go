@@ -21,17 +21,17 @@ import (
 )
 
 const (
-	demoMaterials = 300
+	demoObjects = 60
 	// demoLatency makes the load long enough to watch.
 	demoLatency = 8 * time.Millisecond
-	// One material has a group that S/4HANA does not know.
+	// One material, which an order needs, has a group that S/4HANA does not know.
 	demoUnknownGroup, demoKnownGroup = "OBSOLETE", "L001"
 )
 
 func (a *app) demoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
-		Short: "Migrate materials between a simulated ECC and S/4HANA, and correct a reject",
+		Short: "Migrate five kinds of object from a simulated ECC to S/4HANA, and correct a reject",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()
@@ -39,10 +39,10 @@ func (a *app) demoCommand() *cobra.Command {
 			if err := d.setUp(ctx); err != nil {
 				return err
 			}
-			status, err := d.migrate(ctx, "")
+			status, err := d.migrate(ctx)
 			if err == nil && status.Status == spec.Partial {
 				var corrections string
-				if corrections, err = d.correct(ctx, status); err == nil {
+				if corrections, err = d.correct(ctx, status.Migrations[0]); err == nil {
 					status, err = d.migrate(ctx, corrections)
 				}
 			}
@@ -68,17 +68,17 @@ func (d *demo) setUp(ctx context.Context) (err error) {
 		return err
 	}
 	d.onClose(func() { _ = os.RemoveAll(d.folder) }) // the system clears what is left
-	if err := copyExample("material.yaml", filepath.Join(d.folder, "material.yaml")); err != nil {
+	if _, err := writeExample(d.folder, spec.KindWave); err != nil {
 		return err
 	}
 	variables := environment.Variables{"SAPMIGRATE_HOME": d.folder, "SAPMIGRATE_LOG_LEVEL": d.env.Settings.LogLevel}
-	for _, options := range []sim.Options{{Kind: "ecc", Generate: demoMaterials, Seed: 1}, {Kind: "s4", Latency: demoLatency}} {
+	for _, options := range []sim.Options{{Kind: "ecc", Generate: demoObjects, Seed: 1}, {Kind: "s4", Latency: demoLatency}} {
 		system, at, err := d.simulate(options, "127.0.0.1:0")
 		if err != nil {
 			return err
 		}
 		if options.Generate > 0 {
-			material := sim.Row{"MATNR": system.Rows("MARA")[demoMaterials/3]["MATNR"]}
+			material := sim.Row{"MATNR": system.Rows("EKPO")[0]["MATNR"]}
 			if _, err := system.Update("MARA", material, sim.Row{"MATKL": demoUnknownGroup}); err != nil {
 				return err
 			}
@@ -101,28 +101,32 @@ func (d *demo) setUp(ctx context.Context) (err error) {
 	return d.serve(d.connection)
 }
 
-func (d *demo) migrate(ctx context.Context, corrections string) (spec.Status, error) {
-	def, err := d.definition(filepath.Join(d.folder, "material.yaml"), runFlags{corrections: corrections})
+func (d *demo) migrate(ctx context.Context, corrections ...string) (spec.Status, error) {
+	launch, err := d.launch(filepath.Join(d.folder, "wave.yaml"), runFlags{corrections: corrections})
 	if err != nil {
 		return spec.Status{}, err
 	}
-	command := "sapmigrate run material.yaml"
-	if corrections != "" {
-		command += " --corrections " + filepath.Base(corrections)
+	command := "sapmigrate run wave.yaml"
+	for _, file := range corrections {
+		command += " --corrections " + filepath.Base(file)
 	}
 	d.console().Linef("\n$ %s", command)
-	run, err := d.connection.Start(ctx, def)
+	run, err := d.connection.Launch(ctx, launch)
 	if err != nil {
 		return spec.Status{}, err
 	}
-	if isTerminal(os.Stdin) {
-		return d.follow(ctx, d.connection, run, d.askPerson(false))
-	}
-	return d.follow(ctx, d.connection, run, func(ctx context.Context, c *connection, status spec.Status) error {
-		d.console().Linef("There is no terminal to ask at, so the demo approves its own simulated run.")
-		_, err := c.Approve(ctx, starter.Run{ID: status.ID, RunID: status.RunID}, spec.Decision{Plan: status.Plan, By: "demo"})
-		return err
+	return d.follow(ctx, d.connection, run, func() decider {
+		if isTerminal(os.Stdin) {
+			return d.askPerson(false)
+		}
+		return d.approveUnasked
 	})
+}
+
+func (d *demo) approveUnasked(ctx context.Context, c *connection, status spec.Status) error {
+	d.console().Linef("There is no terminal to ask at, so the demo approves its own simulated run.")
+	_, err := c.Approve(ctx, starter.Run{ID: status.ID, RunID: status.RunID}, spec.Decision{Plan: status.Plan, By: "demo"})
+	return err
 }
 
 // correct writes the rejects file and edits it, as a person would in a spreadsheet.

@@ -1,16 +1,10 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/user"
-	"strings"
-	"sync"
-	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/console"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -20,21 +14,99 @@ import (
 // decider is shown a run's status again and again while that awaits approval.
 type decider func(ctx context.Context, c *connection, status spec.Status) error
 
-// follow tells a run's story until it is done.
-func (a *app) follow(ctx context.Context, c *connection, run starter.Run, decide decider) (spec.Status, error) {
-	narrator := console.NewNarrator(a.human(), isTerminal(a.human()))
-	if a.json && !isTerminal(os.Stdin) {
-		narrator = console.NewNarrator(io.Discard, false)
+// audience is shown a run's or a wave's status again and again, and asks where a plan waits.
+type audience struct {
+	out     io.Writer
+	animate bool
+	// newDecider makes one for each run.
+	newDecider func() decider
+	stories    map[string]*story
+	// asking is the id of the run that a person at the terminal is being asked about.
+	asking string
+}
+
+// story is what has been told of one run.
+type story struct {
+	*console.Narrator
+	decide decider
+}
+
+func (a *audience) story(id string) *story {
+	if a.stories[id] == nil {
+		a.stories[id] = &story{Narrator: console.NewNarrator(a.out, a.animate), decide: a.newDecider()}
 	}
-	defer narrator.Close()
+	return a.stories[id]
+}
+
+func (a *audience) close() {
+	for _, s := range a.stories {
+		s.Close()
+	}
+}
+
+func awaitsDecision(status spec.Status) bool {
+	return status.State == spec.StateAwaitingApproval && status.Preview != nil && status.Decision == nil
+}
+
+func (a *audience) see(ctx context.Context, c *connection, status spec.Status) error {
+	if status.Migrations != nil {
+		return a.seeWave(ctx, c, status)
+	}
+	s := a.story(status.ID)
+	if s.Tell(status); awaitsDecision(status) {
+		return s.decide(ctx, c, status)
+	}
+	return nil
+}
+
+// seeWave tells each migration's story in two pieces, its plan and its end, so that they do not run into each other.
+func (a *audience) seeWave(ctx context.Context, c *connection, wave spec.Status) error {
+	for _, m := range wave.Migrations {
+		if m.ID == a.asking && m.State != spec.StateAwaitingApproval {
+			a.asking = ""
+		}
+	}
+	for _, m := range wave.Migrations {
+		s := a.story(m.ID)
+		if (a.asking != "" && a.asking != m.ID) || s.Ended() || (m.State != spec.StateAwaitingApproval && m.State != spec.StateDone) {
+			continue
+		}
+		// The wave has only a short form of each status.
+		if m.RunID != "" {
+			var err error
+			if m, err = c.Status(ctx, starter.Run{ID: m.ID, RunID: m.RunID}); err != nil {
+				return err
+			}
+		}
+		if !awaitsDecision(m) && m.State != spec.StateDone {
+			continue
+		}
+		a.story(wave.ID).Close()
+		if s.TellInWave(m); awaitsDecision(m) {
+			if isTerminal(os.Stdin) {
+				a.asking = m.ID
+			}
+			if err := s.decide(ctx, c, m); err != nil {
+				return err
+			}
+		}
+	}
+	if a.asking == "" {
+		a.story(wave.ID).TellWave(wave)
+	}
+	return nil
+}
+
+// follow tells the story of a run or a wave until it is done.
+func (a *app) follow(ctx context.Context, c *connection, run starter.Run, newDecider func() decider) (spec.Status, error) {
+	watching := &audience{out: a.human(), animate: isTerminal(a.human()), newDecider: newDecider, stories: map[string]*story{}}
+	if a.json && !isTerminal(os.Stdin) {
+		watching.out, watching.animate = io.Discard, false
+	}
+	defer watching.close()
 	const mostTakeovers = 10
 	for attempt := 1; ; attempt++ {
-		status, err := c.Watch(ctx, run, func(status spec.Status) error {
-			if narrator.Tell(status); status.State == spec.StateAwaitingApproval && status.Preview != nil && status.Decision == nil {
-				return decide(ctx, c, status)
-			}
-			return nil
-		})
+		status, err := c.Watch(ctx, run, func(status spec.Status) error { return watching.see(ctx, c, status) })
 		if ctx.Err() != nil {
 			return status, fmt.Errorf("interrupted; run %s is still open: `sapmigrate run` resumes it, and `sapmigrate cancel %[1]s` ends it", run.ID)
 		}
@@ -42,7 +114,7 @@ func (a *app) follow(ctx context.Context, c *connection, run starter.Run, decide
 			return status, err
 		}
 		// The command that had embedded the server may have ended. This one then takes its place.
-		narrator.Close()
+		watching.close()
 		if c, err = a.connect(ctx, work); err != nil {
 			return status, err
 		}
@@ -58,99 +130,4 @@ func (a *app) follow(ctx context.Context, c *connection, run starter.Run, decide
 // finish ends a command with the status of a run whose story has been told.
 func (a *app) finish(status spec.Status) error {
 	return result(a, status, status.Clean(), func(console.Console) {})
-}
-
-// typedLines is standard input. It has one reader, however many runs ask.
-var typedLines = sync.OnceValue(func() <-chan string {
-	lines := make(chan string)
-	go func() {
-		defer close(lines)
-		for scanner := bufio.NewScanner(os.Stdin); scanner.Scan(); {
-			lines <- strings.ToLower(strings.TrimSpace(scanner.Text()))
-		}
-	}()
-	return lines
-})
-
-// askPerson says how to decide, and at a terminal also takes the answer. Piped input
-// approves nothing. otherTerminals says that they can find the run's server.
-func (a *app) askPerson(otherTerminals bool) decider {
-	var typed <-chan string
-	if isTerminal(os.Stdin) {
-		typed = typedLines()
-	}
-	asked := false
-	return func(ctx context.Context, c *connection, status spec.Status) error {
-		if !asked {
-			asked = true
-			discard(typed)
-			a.console().Linef("Run %s awaits approval of plan %s", status.ID, status.Plan)
-			if otherTerminals {
-				a.console().HowToDecide(status)
-			}
-			a.ask(c, status, typed != nil)
-		}
-		select {
-		case answer, open := <-typed:
-			if !open {
-				typed = nil
-				a.console().Linef("\nThere is no more input; the run waits for a decision from elsewhere")
-				return nil
-			}
-			return a.answer(ctx, c, status, answer)
-		default:
-			return nil
-		}
-	}
-}
-
-// discard drops what was typed before the preview could be read.
-func discard(typed <-chan string) {
-	for {
-		select {
-		case _, open := <-typed:
-			if !open {
-				return
-			}
-		case <-time.After(20 * time.Millisecond):
-			return
-		}
-	}
-}
-
-func (a *app) ask(c *connection, status spec.Status, atTerminal bool) {
-	if c.uiURL != "" {
-		a.console().Linef(`In the UI:  send the signal approve with {"plan": "%s", "by": "NAME"} at %s/namespaces/default/workflows/%s/%s`,
-			status.Plan, c.uiURL, status.ID, status.RunID)
-	}
-	if atTerminal {
-		a.prompt(status)
-	}
-}
-
-func (a *app) prompt(status spec.Status) {
-	fmt.Fprintf(a.human(), "Load %s into %s? [yes/no] ", spec.Plural(status.Counts.Pending, "object"), console.Printable(status.Preview.Target.String()))
-}
-
-func (a *app) answer(ctx context.Context, c *connection, status spec.Status, answer string) (err error) {
-	run, decision := starter.Run{ID: status.ID, RunID: status.RunID}, spec.Decision{Plan: status.Plan, By: loginName()}
-	switch answer {
-	case "yes", "y", status.Plan:
-		_, err = c.Approve(ctx, run, decision)
-	case "no", "n":
-		_, err = c.Reject(ctx, run, decision)
-	default:
-		a.prompt(status)
-	}
-	if errors.Is(err, starter.ErrRefused) {
-		return nil // someone else was quicker, as the story will tell
-	}
-	return err
-}
-
-func loginName() string {
-	if current, err := user.Current(); err == nil && current.Username != "" {
-		return current.Username
-	}
-	return "the terminal's user"
 }

@@ -61,9 +61,12 @@ func (a *app) validateCommand() *cobra.Command {
 
 // inspect works in this process if it has the systems' variables, and otherwise asks a worker, if there is a server.
 func (a *app) inspect(ctx context.Context, file string) (spec.Inspection, error) {
-	def, err := a.definition(file, runFlags{})
+	if spec.KindOfFile(file) == spec.KindWave {
+		return spec.Inspection{}, usagef("%s is a wave: give the file of one of its migrations, or try them all with `sapmigrate run %[1]s --dry-run`", file)
+	}
+	def, err := spec.ReadFile(file)
 	if err != nil {
-		return spec.Inspection{}, err
+		return spec.Inspection{}, usage(err)
 	}
 	if !a.env.Knows(def.SourceSystem) && !a.env.Knows(def.TargetSystem) {
 		if c, err := a.connect(ctx, refuse); err == nil {

@@ -70,10 +70,11 @@ func execute(ctx context.Context, args []string) int {
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document, and nothing else, on standard output")
 	addGroup(root, "Try it:", a.demoCommand(), a.simCommand(), a.initCommand())
-	addGroup(root, "Serve:", a.devCommand(), a.workerCommand(), a.pruneCommand())
+	addGroup(root, "Serve:", a.devCommand(), a.workerCommand(), a.setupCommand(), a.pruneCommand())
 	addGroup(root, "Explore:", a.checkCommand(), a.readCommand(), a.describeCommand(), a.mapCommand(), a.validateCommand())
-	addGroup(root, "Migrate:", a.runCommand(), a.startCommand(), a.statusCommand(), a.listCommand(), a.approveCommand(), a.rejectCommand(), a.cancelCommand())
-	addGroup(root, "Follow up:", a.reconcileCommand(), a.rejectsCommand(), a.keysCommand(), a.doubtsCommand(), a.decideCommand())
+	addGroup(root, "Migrate:", a.runCommand(), a.startCommand(), a.statusCommand(), a.listCommand(), a.approveCommand(), a.rejectCommand(),
+		a.pauseCommand(), a.resumeCommand(), a.sessionsCommand(), a.cancelCommand())
+	addGroup(root, "Follow up:", a.reconcileCommand(), a.reportCommand(), a.rejectsCommand(), a.keysCommand(), a.doubtsCommand(), a.decideCommand())
 	root.SetArgs(args)
 
 	command, err := root.ExecuteContextC(ctx)

@@ -14,10 +14,10 @@ func (a *app) startCommand() *cobra.Command {
 	var flags runFlags
 	command := &cobra.Command{
 		Use:   "start FILE",
-		Short: "Start a migration on a running server and print its id",
+		Short: "Start a migration or a wave on a running server and print its id",
 		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
-			def, err := a.definition(args[0], flags)
+			launch, err := a.launch(args[0], flags)
 			if err != nil {
 				return err
 			}
@@ -25,7 +25,7 @@ func (a *app) startCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			run, err := c.Start(command.Context(), def)
+			run, err := c.Launch(command.Context(), launch)
 			if errors.Is(err, starter.ErrAlreadyOpen) {
 				return fmt.Errorf("%w: see `sapmigrate status %s`", err, run.ID)
 			} else if err != nil {

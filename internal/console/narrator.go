@@ -42,7 +42,7 @@ func (n *Narrator) Tell(s spec.Status) {
 		n.Linef("Step 5, load: %s", spec.Plural(s.Preview.Counts.Pending, "object"))
 	}
 	if s.State == spec.StateLoading && s.Load != nil && s.Waiting == "" {
-		n.showProgress(s)
+		n.showProgress(progressLine(s, time.Now()))
 	} else if s.Load != nil || s.Waiting != "" {
 		n.endProgress(s)
 	}
@@ -87,6 +87,9 @@ func (n *Narrator) tellPlan(s spec.Status) {
 		if d.Approved {
 			verb = "approved"
 		}
+		if d.Approved && !d.NotBefore.IsZero() {
+			verb += " for " + d.NotBefore.Format(time.RFC3339)
+		}
 		n.Linef("Plan %s %s by %s%s", d.Plan, verb, d.By, inParentheses(d.Reason))
 	}
 }
@@ -101,6 +104,10 @@ func inParentheses(text string) string {
 // Status writes all of a status at once.
 func (c Console) Status(s spec.Status) {
 	n := NewNarrator(c.Out, false)
+	if s.Migrations != nil {
+		c.wave(s)
+		return
+	}
 	if n.Tell(s); s.State != spec.StateDone {
 		c.Linef("Run %s: %s", s.ID, s.State)
 		c.detailf("%s", s.Counts)

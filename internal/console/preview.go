@@ -47,6 +47,9 @@ func (c Console) Preview(p *spec.Preview, digest string) {
 	for _, warning := range p.Warnings {
 		c.detailf("Warning: %s", warning)
 	}
+	if p.Counts.Pending > 0 {
+		c.detailf("Duration: about %s, %s", p.Estimate.Duration.Std(), p.Estimate.Basis)
+	}
 	c.detailf("Counts: %s", p.Counts)
 }
 

@@ -15,13 +15,12 @@ const (
 	clearLine    = "\r\x1b[K"
 )
 
-// showProgress draws the load's bar. Its rate goes by the load's own start, so it is right for a run that was attached to.
-func (n *Narrator) showProgress(s spec.Status) {
+func (n *Narrator) showProgress(line string) {
 	if n.Animate {
-		fmt.Fprint(n.Out, clearLine+progressLine(s, time.Now()))
+		fmt.Fprint(n.Out, clearLine+line)
 		n.drawn = true
 	} else if time.Since(n.lastProgress) >= lineInterval {
-		fmt.Fprintln(n.Out, progressLine(s, time.Now()))
+		fmt.Fprintln(n.Out, line)
 		n.lastProgress = time.Now()
 	}
 }
@@ -42,6 +41,7 @@ func (n *Narrator) Close() {
 	}
 }
 
+// progressLine takes its rate from the load's own start, so it is right for a run that was attached to.
 func progressLine(s spec.Status, now time.Time) string {
 	total := s.Preview.Counts.Pending
 	done, filled := total-s.Counts.Pending, barWidth
@@ -49,10 +49,8 @@ func progressLine(s spec.Status, now time.Time) string {
 		filled = min(max(barWidth*done/total, 0), barWidth)
 	}
 	line := fmt.Sprintf("%s[%s%s] %d/%d", indent, strings.Repeat("=", filled), strings.Repeat(" ", barWidth-filled), done, total)
-	elapsed := now.Sub(s.Load.StartedAt)
-	if done <= 0 || elapsed <= 0 {
-		return line
+	if rate, left := s.Load.Pace(now, s.Counts.Pending); rate > 0 {
+		line += fmt.Sprintf("  %.1f/s  %s left", rate, left)
 	}
-	left := elapsed / time.Duration(done) * time.Duration(total-done)
-	return fmt.Sprintf("%s  %.1f/s  %s left", line, float64(done)/elapsed.Seconds(), left.Round(time.Second))
+	return line
 }

@@ -53,8 +53,11 @@ func (c Console) verdict(s spec.Status) {
 	default:
 		c.Linef("Run %s: %s", s.ID, s.Status)
 	}
-	if s.Plan != "" {
+	if s.Plan != "" || s.Migrations != nil {
 		c.detailf("%s", s.Counts)
+	}
+	if s.Migrations != nil {
+		return
 	}
 	if s.Counts.Rejected > 0 {
 		c.detailf("To work off the rejects: sapmigrate rejects %s --out rejects.xlsx", s.ID)

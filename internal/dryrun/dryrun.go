@@ -38,7 +38,7 @@ func (c *candidate) reject(messages ...spec.Message) {
 type dryRun struct {
 	def       spec.Definition
 	layout    *system.Layout
-	target    system.Finder
+	target    system.Target
 	book      *ledger.Book
 	shaper    *snapshot.Shaper
 	converter *mapping.Converter
@@ -156,5 +156,8 @@ func (d *dryRun) finish(ctx context.Context) (Result, error) {
 		return Result{}, fmt.Errorf("freezing the plan: %w", err)
 	}
 	d.preview.Batches, d.preview.TestRun = len(frozen.Batches), d.tester.report()
+	if d.preview.Estimate, err = d.estimate(ctx, len(frozen.Batches)); err != nil {
+		return Result{}, err
+	}
 	return Result{Plan: frozen, Preview: d.preview.finish()}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,6 +20,8 @@ type tester struct {
 	// Of total objects, seen have come by, eligible were to be sent, and chosen were picked for a test.
 	total, seen, eligible, chosen int
 	locked                        atomic.Int64
+	// accepted counts the test calls that passed, and took sums their nanoseconds.
+	accepted, took atomic.Int64
 }
 
 func (t *tester) test(ctx context.Context, candidates []*candidate) error {
@@ -52,10 +55,14 @@ func (t *tester) choose(candidates []*candidate) []*candidate {
 }
 
 func (t *tester) testSplitting(ctx context.Context, unit []*candidate) error {
+	began := time.Now()
 	answer, err := t.Test(ctx, objectsOf(unit))
 	switch {
-	case err != nil || !answer.Refused():
+	case err != nil:
 		return err
+	case !answer.Refused():
+		t.accepted.Add(1)
+		t.took.Add(int64(time.Since(began)))
 	case len(unit) > 1:
 		if err := t.testSplitting(ctx, unit[:len(unit)/2]); err != nil {
 			return err

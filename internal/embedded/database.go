@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/server/common/config"
 	"go.temporal.io/server/common/log"
@@ -18,6 +19,8 @@ import (
 	"go.temporal.io/server/common/primitives/timestamp"
 	"go.temporal.io/server/common/resolver"
 	schema "go.temporal.io/server/schema/sqlite"
+
+	"github.com/sapmigrate/sapmigrate/spec"
 )
 
 // retentionDays outlasts a migration project, whose rehearsals are its evidence.
@@ -51,7 +54,11 @@ func prepareDatabase(path string) (*config.SQL, error) {
 	if err := createTables(database); err != nil {
 		return nil, err
 	}
-	namespace, err := schema.NewNamespaceConfig(clusterName, client.DefaultNamespace, false, nil)
+	attributes := map[string]enums.IndexedValueType{}
+	for _, name := range spec.Attributes() {
+		attributes[name] = enums.INDEXED_VALUE_TYPE_KEYWORD
+	}
+	namespace, err := schema.NewNamespaceConfig(clusterName, client.DefaultNamespace, false, attributes)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,21 @@ import (
 
 const mostProblems = 20
 
+// MigrationOf returns the name of the migration that a rejects file was written for.
+func MigrationOf(file string, s *store.Store) (string, error) {
+	e, err := open(file)
+	if err != nil {
+		return "", err
+	} else if len(e.lines) == 0 {
+		return "", fmt.Errorf("%s has no lines below its header", file)
+	}
+	frozen, err := plan.Open(s, e.own(e.lines[0], columnPlan))
+	if err != nil {
+		return "", e.errorf(e.lines[0], "column %s: %w", columnPlan, err)
+	}
+	return frozen.Definition.Name, nil
+}
+
 // ReadCorrections compares an edited rejects file with the plan that it was written
 // from, and returns a correction for each cell that differs. Lines and columns may
 // have been deleted or moved. The file may be from another cycle of the migration.

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/spec"
+	"github.com/sapmigrate/sapmigrate/starter"
+)
+
+// typedLines is standard input. It has one reader, however many runs ask.
+var typedLines = sync.OnceValue(func() <-chan string {
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for scanner := bufio.NewScanner(os.Stdin); scanner.Scan(); {
+			lines <- strings.ToLower(strings.TrimSpace(scanner.Text()))
+		}
+	}()
+	return lines
+})
+
+// askPerson says how to decide, and at a terminal also takes the answer. Piped input
+// approves nothing. otherTerminals says that they can find the run's server.
+func (a *app) askPerson(otherTerminals bool) decider {
+	var typed <-chan string
+	if isTerminal(os.Stdin) {
+		typed = typedLines()
+	}
+	asked := false
+	return func(ctx context.Context, c *connection, status spec.Status) error {
+		if !asked {
+			asked = true
+			discard(typed)
+			a.console().Linef("Run %s awaits approval of plan %s", status.ID, status.Plan)
+			if otherTerminals {
+				a.console().HowToDecide(status)
+			}
+			a.ask(c, status, typed != nil)
+		}
+		select {
+		case answer, open := <-typed:
+			if !open {
+				typed = nil
+				a.console().Linef("\nThere is no more input; the run waits for a decision from elsewhere")
+				return nil
+			}
+			return a.answer(ctx, c, status, answer)
+		default:
+			return nil
+		}
+	}
+}
+
+// discard drops what was typed before the preview could be read.
+func discard(typed <-chan string) {
+	for {
+		select {
+		case _, open := <-typed:
+			if !open {
+				return
+			}
+		case <-time.After(20 * time.Millisecond):
+			return
+		}
+	}
+}
+
+func (a *app) ask(c *connection, status spec.Status, atTerminal bool) {
+	if c.uiURL != "" {
+		a.console().Linef(`In the UI:  send the signal approve with {"plan": "%s", "by": "NAME"} at %s/namespaces/default/workflows/%s/%s`,
+			status.Plan, c.uiURL, status.ID, status.RunID)
+	}
+	if atTerminal {
+		a.prompt(status)
+	}
+}
+
+func (a *app) prompt(status spec.Status) {
+	fmt.Fprintf(a.human(), "Load %s into %s? [yes/no] ", spec.Plural(status.Counts.Pending, "object"), console.Printable(status.Preview.Target.String()))
+}
+
+func (a *app) answer(ctx context.Context, c *connection, status spec.Status, answer string) (err error) {
+	run, decision := starter.Run{ID: status.ID, RunID: status.RunID}, spec.Decision{Plan: status.Plan, By: loginName()}
+	switch answer {
+	case "yes", "y", status.Plan:
+		_, err = c.Approve(ctx, run, decision)
+	case "no", "n":
+		_, err = c.Reject(ctx, run, decision)
+	default:
+		a.prompt(status)
+	}
+	if errors.Is(err, starter.ErrRefused) {
+		return nil // someone else was quicker, as the story will tell
+	}
+	return err
+}
+
+func loginName() string {
+	if current, err := user.Current(); err == nil && current.Username != "" {
+		return current.Username
+	}
+	return "the terminal's user"
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapmigrate/sapmigrate/internal/ledger"
+	"github.com/sapmigrate/sapmigrate/internal/report"
+	"github.com/sapmigrate/sapmigrate/starter"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	var page, compare string
+	command := &cobra.Command{
+		Use:   "report ID [--out FILE] [--compare OTHER_ID]",
+		Short: "Write the evidence of a finished run or wave, as an HTML page to sign and as JSON",
+		Long: "Write the evidence of a finished run or wave, as an HTML page to sign and as JSON.\n\n" +
+			"It reads the ledger alone, and needs no Temporal server. With --json and no --out it writes no file.",
+	}
+	command.Flags().StringVarP(&page, "out", "o", "", "the .html `file` to write, with the .json beside it (default: ID.report.html); - is the page on standard output")
+	command.Flags().StringVar(&compare, "compare", "", "show which errors are new, fixed or back since an earlier run or wave, by its `id` or run id")
+	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
+		switch {
+		case page == standardOutput && a.json:
+			return usagef("--out - and --json both need standard output")
+		case page == "" && !a.json:
+			page = filepath.Base(run.ID) + ".report.html"
+		case page != "" && page != standardOutput && !strings.EqualFold(filepath.Ext(page), ".html"):
+			return usagef("%s: the name must end in .html", page)
+		}
+		r, err := a.readReport(ctx, report.Request{ID: run.ID, RunID: run.RunID, Compare: compare})
+		if err != nil {
+			return err
+		}
+		if page == standardOutput {
+			return r.WriteHTML(os.Stdout)
+		}
+		if page != "" {
+			if err := a.writeReport(r, page); err != nil {
+				return err
+			}
+		}
+		if a.json {
+			return printJSON(a, r)
+		}
+		return nil
+	})
+}
+
+func (a *app) readReport(ctx context.Context, request report.Request) (*report.Report, error) {
+	// Opening would create an empty ledger, in what is most likely the wrong folder.
+	if location := a.env.Settings.Ledger; !ledger.IsURL(location) {
+		if _, err := os.Stat(location); errors.Is(err, fs.ErrNotExist) {
+			return nil, usagef("there is no ledger at %s, and so no record of %s: set SAPMIGRATE_LEDGER or SAPMIGRATE_HOME as the worker has it", location, request.ID)
+		}
+	}
+	l, err := a.env.Ledger(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r, err := report.Read(ctx, l, request)
+	if errors.As(err, new(report.RequestError)) {
+		err = usage(err)
+	}
+	return r, err
+}
+
+// writeReport leaves both files or neither, since the page quotes the checksum of the JSON.
+func (a *app) writeReport(r *report.Report, page string) error {
+	document := strings.TrimSuffix(page, filepath.Ext(page)) + ".json"
+	if err := spooled(page, r.WriteHTML); err != nil {
+		return err
+	}
+	if err := spooled(document, r.WriteJSON); err != nil {
+		return errors.Join(err, os.Remove(page))
+	}
+	out := a.console()
+	out.Linef("%s, run %s: %s", r.ID, r.RunID, r.Result())
+	out.Linef("%s", r.Counts)
+	for _, part := range append([]*report.Report{r}, r.Migrations...) {
+		for _, notice := range part.Notices {
+			out.Linef("%s: %s", part.ID, notice)
+		}
+	}
+	if c := r.Comparison; c != nil {
+		out.Linef("Errors since %s: %d new, %d back, %d remaining, %d fixed", c.With.ID, c.New.Count, c.Back.Count, c.Remaining.Count, c.Fixed.Count)
+		for _, caveat := range c.Caveats {
+			out.Linef("%s", caveat)
+		}
+	}
+	out.Linef("Wrote %s and %s", page, document)
+	return nil
+}

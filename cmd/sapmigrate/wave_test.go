@@ -1,0 +1,117 @@
+package main
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const waveID = "wave.mock1"
+
+// awaitStage returns the wave once exactly these migrations await approval, in the wave's order.
+func (d *server) awaitStage(names ...string) []spec.Status {
+	d.Helper()
+	var waiting []spec.Status
+	d.await(waveID, func(wave spec.Status) bool {
+		waiting = slices.DeleteFunc(wave.Migrations, func(m spec.Status) bool { return m.State != spec.StateAwaitingApproval })
+		return slices.EqualFunc(waiting, names, func(m spec.Status, name string) bool { return m.Name == name })
+	})
+	return waiting
+}
+
+func (d *server) approveStage(names ...string) {
+	d.Helper()
+	for _, m := range d.awaitStage(names...) {
+		d.approve(m)
+	}
+}
+
+func outcomes(wave spec.Status) []spec.Outcome {
+	var all []spec.Outcome
+	for _, m := range wave.Migrations {
+		all = append(all, m.Status)
+	}
+	return all
+}
+
+func TestAWaveLoadsInStagesAndASecondDoesOnlyWhatIsLeft(t *testing.T) {
+	s := newSite(t, 10, sim.Options{})
+	material := sim.Row{"MATNR": s.ecc.Rows("EKPO")[0]["MATNR"]}
+	s.change(s.ecc, "MARA", material, sim.Row{"MATKL": "UNKNOWN"})
+	s.succeed("init", "wave")
+	d := s.dev()
+	s.succeed("start", "wave.yaml", "--cycle", "mock1")
+
+	first := d.awaitStage("material", "business-partner", "accounting-document")
+	d.awaitFound("default", "SapmigrateState = 'awaiting_approval' AND SapmigrateWave = 'wave.mock1'", "accounting-document.mock1", "business-partner.mock1", "material.mock1")
+	require.Contains(t, s.exits(exitNotClean, "approve", waveID, "--plan", first[0].Plan).stderr.String(), "those under way are: material.mock1, ")
+	require.Regexp(t, `sales-order.mock1 +queued`, s.succeed("status", waveID).stdout.String())
+	require.Zero(t, s.s4.Calls("BAPI_PO_CREATE1"))
+	d.approveStage("material", "business-partner", "accounting-document")
+	d.approveStage("sales-order", "purchase-order")
+
+	wave := d.finished(waveID)
+	require.Equal(t, spec.Partial, wave.Status)
+	require.Equal(t, spec.Match, wave.Reconciliation.Status)
+	needing := map[string]bool{}
+	for _, item := range s.ecc.Rows("EKPO") {
+		if item["MATNR"] == material["MATNR"] && item["ELIKZ"] == "" {
+			needing[item["EBELN"]] = true
+		}
+	}
+	orders := wave.Migrations[4]
+	require.Equal(t, spec.Counts{Selected: 10, Loaded: 10 - len(needing), Rejected: len(needing)}, orders.Counts)
+	require.Contains(t, orders.Rejects[0].Examples[0].Text, "refers to material "+material["MATNR"])
+
+	s.change(s.ecc, "MARA", material, sim.Row{"MATKL": "L001"})
+	s.succeed("start", "wave.yaml", "--cycle", "mock1")
+	d.approveStage("material")
+	if wave.Migrations[3].Counts.Rejected > 0 {
+		d.approveStage("sales-order", "purchase-order")
+	} else {
+		d.approveStage("purchase-order")
+	}
+	s.requireClean(d.finished(waveID), spec.Counts{Selected: 60, Loaded: wave.Counts.Rejected, Skipped: wave.Counts.Loaded})
+	require.Equal(t, []int{10, 20, 10, 10, 10}, []int{s.s4.Count("MARA"), s.s4.Count("BUT000"), s.s4.Count("BKPF"), s.s4.Count("VBAK"), s.s4.Count("EKKO")})
+}
+
+func TestAWaveHoldsWhatDependsOnADeclinedMigrationAndGoesOnWithTheRest(t *testing.T) {
+	s := newSite(t, 3, sim.Options{})
+	s.succeed("init", "wave")
+	d := s.dev()
+	run := s.start("run", "wave.yaml", "--cycle", "mock1")
+	run.awaitText("Started run")
+
+	stage := d.awaitStage("material", "business-partner", "accounting-document")
+	s.succeed("reject", stage[0].ID, "--by", "the test")
+	s.approve(stage[1])
+	s.approve(stage[2])
+
+	require.Equal(t, exitNotClean, run.wait())
+	require.Contains(t, run.stdout.String(), "sales-order.mock1 is held: it depends on material, which has ended as declined")
+	wave := d.finished(waveID)
+	require.Equal(t, spec.Partial, wave.Status)
+	require.Equal(t, []spec.Outcome{spec.Declined, spec.Completed, spec.Completed, spec.Held, spec.Held}, outcomes(wave))
+}
+
+func TestCancellingAWaveCancelsItsMigrationsAndLeavesAnotherRunAlone(t *testing.T) {
+	s := newSite(t, 3, sim.Options{})
+	s.succeed("init", "wave")
+	d := s.dev()
+	manual := d.propose("accounting-document.yaml", "--cycle", "mock1")
+	s.succeed("start", "wave.yaml", "--cycle", "mock1")
+	d.awaitStage("material", "business-partner")
+
+	s.succeed("cancel", waveID)
+
+	wave := d.finished(waveID)
+	require.Equal(t, spec.Cancelled, wave.Status)
+	require.Equal(t, []spec.Outcome{spec.Cancelled, spec.Cancelled, spec.Failed, spec.Cancelled, spec.Cancelled}, outcomes(wave))
+	require.Contains(t, wave.Error, "another run of this migration and cycle is open")
+	require.Equal(t, manual.RunID, d.await(manual.ID, inState(spec.StateAwaitingApproval)).RunID)
+	require.Zero(t, s.s4.Calls(commit))
+}

@@ -1,0 +1,54 @@
+package workflows
+
+import (
+	"errors"
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const interventionsKept = 100
+
+// Throttle is how operators want a load to run. It can be set before the load begins.
+type Throttle struct {
+	Paused   bool `json:"paused,omitempty"`
+	Sessions int  `json:"sessions"`
+	// Pauses counts the pauses so far, which tells news of this one from news of an earlier.
+	Pauses int `json:"pauses,omitempty"`
+}
+
+func (m *migration) control(ctx workflow.Context, name string, payload []byte) (spec.Intervention, error) {
+	//workflowcheck:ignore decoding JSON into a struct is deterministic
+	control, err := spec.ParseControl(name, payload)
+	switch s := m.status; {
+	case err != nil:
+	case m.def.DryRun:
+		err = errors.New("this run is a dry run, and loads nothing")
+	case s.Status != "" || s.State == spec.StateReconciling:
+		err = errors.New("the load is over")
+	case name == spec.SignalResume && !m.throttle.Paused && m.scheduled:
+		err = errors.New("the run waits for its not_before: approve it again without one to load now")
+	case name == spec.SignalResume && !m.throttle.Paused:
+		err = errors.New("the run is not paused")
+	}
+	if err != nil {
+		return spec.Intervention{}, err
+	}
+	switch {
+	case name == spec.SignalSetSessions:
+		m.throttle.Sessions = control.Sessions
+	case name == spec.SignalResume:
+		m.throttle.Paused = false
+	case !m.throttle.Paused:
+		m.throttle.Paused, m.throttle.Pauses = true, m.throttle.Pauses+1
+	}
+	accepted := spec.Intervention{Signal: name, Control: control, At: workflow.Now(ctx)}
+	kept := m.status.Interventions[max(0, len(m.status.Interventions)+1-interventionsKept):]
+	m.status.Interventions = slices.Concat(kept, []spec.Intervention{accepted})
+	if m.status.Load != nil {
+		m.show(ctx, m.progress)
+	}
+	return accepted, nil
+}

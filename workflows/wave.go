@@ -1,0 +1,215 @@
+package workflows
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/sapmigrate/sapmigrate/internal/step"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const signalMigrationStatus = "migration_status"
+
+// Wave runs migrations side by side, each as soon as those that it depends on have
+// ended, and each behind its own approval. It always completes, with its status.
+func Wave(ctx workflow.Context, definition json.RawMessage) (spec.Status, error) {
+	w := &wave{}
+	if err := w.setUp(ctx, definition); err != nil {
+		return spec.Status{}, err
+	}
+	w.findFeatures(ctx)
+	w.status.Status = spec.Blocked
+	uncancellable, _ := workflow.NewDisconnectedContext(ctx)
+	if w.status.Validation == nil {
+		w.status.Status = ""
+		// A wave itself never awaits approval, so that filter finds only what can be approved.
+		w.index(ctx, "running", "", w.status.ID)
+		w.run(ctx)
+		w.sumUp(ctx.Err() != nil)
+		if err := w.archive(uncancellable, brief, step.Record{}); err != nil {
+			workflow.GetLogger(ctx).Warn("the wave could not be kept for its report", "Error", err)
+		}
+	}
+	w.status.State = spec.StateDone
+	w.index(ctx, string(spec.StateDone), "", w.status.ID)
+	w.note(ctx)
+	w.notify(uncancellable, w.summary())
+	return w.status, nil
+}
+
+type wave struct {
+	presence
+	def spec.Wave
+}
+
+func (w *wave) setUp(ctx workflow.Context, definition json.RawMessage) error {
+	understood, err := understand(ctx, definition, spec.ParseWave)
+	if err != nil {
+		return err
+	}
+	w.def, w.page = understood.Definition, func() string { return wavePage(w.status) }
+	w.status = spec.Status{Name: w.def.Name, Cycle: w.def.Cycle, Definition: understood.Fingerprint, State: spec.StateQueued, Validation: understood.Invalid}
+	for _, m := range w.def.Migrations {
+		w.status.Migrations = append(w.status.Migrations, spec.Status{
+			ID: m.Definition.WorkflowID(), Name: m.Definition.Name, Cycle: w.def.Cycle, State: spec.StateQueued, DependsOn: m.DependsOn,
+		})
+	}
+	problems := []error{w.appear(ctx)}
+	for _, name := range []string{spec.SignalApprove, spec.SignalReject, spec.SignalPause, spec.SignalResume, spec.SignalSetSessions} {
+		problems = append(problems, listen(ctx, &w.presence, name, "Send this to one of the wave's migrations instead", w.refuse))
+	}
+	return errors.Join(problems...)
+}
+
+func (w *wave) refuse(workflow.Context, string, []byte) (step.None, error) {
+	var open []string
+	for _, m := range w.status.Migrations {
+		if m.State != spec.StateQueued && m.State != spec.StateDone {
+			open = append(open, m.ID)
+		}
+	}
+	return step.None{}, fmt.Errorf("this is a wave, and each of its migrations is decided on its own; those under way are: %s", strings.Join(open, ", "))
+}
+
+func (w *wave) run(ctx workflow.Context) {
+	workflow.Go(ctx, w.hearNews)
+	// Each migration has to reconcile before a cancelled wave ends.
+	uncancellable, _ := workflow.NewDisconnectedContext(ctx)
+	migrations := workflow.NewWaitGroup(ctx)
+	for i := range w.def.Migrations {
+		migrations.Go(ctx, func(ctx workflow.Context) { w.update(ctx, i, w.migrate(ctx, i)) })
+	}
+	migrations.Wait(uncancellable)
+}
+
+// migrate returns the last status of a migration, which may never have started.
+func (w *wave) migrate(ctx workflow.Context, i int) spec.Status {
+	ended := func(outcome spec.Outcome, reason string) spec.Status {
+		status := w.status.Migrations[i]
+		status.State, status.Status, status.Error, status.Waiting = spec.StateDone, outcome, reason, ""
+		return status
+	}
+	for _, name := range w.def.Migrations[i].DependsOn {
+		before := &w.status.Migrations[slices.IndexFunc(w.status.Migrations, func(m spec.Status) bool { return m.Name == name })]
+		if workflow.Await(ctx, func() bool { return before.State == spec.StateDone }) != nil || ctx.Err() != nil {
+			return ended(spec.Cancelled, "")
+		}
+		if reason := holdsBack(*before, w.def.Migrations[i].Definition.DryRun); reason != "" {
+			return ended(spec.Held, fmt.Sprintf("it depends on %s, which %s", name, reason))
+		}
+	}
+	var status spec.Status
+	err := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
+		WorkflowID: w.status.Migrations[i].ID, WaitForCancellation: true, ParentClosePolicy: enums.PARENT_CLOSE_POLICY_REQUEST_CANCEL,
+	}), spec.WorkflowMigration, w.def.Migrations[i].Definition).Get(ctx, &status)
+	switch {
+	case err == nil:
+		return status.Abridged()
+	case temporal.IsCanceledError(err):
+		return ended(spec.Cancelled, "")
+	case temporal.IsWorkflowExecutionAlreadyStartedError(err) || errors.As(err, new(*temporal.ChildWorkflowExecutionAlreadyStartedError)):
+		return ended(spec.Failed, "another run of this migration and cycle is open: end that, and run the wave again")
+	}
+	return ended(spec.Failed, "Temporal has closed its run, so its counts may be behind: "+err.Error())
+}
+
+// holdsBack says why a migration that has ended keeps those that depend on it from
+// starting. A partial one does not: only objects that refer to its rejects are rejected.
+func holdsBack(before spec.Status, dryRun bool) string {
+	switch {
+	case before.Status == spec.Previewed && dryRun:
+		return ""
+	case before.Status != spec.Completed && before.Status != spec.Partial:
+		return "has ended as " + string(before.Status)
+	case before.Reconciliation == nil || before.Reconciliation.Status == spec.Mismatch:
+		return "was not found in the target as it was sent"
+	}
+	return ""
+}
+
+func (w *wave) hearNews(ctx workflow.Context) {
+	for signals := workflow.GetSignalChannel(ctx, signalMigrationStatus); ; {
+		var news spec.Status
+		signals.Receive(ctx, &news)
+		// Only a migration's result ends it.
+		i := slices.IndexFunc(w.status.Migrations, func(m spec.Status) bool { return m.ID == news.ID && m.State != spec.StateDone })
+		if i >= 0 && news.State != spec.StateDone {
+			w.update(ctx, i, news)
+		}
+	}
+}
+
+// busiest orders states by how much they need a person, or say about the wave.
+var busiest = []spec.State{
+	spec.StateAwaitingApproval, spec.StateLoading, spec.StatePaused, spec.StateReconciling,
+	spec.StateDryRun, spec.StateValidating, spec.StateSuggesting, spec.StateMapping,
+}
+
+func (w *wave) update(ctx workflow.Context, i int, status spec.Status) {
+	status.Name, status.DependsOn = w.def.Migrations[i].Definition.Name, w.def.Migrations[i].DependsOn
+	w.status.Migrations[i], w.status.Counts, w.status.State = status, spec.Counts{}, spec.StateQueued
+	for _, m := range w.status.Migrations {
+		w.status.Counts.Add(m.Counts)
+	}
+	for _, state := range slices.Backward(busiest) {
+		if slices.ContainsFunc(w.status.Migrations, func(m spec.Status) bool { return m.State == state }) {
+			w.status.State = state
+		}
+	}
+	w.note(ctx)
+}
+
+// sumUp gives the wave its outcome, and a reconciliation if any migration has loaded.
+func (w *wave) sumUp(cancelled bool) {
+	migrations := w.status.Migrations
+	all := func(outcomes ...spec.Outcome) bool {
+		return !slices.ContainsFunc(migrations, func(m spec.Status) bool { return !slices.Contains(outcomes, m.Status) })
+	}
+	switch counts := w.status.Counts; {
+	case cancelled:
+		w.status.Status = spec.Cancelled
+	case all(spec.Completed):
+		w.status.Status = spec.Completed
+	case all(spec.Previewed):
+		w.status.Status = spec.Previewed
+	case all(spec.Declined, spec.Held):
+		w.status.Status = spec.Declined
+	case counts.Loaded+counts.Skipped > 0:
+		w.status.Status = spec.Partial
+	default:
+		w.status.Status = spec.Failed
+	}
+
+	sum, reconciled, matching := spec.Reconciliation{Status: spec.PartialMatch}, 0, 0
+	for _, m := range migrations {
+		if m.Error != "" && m.Status != spec.Held {
+			w.fail(m.ID + ": " + spec.Excerpt(m.Error))
+		}
+		if m.Load != nil || m.Reconciliation != nil {
+			reconciled++
+		}
+		if r := m.Reconciliation; r != nil {
+			sum.Compared, sum.Matched = sum.Compared+r.Compared, sum.Matched+r.Matched
+			sum.Missing.Count, sum.Different.Count = sum.Missing.Count+r.Missing.Count, sum.Different.Count+r.Different.Count
+			sum.Duplicated.Count, sum.InDoubt.Count = sum.Duplicated.Count+r.Duplicated.Count, sum.InDoubt.Count+r.InDoubt.Count
+			if r.Status == spec.Match {
+				matching++
+			}
+		}
+	}
+	if matching == reconciled {
+		sum.Status = spec.Match
+	} else if sum.Matched == 0 {
+		sum.Status = spec.Mismatch
+	}
+	if reconciled > 0 {
+		w.status.Reconciliation = &sum
+	}
+}
