@@ -15,6 +15,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.uber.org/zap"
 
+	"github.com/sapmigrate/sapmigrate/internal/backendtest"
 	"github.com/sapmigrate/sapmigrate/internal/embedded"
 	"github.com/sapmigrate/sapmigrate/internal/logs"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
@@ -33,7 +34,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
 		main()
 	}
-	os.Exit(m.Run())
+	os.Exit(backendtest.Run(m))
 }
 
 // site is a user's folder, with two simulators and the variables that name them.
@@ -188,6 +189,8 @@ func announced[T any](p *process) T {
 	p.Helper()
 	p.until("the command to serve", func() bool { return p.hasEnded() || json.Valid([]byte(p.stdout.String())) })
 	require.False(p, p.hasEnded(), "%s", &p.stderr)
+	// A command that fails says so before it has ended.
+	require.Empty(p, document[failure](p).Error)
 	return document[T](p)
 }
 

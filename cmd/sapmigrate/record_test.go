@@ -1,0 +1,96 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/common/v1"
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/history/v1"
+	"go.temporal.io/api/proxy"
+	"go.temporal.io/api/temporalproto"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// histories returns the history of a workflow, and then those of its descendants.
+func (d *server) histories(id string) []*history.History {
+	own := &history.History{}
+	all := []*history.History{own}
+	for events := d.temporal.GetWorkflowHistory(d.Context(), id, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+		event, err := events.Next()
+		require.NoError(d, err)
+		own.Events = append(own.Events, event)
+		if child := event.GetChildWorkflowExecutionStartedEventAttributes(); child != nil {
+			all = append(all, d.histories(child.GetWorkflowExecution().GetWorkflowId())...)
+		}
+	}
+	return all
+}
+
+// A worker's identity and the name of its own task queue hold its host's name.
+var (
+	workerIdentity = regexp.MustCompile(`("identity":\s*")[^"]*`)
+	workerQueue    = regexp.MustCompile(`("name":\s*")[^":]*(:[0-9a-f-]{36}")`)
+)
+
+// saveHistory writes a history without the paths and names of the machine that has recorded it.
+func (d *server) saveHistory(file string, recorded *history.History) {
+	require.NoError(d, proxy.VisitPayloads(d.Context(), recorded, proxy.VisitPayloadsOptions{
+		Visitor: func(_ *proxy.VisitPayloadsContext, payloads []*common.Payload) ([]*common.Payload, error) {
+			for _, payload := range payloads {
+				payload.Data = bytes.ReplaceAll(payload.Data, []byte(d.folder), []byte("/srv/migration"))
+			}
+			return payloads, nil
+		},
+	}))
+	text, err := temporalproto.CustomJSONMarshalOptions{Indent: " "}.Marshal(recorded)
+	require.NoError(d, err)
+	text = workerQueue.ReplaceAll(workerIdentity.ReplaceAll(text, []byte("${1}sapmigrate")), []byte("${1}worker$2"))
+	require.NoError(d, os.MkdirAll(filepath.Dir(file), 0o755))
+	require.NoError(d, os.WriteFile(file, append(text, '\n'), 0o644))
+}
+
+// TestRecordHistories writes what package workflows replays.
+func TestRecordHistories(t *testing.T) {
+	folder := os.Getenv("RECORD_HISTORIES")
+	if folder == "" {
+		t.Skip("make record runs this")
+	}
+	s := newSite(t, 6, sim.Options{})
+	s.define("rates", "batch_size: 2", "sessions: 2")
+	s.define("business-partner", "batch_size: 2", "sessions: 1")
+	d := s.dev()
+	record := func(id string, names ...string) {
+		histories := d.histories(id)
+		require.Len(t, histories, len(names))
+		for i, name := range names {
+			d.saveHistory(filepath.Join(folder, name+".json"), histories[i])
+		}
+	}
+
+	waiting := d.propose("rates.yaml")
+	record(waiting.ID, "awaiting-approval")
+	s.succeed("reject", waiting.ID, "--by", "the test")
+	require.Equal(t, spec.Declined, d.finished(waiting.ID).Status)
+	record(waiting.ID, "declined")
+
+	completed := d.migrate("rates.yaml")
+	require.Equal(t, spec.Completed, completed.Status)
+	record(completed.ID, "completed", "completed-segment")
+
+	cancelled := d.propose("business-partner.yaml")
+	committing := newGate(t)
+	s.onCommit(s.s4.Calls(commit)+4, sim.Fault{BeforeAnswer: committing.hold})
+	s.approve(cancelled)
+	s.awaitGate(committing)
+	require.NoError(t, d.temporal.CancelWorkflow(t.Context(), cancelled.ID, ""))
+	committing.open()
+	require.Equal(t, spec.Cancelled, d.finished(cancelled.ID).Status)
+	record(cancelled.ID, "cancelled", "cancelled-segment")
+}
