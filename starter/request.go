@@ -1,0 +1,141 @@
+package starter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"go.temporal.io/api/workflow/v1"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/converter"
+)
+
+// The errors of LaunchOnce.
+var (
+	ErrInvalidRequestID = errors.New("a request id is 1 to 200 bytes of UTF-8")
+	ErrRequestReused    = errors.New("this request id has started a run with another definition, or other flags")
+)
+
+const (
+	maxRequestIDBytes = 200
+	memoRequest       = "request"
+	// catchUpTimeout is how long Temporal's lists may lag behind what it has done.
+	catchUpTimeout = 30 * time.Second
+)
+
+// request is what a run keeps of the request that has started it. Temporal's own
+// request ids will not do: it compares them with an id's latest run only.
+type request struct {
+	ID         string `json:"id"`
+	Definition string `json:"definition"`
+}
+
+// LaunchOnce is Launch for a caller that may repeat itself. For one migration and
+// cycle, the same request id gives the same run for as long as Temporal retains
+// it: open, ended, or followed by others. It needs no worker.
+func (c *Client) LaunchOnce(ctx context.Context, launch Launch, requestID string) (Run, error) {
+	if requestID == "" || len(requestID) > maxRequestIDBytes || !utf8.ValidString(requestID) {
+		return Run{}, ErrInvalidRequestID
+	}
+	id, wanted := launch.summary.ID, request{ID: requestID, Definition: launch.summary.Definition}
+	if earlier, found, err := c.firstRunOf(ctx, id, wanted); found || err != nil {
+		return earlier, err
+	}
+	launch.request = wanted
+	started, startErr := c.Launch(ctx, launch)
+	if startErr != nil && !errors.Is(startErr, ErrAlreadyOpen) {
+		return Run{}, startErr
+	}
+
+	// Another caller with this request id may have got in between.
+	first, found, err := c.firstRunOf(ctx, id, wanted)
+	if !found && err == nil {
+		return started, startErr
+	}
+	if found && startErr == nil && first != started {
+		// Nobody has been told of the second run, so it has loaded nothing.
+		err = errors.Join(err, c.temporal.CancelWorkflow(ctx, started.ID, started.RunID))
+	}
+	return first, err
+}
+
+// firstRunOf finds the earliest run of an id that was started with a request's id.
+func (c *Client) firstRunOf(ctx context.Context, id string, wanted request) (run Run, found bool, err error) {
+	runs, err := c.allRuns(ctx, id)
+	if err != nil {
+		return Run{}, false, err
+	}
+	for _, info := range runs {
+		var noted request
+		if memo := info.GetMemo().GetFields()[memoRequest]; memo != nil {
+			if err := converter.GetDefaultDataConverter().FromPayload(memo, &noted); err != nil {
+				return Run{}, false, fmt.Errorf("the memo of %s: %w", id, err)
+			}
+		}
+		if noted.ID != wanted.ID {
+			continue
+		}
+		if noted.Definition != wanted.Definition {
+			err = fmt.Errorf("%s: %w", id, ErrRequestReused)
+		}
+		return Run{ID: id, RunID: info.GetExecution().GetRunId()}, true, err
+	}
+	return Run{}, false, nil
+}
+
+// allRuns lists an id's runs, oldest first, once Temporal's list has caught up with the latest.
+func (c *Client) allRuns(ctx context.Context, id string) ([]*workflow.WorkflowExecutionInfo, error) {
+	latest, err := c.describe(ctx, Run{ID: id})
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var runs []*workflow.WorkflowExecutionInfo
+	err = catchUp(ctx, "list the latest run of "+id, func() (listed bool, err error) {
+		runs, err = c.listedRuns(ctx, id)
+		return slices.ContainsFunc(runs, func(info *workflow.WorkflowExecutionInfo) bool {
+			return info.GetExecution().GetRunId() == latest.GetExecution().GetRunId()
+		}), err
+	})
+	slices.SortFunc(runs, func(a, b *workflow.WorkflowExecutionInfo) int {
+		return a.GetStartTime().AsTime().Compare(b.GetStartTime().AsTime())
+	})
+	return runs, err
+}
+
+func (c *Client) listedRuns(ctx context.Context, id string) ([]*workflow.WorkflowExecutionInfo, error) {
+	var runs []*workflow.WorkflowExecutionInfo
+	// A checked name or cycle holds no quote.
+	query := &workflowservice.ListWorkflowExecutionsRequest{Query: "WorkflowId = '" + id + "'"}
+	for {
+		page, err := c.temporal.ListWorkflow(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, page.GetExecutions()...)
+		if query.NextPageToken = page.GetNextPageToken(); len(query.NextPageToken) == 0 {
+			return runs, nil
+		}
+	}
+}
+
+// catchUp waits for something that Temporal does a moment after it has answered.
+func catchUp(ctx context.Context, what string, done func() (bool, error)) error {
+	for deadline := time.Now().Add(catchUpTimeout); ; {
+		if done, err := done(); done || err != nil {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("the Temporal server did not %s within %s", what, catchUpTimeout)
+		}
+		select {
+		case <-time.After(pollInterval):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
