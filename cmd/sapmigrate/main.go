@@ -69,10 +69,10 @@ func execute(ctx context.Context, args []string) int {
 		return root.Help()
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document, and nothing else, on standard output")
-	addGroup(root, "Try it:", a.demoCommand(), a.simCommand(), a.initCommand())
+	addGroup(root, "Try it:", a.demoCommand(), a.simCommand(), a.initCommand(), a.schemaCommand())
 	addGroup(root, "Serve:", a.devCommand(), a.workerCommand(), a.setupCommand(), a.pruneCommand())
 	addGroup(root, "Explore:", a.checkCommand(), a.readCommand(), a.describeCommand(), a.mapCommand(), a.validateCommand())
-	addGroup(root, "Migrate:", a.runCommand(), a.startCommand(), a.statusCommand(), a.listCommand(), a.approveCommand(), a.rejectCommand(),
+	addGroup(root, "Migrate:", a.runCommand(), a.startCommand(), a.scheduleCommand(), a.statusCommand(), a.listCommand(), a.approveCommand(), a.rejectCommand(),
 		a.pauseCommand(), a.resumeCommand(), a.sessionsCommand(), a.cancelCommand())
 	addGroup(root, "Follow up:", a.reconcileCommand(), a.reportCommand(), a.rejectsCommand(), a.keysCommand(), a.doubtsCommand(), a.decideCommand())
 	root.SetArgs(args)
@@ -92,10 +92,16 @@ func execute(ctx context.Context, args []string) int {
 	if a.json && !a.printed {
 		_ = printJSON(a, failure{Error: err.Error()}) // standard error has the cause
 	}
-	if errors.As(err, new(usageError)) || errors.As(err, new(environment.SettingError)) || errors.Is(err, starter.ErrNotFound) {
+	if errors.As(err, new(usageError)) || errors.As(err, new(environment.SettingError)) || isCallersMistake(err) {
 		return exitUsage
 	}
 	return exitNotClean
+}
+
+// isCallersMistake reports whether starter has refused an id or a value that it was given.
+func isCallersMistake(err error) bool {
+	mistakes := []error{starter.ErrNotFound, starter.ErrNoSchedule, starter.ErrInvalidSchedule, starter.ErrInvalidRequestID}
+	return slices.ContainsFunc(mistakes, func(mistake error) bool { return errors.Is(err, mistake) })
 }
 
 // failure is the JSON document of a command that has no other.

@@ -12,6 +12,7 @@ import (
 
 func (a *app) startCommand() *cobra.Command {
 	var flags runFlags
+	var requestID string
 	command := &cobra.Command{
 		Use:   "start FILE",
 		Short: "Start a migration or a wave on a running server and print its id",
@@ -25,15 +26,23 @@ func (a *app) startCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			run, err := c.Launch(command.Context(), launch)
-			if errors.Is(err, starter.ErrAlreadyOpen) {
-				return fmt.Errorf("%w: see `sapmigrate status %s`", err, run.ID)
-			} else if err != nil {
-				return err
+			if command.Flags().Changed("request-id") {
+				return a.started(c.LaunchOnce(command.Context(), launch, requestID))
 			}
-			return result(a, run, true, func(out console.Console) { out.Linef("%s", run.ID) })
+			return a.started(c.Launch(command.Context(), launch))
 		},
 	}
 	flags.addTo(command)
+	command.Flags().StringVar(&requestID, "request-id", "", "makes a repeat harmless: the same `id` gives the same run")
 	return command
+}
+
+// started prints the id of a run that has been started, or points to the one in its way.
+func (a *app) started(run starter.Run, err error) error {
+	if errors.Is(err, starter.ErrAlreadyOpen) {
+		return fmt.Errorf("%w: see `sapmigrate status %s`", err, run.ID)
+	} else if err != nil {
+		return err
+	}
+	return result(a, run, true, func(out console.Console) { out.Linef("%s", run.ID) })
 }
