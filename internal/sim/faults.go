@@ -14,6 +14,8 @@ type Call struct {
 	Function string
 	// Ordinal counts the requests for this function, from 1.
 	Ordinal int
+	// Host is the address under which the caller has reached the system.
+	Host string
 
 	inputs *rfc.Call
 }
@@ -38,6 +40,17 @@ func (c Call) Table(name string) []Row {
 	return rows
 }
 
+// Queued returns the rows of a database table that the session's next commit would write.
+func (c Call) Queued(table string) []Row {
+	var rows []Row
+	for _, change := range c.inputs.Unit.Queued() {
+		if change.Row.Name == table {
+			rows = append(rows, change.Row.Row())
+		}
+	}
+	return rows
+}
+
 // Fault is what goes wrong with one call. The zero value lets it run.
 type Fault struct {
 	// Delay passes before the function runs. It runs even if the caller has given up by then.
@@ -58,6 +71,8 @@ type Fault struct {
 	Dump string
 	// BeforeAnswer is called when the function has run. It may block.
 	BeforeAnswer func()
+	// Saved is called when what this call commits is in the database.
+	Saved func()
 }
 
 func (f Fault) dropsAnswer() bool { return f.DropAnswer || f.LandAfter > 0 || f.LandWhen != nil }
@@ -71,7 +86,7 @@ func (s *Server) Intercept(hook func(Call) Fault) {
 }
 
 // faultFor counts a call and asks the hook about it.
-func (s *Server) faultFor(call *rfc.Call) Fault {
+func (s *Server) faultFor(call *rfc.Call, host string) Fault {
 	name := call.Function.Name
 	s.mu.Lock()
 	s.calls[name]++
@@ -80,5 +95,5 @@ func (s *Server) faultFor(call *rfc.Call) Fault {
 	if hook == nil {
 		return Fault{}
 	}
-	return hook(Call{Function: name, Ordinal: ordinal, inputs: call})
+	return hook(Call{Function: name, Ordinal: ordinal, Host: host, inputs: call})
 }

@@ -73,7 +73,7 @@ func (s *Server) serveCall(w http.ResponseWriter, r *http.Request) {
 		}()
 		if err == nil {
 			function, call.Unit = call.Function.Name, session.unit
-			err = s.execute(call)
+			err = s.execute(call, r.Host)
 		}
 	}()
 	switch {
@@ -101,8 +101,8 @@ func (s *Server) sessionFor(w http.ResponseWriter, r *http.Request) *session {
 	return session
 }
 
-func (s *Server) execute(call *rfc.Call) error {
-	fault := s.faultFor(call)
+func (s *Server) execute(call *rfc.Call, host string) error {
+	fault := s.faultFor(call, host)
 	if !s.system.Sleep(fault.Delay) || fault.DropRequest {
 		return errDropped
 	}
@@ -136,7 +136,7 @@ func (s *Server) inWorkProcess(call *rfc.Call, fault Fault) (err error) {
 	case fault.Dump != "":
 		return &rfc.Dump{Name: fault.Dump, Text: "The ABAP program was terminated"}
 	}
-	call.Update = rfc.UpdatePlan{Fail: fault.FailUpdate, Delay: fault.LandAfter, Start: fault.LandWhen}
+	call.Update = rfc.UpdatePlan{Fail: fault.FailUpdate, Delay: fault.LandAfter, Start: fault.LandWhen, Saved: fault.Saved}
 	return call.Function.Run(call)
 }
 

@@ -11,12 +11,12 @@ import (
 
 const dateLayout = "20060102"
 
-// Functions returns the standard BAPIs.
+// Functions returns the standard BAPIs, and a customer's function that commits by itself.
 func Functions() []*rfc.Function {
 	return []*rfc.Function{
 		saveMaterialFunction(), createPartnerFunction(), createBankFunction(),
 		createSalesOrderFunction(), changeSalesOrderFunction(), createPurchaseOrderFunction(),
-		postDocumentFunction(), checkDocumentFunction(),
+		postDocumentFunction(), checkDocumentFunction(), selfCommittingFunction(),
 	}
 }
 
@@ -78,7 +78,7 @@ func (p *posting) lock(table, key string, m message, variables ...string) bool {
 
 // draw takes the next number for a table whose key is that number alone.
 func (p *posting) draw(table string, first int64) string {
-	return p.NextNumber(table, first, func(number string) bool { return p.DB.Exists(table, number) })
+	return p.Unit.Draw(table, first, func(number string) bool { return p.DB.Exists(table, number) })
 }
 
 // externalRange is the interval in which a caller may choose a document's number.

@@ -30,6 +30,10 @@ type System struct {
 	functions map[string]*Function
 	locks     map[Object]*owner
 	numbers   map[string]int64
+
+	// returned holds the numbers that rollbacks have given back to unbuffered ranges.
+	unbuffered bool
+	returned   []drawn
 }
 
 // NewSystem returns a system with the standard dictionary, no rows and no functions.

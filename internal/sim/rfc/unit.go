@@ -16,6 +16,7 @@ type Object struct{ Table, Key string }
 // owner is the work between two commits. Its locks pass to the update with it.
 type owner struct {
 	changes []db.Change
+	numbers []drawn
 	locking bool
 }
 
@@ -53,6 +54,9 @@ func (u *Unit) Queue(operation db.Operation, rows ...ddic.Record) {
 	u.work.changes = append(u.work.changes, db.Changes(operation, rows...)...)
 }
 
+// Queued returns the changes that the next commit would make.
+func (u *Unit) Queued() []db.Change { return u.work.changes }
+
 // Buffered returns a copy of the row with this row's key: as the unit has queued it, or else as it is stored.
 func (u *Unit) Buffered(row ddic.Record) (ddic.Record, bool) {
 	for _, change := range slices.Backward(u.work.changes) {
@@ -69,6 +73,7 @@ func (u *Unit) Buffered(row ddic.Record) (ddic.Record, bool) {
 // Rollback drops the queued changes and the locks.
 func (u *Unit) Rollback() {
 	u.system.unlock(u.work)
+	u.system.giveBack(u.work.numbers)
 	u.work = &owner{}
 }
 
@@ -78,6 +83,8 @@ type UpdatePlan struct {
 	Delay time.Duration
 	// Start, if set, holds the update back until it is closed.
 	Start <-chan struct{}
+	// Saved, if set, is called once the update has succeeded.
+	Saved func()
 }
 
 // Commit hands the queued changes and the locks to the update task. It waits
@@ -90,7 +97,11 @@ func (u *Unit) Commit(plan UpdatePlan) error {
 		if plan.Fail {
 			return errors.New("the update was terminated")
 		}
-		return system.DB.Apply(work.changes)
+		err := system.DB.Apply(work.changes)
+		if err == nil && plan.Saved != nil {
+			plan.Saved()
+		}
+		return err
 	}
 	if plan.Delay == 0 && plan.Start == nil {
 		return update()
