@@ -78,6 +78,9 @@ func (l *Loader) attempt(ctx context.Context, batch int, probing bool) (spec.Bat
 	if err := a.sendAll(ctx, due); err != nil {
 		return spec.BatchResult{}, err
 	}
+	if err := a.confirm(ctx, inState(due, ledger.Committing)); err != nil {
+		return spec.BatchResult{}, err
+	}
 	return a.result(batch, items), nil
 }
 

@@ -94,6 +94,12 @@ func (a *attempt) notSaved(ctx context.Context, items []item, finding string) er
 	if err := a.record(ctx, items); err != nil {
 		return err
 	}
+	if a.def.BAPI.CommitsItself {
+		return fault.Permanentf("the first call of %s on system %s reported no error, but %s, so the load has stopped. "+
+			"Either its update has failed, which SM13 shows, or it stores the object otherwise than the definition says: "+
+			"then correct target_table and the target_field entries before you run again",
+			a.def.TargetBAPI, a.def.TargetSystem, finding)
+	}
 	return fault.Permanentf("the first commit on system %s answered OK, but %s, so the load has stopped. "+
 		"Most likely the connection is stateless, and the commit ran in another session than %s: SAP's SOAP service is so by default. "+
 		"If the connection does keep its session, the function stores the object otherwise than the definition says: "+

@@ -35,6 +35,9 @@ func (a *attempt) send(ctx context.Context, items []item) (system.Answer, error)
 		return answer, a.abandon(ctx, inState(items, ledger.Committing), answer)
 	case a.probing:
 		return answer, a.prove(ctx, items, before)
+	case a.def.BAPI.CommitsItself && items[0].entry.Latest().TargetKey != nil:
+		// They stay committing, for confirm.
+		return answer, nil
 	}
 	return answer, a.land(ctx, items)
 }

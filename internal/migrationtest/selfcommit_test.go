@@ -13,7 +13,7 @@ import (
 )
 
 // selfCommitting stands for a function that does a COMMIT WORK after each object
-// and does not wait for the update. The simulator has no such function.
+// of any definition, and whose answers a test can replace.
 type selfCommitting struct {
 	system.Writer
 	// nextAnswer replaces the answer to one call, after its work is done.
