@@ -9,8 +9,8 @@ HISTORIES ?= v1
 # It needs initdb, postgres, minio and docker-compose on the PATH: see .ci/install-services.
 # Go's test cache cannot see the servers, hence -count=1.
 test-cluster: check-compose
-	TEST_BACKENDS=postgres,s3 go test -count=1 $(BACKEND_SUITES)
-	TEST_BACKENDS=postgres,s3 go test -count=1 -run '^TestInACluster' ./cmd/sapmigrate
+	TEST_BACKENDS=postgres,s3 go test -count=1 -timeout 30m $(BACKEND_SUITES)
+	TEST_BACKENDS=postgres,s3 go test -count=1 -timeout 30m -run '^TestInACluster' ./cmd/sapmigrate
 
 check-compose:
 	docker-compose --env-file /dev/null -f docker-compose.yml config --quiet

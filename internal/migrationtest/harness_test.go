@@ -3,6 +3,7 @@ package migrationtest
 import (
 	"context"
 	"crypto/rand"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sapmigrate/sapmigrate/examples"
+	"github.com/sapmigrate/sapmigrate/internal/backendtest"
 	"github.com/sapmigrate/sapmigrate/internal/dryrun"
 	"github.com/sapmigrate/sapmigrate/internal/environment"
 	"github.com/sapmigrate/sapmigrate/internal/fault"
@@ -24,6 +26,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
+
+func TestMain(m *testing.M) { os.Exit(backendtest.Run(m)) }
 
 // landscape is a source, a target and the worker's environment between them.
 type landscape struct {
@@ -45,10 +49,13 @@ func newLandscapeWith(t *testing.T, objects int, target sim.Options) *landscape 
 }
 
 // newHome gives the worker an empty ledger and store, in a folder whose name needs quoting everywhere.
-func (l *landscape) newHome() { l.useHome(filepath.Join(l.t.TempDir(), "it's [a] home #1?")) }
+func (l *landscape) newHome() {
+	home := filepath.Join(l.t.TempDir(), "it's [a] home #1?")
+	l.use(backendtest.Ledger(l.t, home), backendtest.Store(home))
+}
 
-func (l *landscape) useHome(home string) {
-	variables := environment.Variables{"SAPMIGRATE_HOME": home}
+func (l *landscape) use(ledger, store string) {
+	variables := environment.Variables{"SAPMIGRATE_LEDGER": ledger, "SAPMIGRATE_STORE": store}
 	for prefix, server := range map[string]*simtest.System{"SAPMIGRATE_ECC_": l.ecc, "SAPMIGRATE_S4_": l.s4} {
 		variables[prefix+"URL"], variables[prefix+"USER"], variables[prefix+"PASSWORD"] = server.URL, sim.User, sim.Password
 	}
@@ -61,7 +68,7 @@ func (l *landscape) useHome(home string) {
 // replaceTarget puts another system under the target's name, and keeps ledger and store.
 func (l *landscape) replaceTarget(options sim.Options) {
 	l.s4 = simtest.Start(l.t, options)
-	l.useHome(l.env.Settings.Home)
+	l.use(l.env.Settings.Ledger, l.env.Settings.Store)
 }
 
 // define parses the concatenated texts.

@@ -1,8 +1,6 @@
 package migrationtest
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -50,11 +48,11 @@ func TestATamperedPlanLoadsNothing(t *testing.T) {
 	r := l.dryRun(l.rates()).approve()
 	tamper := func(hash, from, to string) {
 		runID, _, _ := strings.Cut(r.plan.ID, ".")
-		file := filepath.Join(l.env.Store.Path("plans"), runID, hash+".json")
-		content, err := os.ReadFile(file)
+		file := "plans/" + runID + "/" + hash + ".json"
+		content, err := l.env.Store.Read(file)
 		require.NoError(t, err)
 		require.Contains(t, string(content), from)
-		require.NoError(t, os.WriteFile(file, []byte(strings.Replace(string(content), from, to, 1)), 0o600))
+		require.NoError(t, l.env.Store.Write(file, []byte(strings.Replace(string(content), from, to, 1))))
 	}
 
 	tamper(string(r.plan.Batches[0].Objects), "EUR", "USD")
