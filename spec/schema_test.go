@@ -115,6 +115,7 @@ func TestSchemaDescribesEveryKeyOfTheGoTypesAndNoOther(t *testing.T) {
 }
 
 func TestSchemaHasTheDefaultsOfTheParser(t *testing.T) {
+	given := strings.Fields("kind migrations name source_system source_table target_system target_table target_bapi bapi_table_param")
 	definitions := schemaDefinitions(t)
 	var compare func(node schemaNode, parsed reflect.Value)
 	compare = func(node schemaNode, parsed reflect.Value) {
@@ -128,7 +129,7 @@ func TestSchemaHasTheDefaultsOfTheParser(t *testing.T) {
 				stated := reflect.New(field.Type)
 				require.NoError(t, json.Unmarshal(property.Default, stated.Interface()))
 				assert.Equal(t, value.Interface(), stated.Elem().Interface(), key)
-			case !strings.Contains(tableForm+"kind: migrations:", key+":"):
+			case !slices.Contains(given, key):
 				assert.True(t, value.IsZero(), "schema.json lacks the default of %s", key)
 			}
 		}

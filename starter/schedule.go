@@ -76,7 +76,7 @@ func (c *Client) CreateSchedule(ctx context.Context, id string, launch Launch, w
 		},
 	})
 	if invalid, found := errors.AsType[*serviceerror.InvalidArgument](err); found {
-		return Schedule{}, invalidf("Temporal refuses %s: %s", when, invalid.Message)
+		return Schedule{}, invalidf("Temporal refuses %s: %s", when.When(), invalid.Message)
 	} else if errors.Is(err, temporal.ErrScheduleAlreadyRunning) || errors.As(err, new(*serviceerror.AlreadyExists)) {
 		return Schedule{}, fmt.Errorf("%s: %w", id, ErrScheduleExists)
 	} else if err != nil {
@@ -89,7 +89,7 @@ func (c *Client) CreateSchedule(ctx context.Context, id string, launch Launch, w
 	}
 	// Temporal takes the 30th of February, or a year that has passed.
 	if when.Cron != "" && created.Next.IsZero() && len(created.Runs) == 0 {
-		return Schedule{}, errors.Join(invalidf("%s matches no time to come", when), handle.Delete(ctx))
+		return Schedule{}, errors.Join(invalidf("%s matches no time to come", when.When()), handle.Delete(ctx))
 	}
 	return created, catchUp(ctx, "list the new schedule "+id, func() (bool, error) {
 		ids, err := c.scheduleIDs(ctx)

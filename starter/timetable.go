@@ -58,7 +58,8 @@ func (t Timetable) Check(now time.Time) error {
 	return nil
 }
 
-func (t Timetable) String() string {
+// When puts the timetable in a few words.
+func (t Timetable) When() string {
 	return fmt.Sprintf("%s (%s)", cmp.Or(t.Cron, "once"), t.TimeZone)
 }
 

@@ -17,7 +17,7 @@ func (c Console) Schedules(schedules ...starter.Schedule) {
 				rows[first+i][5] = s.Runs[i].ID
 			}
 		}
-		copy(rows[first], []string{s.ID, s.Timetable.String(), nextStart(s), strconv.Itoa(s.Skipped), strconv.Itoa(s.Missed)})
+		copy(rows[first], []string{s.ID, s.When(), nextStart(s), strconv.Itoa(s.Skipped), strconv.Itoa(s.Missed)})
 	}
 	c.Table([]string{"ID", "WHEN", "NEXT START", "SKIPPED", "MISSED", "RECENT RUNS"}, rows)
 }
