@@ -40,6 +40,7 @@ func (s Settler) All(ctx context.Context) error {
 // Settle returns once no entry is committing any more. That can take until a
 // commit's deadline plus timeouts.settle.
 func (s Settler) Settle(ctx context.Context, entries []*ledger.Entry) error {
+	sabotage(entries)
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e *ledger.Entry) bool { return !e.Unsettled() })
 	for pause := firstPause; len(entries) > 0; pause = min(2*pause, longestPause) {
 		// Only a look that began after the wait had ended proves an absence.

@@ -1,0 +1,165 @@
+package faulttest
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// numbersInTarget returns the numbers under which SAP's table has each document.
+func (r *round) numbersInTarget() map[string][]string {
+	numbers := map[string][]string{}
+	for _, partner := range r.s4.Rows(partners) {
+		numbers[partner["BU_SORT1"]] = append(numbers[partner["BU_SORT1"]], partner["PARTNER"])
+	}
+	return numbers
+}
+
+// requireNoDuplicate allows a further copy only for a commit that SAP has saved after the
+// settle time. That is the window that remains, and reconciliation has to report it.
+func (r *round) requireNoDuplicate() {
+	numbers := r.numbersInTarget()
+	r.seeing.Lock()
+	defer r.seeing.Unlock()
+	var twice []string
+	for _, d := range r.documents {
+		if len(numbers[d.key]) > 1+d.excused() {
+			twice = append(twice, d.String())
+		}
+	}
+	require.Empty(r.t, twice, "LOADED TWICE")
+}
+
+func (d *document) excused() int {
+	switch {
+	case d.fault == forcedLate && d.struck:
+		return max(1, d.overdue)
+	case d.fault != nil && d.fault.at == recordCommitting:
+		// Its worker was stopped before it began the commit, and must not send it past the deadline.
+		return 0
+	}
+	return d.overdue
+}
+
+func (d *document) String() string {
+	if d.fault == nil {
+		return d.key + " (a bystander)"
+	}
+	return d.key + " (" + d.fault.name + ")"
+}
+
+// requireAccounted holds a run that nobody has interrupted to getting through by itself.
+func (r *round) requireAccounted(status spec.Status) {
+	counts := status.Counts
+	require.Empty(r.t, status.Error)
+	require.Equal(r.t, len(r.documents), counts.Selected, "%+v", status.Validation)
+	require.Equal(r.t, counts.Selected, counts.Loaded+counts.Skipped+counts.Rejected+counts.InDoubt, "%s", counts)
+	require.Empty(r.t, status.Reconciliation.Missing.Examples, "LOST: counted as loaded, and not in the target")
+	if r.reference {
+		require.Zero(r.t, counts.InDoubt, "with a legacy reference, nothing is left to a person")
+	}
+	r.seeing.Lock()
+	defer r.seeing.Unlock()
+	refused := 0
+	for _, d := range r.documents {
+		if (d.fault == failedUpdate && d.struck) || d.overdue > 0 {
+			refused++
+		}
+	}
+	require.LessOrEqual(r.t, counts.Rejected, refused, "%+v", status.Rejects)
+}
+
+// ask runs a command, whose exit code only repeats what its document says.
+func (r *round) ask(document any, args ...string) {
+	r.t.Helper()
+	var said strings.Builder
+	// A fault that still waits for its moment may strike this command's work too.
+	defer func() {
+		if r.t.Failed() {
+			r.t.Logf("sapmigrate %s: %s", args, &said)
+		}
+	}()
+	r.until("sapmigrate "+args[0], func() bool {
+		if !r.repaired() {
+			return false
+		}
+		said.Reset()
+		var output strings.Builder
+		command := r.command(r.variables, append(args, "--json")...)
+		command.Stdout, command.Stderr = &output, &said
+		require.NoError(r.t, command.Start())
+		ended := make(chan struct{})
+		go func() {
+			_ = command.Wait() // the document tells
+			close(ended)
+		}()
+		defer func() { _ = command.Process.Kill() }() // it has ended, unless the test has failed
+		r.until("sapmigrate "+args[0]+" to end", func() bool { return closed(ended) })
+		var failure struct{ Error string }
+		said.WriteString(output.String())
+		return json.Unmarshal([]byte(output.String()), document) == nil && (json.Unmarshal([]byte(output.String()), &failure) != nil || failure.Error == "")
+	})
+}
+
+// decideDoubts is the person who looks each object in doubt up in SAP.
+func (r *round) decideDoubts() {
+	var doubts []struct{ Key string }
+	r.ask(&doubts, "doubts", r.id())
+	numbers := r.numbersInTarget()
+	for _, doubt := range doubts {
+		ruling := []string{"--not-loaded"}
+		if found := numbers[doubt.Key]; len(found) > 0 {
+			ruling = []string{"--loaded", "--target-key", found[0]}
+		}
+		r.ask(new(json.RawMessage), slices.Concat([]string{"decide", r.id(), doubt.Key, "--by", "the suite"}, ruling)...)
+		r.tally.doubts++
+	}
+}
+
+// judge ends a round whose last run has counted every document as loaded. It returns the faults that have not struck.
+func (r *round) judge() (unstruck []*kind) {
+	r.until("the late commits to land", r.lateCommitsLanded)
+	reconciliation := r.reconcile().Reconciliation
+	r.until("the last repairs", r.repaired)
+	r.requireNoDuplicate()
+
+	numbers := r.numbersInTarget()
+	r.seeing.Lock()
+	defer r.seeing.Unlock()
+	var lost, twice []string
+	for _, d := range r.documents {
+		switch copies := len(numbers[d.key]); {
+		case copies == 0:
+			lost = append(lost, d.String())
+		case copies > 1:
+			// With neither a reference nor a returned number, there is nothing to find a copy by.
+			if r.findable() || slices.Contains(reconciliation.Duplicated.Examples, d.key) {
+				twice = append(twice, d.key)
+			} else {
+				r.tally.unseen += copies - 1
+			}
+			r.tally.addLate(d, copies-1)
+		}
+		// Another document has the number only if one was drawn before this one's repeat.
+		if d.struck && (d.fault != reusedNumber || r.named[d.numbers[0]] != d) {
+			r.tally.addFault(d.fault)
+		} else if d.fault != nil && !d.passedOn {
+			unstruck = append(unstruck, d.fault)
+		}
+	}
+	require.Empty(r.t, lost, "LOST")
+	require.ElementsMatch(r.t, twice, reconciliation.Duplicated.Examples, "reconciliation reports each late copy, and no other")
+	require.Equal(r.t, len(r.documents)-len(twice), reconciliation.Matched, "%+v", reconciliation)
+	r.tally.documents += len(r.documents)
+	return unstruck
+}
+
+func (r *round) lateCommitsLanded() bool {
+	r.seeing.Lock()
+	defer r.seeing.Unlock()
+	return !slices.ContainsFunc(r.documents, func(d *document) bool { return d.fault == forcedLate && d.struck && d.copies == 1 })
+}

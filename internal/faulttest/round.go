@@ -1,0 +1,187 @@
+package faulttest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/spec"
+	"github.com/sapmigrate/sapmigrate/starter"
+)
+
+const (
+	heartbeat     = 3 * time.Second
+	commitTimeout = 2 * time.Second
+	settleTime    = time.Second
+
+	customers      = "KNA1"
+	partners       = "BUT000"
+	create         = "BAPI_BUPA_CREATE_FROM_DATA"
+	createAndSave  = "Z_BUPA_CREATE_AND_COMMIT"
+	commitFunction = "BAPI_TRANSACTION_COMMIT"
+	// spareRuns is for loading what the last faulty run has left.
+	spareRuns = 3
+)
+
+// A business partner is the lightest document whose number SAP assigns. Its search term tells the judge which it is.
+const definition = `
+name: %s
+source_system: ecc
+source_table: KNA1
+target_system: s4
+target_table: BUT000
+target_bapi: BAPI_BUPA_CREATE_FROM_DATA
+bapi: {key_from: {PARTNER: BUSINESSPARTNER}}
+sessions: 6
+sample_size: 1000
+field_mapping:
+  - {value: "2", bapi_field: PARTNERCATEGORY, target_field: TYPE}
+  - {value: DE, bapi_field: ADDRESSDATA-COUNTRY}
+  - {source_field: KUNNR, bapi_field: CENTRALDATA-PARTNEREXTERNAL, target_field: BPEXT}
+  - {source_field: SORTL, bapi_field: CENTRALDATA-SEARCHTERM1, target_field: BU_SORT1}
+  - {source_field: NAME1, bapi_field: CENTRALDATAORGANIZATION-NAME1, target_field: NAME_ORG1}
+  - {source_field: NAME2, bapi_field: CENTRALDATAORGANIZATION-NAME2, target_field: NAME_ORG2}
+`
+
+// round is one migration of new documents, run as often as it takes to load them all.
+type round struct {
+	*lane
+	*watch
+	name   string
+	faults int
+	// latest is the run that was started or seen last.
+	latest starter.Run
+
+	// steering keeps an operator's fault apart from the start and the end of a run, and guards the fields below.
+	steering    sync.Mutex
+	interrupted bool
+	batchSize   int
+}
+
+func (l *lane) newRound(name string, size int, hand []*kind) *round {
+	r := &round{lane: l, watch: newWatch(), name: name, faults: len(hand), batchSize: min(100, size/12)}
+	_, err := l.ecc.Delete(customers, nil)
+	require.NoError(l.t, err)
+	for i := range size {
+		d := r.add(fmt.Sprintf("D%07d", l.tally.documents+i+1), l.random.Float64())
+		require.NoError(l.t, l.ecc.Put(customers, sim.Row{"KUNNR": d.key, "SORTL": d.key, "NAME1": "Firm " + d.key}))
+	}
+	// The last documents are kept free: some faults need others to follow.
+	for i, at := range l.random.Perm(size * 3 / 4)[:len(hand)] {
+		r.documents[at].fault = hand[i]
+	}
+	l.round.Store(r)
+	return r
+}
+
+func (r *round) definition() spec.Definition {
+	def, err := spec.Parse("definition", fmt.Appendf(nil, definition, r.name))
+	require.NoError(r.t, err)
+	def.BatchSize = r.batchSize
+	def.Timeouts.Heartbeat, def.Timeouts.Commit, def.Timeouts.Settle = spec.Duration(heartbeat), spec.Duration(commitTimeout), spec.Duration(settleTime)
+	if r.reference {
+		def.BAPI.LegacyReference = []string{"BPEXT"}
+	}
+	if r.commitsItself {
+		def.TargetBAPI, def.BAPI.CommitsItself = createAndSave, true
+	}
+	return def
+}
+
+func (r *round) id() string { return r.name + ".default" }
+
+// migrate does what a user would: run, decide what is in doubt, and run again until all is loaded.
+func (r *round) migrate() {
+	for runs := 1; ; runs++ {
+		require.LessOrEqual(r.t, runs, r.faults+spareRuns, "the runs do not get through")
+		r.start()
+		status, interrupted := r.follow()
+		r.tally.runs++
+		r.t.Logf("%s run %d of %s has ended as %s: %s", time.Now().Format(time.TimeOnly), runs, r.name, status.Status, status.Counts)
+		if r.requireNoDuplicate(); (interrupted && !status.Clean()) || r.stoppedAtProbe(status) {
+			continue
+		}
+		r.requireAccounted(status)
+		if status.Counts.Loaded+status.Counts.Skipped == len(r.documents) {
+			return
+		}
+		if status.Counts.InDoubt > 0 {
+			r.decideDoubts()
+		}
+	}
+}
+
+// stoppedAtProbe recognises a load that has rightly stopped, because its very first update has silently failed.
+func (r *round) stoppedAtProbe(status spec.Status) bool {
+	return r.commitsItself && strings.Contains(status.Error, "the first call of "+createAndSave)
+}
+
+// persist repeats a request until Temporal has answered it.
+func (r *round) persist(what string, request func(context.Context) (done bool, err error)) {
+	r.t.Helper()
+	var last error
+	defer func() {
+		if r.t.Failed() && last != nil {
+			r.t.Logf("%s: %v", what, last)
+		}
+	}()
+	r.until(what, func() (done bool) {
+		ctx, cancel := context.WithTimeout(r.t.Context(), requestTimeout)
+		defer cancel()
+		done, last = request(ctx)
+		return done && last == nil
+	})
+}
+
+func (r *round) start() {
+	r.approved.Store(false)
+	r.persist("a run to start", func(ctx context.Context) (bool, error) {
+		r.steering.Lock()
+		defer r.steering.Unlock()
+		run, err := r.runs.Start(ctx, r.definition())
+		// An earlier request may have got through without an answer.
+		if errors.Is(err, starter.ErrAlreadyOpen) && run != r.latest {
+			err = nil
+		}
+		if err == nil {
+			r.latest, r.interrupted = run, false
+		}
+		return true, err
+	})
+}
+
+// follow approves the run, or the one that a reset has put in its place, and returns how it has ended.
+func (r *round) follow() (status spec.Status, interrupted bool) {
+	r.persist("the run to end", func(ctx context.Context) (bool, error) {
+		r.steering.Lock()
+		defer r.steering.Unlock()
+		summary, err := r.runs.Summary(ctx, starter.Run{ID: r.id()})
+		if err != nil {
+			return false, err
+		}
+		r.latest = starter.Run{ID: summary.ID, RunID: summary.RunID}
+		switch summary.State {
+		case spec.StateAwaitingApproval:
+			r.approved.Store(true)
+			_, err = r.runs.Approve(ctx, r.latest, spec.Decision{Plan: summary.Plan, By: "the suite"})
+		case spec.StateDone:
+			status, err = r.runs.Status(ctx, r.latest)
+			interrupted = r.interrupted
+		}
+		return status.State == spec.StateDone && status.Waiting != starter.NoWorker, err
+	})
+	return status, interrupted
+}
+
+// reconcile runs step 6 again, once all is quiet.
+func (r *round) reconcile() spec.Audit {
+	var audit spec.Audit
+	r.ask(&audit, "reconcile", r.id())
+	return audit
+}

@@ -1,0 +1,214 @@
+package faulttest
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim"
+)
+
+var (
+	documentKey = regexp.MustCompile(`D\d{7}`)
+	keyOrNumber = regexp.MustCompile(`D\d{7}|\d{10}`)
+)
+
+// document is what the suite has planned for a source object, and what SAP has seen of it.
+type document struct {
+	key   string
+	fault *kind
+	// chance, in [0, 1), is the seed's say in the fault's details.
+	chance float64
+	// saved is closed when the first copy is in the database.
+	saved chan struct{}
+
+	// spent says that the fault has had its turn: it has struck, was passed on, or is for the next round.
+	spent, struck, passedOn bool
+	// calledAt is when the latest call was sent. The deadline of its commit is commitTimeout later, or more.
+	calledAt, seenAt time.Time
+	// numbers holds the number that each commit has carried.
+	numbers []string
+	commits int
+	copies  int
+	// overdue counts the copies that were saved when the product may have stopped waiting for them.
+	overdue int
+}
+
+// watch follows a round's documents through the servers.
+type watch struct {
+	documents []*document
+	// approved tells a look of the load from one of the dry run.
+	approved atomic.Bool
+
+	seeing sync.Mutex
+	// named finds a document by its key, or by the number that it was given last.
+	named map[string]*document
+	// unsaved counts the documents that have no copy yet.
+	unsaved int
+}
+
+func newWatch() *watch { return &watch{named: map[string]*document{}} }
+
+func (w *watch) add(key string, chance float64) *document {
+	d := &document{key: key, chance: chance, saved: make(chan struct{})}
+	w.documents, w.named[key] = append(w.documents, d), d
+	w.unsaved++
+	return d
+}
+
+func (w *watch) seenSince(d *document, since time.Time) bool {
+	w.seeing.Lock()
+	defer w.seeing.Unlock()
+	return d.seenAt.After(since)
+}
+
+// take gives a document's fault its one turn, if it waits at one of these points. The caller holds seeing.
+func (d *document) take(points ...point) bool {
+	if d == nil || d.fault == nil || d.spent || !slices.Contains(points, d.fault.at) {
+		return false
+	}
+	d.spent = true
+	return true
+}
+
+// strike runs outside seeing, since it may take long.
+func (r *round) strike(v victim) bool {
+	struck := v.document.fault.act == nil || v.document.fault.act(r, v)
+	r.seeing.Lock()
+	defer r.seeing.Unlock()
+	if v.document.struck = struck; struck {
+		r.t.Logf("%s %s", time.Now().Format(time.TimeOnly), v.document)
+	} else {
+		r.passOn(v.document)
+	}
+	return struck
+}
+
+// passOn gives a fault that has come at a bad time to a document that is still to be sent.
+func (w *watch) passOn(from *document) {
+	for _, d := range slices.Backward(w.documents) {
+		if d.fault == nil && d.calledAt.IsZero() {
+			d.fault, from.passedOn = from.fault, true
+			return
+		}
+	}
+}
+
+// onCall is the simulator's hook.
+func (r *round) onCall(c sim.Call) sim.Fault {
+	worker := r.workerAt(c.Host)
+	hit, fault := r.observe(c, worker.sentAt())
+	if hit == nil {
+		return fault
+	}
+	v, saved := victim{hit, worker}, fault.Saved
+	if hit.fault.after {
+		fault.BeforeAnswer = func() { r.strike(v) }
+	} else if r.strike(v) && hit.fault.wire != nil {
+		fault = hit.fault.wire(r, hit)
+		fault.Saved = saved
+	}
+	return fault
+}
+
+// observe notes a call, and returns the document whose fault is due, if any.
+func (r *round) observe(c sim.Call, sentAt time.Time) (hit *document, fault sim.Fault) {
+	r.seeing.Lock()
+	defer r.seeing.Unlock()
+	var d *document
+	var points []point
+	switch c.Function {
+	case create, createAndSave:
+		if d = r.named[c.Structure("CENTRALDATA")["SEARCHTERM1"]]; d == nil {
+			return nil, fault
+		}
+		if d.calledAt, points = time.Now(), []point{call}; c.Function == createAndSave {
+			d.calledAt, points = sentAt, []point{call, commit}
+		}
+	case commitFunction:
+		queued := c.Queued(partners)
+		if len(queued) == 0 || r.named[queued[0]["BU_SORT1"]] == nil {
+			return nil, fault
+		}
+		number := queued[0]["PARTNER"]
+		d, points = r.named[queued[0]["BU_SORT1"]], []point{commit}
+		d.numbers, r.named[number] = append(d.numbers, number), d
+	default:
+		return r.observeLook(c), fault
+	}
+	if d.seenAt = time.Now(); slices.Contains(points, commit) {
+		d.commits++
+		fault.Saved = r.noteSaved(d, d.calledAt)
+		// There is something to settle only after a lost answer.
+		fault.DropAnswer = d.commits == 1 && d.fault != nil && d.fault.at == lookToSettle
+	}
+	if d.take(points...) {
+		return d, fault
+	}
+	return nil, fault
+}
+
+func (r *round) noteSaved(d *document, calledAt time.Time) func() {
+	return func() {
+		r.seeing.Lock()
+		defer r.seeing.Unlock()
+		if time.Since(calledAt) > commitTimeout+settleTime {
+			d.overdue++
+		}
+		if d.copies++; d.copies == 1 {
+			r.unsaved--
+			close(d.saved)
+		}
+	}
+}
+
+func (r *round) observeLook(c sim.Call) (hit *document) {
+	var condition strings.Builder
+	for _, line := range c.Table("OPTIONS") {
+		condition.WriteString(line["TEXT"] + " ")
+	}
+	for _, name := range keyOrNumber.FindAllString(condition.String(), -1) {
+		d := r.named[name]
+		if d == nil {
+			continue
+		}
+		at := lookBeforeSending
+		switch {
+		case !r.approved.Load():
+			at = lookInDryRun
+		case d.commits > 0 && r.unsaved == 0 && (d.fault == nil || d.fault.at != lookToSettle):
+			at = lookToReconcile
+		case d.commits > 0:
+			at = lookToSettle
+		}
+		if at != lookInDryRun {
+			d.seenAt = time.Now()
+		}
+		if hit == nil && d.take(at) {
+			hit = d
+		}
+	}
+	return hit
+}
+
+// onRecord is the hook of the relay in front of PostgreSQL.
+func (r *round) onRecord(worker *node, written record) (beforeAnswer func(), passOn bool) {
+	r.seeing.Lock()
+	at := slices.IndexFunc(written.keys, func(key string) bool { return r.named[key].take(written.at) })
+	if at < 0 {
+		r.seeing.Unlock()
+		return nil, true
+	}
+	v := victim{r.named[written.keys[at]], worker}
+	r.seeing.Unlock()
+	if v.document.fault.after {
+		return func() { r.strike(v) }, true
+	}
+	// The worker was struck before it could send the commit: a dead one never does, a frozen one when it wakes.
+	pid := worker.pid()
+	r.strike(v)
+	return nil, worker.awaitAwake() && worker.pid() == pid
+}
