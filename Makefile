@@ -27,7 +27,7 @@ HEADER_SUM   = $(firstword $(shell cksum $(STANDIN_SOURCE)/sapnwrfc.h))
 WITH_STANDIN = C_INCLUDE_PATH="$(CURDIR)/$(STANDIN_SOURCE)" LIBRARY_PATH="$(STANDIN)" LD_LIBRARY_PATH="$(STANDIN)" \
 	GOFLAGS="$$(go env GOFLAGS) -tags=nwrfc -gcflags=github.com/sap/gorfc/gorfc=-D=standin$(HEADER_SUM)"
 
-.PHONY: build test test-rfc check-rfc rfc-leak standin race vet lint workflowcheck pure fmt tools ci clean
+.PHONY: build test test-browser test-rfc check-rfc rfc-leak standin race vet lint workflowcheck pure fmt tools ci clean
 
 build:
 	go build -o bin/sapmigrate ./cmd/sapmigrate
@@ -71,7 +71,12 @@ fmt:
 
 tools: $(GOLANGCI_LINT) $(WORKFLOWCHECK)
 
-ci: test vet lint workflowcheck pure race test-rfc check-rfc
+test-browser:
+	TEST_BROWSER=1 go test -count=1 -run NothingButTheUI ./cmd/sapmigrate
+
+include $(wildcard make/*.mk)
+
+ci: test vet lint workflowcheck pure race test-rfc check-rfc test-cluster test-sabotage test-clients test-browser test-report-browser
 
 clean:
 	rm -rf bin

@@ -89,7 +89,9 @@ func LaunchOfWave(wave spec.Wave) (Launch, error) {
 func (c *Client) Launch(ctx context.Context, launch Launch) (Run, error) {
 	id := launch.summary.ID
 	started, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID: id, TaskQueue: spec.TaskQueue, WorkflowExecutionErrorWhenAlreadyStarted: true, Memo: launch.memo(),
+		StaticSummary: fmt.Sprintf("%s `%s`, cycle `%s`", launch.workflow, launch.summary.Name, launch.summary.Cycle),
+		StaticDetails: "The current details say where this stands, and what to do. Signals are under **More Actions**.",
+		ID:            id, TaskQueue: spec.TaskQueue, WorkflowExecutionErrorWhenAlreadyStarted: true, Memo: launch.memo(),
 	}, launch.workflow, launch.input)
 	if open, found := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); found {
 		return Run{ID: id, RunID: open.RunId}, fmt.Errorf("%s: %w", id, ErrAlreadyOpen)

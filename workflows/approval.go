@@ -73,6 +73,8 @@ func (m *migration) admit(name string, decision spec.Decision) error {
 		return errors.New("the run is ending, and takes no decision")
 	case s.State != spec.StateAwaitingApproval && !m.scheduled:
 		return fmt.Errorf("it came too early: the run is in state %s and has no plan yet. Decide once it awaits approval, or cancel it", s.State)
+	case decision.By == namePlaceholder:
+		return fmt.Errorf(`"by" still says %s: put yours in its place`, namePlaceholder)
 	case decision.Plan == "" && name == spec.SignalApprove:
 		return errors.New(`"plan" is empty: quote the digest that the preview shows`)
 	case decision.Plan != "" && !strings.EqualFold(decision.Plan, s.Plan):

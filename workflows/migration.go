@@ -60,6 +60,7 @@ type migration struct {
 	throttle  Throttle
 	progress  Progress
 	toldWave  time.Time
+	newsSent  int
 }
 
 func (m *migration) run(ctx workflow.Context) (spec.Outcome, error) {

@@ -32,7 +32,7 @@ func (p *page) table(title string, header []string, rows [][]string) {
 		// A bar would end its cell, even within a code span.
 		lines = append(lines, "| "+strings.ReplaceAll(strings.ReplaceAll(strings.Join(row, "\x00"), "|", "¦"), "\x00", " | ")+" |")
 	}
-	p.paragraph("#### %s\n\n%s", title, strings.Join(lines, "\n"))
+	p.paragraph("**%s**\n\n%s", title, strings.Join(lines, "\n"))
 }
 
 // code keeps text from SAP or from a caller from being read as Markdown or HTML.
@@ -55,7 +55,7 @@ func (p *page) headline(s spec.Status) {
 			headline += ", reconciliation " + string(s.Reconciliation.Status)
 		}
 	}
-	p.paragraph("### %s", strings.ToUpper(headline[:1])+headline[1:])
+	p.paragraph("## **%s**", strings.ToUpper(headline[:1])+headline[1:])
 	if s.Error != "" {
 		p.paragraph("**Error:** %s", code(s.Error))
 	}
@@ -75,8 +75,10 @@ func (p *page) headline(s spec.Status) {
 	}
 }
 
+const namePlaceholder = "YOUR NAME"
+
 func approval(s spec.Status) string {
-	return fmt.Sprintf(`{"plan": "%s", "by": "YOUR NAME"}`, s.Plan)
+	return fmt.Sprintf(`{"plan": "%s", "by": "%s"}`, s.Plan, namePlaceholder)
 }
 
 func migrationPage(s spec.Status, now time.Time) string {

@@ -177,7 +177,8 @@ func (s *segment) report(ctx workflow.Context, parent workflow.Execution) {
 	const gapsPerElapsed = 100
 	for workflow.Await(ctx, func() bool { return s.unreported }) == nil {
 		s.unreported, s.urgent = false, false
-		workflow.SignalExternalWorkflow(ctx, parent.ID, parent.RunID, signalProgress, s.Progress)
+		// Two signals that are under way at once may overtake each other. One that fails is made up for by the next.
+		_ = workflow.SignalExternalWorkflow(ctx, parent.ID, parent.RunID, signalProgress, s.Progress).Get(ctx, nil)
 		gap := max(shortestReportGap, workflow.Now(ctx).Sub(s.Progress.Load.StartedAt)/gapsPerElapsed)
 		if _, err := workflow.AwaitWithTimeout(ctx, gap, func() bool { return s.urgent }); err != nil || ctx.Err() != nil {
 			return

@@ -48,7 +48,7 @@ func (m *migration) enter(ctx workflow.Context, state spec.State) {
 	now, wave := workflow.Now(ctx), workflow.GetInfo(ctx).ParentWorkflowExecution
 	due := now.Sub(m.toldWave) > max(time.Second, now.Sub(m.status.StartedAt)/gapsPerElapsed)
 	if wave != nil && state != spec.StateDone && (changed || due) {
-		m.toldWave = now
-		workflow.SignalExternalWorkflow(ctx, wave.ID, wave.RunID, signalMigrationStatus, m.status.Abridged())
+		m.toldWave, m.newsSent = now, m.newsSent+1
+		workflow.SignalExternalWorkflow(ctx, wave.ID, wave.RunID, signalMigrationStatus, news{Number: m.newsSent, Status: m.status.Abridged()})
 	}
 }

@@ -134,14 +134,22 @@ func holdsBack(before spec.Status, dryRun bool) string {
 	return ""
 }
 
+// news is what a migration tells its wave. It is numbered, since signals may overtake each other.
+type news struct {
+	Number int         `json:"number"`
+	Status spec.Status `json:"status"`
+}
+
 func (w *wave) hearNews(ctx workflow.Context) {
+	latest := make([]int, len(w.status.Migrations))
 	for signals := workflow.GetSignalChannel(ctx, signalMigrationStatus); ; {
-		var news spec.Status
-		signals.Receive(ctx, &news)
+		var heard news
+		signals.Receive(ctx, &heard)
 		// Only a migration's result ends it.
-		i := slices.IndexFunc(w.status.Migrations, func(m spec.Status) bool { return m.ID == news.ID && m.State != spec.StateDone })
-		if i >= 0 && news.State != spec.StateDone {
-			w.update(ctx, i, news)
+		i := slices.IndexFunc(w.status.Migrations, func(m spec.Status) bool { return m.ID == heard.Status.ID && m.State != spec.StateDone })
+		if i >= 0 && heard.Number > latest[i] && heard.Status.State != spec.StateDone {
+			latest[i] = heard.Number
+			w.update(ctx, i, heard.Status)
 		}
 	}
 }

@@ -170,7 +170,7 @@ func TestEveryShippedDefinitionIsListed(t *testing.T) {
 			names = append(names, name)
 		}
 	}
-	assert.ElementsMatch(t, names, examples.Objects)
+	assert.ElementsMatch(t, names, append([]string{spec.KindWave}, examples.Objects...))
 }
 
 func TestAFurtherBAPINeedsOnlyADefinition(t *testing.T) {
