@@ -63,7 +63,8 @@ func (m *migration) show(ctx workflow.Context, p Progress) {
 // runSegment returns only once the segment's last batch has stopped, cancelled or not.
 func (m *migration) runSegment(ctx workflow.Context, segment Segment) (Progress, error) {
 	child := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
-		WorkflowID:          fmt.Sprintf("%s/batches-%d-%d", m.status.RunID, segment.First+1, segment.End),
+		// A reset gives the run another id, and its history still names the child by the first.
+		WorkflowID:          fmt.Sprintf("%s/batches-%d-%d", workflow.GetInfo(ctx).OriginalRunID, segment.First+1, segment.End),
 		StaticSummary:       fmt.Sprintf("%s: batches %d to %d of %d", m.def.Name, segment.First+1, segment.End, m.status.Load.Batches),
 		WaitForCancellation: true,
 	}), WorkflowLoadSegment, segment)

@@ -34,9 +34,12 @@ func TestRecordedHistoriesStillReplay(t *testing.T) {
 			replayer := worker.NewWorkflowReplayer()
 			replayer.RegisterWorkflowWithOptions(workflows.Migration, workflow.RegisterOptions{Name: spec.WorkflowMigration})
 			replayer.RegisterWorkflowWithOptions(workflows.LoadSegment, workflow.RegisterOptions{Name: workflows.WorkflowLoadSegment})
-			require.NoError(t, replayer.ReplayWorkflowHistoryWithOptions(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), history, worker.ReplayWorkflowHistoryOptions{
-				OriginalExecution: workflow.Execution{ID: started.GetWorkflowId(), RunID: started.GetOriginalExecutionRunId()},
-			}))
+			// A reset replays the same events under a new run id.
+			for _, runID := range []string{started.GetOriginalExecutionRunId(), "after-a-reset"} {
+				require.NoError(t, replayer.ReplayWorkflowHistoryWithOptions(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), history, worker.ReplayWorkflowHistoryOptions{
+					OriginalExecution: workflow.Execution{ID: started.GetWorkflowId(), RunID: runID},
+				}), runID)
+			}
 		})
 	}
 }
