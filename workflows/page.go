@@ -176,9 +176,10 @@ func wavePage(s spec.Status) string {
 	var waiting, rows [][]string
 	for _, m := range s.Migrations {
 		standing := string(m.State)
-		if m.State == spec.StateAwaitingApproval {
+		switch m.State {
+		case spec.StateAwaitingApproval:
 			waiting = append(waiting, []string{code(m.ID), fmt.Sprint(m.Counts.Pending), fmt.Sprint(m.Counts.Rejected), code(m.Plan)})
-		} else if m.State == spec.StateDone {
+		case spec.StateDone:
 			if standing = string(m.Status); m.Reconciliation != nil {
 				standing += ", " + string(m.Reconciliation.Status)
 			}

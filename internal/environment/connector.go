@@ -69,7 +69,7 @@ func (s systemSettings) checkLogon() error {
 		return fmt.Errorf("set both %sCERT_FILE and %[1]sKEY_FILE, or neither", s.prefix)
 	case hasToken && ((s.Token != "" && s.TokenFile != "") || s.User+s.Password+s.PasswordFile != ""):
 		return fmt.Errorf("set one of %sTOKEN, %[1]sTOKEN_FILE, and %[1]sUSER with a password", s.prefix)
-	case s.User != "" && (s.Password == "") == (s.PasswordFile == "") && !(s.isNative() && s.Password == ""):
+	case s.User != "" && (s.Password == "") == (s.PasswordFile == "") && (!s.isNative() || s.Password != ""):
 		return fmt.Errorf("set either %sPASSWORD or %[1]sPASSWORD_FILE", s.prefix)
 	// A certificate, SNC or an entry of sapnwrfc.ini may log on by itself.
 	case s.User == "" && (s.Password+s.PasswordFile != "" || (!hasToken && s.CertFile == "" && !s.isNative())):
