@@ -3,6 +3,7 @@ package spec
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -78,18 +79,51 @@ func (d *Definition) check() []Problem {
 
 	c.required("target_system", d.TargetSystem, labelName)
 	c.required("target_table", d.TargetTable, sapName)
-	c.required("target_bapi", d.TargetBAPI, sapName)
-	c.optional("bapi_table_param", d.BAPITableParam, sapName)
-	c.each("bapi_import_template", sortedKeys(d.BAPIImportTemplate), inputName)
-	c.bapi(d)
-
-	c.mapping("field_mapping", d.FieldMapping, d.TableForm())
-	sends := slices.ContainsFunc(d.FieldMapping, func(m FieldMapping) bool { return m.BAPIField != "" })
-	c.failIf(!d.TableForm() && !sends && d.TargetBAPI != "", "field_mapping",
-		"nothing would be sent: give entries a bapi_field, or set bapi_table_param for the table form")
+	if d.CockpitForm() {
+		c.cockpit(d)
+	} else {
+		c.function(d)
+	}
+	c.mapping("field_mapping", d.FieldMapping, d.SendsBatches())
 	c.children(d)
 	c.settings(d)
+	c.spreadsheet(d.Spreadsheet)
 	return c.problems
+}
+
+func (c *checker) function(d *Definition) {
+	c.failIf(d.TargetBAPI == "", "target_bapi", "is required, or target_object for the Migration Cockpit")
+	c.optional("target_bapi", d.TargetBAPI, sapName)
+	c.optional("bapi_table_param", d.BAPITableParam, sapName)
+	c.each("bapi_import_template", sortedKeys(d.BAPIImportTemplate), inputName)
+	c.failIf(d.Replace, "replace", "goes with target_object: for a function, set bapi.repeatable")
+	c.bapi(d)
+	c.failIf(!d.TableForm() && !sendsAny(d.FieldMapping) && d.TargetBAPI != "", "field_mapping",
+		"nothing would be sent: give entries a bapi_field, or set bapi_table_param for the table form")
+}
+
+func (c *checker) cockpit(d *Definition) {
+	const noFunction = "does not go with target_object, whose rows are written without a function"
+	c.optional("target_object", d.TargetObject, sapName)
+	c.failIf(d.TargetBAPI != "", "target_bapi", noFunction)
+	c.failIf(d.TableForm(), "bapi_table_param", noFunction)
+	c.failIf(len(d.BAPIImportTemplate) > 0, "bapi_import_template", noFunction)
+	c.failIf(!reflect.ValueOf(d.BAPI).IsZero(), "bapi", noFunction)
+	c.failIf(sendsAny(d.FieldMapping), "field_mapping", "bapi_field "+noFunction)
+	for i, child := range d.Children {
+		at := fmt.Sprintf("children[%d]", i)
+		c.failIf(child.TargetTable == "", at+".target_table", "is required")
+		c.failIf(sendsAny(child.FieldMapping), at+".field_mapping", "bapi_field "+noFunction)
+		c.failIf(child.CallPerRow, at+".call_per_row", noFunction)
+		c.failIf(child.TargetVia != nil, at+".target_via", noFunction)
+		sameTable := func(other Child) bool { return other.TargetTable == child.TargetTable }
+		c.failIf(child.TargetTable != "" && (child.TargetTable == d.TargetTable || slices.IndexFunc(d.Children, sameTable) < i), at+".target_table",
+			"%s is filled twice: give one child all of its rows, with UNION ALL in sql", child.TargetTable)
+	}
+}
+
+func sendsAny(entries []FieldMapping) bool {
+	return slices.ContainsFunc(entries, func(m FieldMapping) bool { return m.BAPIField != "" })
 }
 
 func (c *checker) settings(d *Definition) {
@@ -128,7 +162,7 @@ func (c *checker) bapi(d *Definition) {
 	}
 }
 
-func (c *checker) mapping(path string, entries []FieldMapping, tableForm bool) {
+func (c *checker) mapping(path string, entries []FieldMapping, generated bool) {
 	targets, inputs := map[string]bool{}, map[string]bool{}
 	for i, m := range entries {
 		at := fmt.Sprintf("%s[%d]", path, i)
@@ -141,7 +175,7 @@ func (c *checker) mapping(path string, entries []FieldMapping, tableForm bool) {
 		targets[m.TargetField], inputs[m.BAPIField] = true, true
 
 		goesSomewhere := m.TargetField != "" || m.BAPIField != ""
-		if tableForm {
+		if generated {
 			c.failIf(!goesSomewhere && m.SourceField == "", at, "needs a source_field or a target_field")
 			continue
 		}
@@ -171,10 +205,10 @@ func (c *checker) children(d *Definition) {
 			c.required(at+".target_via.table", via.Table, sapName)
 			c.failIf(len(via.Join) == 0 || len(child.TargetJoin) == 0, at+".target_via", "needs its own join, and a target_join")
 		}
-		c.failIf(len(child.FieldMapping) == 0, at+".field_mapping", "is required")
+		c.failIf(len(child.FieldMapping) == 0 && !d.CockpitForm(), at+".field_mapping", "is required")
 		stores := slices.ContainsFunc(child.FieldMapping, func(m FieldMapping) bool { return m.TargetField != "" })
-		c.failIf(stores && child.TargetTable == "", at+".target_table", "is required where entries have a target_field")
-		c.mapping(at+".field_mapping", child.FieldMapping, false)
+		c.failIf(stores && !d.CockpitForm() && child.TargetTable == "", at+".target_table", "is required where entries have a target_field")
+		c.mapping(at+".field_mapping", child.FieldMapping, d.CockpitForm())
 	}
 }
 

@@ -4,6 +4,7 @@
 package spec
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -26,10 +27,17 @@ type Definition struct {
 	SQL           string            `json:"sql,omitempty" yaml:"sql"`
 	// KeyFields identifies an object in the source. Empty means the key of SourceTable.
 	KeyFields []string `json:"key_fields,omitempty" yaml:"key_fields"`
+	// Spreadsheet applies to the fields of CSV files and workbooks.
+	Spreadsheet Spreadsheet `json:"spreadsheet,omitzero" yaml:"spreadsheet"`
 
 	TargetSystem string `json:"target_system" yaml:"target_system"`
 	TargetTable  string `json:"target_table" yaml:"target_table"`
-	TargetBAPI   string `json:"target_bapi" yaml:"target_bapi"`
+	// TargetObject names the Migration Cockpit's object, and selects the cockpit form: rows are
+	// written to its staging tables or files, a batch of objects at a time.
+	TargetObject string `json:"target_object,omitempty" yaml:"target_object"`
+	// Replace lets the cockpit form write an object again, in place of the rows that it has there.
+	Replace    bool   `json:"replace,omitempty" yaml:"replace"`
+	TargetBAPI string `json:"target_bapi,omitempty" yaml:"target_bapi"`
 	// BAPITableParam selects the table form: a batch of rows per call and commit.
 	BAPITableParam     string     `json:"bapi_table_param,omitempty" yaml:"bapi_table_param"`
 	BAPIImportTemplate Parameters `json:"bapi_import_template,omitempty" yaml:"bapi_import_template"`
@@ -85,7 +93,7 @@ type Child struct {
 	Exclusive bool `json:"exclusive,omitempty" yaml:"exclusive"`
 
 	CallPerRow   bool           `json:"call_per_row,omitempty" yaml:"call_per_row"`
-	FieldMapping []FieldMapping `json:"field_mapping" yaml:"field_mapping"`
+	FieldMapping []FieldMapping `json:"field_mapping,omitempty" yaml:"field_mapping"`
 }
 
 // SharesRootRow reports whether the child's only row is the root's.
@@ -169,6 +177,18 @@ func (d Definition) WorkflowID() string { return d.Name + "." + d.Cycle }
 
 // TableForm reports whether a call carries a batch of rows rather than one object.
 func (d Definition) TableForm() bool { return d.BAPITableParam != "" }
+
+// CockpitForm reports whether rows are written as they are, for the Migration Cockpit to load.
+func (d Definition) CockpitForm() bool { return d.TargetObject != "" }
+
+// Loader names what the definition loads through: its function, or the cockpit's object.
+func (d Definition) Loader() string { return cmp.Or(d.TargetBAPI, d.TargetObject) }
+
+// SendsBatches reports whether a unit of work carries a batch of objects rather than one.
+func (d Definition) SendsBatches() bool { return d.TableForm() || d.CockpitForm() }
+
+// Repeatable reports whether sending an object again changes it and creates nothing.
+func (d Definition) Repeatable() bool { return d.BAPI.Repeatable || d.Replace }
 
 // SplitsFailedBatches reports whether a refused batch is halved until its bad rows are alone.
 func (d Definition) SplitsFailedBatches() bool {

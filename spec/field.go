@@ -27,6 +27,9 @@ const (
 	Raw  DataType = "RAW"
 	Lraw DataType = "LRAW"
 	Rstr DataType = "RSTR"
+	// Cell is no type of SAP's. It is text from a CSV file or a workbook, which a spreadsheet may have
+	// respelt: the field that it goes to decides how it is read.
+	Cell DataType = "CELL"
 )
 
 // Field describes a column of a table or a field of a structure.
@@ -73,5 +76,8 @@ func (i Identity) Same(other Identity) bool {
 }
 
 func (i Identity) String() string {
+	if i.Client == "" {
+		return fmt.Sprintf("%s (%s)", i.Name, i.SystemID)
+	}
 	return fmt.Sprintf("%s (%s client %s)", i.Name, i.SystemID, i.Client)
 }

@@ -4,7 +4,7 @@ import "strings"
 
 // normalize puts SAP's names in capitals, as the dictionary has them. Values stay as typed.
 func (d *Definition) normalize() {
-	capitalize(&d.SourceTable, &d.TargetTable, &d.TargetBAPI, &d.BAPITableParam, &d.BAPI.CheckFunction)
+	capitalize(&d.SourceTable, &d.TargetTable, &d.TargetObject, &d.TargetBAPI, &d.BAPITableParam, &d.BAPI.CheckFunction)
 	capitalizeEach(d.KeyFields, d.Mask, d.BAPI.LegacyReference, d.BAPI.LockMessages)
 	d.BAPIImportTemplate = withCapitals(d.BAPIImportTemplate, strings.Clone)
 	d.BAPI.TestRun = withCapitals(d.BAPI.TestRun, strings.Clone)

@@ -24,6 +24,14 @@ type TransformConfig struct {
 	OnMissing string            `json:"on_missing,omitempty" yaml:"on_missing"`
 	Default   *string           `json:"default,omitempty" yaml:"default"`
 
+	// ReadAs says what a cell holds. The others override the definition's Spreadsheet.
+	ReadAs      string `json:"read_as,omitempty" yaml:"read_as"`
+	DateOrder   string `json:"date_order,omitempty" yaml:"date_order"`
+	LatestYear  int    `json:"latest_year,omitempty" yaml:"latest_year"`
+	DecimalMark string `json:"decimal_mark,omitempty" yaml:"decimal_mark"`
+	Exponents   string `json:"exponents,omitempty" yaml:"exponents"`
+	Amounts     string `json:"amounts,omitempty" yaml:"amounts"`
+
 	Migration string `json:"migration,omitempty" yaml:"migration"`
 	Field     string `json:"field,omitempty" yaml:"field"`
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -27,10 +28,6 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Diagnose a system, read-only: logon, release, table reader and authorizations",
 		Args:  needs("SYSTEM"),
 		RunE: func(command *cobra.Command, args []string) error {
-			system, err := a.env.Systems().SAP(args[0])
-			if err != nil {
-				return err
-			}
 			anonymous, err := a.env.Anonymous(args[0])
 			if err != nil {
 				return err
@@ -38,7 +35,11 @@ func (a *app) checkCommand() *cobra.Command {
 			for i := range tables {
 				tables[i] = sapName(tables[i])
 			}
-			found := checked{Sapmigrate: build(), System: args[0], Report: diagnose.Run(command.Context(), system, tables)}
+			found := checked{Sapmigrate: build(), System: args[0]}
+			if found.Report, err = a.diagnose(command.Context(), args[0], tables); err != nil {
+				return err
+			}
+			found.SystemID = anonymous(found.SystemID)
 			for i := range found.Checks {
 				found.Checks[i].Message = anonymous(found.Checks[i].Message)
 			}
@@ -47,6 +48,17 @@ func (a *app) checkCommand() *cobra.Command {
 	}
 	command.Flags().StringSliceVar(&tables, "tables", nil, "the `names` of more tables that the user must be able to read")
 	return command
+}
+
+func (a *app) diagnose(ctx context.Context, name string, tables []string) (diagnose.Report, error) {
+	source, err := a.env.Systems().Source(name)
+	if err != nil {
+		return diagnose.Report{}, err
+	}
+	if own, err := a.env.Systems().SAP(name); err == nil {
+		return diagnose.Run(ctx, own, tables), nil
+	}
+	return diagnose.Tables(ctx, name, source, tables), nil
 }
 
 // build describes this binary.
@@ -65,7 +77,7 @@ func (c checked) show(out console.Console) {
 		}
 	}
 	fact("sapmigrate", c.Sapmigrate)
-	fact("System", c.System+", by "+c.Connection)
+	fact("System", strings.TrimSuffix(c.System+", by "+c.Connection, ", by "))
 	fact("System id", c.SystemID)
 	fact("Client", c.Client)
 	fact("Product", c.Product)
@@ -88,5 +100,7 @@ func (c checked) show(out console.Console) {
 	if len(c.Missing) > 0 {
 		out.Linef("Missing authorizations: %s", strings.Join(c.Missing, ", "))
 	}
-	out.Linef("Not tried, since it would write: any BAPI, and BAPI_TRANSACTION_COMMIT")
+	if c.Connection != "" {
+		out.Linef("Not tried, since it would write: any BAPI, and BAPI_TRANSACTION_COMMIT")
+	}
 }

@@ -37,11 +37,7 @@ func (a *app) describeCommand() *cobra.Command {
 		Short: "List the fields of a table, or the parameters of a function",
 		Args:  needs("SYSTEM", "NAME"),
 		RunE: func(command *cobra.Command, args []string) error {
-			system, err := a.env.Systems().SAP(args[0])
-			if err != nil {
-				return err
-			}
-			found, err := describe(command.Context(), system.System, sapName(args[1]))
+			found, err := a.describe(command.Context(), args[0], sapName(args[1]))
 			if err != nil {
 				return blameArguments(err)
 			}
@@ -50,10 +46,18 @@ func (a *app) describeCommand() *cobra.Command {
 	}
 }
 
-func describe(ctx context.Context, system *sap.System, name string) (described, error) {
-	schema, err := system.Describe(ctx, name)
+func (a *app) describe(ctx context.Context, systemName, name string) (described, error) {
+	source, err := a.env.Systems().Source(systemName)
+	if err != nil {
+		return described{}, err
+	}
+	schema, err := source.Describe(ctx, name)
 	if !errors.As(err, new(*sap.NotFoundError)) {
 		return described{Name: name, Fields: schema.Fields}, err
+	}
+	system, err := a.env.Systems().SAP(systemName)
+	if err != nil {
+		return described{}, err
 	}
 	function, err := system.Function(ctx, name, func(p sap.Param) bool { return p.TypeName != "" })
 	if missing, found := errors.AsType[*sap.NotFoundError](err); found && missing.Name == name {

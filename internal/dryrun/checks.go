@@ -38,7 +38,7 @@ func (d *dryRun) consultLedger(ctx context.Context, candidates []*candidate) err
 			hash = d.layout.Hash(c.Object.Rows)
 		}
 		c.entry = entries[i]
-		c.standing = c.entry.Standing(ledger.NextRun, hash, d.def.BAPI.Repeatable)
+		c.standing = c.entry.Standing(ledger.NextRun, hash, d.def.Repeatable())
 		switch shared := d.census.sharedSourceKey(c); {
 		case len(shared) > 0:
 			c.reject(shared...)
@@ -84,7 +84,7 @@ func (d *dryRun) lookInTarget(ctx context.Context, candidates []*candidate) erro
 	unknown := only(candidates, func(c *candidate) bool { return isPending(c) && c.entry.Landed == nil })
 	present, err := readback.Present(ctx, d.target, d.layout, objectsOf(unknown))
 	for _, c := range unknown {
-		if message, found := present[c.Object.Key]; found && d.def.BAPI.Repeatable {
+		if message, found := present[c.Object.Key]; found && d.def.Repeatable() {
 			d.preview.Existing++
 		} else if found {
 			c.reject(message)

@@ -75,7 +75,11 @@ func (p *preview) finish() spec.Preview {
 
 	p.warn(p.Delta.NotInTarget.Count, "that the ledger has as loaded in cycle "+p.def.Cycle+" cannot be found in the target, and will not be sent again. "+
 		"If the client has been refreshed, reject this plan and run with a new cycle (--cycle)")
-	p.warn(p.Delta.Changed.Count, "changed in the source after loading, and cannot be sent again because "+p.def.TargetBAPI+" is not repeatable")
+	obstacle := p.def.TargetBAPI + " is not repeatable"
+	if p.def.CockpitForm() {
+		obstacle = "replace is not set"
+	}
+	p.warn(p.Delta.Changed.Count, "changed in the source after loading, and cannot be sent again because "+obstacle)
 	p.warn(p.Delta.Gone.Count, "loaded in this cycle can no longer be selected from the source, and will stay in the target")
 	p.warn(p.Existing, "that this migration has not loaded can be found in the target already, and will be changed there")
 	p.warn(p.totals.Counts.InDoubt, "in doubt will not be sent until a person decides: see `sapmigrate doubts`")

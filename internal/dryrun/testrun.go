@@ -29,7 +29,7 @@ func (t *tester) test(ctx context.Context, candidates []*candidate) error {
 		return nil
 	}
 	perCall := 1
-	if t.def.TableForm() {
+	if t.def.SendsBatches() {
 		perCall = t.def.BatchSize
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -81,6 +81,8 @@ func (t *tester) report() spec.TestRun {
 	tested := t.chosen - int(t.locked.Load())
 	note := fmt.Sprintf("the target has checked %d of %d objects, through %s", tested, t.eligible, t.TestMethod())
 	switch {
+	case t.TestMethod() == "" && t.def.CockpitForm():
+		note = "S/4HANA has not checked any object: its messages will show when someone simulates in the Migration Cockpit"
 	case t.TestMethod() == "":
 		note = "the target has not checked any object: " + t.def.TargetBAPI + " has no test run here, so its messages will show only in the load"
 	case t.locked.Load() > 0:

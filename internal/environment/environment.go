@@ -48,7 +48,7 @@ type Environment struct {
 	variables Variables
 
 	mu          sync.Mutex
-	connections map[string]*connection
+	connections map[string]connection
 
 	opening sync.Mutex
 	ledger  *ledger.Ledger
@@ -70,7 +70,7 @@ func New(variables Variables) (*Environment, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%sSTORE: %w", prefix, err)
 	}
-	return &Environment{Settings: settings, Store: files, variables: variables, connections: map[string]*connection{}, Warn: warn}, nil
+	return &Environment{Settings: settings, Store: files, variables: variables, connections: map[string]connection{}, Warn: warn}, nil
 }
 
 func warn(text string) { fmt.Fprintln(os.Stderr, "sapmigrate: warning:", text) }
@@ -101,7 +101,7 @@ func (e *Environment) Close() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, c := range e.connections {
-		c.pool.CloseIdle()
+		c.close()
 	}
 	e.opening.Lock()
 	defer e.opening.Unlock()

@@ -6,96 +6,107 @@ import (
 	"sync"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
-	"github.com/sapmigrate/sapmigrate/internal/sap"
-	"github.com/sapmigrate/sapmigrate/internal/sap/bapi"
-	"github.com/sapmigrate/sapmigrate/internal/sap/reader"
 	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/spec"
 )
 
 // SettingError says that a system's variables are missing or wrong. It never quotes a URL or a password.
 type SettingError struct{ error }
 
+func (e SettingError) Unwrap() error { return e.error }
+
 func prefixOf(name string) string {
 	return prefix + strings.ToUpper(strings.ReplaceAll(name, "-", "_")) + "_"
 }
 
-// connection is a system as its variables describe it.
-type connection struct {
-	pool     *sap.Pool
-	settings systemSettings
+// connection is a system for as long as the process runs. What it returns serves
+// one step, and may remember what it has read of the dictionary.
+type connection interface {
+	source() system.Source
+	target(def spec.Definition) (system.Target, error)
+	close()
 }
 
-func (e *Environment) connection(name string) (*connection, error) {
+// kinds connects to a system by its URL's scheme. None of them reaches the system yet.
+var kinds = map[string]func(*Environment, systemSettings) (connection, error){
+	"rfc": connectSAP, "http": connectSAP, "https": connectSAP,
+	"file": connectFolder, "s3": connectFolder, "gs": connectFolder,
+	"odata+http": connectOData, "odata+https": connectOData,
+	"hdb": connectDatabase, "postgres": connectDatabase, "postgresql": connectDatabase,
+}
+
+func (e *Environment) connection(name string) (connection, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	own := prefixOf(name)
 	if e.connections[own] != nil {
 		return e.connections[own], nil
 	}
-	settings, err := readSystemSettings(own, e.variables)
-	var connector sap.Connector
+	settings, err := readSystemSettings(name, e.variables)
+	var made connection
 	if err == nil {
-		connector, err = settings.connector()
+		made, err = kinds[settings.address.Scheme](e, settings)
 	}
 	if err != nil {
-		return nil, fault.Permanent(SettingError{fmt.Errorf("system %s: %w", name, err)})
+		return nil, settingError(name, err)
 	}
 	if settings.isExposed() {
 		e.Warn("system " + name + " is reached by plain HTTP, so its password and data cross the network unencrypted: use https")
 	}
-	pool := sap.NewPool(name, connector, settings.logon, settings.Sessions)
-	if e.Metrics != nil {
-		pool.Permits = (&permits{environment: e, system: own, busy: make([]bool, settings.Sessions)}).take
-		pool.Observe = e.Metrics.WatchSystem(strings.ToLower(name), pool.InUse)
-	}
-	e.connections[own] = &connection{pool: pool, settings: settings}
-	return e.connections[own], nil
+	e.connections[own] = made
+	return made, nil
+}
+
+func settingError(name string, err error) error {
+	return fault.Permanent(SettingError{fmt.Errorf("system %s: %w", name, err)})
 }
 
 // Anonymous returns a function that takes a system's host and user out of a text.
 func (e *Environment) Anonymous(name string) (func(string) string, error) {
-	c, err := e.connection(name)
+	settings, err := readSystemSettings(name, e.variables)
 	if err != nil {
-		return nil, err
+		return nil, settingError(name, err)
 	}
-	return c.settings.anonymous, nil
+	return settings.anonymous, nil
 }
+
+// Knows reports whether a system has a URL here.
+func (e *Environment) Knows(name string) bool { return e.variables[prefixOf(name)+"URL"] != "" }
 
 // Systems implements system.Directory. It remembers what it has read of each dictionary.
 type Systems struct {
 	environment *Environment
 	mu          sync.Mutex
-	readers     map[string]*reader.Reader
+	sources     map[string]system.Source
 }
 
 // Systems returns a directory for one step.
 func (e *Environment) Systems() *Systems {
-	return &Systems{environment: e, readers: map[string]*reader.Reader{}}
+	return &Systems{environment: e, sources: map[string]system.Source{}}
 }
 
-// SAP returns a system as the SAP system that it is.
-func (s *Systems) SAP(name string) (*reader.Reader, error) {
+// Source implements system.Directory.
+func (s *Systems) Source(name string) (system.Source, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.readers[name] == nil {
+	if s.sources[name] == nil {
 		c, err := s.environment.connection(name)
 		if err != nil {
 			return nil, err
 		}
-		s.readers[name] = reader.New(sap.NewSystem(c.pool))
-		s.readers[name].FunctionName = strings.ToUpper(c.settings.ReadFunction)
+		s.sources[name] = c.source()
 	}
-	return s.readers[name], nil
+	return s.sources[name], nil
 }
-
-// Source implements system.Directory.
-func (s *Systems) Source(name string) (system.Source, error) { return s.SAP(name) }
 
 // Target implements system.Directory.
-func (s *Systems) Target(name string) (system.Target, error) {
-	found, err := s.SAP(name)
-	return bapi.Target{Reader: found}, err
+func (s *Systems) Target(def spec.Definition) (system.Target, error) {
+	c, err := s.environment.connection(def.TargetSystem)
+	if err != nil {
+		return nil, err
+	}
+	if _, isSAP := c.(*sapConnection); !isSAP && !def.CockpitForm() {
+		return nil, fault.Permanentf("system %s has no functions to call: replace target_bapi with target_object, the Migration Cockpit's object", def.TargetSystem)
+	}
+	return c.target(def)
 }
-
-// Knows reports whether a system has a URL here.
-func (e *Environment) Knows(name string) bool { return e.variables[prefixOf(name)+"URL"] != "" }

@@ -99,7 +99,7 @@ func (m *Migration) openSource(ctx context.Context) error {
 }
 
 func (m *Migration) openTarget(ctx context.Context) (err error) {
-	if m.Target, err = m.Systems.Target(m.Definition.TargetSystem); err != nil {
+	if m.Target, err = m.Systems.Target(m.Definition); err != nil {
 		return err
 	}
 	if m.TargetID, err = m.Target.Identity(ctx); err != nil {

@@ -64,7 +64,7 @@ func (a *attempt) saved(ctx context.Context, items []item) (map[system.Key]bool,
 		sought[i] = readback.Under(it.Rows, it.entry.Latest().TargetKey)
 	}
 	look := readback.Locate
-	if a.def.BAPI.Repeatable {
+	if a.def.Repeatable() {
 		look = readback.Read
 	}
 	copies, err := look(ctx, a.Target, a.Plan.Layout, sought)

@@ -106,14 +106,14 @@ func (a *attempt) claim(ctx context.Context, batch int) ([]item, error) {
 }
 
 func (a *attempt) standing(it item) ledger.Standing {
-	return it.entry.Standing(a.Run, it.hash, a.def.BAPI.Repeatable)
+	return it.entry.Standing(a.Run, it.hash, a.def.Repeatable())
 }
 
 // announce records which objects are about to be sent, and returns them.
 func (a *attempt) announce(ctx context.Context, items []item) ([]item, error) {
 	due := slices.DeleteFunc(slices.Clone(items), func(it item) bool { return a.standing(it) != ledger.StandsPending })
 	var present map[system.Key]spec.Message
-	if !a.def.BAPI.Repeatable {
+	if !a.def.Repeatable() {
 		// The dry run has looked too, but that may be days ago.
 		var err error
 		if present, err = readback.Present(ctx, a.Target, a.Plan.Layout, objectsOf(due)); err != nil {
@@ -135,7 +135,7 @@ func (a *attempt) announce(ctx context.Context, items []item) ([]item, error) {
 // sendAll sends unit after unit. Locked ones wait for a later round, so that they hold up no other.
 func (a *attempt) sendAll(ctx context.Context, due []item) error {
 	perUnit := 1
-	if a.def.TableForm() {
+	if a.def.SendsBatches() {
 		perUnit = max(1, len(due))
 	}
 	units := slices.Collect(slices.Chunk(due, perUnit))

@@ -94,6 +94,10 @@ func (a *attempt) notSaved(ctx context.Context, items []item, finding string) er
 	if err := a.record(ctx, items); err != nil {
 		return err
 	}
+	if a.def.CockpitForm() {
+		return fault.Permanentf("the first batch was written to system %s, but %s, so the load has stopped. "+
+			"Something else changes or removes what is written there, or the target stores the key otherwise than it was sent", a.def.TargetSystem, finding)
+	}
 	if a.def.BAPI.CommitsItself {
 		return fault.Permanentf("the first call of %s on system %s reported no error, but %s, so the load has stopped. "+
 			"Either its update has failed, which SM13 shows, or it stores the object otherwise than the definition says: "+

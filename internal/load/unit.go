@@ -128,7 +128,7 @@ func (a *attempt) abandon(ctx context.Context, items []item, answer system.Answe
 	}
 	for _, it := range items {
 		// Where there is no way to look, the refusal is all that there is to go by.
-		if doubt := doubts[it.Key]; doubt != "" && !a.def.BAPI.Repeatable && it.entry.Latest().Findable(a.Plan.Layout) {
+		if doubt := doubts[it.Key]; doubt != "" && !a.def.Repeatable() && it.entry.Latest().Findable(a.Plan.Layout) {
 			it.entry.State, it.entry.Messages = ledger.InDoubt, []spec.Message{{
 				Code: settle.CodeUnclear, Text: fmt.Sprintf("it was refused (%s), but %s", answer.Refusals[0].Text, doubt),
 			}}

@@ -58,7 +58,7 @@ func once[T any](read func() (T, error)) func() (T, error) {
 func currencies(ctx context.Context, systems system.Directory, name string) (map[string]int, error) {
 	rows, err := system.ReadAll(ctx, systems, spec.Source{System: name, Table: "TCURX"}, "CURRKEY", "CURRDEC")
 	if err != nil {
-		return nil, fmt.Errorf("amounts need the decimals of their currencies: %w", err)
+		return nil, fmt.Errorf("amounts need the decimals of their currencies, from CURRKEY and CURRDEC of table TCURX: %w", err)
 	}
 	decimals := make(map[string]int, len(rows))
 	for _, row := range rows {

@@ -80,8 +80,8 @@ func (m *Mapping) currencyColumn(p int, field Field) *system.ColumnRef {
 }
 
 // AmountRisks returns the amounts that may be off by a power of ten with nothing
-// to show it, because their currency is not known. One that goes to a BAPI is
-// certain to be so for some currencies, and blocks.
+// to show it, because their currency is not known. One that goes to a BAPI or to
+// the Migration Cockpit is certain to be so for some currencies, and blocks.
 func (m *Mapping) AmountRisks() (blocking, warnings []string) {
 	for p, part := range m.Parts {
 		for _, field := range part.Fields {
@@ -93,7 +93,8 @@ func (m *Mapping) AmountRisks() (blocking, warnings []string) {
 			}
 			risk := fmt.Sprintf("%s goes to %s (%s) with its decimal point unmoved, which may be wrong for currencies without two decimals: %s",
 				cmp.Or(m.origin(p, field), "an expression"), field.targetName(), to.TypeText(), pointAdvice)
-			if !m.def.TableForm() && from.Type == spec.Curr && abap.IsNumber(field.Sent.Type) {
+			takesRealAmounts := m.def.CockpitForm() || (!m.def.TableForm() && abap.IsNumber(field.Sent.Type))
+			if from.Type == spec.Curr && takesRealAmounts {
 				blocking = append(blocking, risk)
 			} else {
 				warnings = append(warnings, risk)

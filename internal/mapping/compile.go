@@ -78,7 +78,6 @@ func (m *Mapping) Compile(kept []system.Schema, lookups Lookups) (*Converter, er
 	c := &Converter{mapping: m, kept: kept, parts: make([][]step, len(m.Parts))}
 	needs := m.Needs()
 	var problems []error
-	hasCurrencies := false
 	for p, part := range m.Parts {
 		for _, field := range part.Fields {
 			s, err := c.compile(p, field, lookups.Env)
@@ -88,17 +87,37 @@ func (m *Mapping) Compile(kept []system.Schema, lookups Lookups) (*Converter, er
 				problems = append(problems, fmt.Errorf("%s: %w", system.Qualified(part.Name, field.targetName()), err))
 			}
 			s.computed = slices.Index(needs[part.rows].Expressions, field.expression())
-			c.parts[p], hasCurrencies = append(c.parts[p], s), hasCurrencies || s.currency != nil || s.sentCurrency != nil
+			c.parts[p] = append(c.parts[p], s)
 		}
 	}
-	if len(problems) > 0 || !hasCurrencies {
+	if len(problems) > 0 {
 		return c, errors.Join(problems...)
 	}
-	var err error
-	if c.currencies.source, err = lookups.Currencies(); err == nil {
+	return c, c.readCurrencies(lookups)
+}
+
+// readCurrencies reads TCURX of each side that holds amounts as SAP's tables do. A side
+// with real amounts only, such as an OData service or a staging table, may have no TCURX.
+func (c *Converter) readCurrencies(lookups Lookups) (err error) {
+	var inSource, inTarget bool
+	for _, s := range slices.Concat(c.parts...) {
+		if s.currency != nil || s.sentCurrency != nil {
+			inSource = inSource || s.Source.Type == spec.Curr || s.uses(transform.CurrencyAmount) || (s.Field.computed && s.copiesAmount())
+			inTarget = inTarget || s.Sent.Type == spec.Curr || s.Stored.Type == spec.Curr
+		}
+	}
+	if inSource {
+		if c.currencies.source, err = lookups.Currencies(); err != nil {
+			return err
+		}
+	}
+	if c.currencies.target = c.currencies.source; inTarget {
 		c.currencies.target, err = lookups.TargetCurrencies()
 	}
-	return c, err
+	if !inSource {
+		c.currencies.source = c.currencies.target
+	}
+	return err
 }
 
 // TargetCurrencies returns the target's currencies, if any amount has needed them.

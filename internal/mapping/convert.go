@@ -58,6 +58,9 @@ func (c *Converter) Convert(source system.SourceObject) Conversion {
 	if len(result.Messages) == 0 {
 		result.Messages = checkReference(layout, result.Object.Root())
 	}
+	if len(result.Messages) == 0 && c.mapping.def.CockpitForm() {
+		result.Messages = c.mapping.duplicateRows(result.Object)
+	}
 	return result
 }
 

@@ -21,6 +21,9 @@ func (m *Mapping) layOut(ctx context.Context, target system.Catalog) error {
 				m.Layout.Parts[p].Columns[field.storedColumn].Currency = m.currencyColumn(p, field)
 			}
 		}
+		if p > 0 && m.def.CockpitForm() {
+			m.checkWholeRows(p)
+		}
 		if p > 0 && len(m.Layout.Parts[p].StoredColumns()) > 0 {
 			if err := m.layOutChild(ctx, p, target); err != nil {
 				return err
@@ -103,7 +106,7 @@ func (m *Mapping) storedAll(p int, setting string, names []string) []int {
 
 func (m *Mapping) layOutChild(ctx context.Context, p int, target system.Catalog) error {
 	child, part, table := m.def.Children[p-1], &m.Layout.Parts[p], m.Parts[p].Target
-	parent, join := m.Parts[0].Target, child.TargetJoin
+	parent := m.Parts[0].Target
 	if via := child.TargetVia; via != nil {
 		link, err := target.Describe(ctx, via.Table)
 		if err != nil {
@@ -111,19 +114,13 @@ func (m *Mapping) layOutChild(ctx context.Context, p int, target system.Catalog)
 		}
 		part.Path, parent = append(part.Path, m.hop(child.Name, parent, link, via.Join)), link
 	}
-	if len(join) == 0 {
-		join = spec.Join{}
-		for _, field := range parent.Key() {
-			join[field.Name] = field.Name
-		}
-	}
-	part.Path = append(part.Path, m.hop(child.Name, parent, table, join))
+	part.Path = append(part.Path, m.hop(child.Name, parent, table, targetJoin(child, parent)))
 
 	matchOn := child.MatchOn
 	if len(matchOn) == 0 {
 		matchOn = slices.DeleteFunc(system.Names(table.Key()), func(name string) bool { return m.stored(p, name) == absent })
 	}
-	part.MatchOn, part.Exclusive = m.storedAll(p, "child "+child.Name+": match_on", matchOn), child.Exclusive
+	part.MatchOn, part.Exclusive = m.storedAll(p, "child "+child.Name+": match_on", matchOn), child.Exclusive || m.def.CockpitForm()
 	return nil
 }
 

@@ -84,11 +84,7 @@ func Build(ctx context.Context, def spec.Definition, sources []system.Schema, ta
 				return nil, err
 			}
 		}
-		entries := asDefined(child.FieldMapping)
-		if def.TableForm() {
-			entries = generate(def, part.Source, part.Target)
-		}
-		for _, entry := range entries {
+		for _, entry := range m.entries(child, part) {
 			field, usable, err := m.resolve(ctx, part, entry, target)
 			if err != nil {
 				return nil, err
@@ -100,6 +96,18 @@ func Build(ctx context.Context, def spec.Definition, sources []system.Schema, ta
 		m.Parts = append(m.Parts, part)
 	}
 	return m, m.layOut(ctx, target)
+}
+
+func (m *Mapping) entries(child spec.Child, part Part) []entry {
+	switch {
+	case m.def.TableForm():
+		return sentIn(m.def.BAPITableParam, generate(child.FieldMapping, part.Source, part.Target))
+	case !m.def.CockpitForm():
+		return asDefined(child.FieldMapping)
+	case len(m.Parts) == 0:
+		return generate(child.FieldMapping, part.Source, part.Target)
+	}
+	return m.generateChild(child, part)
 }
 
 func (m *Mapping) problemf(check, format string, args ...any) {
@@ -159,10 +167,10 @@ func asDefined(defined []spec.FieldMapping) []entry {
 }
 
 // generate pairs fields by name, then by data element. The definition's entries override and extend the result.
-func generate(def spec.Definition, source, target system.Schema) []entry {
-	defined := asDefined(def.FieldMapping)
+func generate(lines []spec.FieldMapping, source, target system.Schema) []entry {
+	defined := asDefined(lines)
 	var entries []entry
-	for _, pair := range pairs(source, target, def.FieldMapping) {
+	for _, pair := range pairs(source, target, lines) {
 		at := slices.IndexFunc(defined, func(e entry) bool {
 			return e.TargetField == pair.TargetField || (e.TargetField == "" && e.SourceField == pair.SourceField && (e.BAPIField == "" || e.Skip))
 		})
@@ -182,8 +190,16 @@ func generate(def spec.Definition, source, target system.Schema) []entry {
 		if e.TargetField == "" && e.BAPIField == "" && !e.Skip {
 			e.TargetField = e.SourceField
 		}
+	}
+	return entries
+}
+
+// sentIn sends each entry in a table parameter, by default under its target field's name.
+func sentIn(parameter string, entries []entry) []entry {
+	for i := range entries {
+		e := &entries[i]
 		if e.BAPIField = cmp.Or(e.BAPIField, e.TargetField); !strings.Contains(e.BAPIField, "-") {
-			e.BAPIField = def.BAPITableParam + "-" + e.BAPIField
+			e.BAPIField = parameter + "-" + e.BAPIField
 		}
 	}
 	return entries

@@ -27,7 +27,9 @@ func (m *Mapping) Report() *spec.MappingReport {
 			shown.Fields = append(shown.Fields, line)
 		}
 		shown.UnmappedSource = m.unmappedSource(p)
-		shown.UnmappedTarget = slices.DeleteFunc(system.Names(part.Target.Fields), func(name string) bool { return m.stored(p, name) != absent })
+		shown.UnmappedTarget = slices.DeleteFunc(system.Names(part.Target.Fields), func(name string) bool {
+			return m.stored(p, name) != absent || slices.Contains(m.ties(p), name)
+		})
 		shown.CoveragePercent = 100 * (len(part.Source.Fields) - len(shown.UnmappedSource)) / len(part.Source.Fields)
 		report.Parts = append(report.Parts, shown)
 	}
@@ -37,7 +39,7 @@ func (m *Mapping) Report() *spec.MappingReport {
 // unmappedSource lists the fields of a part's rows that no part maps.
 func (m *Mapping) unmappedSource(p int) []string {
 	return slices.DeleteFunc(system.Names(m.Parts[p].Source.Fields), func(name string) bool {
-		return slices.ContainsFunc(m.Parts, func(part Part) bool {
+		return slices.Contains(m.ties(p), name) || slices.ContainsFunc(m.Parts, func(part Part) bool {
 			return part.rows == m.Parts[p].rows && slices.ContainsFunc(part.Fields, func(f Field) bool { return f.Source.Name == name })
 		})
 	})

@@ -84,7 +84,7 @@ func (p *Plan) batchItems(ctx context.Context, book *ledger.Book, run ledger.Run
 	var sources []system.SourceObject
 	items := make([]Item, len(objects))
 	for i, entry := range entries {
-		standing := entry.Standing(run, p.Layout.Hash(objects[i].Rows), p.Definition.BAPI.Repeatable)
+		standing := entry.Standing(run, p.Layout.Hash(objects[i].Rows), p.Definition.Repeatable())
 		if items[i] = (Item{Entry: entry, Standing: standing, Messages: entry.Messages}); standing != ledger.StandsRejected {
 			continue
 		}

@@ -115,7 +115,7 @@ func (p *Plan) Book(ctx context.Context, l *ledger.Ledger) (*ledger.Book, error)
 
 // Connect returns the plan's target, unless its name has come to mean another system or client.
 func (p *Plan) Connect(ctx context.Context, systems system.Directory) (system.Target, error) {
-	target, err := systems.Target(p.Definition.TargetSystem)
+	target, err := systems.Target(p.Definition)
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ func (w *Writer) Close() (*Plan, error) {
 	def := w.Manifest.Definition
 	for len(w.objects) > 0 {
 		size := def.BatchSize
-		if !def.TableForm() {
+		if !def.SendsBatches() {
 			// The last batches shrink, so that all sessions end together.
 			size = min(size, max(smallestBatch, len(w.objects)/def.Sessions))
 		}

@@ -60,7 +60,7 @@ func (s Settler) Settle(ctx context.Context, entries []*ledger.Entry) error {
 				continue
 			}
 			entry.State, decided = ledger.Pending, append(decided, entry)
-			if doubt := doubts[entry.Key]; doubt != "" && !s.Definition.BAPI.Repeatable {
+			if doubt := doubts[entry.Key]; doubt != "" && !s.Definition.Repeatable() {
 				entry.State, entry.Messages = ledger.InDoubt, []spec.Message{{Code: CodeUnclear, Text: "its commit got no answer, and " + doubt}}
 			}
 		}

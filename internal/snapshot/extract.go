@@ -2,13 +2,10 @@ package snapshot
 
 import (
 	"context"
-	"database/sql/driver"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/duckdb/duckdb-go/v2"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
@@ -75,11 +72,11 @@ func (s Snapshot) Extract(ctx context.Context, m *Model, systems system.Director
 		for i, partition := range by.Partitions {
 			if file := s.partitionFile(t, by, i); !s.Store.Has(file) {
 				group.Go(func() error {
-					rows, err := source.Read(ctx, table.Query, partition)
-					if err != nil {
-						return err
-					}
-					return s.Store.Create(file, func(path string) error { return writeParquet(ctx, path, table.Query.Fields, rows) })
+					return s.Store.Create(file, func(path string) error {
+						return writeParquet(path, table.Query.Fields, func(write func([]system.Row) error) error {
+							return source.Read(ctx, table.Query, partition, write)
+						})
+					})
 				})
 			}
 		}
@@ -126,36 +123,4 @@ func (s Snapshot) files(m *Model, scratch string) ([][]string, error) {
 		}
 	}
 	return files, nil
-}
-
-// writeParquet keeps every value as the text that the source gave.
-func writeParquet(ctx context.Context, path string, fields []string, rows []system.Row) error {
-	e, err := openEngine(ctx, "")
-	if err != nil {
-		return err
-	}
-	defer e.Close()
-	if err := e.exec(ctx, "CREATE TABLE page ("+list(fields, ", ", func(field string) string { return name(field) + " VARCHAR" })+")"); err != nil {
-		return err
-	}
-	err = e.conn.Raw(func(conn any) error {
-		appender, err := duckdb.NewAppenderFromConn(conn.(driver.Conn), "", "page")
-		if err != nil {
-			return err
-		}
-		values := make([]driver.Value, len(fields))
-		for _, row := range rows {
-			for i, value := range row {
-				values[i] = value
-			}
-			if err := appender.AppendRow(values...); err != nil {
-				return errors.Join(err, appender.Close())
-			}
-		}
-		return appender.Close()
-	})
-	if err != nil {
-		return err
-	}
-	return e.exec(ctx, "COPY page TO "+text(path)+" (FORMAT parquet, USE_TMP_FILE false)")
 }

@@ -76,7 +76,7 @@ func (m *Model) createTables(ctx context.Context, e *engine, files [][]string) e
 			return name(fieldName) + " " + typeOf(field)
 		})
 		statement := "CREATE TABLE " + rawTable(i) + " (" + columns + ")"
-		if files != nil {
+		if files != nil && len(files[i]) > 0 {
 			statement += "; INSERT INTO " + rawTable(i) + " SELECT " + list(table.Query.Fields, ", ", name) +
 				" FROM read_parquet([" + list(files[i], ", ", text) + "], hive_partitioning = false)"
 		}

@@ -39,8 +39,13 @@ func ReadAll(ctx context.Context, systems Directory, table spec.Source, fields .
 	if err != nil {
 		return nil, err
 	}
+	return Collect(ctx, source, query)
+}
+
+// Collect returns all rows of a query.
+func Collect(ctx context.Context, source Source, query Query) ([]Row, error) {
 	var all []Row
-	err = Scan(ctx, source, query, func(rows []Row) error {
+	err := Scan(ctx, source, query, func(rows []Row) error {
 		all = append(all, rows...)
 		return nil
 	})

@@ -2,6 +2,7 @@ package system_test
 
 import (
 	"context"
+	"errors"
 	"io"
 	"testing"
 
@@ -37,8 +38,8 @@ func (twoPartitions) Partitions(context.Context, system.Query, int) ([]system.Pa
 	return []system.Partition{system.Partition("1000"), system.Partition("2000")}, nil
 }
 
-func (s twoPartitions) Read(_ context.Context, _ system.Query, partition system.Partition) ([]system.Row, error) {
-	return []system.Row{{string(partition)}}, s.readErr
+func (s twoPartitions) Read(_ context.Context, _ system.Query, partition system.Partition, visit func([]system.Row) error) error {
+	return errors.Join(visit([]system.Row{{string(partition)}}), s.readErr)
 }
 
 func table(filters ...string) spec.Source {

@@ -86,15 +86,22 @@ type Source interface {
 	HasRows(ctx context.Context, query Query) (bool, error)
 	// Partitions splits a query so that each row is in exactly one partition.
 	Partitions(ctx context.Context, query Query, parallel int) ([]Partition, error)
-	// Read returns a partition's rows. A value that cannot be read whole is an error.
-	Read(ctx context.Context, query Query, partition Partition) ([]Row, error)
+	// Read hands a partition's rows to visit, a page at a time, and visit may keep them. A value
+	// that cannot be read whole is an error. After any error, the pages so far count for nothing.
+	Read(ctx context.Context, query Query, partition Partition, visit func([]Row) error) error
+}
+
+// Lister is a source whose tables are few enough to list.
+type Lister interface {
+	Tables(ctx context.Context) ([]string, error)
 }
 
 // Directory finds systems by the names that definitions use. What it returns
 // may cache the dictionary, so a step asks anew for what it wants to see afresh.
 type Directory interface {
 	Source(name string) (Source, error)
-	Target(name string) (Target, error)
+	// Target returns a definition's target system, as the place of its target_object if it names one.
+	Target(def spec.Definition) (Target, error)
 }
 
 // Scan reads a query's partitions in order and hands each to visit.
@@ -104,11 +111,7 @@ func Scan(ctx context.Context, source Source, query Query, visit func([]Row) err
 		return err
 	}
 	for _, partition := range partitions {
-		rows, err := source.Read(ctx, query, partition)
-		if err != nil {
-			return err
-		}
-		if err := visit(rows); err != nil {
+		if err := source.Read(ctx, query, partition, visit); err != nil {
 			return err
 		}
 	}

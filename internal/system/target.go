@@ -3,6 +3,7 @@ package system
 import (
 	"context"
 
+	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -14,6 +15,14 @@ type Target interface {
 	DescribeInput(ctx context.Context, def spec.Definition, name string) (spec.Field, error)
 	// Prepare checks that objects of this layout can be sent as the definition says. It sends nothing.
 	Prepare(ctx context.Context, def spec.Definition, layout *Layout) (Writer, error)
+}
+
+// NoInputs is part of a target that takes rows as they are stored.
+type NoInputs struct{}
+
+// DescribeInput implements Target.
+func (NoInputs) DescribeInput(_ context.Context, def spec.Definition, name string) (spec.Field, error) {
+	return spec.Field{}, fault.Permanentf("system %s has no functions, so nothing can be sent as %s", def.TargetSystem, name)
 }
 
 // Finder reads rows back.

@@ -18,7 +18,7 @@ import (
 
 // Report is what a system has answered. It holds no business data.
 type Report struct {
-	Connection string `json:"connection"`
+	Connection string `json:"connection,omitempty"`
 	SystemID   string `json:"system_id,omitempty"`
 	Client     string `json:"client"`
 	// Release is that of SAP Basis. Product is read from the installed components.
@@ -142,11 +142,7 @@ func (d *diagnosis) read(ctx context.Context, table string, fields ...string) (s
 	if err != nil {
 		return query, nil, err
 	}
-	var all []system.Row
-	err = system.Scan(ctx, d.system, query, func(rows []system.Row) error {
-		all = append(all, rows...)
-		return nil
-	})
+	all, err := system.Collect(ctx, d.system, query)
 	return query, all, err
 }
 

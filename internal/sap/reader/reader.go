@@ -139,14 +139,18 @@ func (r *Reader) Partitions(ctx context.Context, query system.Query, parallel in
 }
 
 // Read implements system.Source. Rows come sorted by key, text by its bytes.
-func (r *Reader) Read(ctx context.Context, query system.Query, partition system.Partition) ([]system.Row, error) {
+func (r *Reader) Read(ctx context.Context, query system.Query, partition system.Partition, visit func([]system.Row) error) error {
 	t, err := r.open(ctx, query)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var keys keyRange
 	if err := json.Unmarshal(partition, &keys); err != nil {
-		return nil, t.errorf("unreadable partition: %w", err)
+		return t.errorf("unreadable partition: %w", err)
 	}
-	return t.rows(ctx, filter.AllOf(query.Where, keys.condition(t.key)))
+	rows, err := t.rows(ctx, filter.AllOf(query.Where, keys.condition(t.key)))
+	if err != nil {
+		return err
+	}
+	return visit(rows)
 }

@@ -111,7 +111,8 @@ func TestPartitionsFitAPageAndCoverLaterRows(t *testing.T) {
 		require.NoError(t, err)
 		all := func() (rows []system.Row, largest int) {
 			for _, partition := range partitions {
-				page, err := f.reader.Read(t.Context(), query, partition)
+				var page []system.Row
+				err := f.reader.Read(t.Context(), query, partition, func(rows []system.Row) error { page = append(page, rows...); return nil })
 				require.NoError(t, err)
 				rows, largest = append(rows, page...), max(largest, len(page))
 			}

@@ -5,10 +5,12 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/caarlos0/env/v11"
@@ -33,14 +35,15 @@ type systemSettings struct {
 	Sessions     int    `env:"SESSIONS" envDefault:"16"`
 	ReadFunction string `env:"READ_FUNCTION"`
 
-	// prefix begins each variable's name.
-	prefix  string
-	address *url.URL
+	// name is the system's, and prefix begins each variable's name.
+	name, prefix string
+	address      *url.URL
 }
 
-func readSystemSettings(prefix string, variables Variables) (systemSettings, error) {
+func readSystemSettings(name string, variables Variables) (systemSettings, error) {
+	prefix := prefixOf(name)
 	s, err := env.ParseAsWithOptions[systemSettings](env.Options{Environment: variables, Prefix: prefix})
-	if s.prefix = prefix; err != nil || s.Sessions < 1 {
+	if s.name, s.prefix = name, prefix; err != nil || s.Sessions < 1 {
 		return s, fmt.Errorf("%sSESSIONS must be a number of at least 1", prefix)
 	}
 	if s.URL == "" {
@@ -48,22 +51,25 @@ func readSystemSettings(prefix string, variables Variables) (systemSettings, err
 	}
 	s.address, err = url.Parse(strings.TrimSpace(s.URL))
 	switch {
-	case err != nil || (s.address.Scheme != "http" && s.address.Scheme != "https" && !s.isNative()):
-		return s, fmt.Errorf("%sURL must be like rfc://host?sysnr=00&client=100 or https://host:44300?client=100", prefix)
+	case err != nil || kinds[s.address.Scheme] == nil:
+		return s, fmt.Errorf("%sURL must be like rfc://host?sysnr=00&client=100 or https://host:44300?client=100, or begin with one of %s",
+			prefix, strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
 	case s.address.User != nil:
 		return s, fmt.Errorf("%sURL holds a user or password: those have variables of their own", prefix)
 	}
-	return s, s.checkLogon()
+	return s, nil
 }
 
 func (s systemSettings) isNative() bool { return s.address.Scheme == "rfc" }
+
+func (s systemSettings) isPlainHTTP() bool { return strings.HasSuffix(s.address.Scheme, "http") }
 
 func (s systemSettings) checkLogon() error {
 	hasToken := s.Token+s.TokenFile != ""
 	switch {
 	case s.isNative() && s.Token+s.TokenFile+s.CAFile+s.CertFile+s.KeyFile+s.Proxy != "":
 		return fmt.Errorf("%sURL is rfc://, and tokens, certificates and proxies are for https://: give SNC or a SAProuter in the URL", s.prefix)
-	case s.address.Scheme == "http" && s.CAFile+s.CertFile+s.KeyFile != "":
+	case s.isPlainHTTP() && s.CAFile+s.CertFile+s.KeyFile != "":
 		return fmt.Errorf("%sURL is http://, which uses no certificates: make it https://", s.prefix)
 	case (s.CertFile == "") != (s.KeyFile == ""):
 		return fmt.Errorf("set both %sCERT_FILE and %[1]sKEY_FILE, or neither", s.prefix)
@@ -79,6 +85,9 @@ func (s systemSettings) checkLogon() error {
 }
 
 func (s systemSettings) connector() (connector sap.Connector, err error) {
+	if err := s.checkLogon(); err != nil {
+		return nil, err
+	}
 	if s.isNative() {
 		connector, err = nwrfc.NewConnector(s.address)
 	} else if route, unusable := s.route(); unusable != nil {
@@ -122,7 +131,7 @@ func (s systemSettings) route() (soap.Route, error) {
 // isExposed reports whether calls leave this machine unencrypted.
 func (s systemSettings) isExposed() bool {
 	host := s.address.Hostname()
-	return s.address.Scheme == "http" && !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback()
+	return s.isPlainHTTP() && !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback()
 }
 
 func (s systemSettings) logon() (sap.Logon, error) {

@@ -1,0 +1,69 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Spreadsheet decides what a cell of a CSV file or a workbook means where its spelling does not.
+// A value that needs a setting which is not given is rejected.
+type Spreadsheet struct {
+	DateOrder string `json:"date_order,omitempty" yaml:"date_order"`
+	// LatestYear is the last of the hundred years that a year of two digits may stand for.
+	LatestYear  int    `json:"latest_year,omitempty" yaml:"latest_year"`
+	DecimalMark string `json:"decimal_mark,omitempty" yaml:"decimal_mark"`
+	Exponents   string `json:"exponents,omitempty" yaml:"exponents"`
+	Amounts     string `json:"amounts,omitempty" yaml:"amounts"`
+}
+
+// The values of a Spreadsheet's settings.
+const (
+	DayFirst   = "dmy"
+	MonthFirst = "mdy"
+	YearFirst  = "ymd"
+
+	DecimalPoint = "point"
+	DecimalComma = "comma"
+
+	// ExponentsExact promises that 4.9E+13 has lost no digits.
+	ExponentsExact  = "exact"
+	ExponentsReject = "reject"
+
+	// AmountsExternal has 1000 yen as 1000, and AmountsInternal as 10.00, like SAP's tables.
+	AmountsExternal = "external"
+	AmountsInternal = "internal"
+)
+
+// With returns the settings as a field's cell transform overrides them.
+func (s Spreadsheet) With(own TransformConfig) Spreadsheet {
+	return Spreadsheet{
+		DateOrder:   cmp.Or(own.DateOrder, s.DateOrder),
+		LatestYear:  cmp.Or(own.LatestYear, s.LatestYear),
+		DecimalMark: cmp.Or(own.DecimalMark, s.DecimalMark),
+		Exponents:   cmp.Or(own.Exponents, s.Exponents),
+		Amounts:     cmp.Or(own.Amounts, s.Amounts),
+	}
+}
+
+// Problems lists the settings that have none of their values, each under its key.
+func (s Spreadsheet) Problems() []Problem {
+	var c checker
+	oneOf := func(key, value string, allowed ...string) {
+		c.failIf(value != "" && !slices.Contains(allowed, value), key, "%q is none of %s", value, strings.Join(allowed, ", "))
+	}
+	oneOf("date_order", s.DateOrder, DayFirst, MonthFirst, YearFirst)
+	oneOf("decimal_mark", s.DecimalMark, DecimalPoint, DecimalComma)
+	oneOf("exponents", s.Exponents, ExponentsExact, ExponentsReject)
+	oneOf("amounts", s.Amounts, AmountsExternal, AmountsInternal)
+	if s.LatestYear != 0 {
+		c.between("latest_year", s.LatestYear, 1999, 2099)
+	}
+	return c.problems
+}
+
+func (c *checker) spreadsheet(s Spreadsheet) {
+	for _, problem := range s.Problems() {
+		c.failIf(true, "spreadsheet."+problem.Path, "%s", problem.Message)
+	}
+}
