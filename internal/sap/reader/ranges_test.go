@@ -19,7 +19,8 @@ func (f fixture) pages(table string) (rows []system.Row, largest int) {
 	partitions, err := f.reader.Partitions(f.t.Context(), query, 4)
 	require.NoError(f.t, err)
 	for _, partition := range partitions {
-		page, err := f.reader.Read(f.t.Context(), query, partition)
+		var page []system.Row
+		err := f.reader.Read(f.t.Context(), query, partition, func(rows []system.Row) error { page = append(page, rows...); return nil })
 		require.NoError(f.t, err)
 		rows, largest = append(rows, page...), max(largest, len(page))
 	}
