@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/duck"
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/system"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -26,7 +27,7 @@ func (m *Model) CheckExpressions(ctx context.Context, selections []Selection) er
 	if !slices.ContainsFunc(selections, func(s Selection) bool { return len(s.Expressions) > 0 }) {
 		return nil
 	}
-	return m.withEmptyTables(ctx, func(e *engine) error {
+	return m.withEmptyTables(ctx, func(e *duck.Engine) error {
 		for p, schema := range m.Kept(selections) {
 			row := m.literalRow(p, schema, make([]*string, len(schema.Fields)))
 			for _, expression := range selections[p].Expressions {
@@ -40,7 +41,7 @@ func (m *Model) CheckExpressions(ctx context.Context, selections []Selection) er
 	})
 }
 
-func (m *Model) checkExpression(ctx context.Context, e *engine, place, expression, row string) error {
+func (m *Model) checkExpression(ctx context.Context, e *duck.Engine, place, expression, row string) error {
 	tree, err := m.parse(ctx, e, place, "SELECT "+expression)
 	if err != nil {
 		return err
@@ -48,7 +49,7 @@ func (m *Model) checkExpression(ctx context.Context, e *engine, place, expressio
 	if beyondOneRow.MatchString(tree) {
 		return fault.Permanentf("it must work on one row and name each field: anything more belongs in the definition's sql")
 	}
-	columns, err := e.columns(ctx, "SELECT "+enclosed(expression)+", "+computed(expression)+" FROM "+row)
+	columns, err := columnsOf(ctx, e, "SELECT "+enclosed(expression)+", "+computed(expression)+" FROM "+row)
 	if err != nil {
 		return err
 	}
@@ -68,7 +69,7 @@ func (s *Shaper) Recompute(ctx context.Context, p int, key system.Key, row *syst
 	typed := []string{"TRUE"}
 	for i, field := range s.Kept[p].Fields {
 		if row.Values[i] != "" {
-			typed = append(typed, name(field.Name)+" IS NOT NULL")
+			typed = append(typed, duck.Name(field.Name)+" IS NOT NULL")
 		} else if slices.Contains(nulls, i) {
 			continue
 		}
@@ -76,8 +77,8 @@ func (s *Shaper) Recompute(ctx context.Context, p int, key system.Key, row *syst
 	}
 	// A value that is not of its column's type fails every expression: as NULL it would pass for a blank.
 	row.Computed = make([]*string, len(expressions))
-	return s.each(ctx, func(cells []*string) { row.Computed = cells },
-		"SELECT "+list(expressions, ", ", computed)+" FROM "+s.model.literalRow(p, s.Kept[p], values)+" WHERE "+strings.Join(typed, " AND "))
+	return s.Each(ctx, func(cells []*string) error { row.Computed = cells; return nil },
+		"SELECT "+duck.List(expressions, ", ", computed)+" FROM "+s.model.literalRow(p, s.Kept[p], values)+" WHERE "+strings.Join(typed, " AND "))
 }
 
 // literalRow is a table of one row of a part. A value that is nil, or not of its column's type, is NULL.
@@ -86,10 +87,10 @@ func (m *Model) literalRow(p int, kept system.Schema, values []*string) string {
 	for i, field := range kept.Fields {
 		literal, value := "NULL", ""
 		if values[i] != nil {
-			literal, value = text(*values[i]), *values[i]
+			literal, value = duck.Text(*values[i]), *values[i]
 		}
 		duckType := widened(m.parts[p].types[m.Schemas[p].Index(field.Name)], value)
-		columns = append(columns, "TRY_CAST("+literal+" AS "+duckType+") AS "+name(field.Name))
+		columns = append(columns, "TRY_CAST("+literal+" AS "+duckType+") AS "+duck.Name(field.Name))
 	}
 	return "(SELECT " + strings.Join(columns, ", ") + ")"
 }

@@ -63,28 +63,32 @@ func (s Snapshot) Extract(ctx context.Context, m *Model, systems system.Director
 		if err != nil {
 			return err
 		}
-		by, err := s.split(ctx, t, source, table.Query, m.def.Sessions)
-		if err != nil {
-			return err
-		}
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(m.def.Sessions)
-		for i, partition := range by.Partitions {
-			if file := s.partitionFile(t, by, i); !s.Store.Has(file) {
-				group.Go(func() error {
-					return s.Store.Create(file, func(path string) error {
-						return writeParquet(path, table.Query.Fields, func(write func([]system.Row) error) error {
-							return source.Read(ctx, table.Query, partition, write)
-						})
-					})
-				})
-			}
-		}
-		if err := group.Wait(); err != nil {
+		if _, err := s.Copy(ctx, t, source, table.Query, m.def.Sessions); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// Copy reads a query as the snapshot's table of that number, and returns its files in the store.
+func (s Snapshot) Copy(ctx context.Context, table int, source system.Source, query system.Query, parallel int) ([]string, error) {
+	by, err := s.split(ctx, table, source, query, parallel)
+	if err != nil {
+		return nil, err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallel)
+	files := make([]string, len(by.Partitions))
+	for i, partition := range by.Partitions {
+		if files[i] = s.partitionFile(table, by, i); !s.Store.Has(files[i]) {
+			group.Go(func() error {
+				return s.Store.Create(files[i], func(path string) error {
+					return writeParquet(path, query.Fields, func(write func([]system.Row) error) error { return source.Read(ctx, query, partition, write) })
+				})
+			})
+		}
+	}
+	return files, group.Wait()
 }
 
 func (s Snapshot) split(ctx context.Context, table int, source system.Source, query system.Query, parallel int) (split, error) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sapmigrate/sapmigrate/internal/duck"
 	"github.com/sapmigrate/sapmigrate/internal/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -20,7 +21,7 @@ const (
 
 // Shaper turns a snapshot into objects. It serves one caller at a time.
 type Shaper struct {
-	*engine
+	*duck.Engine
 	model      *Model
 	selections []Selection
 	// Kept describes the values of each part's rows.
@@ -41,15 +42,15 @@ func shapedTable(index int) string { return "shaped_" + strconv.Itoa(index) }
 
 // Shape runs the definition's SQL on an extracted snapshot and joins children to their roots.
 func (s Snapshot) Shape(ctx context.Context, m *Model, selections []Selection) (*Shaper, error) {
-	e, err := openEngine(ctx, s.Store.Scratch(s.folder()))
+	e, err := duck.Open(ctx, s.Store.Scratch(s.folder()))
 	if err != nil {
 		return nil, err
 	}
-	files, err := s.files(m, e.scratch)
+	files, err := s.files(m, e.Scratch)
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
-	shaper := &Shaper{engine: e, model: m, selections: selections, Kept: m.Kept(selections)}
+	shaper := &Shaper{Engine: e, model: m, selections: selections, Kept: m.Kept(selections)}
 	if err = m.createTables(ctx, e, files); err == nil {
 		err = shaper.shape(ctx)
 	}
@@ -66,20 +67,20 @@ func (s *Shaper) shape(ctx context.Context) (err error) {
 			continue
 		}
 		// Ordering by every value makes the plan, and so its digest, the same for the same data.
-		order := list(slices.Concat(m.rowID(p), slices.Sorted(maps.Keys(part.join)), system.Names(s.Kept[p].Fields)), ", ",
-			func(field string) string { return "own." + name(field) })
+		order := duck.List(slices.Concat(m.rowID(p), slices.Sorted(maps.Keys(part.join)), system.Names(s.Kept[p].Fields)), ", ",
+			func(field string) string { return "own." + duck.Name(field) })
 		shaped := "SELECT row_number() OVER (ORDER BY " + order + ") AS " + objectNumber + ", own.* FROM " + partTable(0) + " own ORDER BY 1"
 		if p > 0 {
-			on := list(slices.Sorted(maps.Keys(part.join)), " AND ", func(field string) string {
-				return "own." + name(field) + " = parent." + name(part.join[field])
+			on := duck.List(slices.Sorted(maps.Keys(part.join)), " AND ", func(field string) string {
+				return "own." + duck.Name(field) + " = parent." + duck.Name(part.join[field])
 			})
 			shaped = "SELECT parent." + objectNumber + ", own.* FROM " + partTable(p) + " own JOIN " + shapedTable(0) + " parent ON " + on + " ORDER BY 1, " + order
 		}
-		if err := s.exec(ctx, "CREATE TABLE "+partTable(p)+" AS "+m.query(p)+"; CREATE TABLE "+shapedTable(p)+" AS "+shaped); err != nil {
+		if err := s.Exec(ctx, "CREATE TABLE "+partTable(p)+" AS "+m.query(p)+"; CREATE TABLE "+shapedTable(p)+" AS "+shaped); err != nil {
 			return fmt.Errorf("%ssql: %w", part.place, err)
 		}
 	}
-	s.Objects, err = s.count(ctx, "SELECT count(*) FROM "+shapedTable(0))
+	s.Objects, err = s.Count(ctx, "SELECT count(*) FROM "+shapedTable(0))
 	return err
 }
 
@@ -110,8 +111,8 @@ func (s *Shaper) Pages(ctx context.Context, visit func([]system.SourceObject) er
 func (s *Shaper) fill(ctx context.Context, p, first int, page []system.SourceObject) error {
 	fields := s.Kept[p].Fields
 	query := "SELECT " + objectNumber + "::VARCHAR" +
-		list(fields, "", func(f spec.Field) string { return ", " + name(f.Name) + "::VARCHAR" }) +
-		list(s.selections[p].Expressions, "", func(expression string) string { return ", " + computed(expression) }) +
+		duck.List(fields, "", func(f spec.Field) string { return ", " + duck.Name(f.Name) + "::VARCHAR" }) +
+		duck.List(s.selections[p].Expressions, "", func(expression string) string { return ", " + computed(expression) }) +
 		fmt.Sprintf(" FROM %s WHERE %s BETWEEN %d AND %d ORDER BY rowid", shapedTable(p), objectNumber, first, first+len(page)-1)
 	var idColumns []int
 	for _, field := range s.model.rowID(p) {
@@ -122,7 +123,7 @@ func (s *Shaper) fill(ctx context.Context, p, first int, page []system.SourceObj
 		id     string
 	}
 	taken := map[objectRow]int{}
-	return s.each(ctx, func(cells []*string) {
+	return s.Each(ctx, func(cells []*string) error {
 		number, _ := strconv.Atoi(*cells[0]) // a row number
 		row := system.SourceRow{Values: make(system.Row, len(fields)), Computed: cells[1+len(fields):]}
 		var nulls []int
@@ -146,6 +147,7 @@ func (s *Shaper) fill(ctx context.Context, p, first int, page []system.SourceObj
 		if object.Rows[p] = append(object.Rows[p], row); nulls != nil {
 			s.nulls[rowRef{p, object.Key, row.ID}] = nulls
 		}
+		return nil
 	}, query)
 }
 
@@ -155,12 +157,12 @@ func (s *Shaper) Counts(ctx context.Context) ([]spec.TableCount, error) {
 	for t, table := range s.model.Tables {
 		var err error
 		counts[t].Table = table.Table
-		if counts[t].Read, err = s.count(ctx, "SELECT count(*) FROM "+rawTable(t)); err != nil {
+		if counts[t].Read, err = s.Count(ctx, "SELECT count(*) FROM "+rawTable(t)); err != nil {
 			return nil, err
 		}
 		if used := s.usedKeys(t); used != "" {
-			key := list(table.Query.Schema.Key(), ", ", func(f spec.Field) string { return name(f.Name) + "::VARCHAR" })
-			leftOut, err := s.count(ctx, "SELECT count(*) FROM (SELECT "+key+" FROM "+rawTable(t)+" EXCEPT ("+used+"))")
+			key := duck.List(table.Query.Schema.Key(), ", ", func(f spec.Field) string { return duck.Name(f.Name) + "::VARCHAR" })
+			leftOut, err := s.Count(ctx, "SELECT count(*) FROM (SELECT "+key+" FROM "+rawTable(t)+" EXCEPT ("+used+"))")
 			if err != nil {
 				return nil, err
 			}
@@ -183,7 +185,7 @@ func (s *Shaper) usedKeys(t int) string {
 		}
 		users = append(users, p)
 	}
-	return list(users, " UNION ", func(p int) string {
-		return "SELECT " + list(key, ", ", func(f spec.Field) string { return name(f.Name) + "::VARCHAR" }) + " FROM " + shapedTable(p)
+	return duck.List(users, " UNION ", func(p int) string {
+		return "SELECT " + duck.List(key, ", ", func(f spec.Field) string { return duck.Name(f.Name) + "::VARCHAR" }) + " FROM " + shapedTable(p)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/abap"
+	"github.com/sapmigrate/sapmigrate/internal/duck"
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/system"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -42,7 +43,7 @@ func (m *Model) query(p int) string {
 	var taken, views []string
 	offer := func(as, table string) {
 		if !slices.Contains(taken, strings.ToUpper(as)) {
-			taken, views = append(taken, strings.ToUpper(as)), append(views, name(as)+" AS (FROM snapshot_tables."+table+")")
+			taken, views = append(taken, strings.ToUpper(as)), append(views, duck.Name(as)+" AS (FROM snapshot_tables."+table+")")
 		}
 	}
 	if part.table != noTable {
@@ -66,30 +67,30 @@ func (m *Model) query(p int) string {
 func enclosed(sql string) string { return "(\n" + strings.TrimRight(sql, "; \t\r\n") + "\n)" }
 
 // createTables makes the raw tables: from the given Parquet files, or empty.
-func (m *Model) createTables(ctx context.Context, e *engine, files [][]string) error {
-	if err := e.exec(ctx, "CREATE SCHEMA snapshot_tables; USE snapshot_tables"); err != nil {
+func (m *Model) createTables(ctx context.Context, e *duck.Engine, files [][]string) error {
+	if err := e.Exec(ctx, "CREATE SCHEMA snapshot_tables; USE snapshot_tables"); err != nil {
 		return err
 	}
 	for i, table := range m.Tables {
-		columns := list(table.Query.Fields, ", ", func(fieldName string) string {
+		columns := duck.List(table.Query.Fields, ", ", func(fieldName string) string {
 			field, _ := table.Query.Schema.Field(fieldName)
-			return name(fieldName) + " " + typeOf(field)
+			return duck.Name(fieldName) + " " + typeOf(field)
 		})
 		statement := "CREATE TABLE " + rawTable(i) + " (" + columns + ")"
 		if files != nil && len(files[i]) > 0 {
-			statement += "; INSERT INTO " + rawTable(i) + " SELECT " + list(table.Query.Fields, ", ", name) +
-				" FROM read_parquet([" + list(files[i], ", ", text) + "], hive_partitioning = false)"
+			statement += "; INSERT INTO " + rawTable(i) + " SELECT " + duck.List(table.Query.Fields, ", ", duck.Name) +
+				" FROM read_parquet([" + duck.List(files[i], ", ", duck.Text) + "], hive_partitioning = false)"
 		}
-		if err := e.exec(ctx, statement); err != nil {
+		if err := e.Exec(ctx, statement); err != nil {
 			return fmt.Errorf("snapshot of %s: %w", table.Table, err)
 		}
 	}
-	return e.confine(ctx)
+	return e.Confine(ctx)
 }
 
 // withEmptyTables runs work on an engine whose tables have no rows.
-func (m *Model) withEmptyTables(ctx context.Context, work func(*engine) error) error {
-	e, err := openEngine(ctx, "")
+func (m *Model) withEmptyTables(ctx context.Context, work func(*duck.Engine) error) error {
+	e, err := duck.Open(ctx, "")
 	if err != nil {
 		return err
 	}
@@ -102,7 +103,7 @@ func (m *Model) withEmptyTables(ctx context.Context, work func(*engine) error) e
 
 func (m *Model) describeParts(ctx context.Context) error {
 	m.Schemas = make([]system.Schema, len(m.parts))
-	return m.withEmptyTables(ctx, func(e *engine) error {
+	return m.withEmptyTables(ctx, func(e *duck.Engine) error {
 		for p, part := range m.parts {
 			if part.sharesRootRow() {
 				m.Schemas[p] = m.Schemas[0]
@@ -114,7 +115,7 @@ func (m *Model) describeParts(ctx context.Context) error {
 	})
 }
 
-func (m *Model) describePart(ctx context.Context, e *engine, p int) error {
+func (m *Model) describePart(ctx context.Context, e *duck.Engine, p int) error {
 	part, schema := &m.parts[p], &m.Schemas[p]
 	if part.table != noTable {
 		schema.Table = m.Tables[part.table].Table
@@ -126,10 +127,10 @@ func (m *Model) describePart(ctx context.Context, e *engine, p int) error {
 		}
 		part.takesAll = usesUnnamedColumns(tree)
 	}
-	if err := e.exec(ctx, "CREATE TABLE "+partTable(p)+" AS "+m.query(p)+" LIMIT 0"); err != nil {
+	if err := e.Exec(ctx, "CREATE TABLE "+partTable(p)+" AS "+m.query(p)+" LIMIT 0"); err != nil {
 		return err
 	}
-	columns, err := e.columns(ctx, "FROM "+partTable(p))
+	columns, err := columnsOf(ctx, e, "FROM "+partTable(p))
 	if err != nil {
 		return err
 	}
@@ -144,9 +145,9 @@ func (m *Model) describePart(ctx context.Context, e *engine, p int) error {
 }
 
 // parse checks that a user's text is one SELECT, and returns its syntax tree as JSON.
-func (m *Model) parse(ctx context.Context, e *engine, place, sql string) (string, error) {
+func (m *Model) parse(ctx context.Context, e *duck.Engine, place, sql string) (string, error) {
 	var tree string
-	if err := e.each(ctx, func(row []*string) { tree = *row[0] }, "SELECT json_serialize_sql($1::VARCHAR)::VARCHAR", sql); err != nil {
+	if err := e.Each(ctx, func(row []*string) error { tree = *row[0]; return nil }, "SELECT json_serialize_sql($1::VARCHAR)::VARCHAR", sql); err != nil {
 		return "", err
 	}
 	var parsed struct {
@@ -177,9 +178,12 @@ func usesUnnamedColumns(tree string) bool {
 
 type column struct{ name, duckType string }
 
-func (e *engine) columns(ctx context.Context, query string) ([]column, error) {
+func columnsOf(ctx context.Context, e *duck.Engine, query string) ([]column, error) {
 	var columns []column
-	err := e.each(ctx, func(row []*string) { columns = append(columns, column{strings.ToUpper(*row[0]), *row[1]}) }, "DESCRIBE "+query)
+	err := e.Each(ctx, func(row []*string) error {
+		columns = append(columns, column{strings.ToUpper(*row[0]), *row[1]})
+		return nil
+	}, "DESCRIBE "+query)
 	return columns, err
 }
 
@@ -218,4 +222,15 @@ func (c column) field() (spec.Field, error) {
 		return spec.Field{}, fmt.Errorf("is a float (%s), which would round amounts: compute it in DECIMAL", c.duckType)
 	}
 	return spec.Field{}, fmt.Errorf("is %s, which SAP has no type for: make it text or a DECIMAL", c.duckType)
+}
+
+// typeOf is the DuckDB type of a field. All but numbers are text in SAP's internal form.
+func typeOf(field spec.Field) string {
+	switch {
+	case abap.IsPacked(field.Type):
+		return fmt.Sprintf("DECIMAL(%d,%d)", field.Length, field.Decimals)
+	case abap.IsInteger(field.Type):
+		return "BIGINT"
+	}
+	return "VARCHAR"
 }
