@@ -26,11 +26,16 @@ func connectSAP(e *Environment, s systemSettings) (connection, error) {
 		return nil, err
 	}
 	pool := sap.NewPool(s.name, connector, s.logon, s.Sessions)
+	e.govern(pool, s)
+	return &sapConnection{pool: pool, settings: s}, nil
+}
+
+// govern holds a worker's pool to the limit that all workers share, and measures its calls.
+func (e *Environment) govern(pool *sap.Pool, s systemSettings) {
 	if e.Metrics != nil {
 		pool.Permits = (&permits{environment: e, system: s.prefix, busy: make([]bool, s.Sessions)}).take
 		pool.Observe = e.Metrics.WatchSystem(strings.ToLower(s.name), pool.InUse)
 	}
-	return &sapConnection{pool: pool, settings: s}, nil
 }
 
 func (c *sapConnection) reader() *reader.Reader {

@@ -34,6 +34,7 @@ type Pool struct {
 	Observe func(function string, took time.Duration)
 
 	name      string
+	client    string
 	connector Connector
 	logon     func() (Logon, error)
 	slots     chan struct{}
@@ -49,8 +50,15 @@ type Pool struct {
 // NewPool returns a pool for the system that definitions call name. It asks
 // logon for every lease, so a password or token can change while it runs.
 func NewPool(name string, connector Connector, logon func() (Logon, error), sessions int) *Pool {
+	p := NewRequestPool(name, connector.Client(), logon, sessions)
+	p.connector = connector
+	return p
+}
+
+// NewRequestPool returns a pool for a service that has no sessions. It serves only Request.
+func NewRequestPool(name, client string, logon func() (Logon, error), sessions int) *Pool {
 	return &Pool{
-		name: name, connector: connector, logon: logon,
+		name: name, client: client, logon: logon,
 		slots: make(chan struct{}, sessions), trial: make(chan struct{}, 1), accepted: map[Logon]bool{},
 	}
 }
@@ -195,7 +203,7 @@ func (p *Pool) guarded(ctx context.Context, logon Logon, call func() error) erro
 	if errors.Is(err, ErrLogon) {
 		p.accepted[logon] = false
 		return fmt.Errorf("%w for %s in client %s. It is not tried again, since SAP would lock the user: "+
-			"correct the password file, or the variables and restart the worker", err, logon, p.connector.Client())
+			"correct the password file, or the variables and restart the worker", err, logon, p.client)
 	}
 	if _, known := p.accepted[logon]; !known && sessionSurvives(err) {
 		p.accepted[logon] = true

@@ -63,6 +63,28 @@ type Route struct {
 	Proxy *url.URL
 }
 
+// HTTPClient returns a client that takes this route. It follows no redirect, which would send the call, and the password, a second time.
+func (r Route) HTTPClient() *http.Client {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
+	if transport.TLSClientConfig = r.TLS; r.Proxy != nil {
+		transport.Proxy = http.ProxyURL(r.Proxy)
+	}
+	return &http.Client{
+		Transport:     transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+// Authorize puts a token or a password into a request. A logon by certificate has neither.
+func Authorize(request *http.Request, logon sap.Logon) {
+	if logon.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+logon.Token)
+	} else if logon.User != "" {
+		request.SetBasicAuth(logon.User, logon.Password)
+	}
+}
+
 // NewConnector takes a URL such as https://host:44300?client=100.
 func NewConnector(address *url.URL) (*Connector, error) { return Route{}.NewConnector(address) }
 
@@ -87,20 +109,11 @@ func (r Route) NewConnector(address *url.URL) (*Connector, error) {
 	if err != nil {
 		return nil, err
 	}
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
-	if transport.TLSClientConfig = r.TLS; r.Proxy != nil {
-		transport.Proxy = http.ProxyURL(r.Proxy)
-	}
 	prefix := strings.TrimSuffix(strings.TrimSuffix(address.Path, "/"), servicePath)
 	return &Connector{
-		endpoint: url.URL{Scheme: address.Scheme, Host: address.Host, Path: prefix + servicePath, RawQuery: parameters.Encode()},
-		client:   client,
-		// A redirect would send the call, and the password, a second time.
-		http: &http.Client{
-			Transport:     transport,
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
+		endpoint:     url.URL{Scheme: address.Scheme, Host: address.Host, Path: prefix + servicePath, RawQuery: parameters.Encode()},
+		client:       client,
+		http:         r.HTTPClient(),
 		logonCookies: jar,
 	}, nil
 }
@@ -158,11 +171,7 @@ func (s *session) post(ctx context.Context, function *sap.Function, in sap.Param
 	}
 	request.Header.Set("Content-Type", "text/xml; charset=utf-8")
 	request.Header.Set("SOAPAction", functionNamespace)
-	if s.logon.Token != "" {
-		request.Header.Set("Authorization", "Bearer "+s.logon.Token)
-	} else if s.logon.User != "" {
-		request.SetBasicAuth(s.logon.User, s.logon.Password)
-	}
+	Authorize(request, s.logon)
 	for _, cookie := range s.connector.logonCookies.Cookies(&endpoint) {
 		request.AddCookie(cookie)
 	}
@@ -172,7 +181,7 @@ func (s *session) post(ctx context.Context, function *sap.Function, in sap.Param
 
 	response, err := s.connector.http.Do(request)
 	if err != nil {
-		return sap.Params{}, noAnswer(endpoint.Host, function.Name, errors.Unwrap(err))
+		return sap.Params{}, NoAnswer(endpoint.Host, function.Name, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
 	for _, cookie := range response.Cookies() {
@@ -186,8 +195,8 @@ func (s *session) post(ctx context.Context, function *sap.Function, in sap.Param
 	return s.read(function, response)
 }
 
-// noAnswer tells a handshake that will never work from a system that may be back soon.
-func noAnswer(host, function string, cause error) error {
+// NoAnswer tells a handshake that will never work from a system that may be back soon.
+func NoAnswer(host, function string, cause error) error {
 	network, _ := errors.AsType[*net.OpError](cause)
 	switch {
 	case errors.As(cause, new(*tls.CertificateVerificationError)):
