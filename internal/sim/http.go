@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/sim/odata"
 	"github.com/sapmigrate/sapmigrate/internal/sim/rfc"
 	"github.com/sapmigrate/sapmigrate/internal/sim/soap"
 )
@@ -23,14 +24,17 @@ const (
 // errDropped stands for an answer that never leaves the system.
 var errDropped = errors.New("the connection is dropped")
 
-// ServeHTTP serves the SOAP RFC service at Path.
+// ServeHTTP serves the SOAP RFC service at Path, and the tables as OData below ODataV2Path and ODataV4Path.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	gateway, isOData := odata.At(s.system, r.URL.Path)
 	switch {
-	case strings.TrimSuffix(r.URL.Path, "/") != Path:
+	case !isOData && strings.TrimSuffix(r.URL.Path, "/") != Path:
 		writePage(w, http.StatusNotFound, "Service cannot be reached")
 	case !s.logOn(w, r):
 		w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Basic realm="SAP NetWeaver Application Server [%s/%s]"`, s.system.ID, Client))
 		writePage(w, http.StatusUnauthorized, "Logon failed")
+	case isOData:
+		gateway.ServeHTTP(w, r)
 	case r.Method != http.MethodPost || !strings.HasPrefix(r.Header.Get("Content-Type"), "text/xml"):
 		writePage(w, http.StatusUnsupportedMediaType, "The service takes a POST of text/xml")
 	default:

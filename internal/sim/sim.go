@@ -19,15 +19,18 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/sim/dataset"
 	"github.com/sapmigrate/sapmigrate/internal/sim/db"
 	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
+	"github.com/sapmigrate/sapmigrate/internal/sim/odata"
 	"github.com/sapmigrate/sapmigrate/internal/sim/rfc"
 )
 
-// Where the service is, and the one logon that it accepts.
+// Where the services are, and the one logon that they accept.
 const (
-	Path     = "/sap/bc/soap/rfc"
-	Client   = db.Client
-	User     = "demo"
-	Password = "demo"
+	Path        = "/sap/bc/soap/rfc"
+	ODataV2Path = odata.V2Path
+	ODataV4Path = odata.V4Path
+	Client      = db.Client
+	User        = "demo"
+	Password    = "demo"
 )
 
 const (

@@ -1,0 +1,99 @@
+package odata
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
+)
+
+// The one CDS view: the rates that are valid on a day.
+const (
+	viewName      = "ZI_RatesOnDate"
+	viewTable     = "ZRATES"
+	viewField     = "VALID_FROM"
+	viewParameter = "P_KeyDate"
+)
+
+var keyDate = property{Field: &ddic.Field{Type: ddic.Date, Length: 8, Key: true}, name: viewParameter}
+
+// entitySet is a table without its client.
+type entitySet struct {
+	name       string
+	table      *ddic.Structure
+	properties []property
+}
+
+type property struct {
+	*ddic.Field
+	name string
+	// unit names the field of the same row that holds the currency or unit, if one does.
+	unit string
+}
+
+// externalName turns RATE_ID into Rate_Id. The service tells capitals from small letters.
+func externalName(name string) string {
+	words := strings.Split(strings.ReplaceAll(name, "/", "_"), "_")
+	for i, word := range words {
+		if word != "" {
+			words[i] = word[:1] + strings.ToLower(word[1:])
+		}
+	}
+	return strings.Join(words, "_")
+}
+
+func setOf(table *ddic.Structure) entitySet {
+	set := entitySet{name: externalName(table.Name), table: table}
+	for i := range table.Fields {
+		p := property{Field: &table.Fields[i], name: externalName(table.Fields[i].Name)}
+		if p.RefTable == table.Name && table.Has(p.RefField) {
+			p.unit = p.RefField
+		}
+		if i > 0 || !table.ClientDependent() {
+			set.properties = append(set.properties, p)
+		}
+	}
+	return set
+}
+
+func (g Gateway) sets() []entitySet {
+	var sets []entitySet
+	for _, table := range g.system.Dictionary.Tables() {
+		sets = append(sets, setOf(table))
+	}
+	slices.SortFunc(sets, func(a, b entitySet) int { return strings.Compare(a.name, b.name) })
+	return sets
+}
+
+func (s entitySet) property(name string) (property, error) {
+	if at := slices.IndexFunc(s.properties, func(p property) bool { return p.name == name }); at >= 0 {
+		return s.properties[at], nil
+	}
+	return property{}, badRequest("Property '%s' not found in type '%sType'", name, s.name)
+}
+
+func (p property) isAmount() bool { return p.Type == "CURR" && p.unit != "" }
+
+func (p property) isGUID() bool { return p.Type == ddic.Raw && p.Length == 16 }
+
+// isComparable reports whether $filter and $orderby may name the property.
+func (p property) isComparable() bool { return p.Type != ddic.String && p.Type != ddic.RawString }
+
+var edmTypes = map[ddic.DataType]string{
+	"DEC": "Decimal", "CURR": "Decimal", "QUAN": "Decimal", "INT1": "Byte", "INT2": "Int16", "INT4": "Int32", "INT8": "Int64",
+	ddic.Float: "Double", ddic.Raw: "Binary", ddic.RawString: "Binary", ddic.Date: "Date", ddic.Time: "TimeOfDay",
+}
+
+func (g Gateway) edmType(p property) string {
+	switch {
+	case p.isGUID():
+		return "Guid"
+	case p.Type == ddic.Date && !g.isV4:
+		return "DateTime"
+	case p.Type == ddic.Time && !g.isV4:
+		return "Time"
+	case edmTypes[p.Type] != "":
+		return edmTypes[p.Type]
+	}
+	return "String"
+}
