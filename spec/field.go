@@ -45,6 +45,8 @@ type Field struct {
 	// RefTable and RefField say where an amount's currency or a quantity's unit is.
 	RefTable string `json:"ref_table,omitempty"`
 	RefField string `json:"ref_field,omitempty"`
+	// RealAmount marks an amount that is as people write it, not as a CURR field stores it: 4500 JPY as 4500.
+	RealAmount bool `json:"real_amount,omitempty"`
 }
 
 // TypeText is the type as people write it: "CHAR 18", "CURR 13,2".

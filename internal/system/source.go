@@ -67,6 +67,8 @@ type Query struct {
 	Schema Schema
 	Fields []string
 	Where  filter.Expr
+	// PageSize is how many rows a source that pages should ask for at once. Zero leaves it to the source.
+	PageSize int `json:",omitempty"`
 }
 
 // Partition is a share of a query's rows, in a form that only its source reads.
