@@ -68,18 +68,16 @@ func (d *directory) project(ctx context.Context) ([]entry, error) {
 	if d.entries != nil {
 		return d.entries, nil
 	}
-	var all []entry
 	query := system.Query{Schema: system.Schema{Table: directoryTable}, Fields: []string{"SYS_ID", "MT_ID", "COBJ_IDENT", "STRUCT_IDENT", "STAGING_TAB"}}
-	err := system.Scan(ctx, d.source, query, func(rows []system.Row) error {
-		for _, row := range rows {
-			all = append(all, entry{row[0], row[1], row[2], row[3], row[4]})
-		}
-		return nil
-	})
+	rows, err := system.Collect(ctx, d.source, query)
 	if errors.Is(err, database.ErrNoTable) {
 		return nil, fmt.Errorf("%w, so it is not the cockpit's staging schema", err)
 	} else if err != nil {
 		return nil, err
+	}
+	all := make([]entry, len(rows))
+	for i, row := range rows {
+		all[i] = entry{row[0], row[1], row[2], row[3], row[4]}
 	}
 	selects := func(wanted, value string) bool { return wanted == "" || strings.EqualFold(wanted, value) }
 	chosen := matching(all, func(e entry) bool { return selects(d.Project, e.project) && selects(d.SystemID, e.systemID) })
