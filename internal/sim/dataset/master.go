@@ -106,6 +106,28 @@ func (g *generator) addCustomer(index int) {
 	}
 }
 
+// addCustomerViews gives customers one or two company codes, and most of them sales areas there.
+func (g *generator) addCustomerViews(index int) {
+	for i := range 1 + index%2 {
+		c, created := inTurn(companies, index+i), g.day()
+		company := ddic.Row{
+			"KUNNR": partnerNumber(index), "BUKRS": c.code, "ERDAT": date(created), "ERNAM": creator,
+			"AKONT": "0000140000", "ZUAWA": "001", "ZTERM": pick(g, "0001", "NT30", "NT60"),
+		}
+		if index%4 != 0 {
+			company["VLIBB"], company["VERDT"] = stored(g.between(1, 9_999_999)), date(created.AddDate(5, 0, 0))
+		}
+		g.add("KNB1", company)
+		for _, channel := range []string{"10", "20"}[:(index+1)%3] {
+			g.add("KNVV", ddic.Row{
+				"KUNNR": company["KUNNR"], "VKORG": c.code, "VTWEG": channel, "SPART": "00", "ERDAT": date(created), "ERNAM": creator,
+				"KALKS": "1", "KDGRP": pick(g, "01", "02"), "AWAHR": pick(g, "050", "100"), "VSBED": "01", "WAERS": c.currency,
+				"INCO1": pick(g, "EXW", "FCA"), "INCO2": c.city, "ZTERM": company["ZTERM"],
+			})
+		}
+	}
+}
+
 func (g *generator) addSupplier(index int) {
 	// On S/4HANA a number belongs to one business partner, who here has both roles.
 	f := inTurn(firms, index)
