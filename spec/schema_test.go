@@ -150,6 +150,7 @@ func TestSchemaKnowsEachConverterAndItsSettings(t *testing.T) {
 
 	values := map[string]string{
 		"direction": "left", "on_missing": "keep", "mapping": "{A: B}", "table": "{A: B}",
+		"read_as": "text", "date_order": "dmy", "latest_year": "2049", "decimal_mark": "comma", "exponents": "exact", "amounts": "internal",
 		"from": "{system: ecc, table: ZMAP, key: OLD, value: NEW}",
 	}
 	for field := range reflect.TypeFor[spec.TransformConfig]().Fields() {

@@ -6,7 +6,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// Suggest returns the first of the nine rules that fits a pair of fields, if one does.
+// Suggest returns the first of the nine rules that fits a pair of fields, if one does. A cell has a tenth in place of all but the first.
 func Suggest(source, target spec.Field, targetClient string) (spec.Suggestion, bool) {
 	either := func(t spec.DataType) bool { return source.Type == t || target.Type == t }
 	both := func(t spec.DataType) bool { return source.Type == t && target.Type == t }
@@ -26,6 +26,8 @@ func Suggest(source, target spec.Field, targetClient string) (spec.Suggestion, b
 	switch {
 	case target.Name == "MANDT" || target.Name == "CLIENT" || (target.Type == spec.Clnt && target.Key):
 		return applies(1, MandtSet, spec.TransformConfig{TargetMandt: targetClient}, "rows belong to the target's client")
+	case source.Type == spec.Cell:
+		return applies(10, Cell, spec.TransformConfig{}, "cells are read by the target's type, and rejected where they have two meanings")
 	case target.Type == spec.Numc && source.Length != target.Length:
 		return applies(2, NumcPad, spec.TransformConfig{TargetLength: target.Length}, "digits get leading zeros")
 	case either(spec.Dats):

@@ -14,6 +14,8 @@ import (
 // longestField is the most characters that a dictionary field can have.
 const longestField = 30_000
 
+const numericMaterialLength = 18
+
 func checkLength(key string, length int) error {
 	if length < 1 || length > longestField {
 		return fmt.Errorf("%s must be 1 to %d", key, longestField)
@@ -88,7 +90,6 @@ func alpha(config spec.TransformConfig, env Env) (Converter, error) {
 
 // matn1 pads to 18 although S/4HANA's field holds 40: the stored form of numeric materials did not change.
 func matn1(config spec.TransformConfig, _ Env) (Converter, error) {
-	const numericMaterialLength = 18
 	return padNumbers(cmp.Or(config.TargetLength, numericMaterialLength))
 }
 

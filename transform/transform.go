@@ -32,6 +32,7 @@ const (
 	Alpha            = "alpha"
 	Matn1            = "matn1"
 	CustomExpression = "custom_expression"
+	Cell             = "cell"
 )
 
 // Value is a value on its way through converters.
@@ -52,6 +53,8 @@ type Env struct {
 	// Source and Target are the fields between which the value travels.
 	Source, Target spec.Field
 	TargetClient   string
+	// Spreadsheet holds the definition's settings for cells.
+	Spreadsheet spec.Spreadsheet
 	// Currencies returns the source's currencies that do not have two decimals.
 	Currencies func() (map[string]int, error)
 	// Units maps the source's units of measure to the target's.
@@ -86,10 +89,13 @@ var kinds = map[string]kind{
 	Alpha:            {"target_length", alpha},
 	Matn1:            {"target_length", matn1},
 	CustomExpression: {"sql", customExpression},
+	Cell:             {"read_as date_order latest_year decimal_mark exponents amounts", readCell},
 }
 
 // Compile checks a list of transforms and returns one converter that applies them in order.
+// Where the source is a cell, the converter cell comes first without being listed.
 func Compile(transforms []spec.Transform, env Env) (Converter, error) {
+	transforms = withCell(transforms, env.Source)
 	steps := make([]Converter, len(transforms))
 	for i, t := range transforms {
 		step, err := compile(t, env)

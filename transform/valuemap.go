@@ -36,28 +36,28 @@ func valueMap(config spec.TransformConfig, env Env) (Converter, error) {
 		return nil, errors.New("from needs system, table, key and value")
 	}
 	if from == nil || env.ValueTable == nil {
-		return lookUp(nil, config)
+		return lookUp(nil, config, env.Source)
 	}
 	stored, err := env.ValueTable(*from)
 	if err != nil {
 		return nil, err
 	}
-	return lookUp(stored, config)
+	return lookUp(stored, config, env.Source)
 }
 
 func unit(config spec.TransformConfig, env Env) (Converter, error) {
 	if env.Units == nil {
-		return lookUp(nil, config)
+		return lookUp(nil, config, env.Source)
 	}
 	units, err := env.Units()
 	if err != nil {
 		return nil, err
 	}
-	return lookUp(units, config)
+	return lookUp(units, config, env.Source)
 }
 
 // lookUp passes a blank through unless the map names it: a blank is no value.
-func lookUp(stored map[string]string, config spec.TransformConfig) (Converter, error) {
+func lookUp(stored map[string]string, config spec.TransformConfig, source spec.Field) (Converter, error) {
 	keep := config.OnMissing == "keep"
 	switch config.OnMissing {
 	case "":
@@ -72,12 +72,13 @@ func lookUp(stored map[string]string, config spec.TransformConfig) (Converter, e
 	if err != nil {
 		return nil, err
 	}
+	find := finder(entries, source)
 	return onText(func(text string) (string, error) {
 		text = strings.TrimRight(text, " ")
-		mapped, found := entries[text]
+		mapped, found, err := find(text)
 		switch {
-		case found:
-			return mapped, nil
+		case found || err != nil:
+			return mapped, err
 		case keep || text == "":
 			return text, nil
 		case config.Default != nil:
@@ -116,10 +117,11 @@ func xref(config spec.TransformConfig, env Env) (Converter, error) {
 			return nil, err
 		}
 	}
+	find := finder(keys, env.Source)
 	return onText(func(text string) (string, error) {
 		text = strings.TrimRight(text, " ")
-		if key, found := keys[text]; found || text == "" {
-			return key, nil
+		if key, found, err := find(text); found || err != nil || text == "" {
+			return key, err
 		}
 		return "", &MissingError{Value: text, Migration: config.Migration}
 	}), nil

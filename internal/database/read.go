@@ -32,7 +32,8 @@ func (s *Source) Describe(ctx context.Context, name string) (system.Schema, erro
 	if err != nil {
 		return system.Schema{}, err
 	}
-	return table.Schema(name), nil
+	described := table.Schema(name)
+	return described, s.markAmounts(ctx, table, described)
 }
 
 // HasRows implements system.Source.

@@ -98,6 +98,7 @@ func (s *statement) asRead(column Column) string {
 
 // anyOf selects the rows whose fields equal one of the tuples. It leaves the columns bare, so that an index can serve it.
 func (s *statement) anyOf(fields []string, tuples []system.Row) string {
+	sieve := s.sieve(fields, tuples)
 	alternatives := make([]string, len(tuples))
 	for t, tuple := range tuples {
 		terms := make([]string, len(tuple))
@@ -110,7 +111,32 @@ func (s *statement) anyOf(fields []string, tuples []system.Row) string {
 		}
 		alternatives[t] = "(" + strings.Join(terms, " AND ") + ")"
 	}
-	return strings.Join(alternatives, " OR ")
+	return sieve + "(" + strings.Join(alternatives, " OR ") + ")"
+}
+
+// sieve begins anyOf with a list of the most varied field's values. Without an index, a
+// database looks each row up in that list once, where it would try every alternative on it.
+func (s *statement) sieve(fields []string, tuples []system.Row) string {
+	var varied Column
+	var most []string
+	for i := range tuples[0] {
+		column, values := s.column(fields[i]), make([]string, len(tuples))
+		for t, tuple := range tuples {
+			values[t] = tuple[i]
+		}
+		slices.Sort(values)
+		mayBeNull := slices.ContainsFunc(values, func(value string) bool { return abap.IsInitial(column.Field, value) })
+		if values = slices.Compact(values); !mayBeNull && len(values) > len(most) {
+			varied, most = column, values
+		}
+	}
+	if len(most) < 2 {
+		return ""
+	}
+	for i, value := range most {
+		most[i] = s.stored(varied, value)
+	}
+	return varied.quoted + " IN (" + strings.Join(most, ", ") + ") AND "
 }
 
 const tuplesPerStatement = 200

@@ -1,7 +1,32 @@
 package environment
 
-import "errors"
+import (
+	"fmt"
 
-func connectFolder(*Environment, systemSettings) (connection, error) {
-	return nil, errors.New("this kind of system is not built in")
+	"github.com/sapmigrate/sapmigrate/internal/cockpit/upload"
+	"github.com/sapmigrate/sapmigrate/internal/files"
+	"github.com/sapmigrate/sapmigrate/internal/files/folder"
+	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+type folderConnection struct {
+	folder      *folder.Folder
+	uploadLimit int64
 }
+
+func connectFolder(_ *Environment, s systemSettings) (connection, error) {
+	opened, err := folder.Open(s.name, s.address)
+	if err != nil {
+		return nil, fmt.Errorf("%sURL %w", s.prefix, err)
+	}
+	return folderConnection{folder: opened, uploadLimit: s.UploadLimit}, nil
+}
+
+func (c folderConnection) source() system.Source { return files.NewSource(c.folder) }
+
+func (c folderConnection) target(def spec.Definition) (system.Target, error) {
+	return upload.NewTarget(c.folder, def, c.uploadLimit), nil
+}
+
+func (c folderConnection) close() { _ = c.folder.Close() } // nothing is open that could be lost

@@ -34,6 +34,7 @@ type systemSettings struct {
 	Proxy        string `env:"PROXY"`
 	Sessions     int    `env:"SESSIONS" envDefault:"16"`
 	ReadFunction string `env:"READ_FUNCTION"`
+	UploadLimit  int64  `env:"UPLOAD_LIMIT"`
 
 	// name is the system's, and prefix begins each variable's name.
 	name, prefix string
@@ -43,7 +44,10 @@ type systemSettings struct {
 func readSystemSettings(name string, variables Variables) (systemSettings, error) {
 	prefix := prefixOf(name)
 	s, err := env.ParseAsWithOptions[systemSettings](env.Options{Environment: variables, Prefix: prefix})
-	if s.name, s.prefix = name, prefix; err != nil || s.Sessions < 1 {
+	if s.name, s.prefix = name, prefix; err != nil || s.Sessions < 1 || s.UploadLimit < 0 {
+		if variables[prefix+"UPLOAD_LIMIT"] != "" && s.UploadLimit <= 0 {
+			return s, fmt.Errorf("%sUPLOAD_LIMIT must be a number of bytes", prefix)
+		}
 		return s, fmt.Errorf("%sSESSIONS must be a number of at least 1", prefix)
 	}
 	if s.URL == "" {

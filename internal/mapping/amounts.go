@@ -36,12 +36,19 @@ func (f Field) uses(kinds ...string) bool {
 func (f Field) copiesAmount() bool {
 	to := f.destination()
 	switch {
-	case f.uses(transform.CurrencyAmount, transform.CurrencyShift):
+	case f.Source.RealAmount || f.uses(transform.CurrencyAmount, transform.CurrencyShift):
 		return false
+	case f.readsCell():
+		return to.Type == spec.Curr || f.Stored.Type == spec.Curr
 	case f.computed:
 		return to.Type == spec.Curr || f.Stored.Type == spec.Curr || (f.Source.Type == spec.Curr && abap.IsPacked(to.Type))
 	}
 	return f.Source.Type == spec.Curr || (f.Source.Name != "" && to.Type == spec.Curr)
+}
+
+// storesRealAmount reports whether a source's real amount goes to a field that counts in the currency's smallest unit.
+func (f Field) storesRealAmount() bool {
+	return f.Source.RealAmount && (f.Sent.Type == spec.Curr || f.Stored.Type == spec.Curr)
 }
 
 // sourceCurrency finds an amount's currency: where currency_amount says, or else the
@@ -49,7 +56,7 @@ func (f Field) copiesAmount() bool {
 func (m *Mapping) sourceCurrency(p int, field Field) (sourceRef, bool) {
 	amount, explicit := field.transformOf(transform.CurrencyAmount)
 	name, table := amount.Config.CurrencyField, field.Source.RefTable
-	if !explicit && field.Source.Type == spec.Curr {
+	if !explicit && (field.Source.Type == spec.Curr || field.storesRealAmount()) {
 		name = field.Source.RefField
 	}
 	for _, part := range []int{m.Parts[p].rows, 0} {
@@ -85,6 +92,14 @@ func (m *Mapping) currencyColumn(p int, field Field) *system.ColumnRef {
 func (m *Mapping) AmountRisks() (blocking, warnings []string) {
 	for p, part := range m.Parts {
 		for _, field := range part.Fields {
+			if field.readsCell() {
+				if risk, blocks := m.cellAmountRisk(p, field); blocks {
+					blocking = append(blocking, risk)
+				} else if risk != "" {
+					warnings = append(warnings, risk)
+				}
+				continue
+			}
 			_, known := m.sourceCurrency(p, field)
 			from, to := field.Source, field.destination()
 			alike := from.Type == spec.Curr && to.Type == spec.Curr && from.Decimals == to.Decimals

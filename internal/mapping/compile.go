@@ -70,6 +70,8 @@ type step struct {
 	// currency is where the source has the amount's currency, and sentCurrency where the result does.
 	currency     *system.ColumnRef
 	sentCurrency *system.ColumnRef
+	// cellAmounts is the form that a cell has its amount in, if the definition says.
+	cellAmounts string
 }
 
 // Compile checks every transform and reads the tables that they look values up in.
@@ -126,15 +128,21 @@ func (c *Converter) TargetCurrencies() abap.Currencies { return c.currencies.tar
 func (c *Converter) compile(p int, field Field, env transform.Env) (step, error) {
 	m := c.mapping
 	s := step{Field: field, origin: m.origin(p, field), source: c.kept[m.Parts[p].rows].Index(field.Source.Name)}
-	if amount, explicit := field.transformOf(transform.CurrencyAmount); explicit || field.copiesAmount() {
+	if field.Source.RealAmount && field.uses(transform.CurrencyAmount) {
+		return s, fault.Permanentf("%s is the real amount already, and %s would shift it again: remove the transform", s.origin, transform.CurrencyAmount)
+	}
+	if amount, explicit := field.transformOf(transform.CurrencyAmount); explicit || field.copiesAmount() || field.storesRealAmount() {
 		if currency, known := m.sourceCurrency(p, field); known {
 			s.currency = &system.ColumnRef{Part: currency.part, Column: c.kept[currency.part].Index(currency.name)}
 		} else if name := amount.Config.CurrencyField; name != "" {
 			return s, fault.Permanentf("%s: neither this part's rows nor the root's have the currency_field %s", transform.CurrencyAmount, name)
 		}
 	}
-	if field.Stored.Type == spec.Curr || s.currency != nil {
+	if field.Stored.Type == spec.Curr || s.currency != nil || (field.readsCell() && field.copiesAmount()) {
 		s.sentCurrency = m.currencyColumn(p, field)
+	}
+	if field.storesRealAmount() && s.currency == nil && s.sentCurrency == nil {
+		return s, fault.Permanentf("%s is a real amount, which cannot be stored without its currency: keep %s in the rows", s.origin, field.Source.RefField)
 	}
 
 	transforms := field.Transforms
@@ -142,6 +150,9 @@ func (c *Converter) compile(p int, field Field, env transform.Env) (step, error)
 		transforms, s.suggested = []spec.Transform{suggestion.Transform}, true
 	}
 	env.Source, env.Target, env.TargetClient = field.Source, narrower(field), m.client
+	if env.Spreadsheet = m.def.Spreadsheet; field.Source.Type == spec.Cell {
+		env.Target, s.cellAmounts = cellTarget(field), m.cellAmounts(field)
+	}
 	var err error
 	if s.convert, err = transform.Compile(transforms, env); !errors.As(err, new(*UnreachableError)) {
 		err = fault.Permanent(err)

@@ -146,7 +146,8 @@ func (c *Converter) fill(s *step, rows rowPair) (lost bool, err error) {
 		return false, err
 	}
 	sourceCurrency, targetCurrency := rows.currencies(s)
-	if targetCurrency != "" && s.copiesAmount() {
+	undecided := targetCurrency != "" && s.copiesAmount()
+	if undecided && !s.readsCell() {
 		if err := c.currencies.checkCopy(s.Field, text, sourceCurrency, targetCurrency); err != nil {
 			return false, err
 		}
@@ -158,8 +159,17 @@ func (c *Converter) fill(s *step, rows rowPair) (lost bool, err error) {
 	if value.Lost && s.suggested {
 		return false, abap.Unfitf(CodeWouldLose, "%q would become %q; name the transform in the definition if that is meant", text, value.Text)
 	}
+	if targetCurrency == "" && s.storesRealAmount() && !abap.IsInitial(s.Source, value.Text) {
+		return false, abap.Unfitf(CodeCurrencyDecimals, "the amount %s has no currency in %s", value.Text, s.Source.RefField)
+	}
 	// A function takes a real amount where its field is no CURR, and the table then stores that by the currency.
-	isReal := s.uses(transform.CurrencyAmount) || (targetCurrency != "" && s.Input != "" && s.Sent.Type != spec.Curr)
+	isReal := s.Source.RealAmount || s.uses(transform.CurrencyAmount) || (targetCurrency != "" && s.Input != "" && s.Sent.Type != spec.Curr)
+	if undecided && s.readsCell() {
+		if value.Text, err = c.currencies.realOfCell(s, value.Text, targetCurrency); err != nil {
+			return false, err
+		}
+		isReal = true
+	}
 	for _, to := range []struct {
 		column int
 		field  spec.Field

@@ -124,7 +124,7 @@ func (m *Mapping) resolve(ctx context.Context, part Part, e entry, target system
 			m.problemf(spec.CheckSourceFields, "system %s: the rows of %s have no field %s", m.def.SourceSystem, cmp.Or(part.Source.Table, part.Name), e.SourceField)
 		}
 	}
-	field.computed = field.expression() != "" || (part.hasSQL && e.SourceField != "" && field.Source.DataElement == "" && field.Source.Type != spec.Curr)
+	field.computed = field.expression() != "" || (part.hasSQL && e.SourceField != "" && field.Source.DataElement == "" && field.Source.Type != spec.Curr && field.Source.Type != spec.Cell)
 	if e.TargetField != "" {
 		var found bool
 		if field.Stored, found = part.Target.Field(e.TargetField); !found {

@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sapmigrate/sapmigrate/internal/system"
@@ -21,8 +22,9 @@ func (m *Mapping) Report() *spec.MappingReport {
 			}
 			if from.Name != "" {
 				line.SourceType = from.TypeText()
-				line.TypeConflict = from.Type != to.Type || from.Decimals > to.Decimals ||
-					(to.Length > 0 && from.Length-from.Decimals > to.Length-to.Decimals)
+				// A cell has no type of its own.
+				line.TypeConflict = from.Type != spec.Cell && (from.Type != to.Type || from.Decimals > to.Decimals ||
+					(to.Length > 0 && from.Length-from.Decimals > to.Length-to.Decimals))
 			}
 			shown.Fields = append(shown.Fields, line)
 		}
@@ -52,6 +54,9 @@ func (m *Mapping) Suggestions() []spec.Suggestion {
 		for _, field := range part.Fields {
 			if suggestion, found := m.suggest(field); found {
 				suggestion.Part, suggestion.TargetField, suggestion.Overridden = part.Name, field.targetName(), len(field.Transforms) > 0
+				if suggestion.Transform.Type == transform.Cell {
+					suggestion.Overridden = field.uses(transform.Cell) || field.computed
+				}
 				suggestions = append(suggestions, suggestion)
 			}
 		}
@@ -90,10 +95,23 @@ func (m *Mapping) Remarks() []string {
 			if t, used := field.transformOf(transform.CustomExpression); used && t.Config.SQL == "" {
 				remarks = append(remarks, field.targetName()+": custom_expression has no sql, so values pass through unchanged: review them")
 			}
+			if exit := field.missingZeros(); exit != "" {
+				remarks = append(remarks, field.targetName()+": "+field.Source.Name+" may lack the leading zeros that the target's keys have: add the transform "+exit)
+			}
 			if t, _ := field.transformOf(transform.MandtSet); t.Config.TargetMandt != "" && t.Config.TargetMandt != m.client && isClient(field.Stored) {
 				remarks = append(remarks, field.targetName()+": target_mandt is "+t.Config.TargetMandt+", but rows go to the logon client "+m.client)
 			}
 		}
 	}
 	return remarks
+}
+
+// missingZeros names the transform that a key needs if its source, which has no dictionary, shows it as people write it.
+func (f Field) missingZeros() string {
+	from := f.Source
+	if from.Type != spec.Char || from.Length == 0 || from.DataElement+from.ConvExit != "" || len(f.Transforms) > 0 {
+		return ""
+	}
+	needed := map[string]string{"ALPHA": transform.Alpha, "MATN1": transform.Matn1}
+	return cmp.Or(needed[f.Sent.ConvExit], needed[f.Stored.ConvExit])
 }

@@ -2,6 +2,7 @@ package migrationtest
 
 import (
 	"math/big"
+	"slices"
 	"strings"
 	"testing"
 
@@ -170,7 +171,7 @@ func TestEveryShippedDefinitionIsListed(t *testing.T) {
 			names = append(names, name)
 		}
 	}
-	assert.ElementsMatch(t, names, append([]string{spec.KindWave}, examples.Objects...))
+	assert.ElementsMatch(t, names, slices.Concat([]string{spec.KindWave}, examples.Objects, examples.ForCockpit))
 }
 
 func TestAFurtherBAPINeedsOnlyADefinition(t *testing.T) {

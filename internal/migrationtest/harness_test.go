@@ -3,6 +3,7 @@ package migrationtest
 import (
 	"context"
 	"crypto/rand"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -34,6 +35,8 @@ type landscape struct {
 	t       *testing.T
 	ecc, s4 *simtest.System
 	env     *environment.Environment
+	// variables are those of env.
+	variables environment.Variables
 }
 
 // newLandscape starts an ECC with so many objects of each kind, and an empty S/4HANA.
@@ -59,10 +62,18 @@ func (l *landscape) use(ledger, store string) {
 	for prefix, server := range map[string]*simtest.System{"SAPMIGRATE_ECC_": l.ecc, "SAPMIGRATE_S4_": l.s4} {
 		variables[prefix+"URL"], variables[prefix+"USER"], variables[prefix+"PASSWORD"] = server.URL, sim.User, sim.Password
 	}
-	env, err := environment.New(variables)
+	l.add(variables)
+}
+
+// add restarts the worker with more variables.
+func (l *landscape) add(variables environment.Variables) {
+	all := environment.Variables{}
+	maps.Copy(all, l.variables)
+	maps.Copy(all, variables)
+	env, err := environment.New(all)
 	require.NoError(l.t, err)
 	l.t.Cleanup(func() { require.NoError(l.t, env.Close()) })
-	l.env = env
+	l.env, l.variables = env, all
 }
 
 // replaceTarget puts another system under the target's name, and keeps ledger and store.

@@ -71,9 +71,7 @@ func (s *Shaper) shape(ctx context.Context) (err error) {
 			func(field string) string { return "own." + duck.Name(field) })
 		shaped := "SELECT row_number() OVER (ORDER BY " + order + ") AS " + objectNumber + ", own.* FROM " + partTable(0) + " own ORDER BY 1"
 		if p > 0 {
-			on := duck.List(slices.Sorted(maps.Keys(part.join)), " AND ", func(field string) string {
-				return "own." + duck.Name(field) + " = parent." + duck.Name(part.join[field])
-			})
+			on := duck.List(slices.Sorted(maps.Keys(part.join)), " AND ", func(field string) string { return m.joinCondition(p, field) })
 			shaped = "SELECT parent." + objectNumber + ", own.* FROM " + partTable(p) + " own JOIN " + shapedTable(0) + " parent ON " + on + " ORDER BY 1, " + order
 		}
 		if err := s.Exec(ctx, "CREATE TABLE "+partTable(p)+" AS "+m.query(p)+"; CREATE TABLE "+shapedTable(p)+" AS "+shaped); err != nil {
@@ -134,7 +132,7 @@ func (s *Shaper) fill(ctx context.Context, p, first int, page []system.SourceObj
 				nulls = append(nulls, i)
 			}
 		}
-		object, id := &page[number-first], system.KeyOf(row.Values.Pick(idColumns))
+		object, id := &page[number-first], keyOf(fields, row.Values, idColumns)
 		if p == 0 {
 			object.Key = id
 		} else {

@@ -68,7 +68,7 @@ func enclosed(sql string) string { return "(\n" + strings.TrimRight(sql, "; \t\r
 
 // createTables makes the raw tables: from the given Parquet files, or empty.
 func (m *Model) createTables(ctx context.Context, e *duck.Engine, files [][]string) error {
-	if err := e.Exec(ctx, "CREATE SCHEMA snapshot_tables; USE snapshot_tables"); err != nil {
+	if err := e.Exec(ctx, "CREATE SCHEMA snapshot_tables; USE snapshot_tables; "+cellKeyMacro); err != nil {
 		return err
 	}
 	for i, table := range m.Tables {
@@ -164,6 +164,7 @@ func (m *Model) parse(ctx context.Context, e *duck.Engine, place, sql string) (s
 		m.Warnings = append(m.Warnings, place+" divides, averages or casts in floating point, which is exact to 15 digits only: "+
 			"keep amounts to +, -, * and sum()")
 	}
+	m.warnOfCells(place, tree)
 	return tree, nil
 }
 
@@ -202,6 +203,10 @@ func (m *Model) fieldOf(p int, c column) (spec.Field, error) {
 		if known, found := table.Query.Schema.Field(c.name); found && abap.IsNumber(known.Type) == abap.IsNumber(field.Type) {
 			return known, nil
 		}
+	}
+	// Text under a new name may be a cell's still.
+	if c.duckType == "VARCHAR" && m.readsCells() {
+		field.Type = spec.Cell
 	}
 	return field, nil
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/store/durable"
 )
 
 // folder is a backend on disk, private to the user.
@@ -32,44 +34,17 @@ func (f folder) create(name string, replace bool, write func(string) error) erro
 	if err := os.MkdirAll(filepath.Dir(final), 0o700); err != nil {
 		return err
 	}
-	return withTemporary(filepath.Dir(final), write, func(temporary string) error {
-		if err := syncPath(temporary); err != nil {
-			return err
-		}
-		publish := os.Link
-		if replace {
-			publish = os.Rename
-		}
-		if err := publish(temporary, final); err != nil {
-			return err
-		}
-		return syncPath(filepath.Dir(final))
-	})
+	return durable.Create(final, 0o600, replace, privately(write))
 }
 
-// withTemporary has write fill a private file, and hands it to use.
-func withTemporary(parent string, write, use func(string) error) error {
-	file, err := os.CreateTemp(parent, ".partial-*")
-	if err != nil {
-		return err
+// privately keeps a file to the user even if write replaces it with one of its own.
+func privately(write func(string) error) func(string) error {
+	return func(temporary string) error {
+		if err := write(temporary); err != nil {
+			return err
+		}
+		return os.Chmod(temporary, 0o600)
 	}
-	defer func() { _ = os.Remove(file.Name()) }() // it may have been renamed
-	if err := errors.Join(file.Close(), write(file.Name())); err != nil {
-		return err
-	}
-	// A writer may have replaced the file with one of its own.
-	if err := os.Chmod(file.Name(), 0o600); err != nil {
-		return err
-	}
-	return use(file.Name())
-}
-
-func syncPath(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
 }
 
 func (f folder) local(name, _ string) (string, error) {

@@ -29,7 +29,7 @@ const (
 // fixture is the object Z_ORDER of project M01.
 type fixture struct {
 	*stagingtest.Database
-	t          *testing.T
+	t          testing.TB
 	def        spec.Definition
 	head, item string
 	parameters string
@@ -37,6 +37,10 @@ type fixture struct {
 
 func newFixture(t *testing.T, headColumns string) *fixture {
 	t.Parallel()
+	return newOrders(t, headColumns)
+}
+
+func newOrders(t testing.TB, headColumns string) *fixture {
 	f := &fixture{Database: stagingtest.New(t), t: t, def: spec.Definition{TargetObject: "Z_ORDER", TargetTable: "S_HEAD", KeyFields: []string{"ID"}}}
 	f.head = f.AddStructure("M01", "Z_ORDER_M01", "S_HEAD", headColumns)
 	f.item = f.AddStructure("M01", "Z_ORDER_M01", "S_/X/ITEM", `"HEAD" varchar(10), "POS" int CHECK ("POS" > 0)`)
@@ -242,4 +246,31 @@ func TestKeyFieldsStandInForAPrimaryKey(t *testing.T) {
 	}
 	require.Equal(t, []string{"ID", "KIND"}, key("VBELN", "KIND"))
 	require.Empty(t, key("VBELN", "GJAHR"), "part of a key would take two objects for one")
+}
+
+// BenchmarkStaging stages batches of 200 objects with three child rows each, into tables that grow.
+func BenchmarkStaging(b *testing.B) {
+	for name, columns := range map[string]string{"keyed": keyed, "keyless": keyless} {
+		b.Run(name, func(b *testing.B) {
+			f := newOrders(b, columns)
+			if columns == keyed {
+				f.Exec("ALTER TABLE " + f.item + ` ADD PRIMARY KEY ("HEAD", "POS")`)
+			}
+			w, err := f.prepare(layout())
+			require.NoError(b, err)
+			batch, staged := make([]system.Object, 200), 0
+			for b.Loop() {
+				for i := range batch {
+					batch[i] = order(fmt.Sprint(staged+i), "name", "1", "2", "3")
+				}
+				u, err := w.Begin(b.Context())
+				require.NoError(b, err)
+				answer, err := sendAndCommit(b.Context(), u, batch...)
+				require.NoError(b, err)
+				require.False(b, answer.Refused())
+				staged += len(batch)
+			}
+			b.ReportMetric(float64(staged)/b.Elapsed().Seconds(), "objects/s")
+		})
+	}
 }
