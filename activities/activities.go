@@ -52,6 +52,10 @@ func (a *Activities) Register(w worker.ActivityRegistry) {
 	register(a, w, step.EndLoad, a.endLoad)
 	register(a, w, step.Reconcile, a.Reconcile)
 	register(a, w, step.Archive, a.archive)
+	register(a, w, step.ValidateReplication, a.validateReplication)
+	register(a, w, step.PlanReplication, a.planReplication)
+	register(a, w, step.ExtractChanges, a.extractChanges)
+	register(a, w, step.MergeChanges, a.mergeChanges)
 }
 
 func register[In, Out any](a *Activities, w worker.ActivityRegistry, name step.Activity[In, Out], work func(context.Context, In) (Out, error)) {

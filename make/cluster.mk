@@ -1,6 +1,6 @@
 # The suites that have a ledger, a store or a SQL database. `make test` runs them on SQLite
 # and a folder, and skips what needs PostgreSQL.
-BACKEND_SUITES := ./internal/ledger ./internal/store ./internal/migrationtest ./internal/files ./internal/database ./internal/cockpit/staging
+BACKEND_SUITES := ./internal/ledger ./internal/store ./internal/migrationtest ./internal/files ./internal/replicate ./internal/database ./internal/cockpit/staging
 
 # The folder of workflows/testdata that `make record` writes. A release's is never written again.
 HISTORIES ?= v1

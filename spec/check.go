@@ -56,13 +56,17 @@ func (c *checker) between(path string, value, low, high int) {
 	c.failIf(value < low || value > high, path, "%d is out of range: use %d to %d", value, low, high)
 }
 
+func (c *checker) oneOf(path, value string, allowed ...string) {
+	c.failIf(value != "" && !slices.Contains(allowed, value), path, "%q is none of %s", value, strings.Join(allowed, ", "))
+}
+
 func (c *checker) atLeast(path string, value Duration, low time.Duration) {
 	c.failIf(value.Std() < low, path, "%s is too short: use at least %s", value.Std(), low)
 }
 
 func (d *Definition) check() []Problem {
 	var c checker
-	c.failIf(d.Kind != KindMigration, "kind", "%q is not a known kind: use %s", d.Kind, KindMigration)
+	c.failIf(d.Kind != KindMigration, "kind", "%q is not a known kind: use %s, %s or %s", d.Kind, KindMigration, KindWave, KindReplication)
 	c.required("name", d.Name, labelName)
 	c.required("cycle", d.Cycle, labelName)
 	c.optional("corrections", d.Corrections, storedName)
@@ -88,6 +92,7 @@ func (d *Definition) check() []Problem {
 	c.children(d)
 	c.settings(d)
 	c.spreadsheet(d.Spreadsheet)
+	d.eachFilter(c.dates)
 	return c.problems
 }
 

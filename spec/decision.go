@@ -11,9 +11,10 @@ import (
 
 // Names on the Temporal server. Each signal is also an update.
 const (
-	TaskQueue         = "sapmigrate"
-	WorkflowMigration = "Migration"
-	WorkflowWave      = "Wave"
+	TaskQueue           = "sapmigrate"
+	WorkflowMigration   = "Migration"
+	WorkflowWave        = "Wave"
+	WorkflowReplication = "Replication"
 	// WorkflowInspection runs steps 1 to 3 on a definition.
 	WorkflowInspection = "Inspection"
 	// WorkflowReconciliation runs step 6 again, on a ReconcileRequest.

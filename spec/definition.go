@@ -198,7 +198,7 @@ func (d Definition) SplitsFailedBatches() bool {
 // Fingerprint is equal for definitions that say the same, however they are laid out.
 func (d Definition) Fingerprint() string { return fingerprint(d) }
 
-func fingerprint[T Definition | Wave](value T) string {
+func fingerprint[T Definition | Wave | Replication](value T) string {
 	encoded, _ := json.Marshal(value) // strings, numbers and booleans always encode
 	sum := sha256.Sum256(encoded)
 	return hex.EncodeToString(sum[:])

@@ -113,7 +113,7 @@ func parse(text []byte) (Definition, []Problem) {
 }
 
 // decode fills a value that holds its defaults. The shaper knows the line of each key.
-func decode[T Definition | Wave](text []byte, into *T) (*shaper, []Problem) {
+func decode[T Definition | Wave | Replication](text []byte, into *T) (*shaper, []Problem) {
 	root, err := document(text)
 	if err != nil {
 		return nil, []Problem{syntaxProblem(err)}

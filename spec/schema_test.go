@@ -112,6 +112,7 @@ func TestSchemaDescribesEveryKeyOfTheGoTypesAndNoOther(t *testing.T) {
 		assert.Empty(t, unmatched, "%s lacks keys that schema.json has", goType)
 	}
 	compare(definitions["wave"], reflect.TypeFor[spec.Wave]())
+	compare(definitions["replication"], reflect.TypeFor[spec.Replication]())
 }
 
 func TestSchemaHasTheDefaultsOfTheParser(t *testing.T) {
@@ -141,6 +142,10 @@ func TestSchemaHasTheDefaultsOfTheParser(t *testing.T) {
 	wave, err := spec.Wave{Migrations: []spec.WaveMigration{{Definition: &def}}}.Complete()
 	require.NoError(t, err)
 	compare(definitions["wave"], reflect.ValueOf(wave))
+
+	replication, err := spec.Replication{Name: "a", SourceSystem: "ecc", SourceTable: "T", TargetSystem: "lake"}.Complete()
+	require.NoError(t, err)
+	compare(definitions["replication"], reflect.ValueOf(replication))
 }
 
 func TestSchemaKnowsEachConverterAndItsSettings(t *testing.T) {
@@ -179,16 +184,19 @@ func TestShippedDefinitionsPassTheSchema(t *testing.T) {
 		require.NoError(t, validate(string(text)), file)
 
 		var completed []byte
-		if spec.KindOfFile(file) == spec.KindWave {
+		switch spec.KindOfFile(file) {
+		case spec.KindWave:
 			completed = jsonOf(t, spec.ReadWave, file)
-		} else {
+		case spec.KindReplication:
+			completed = jsonOf(t, spec.ReadReplication, file)
+		default:
 			completed = jsonOf(t, spec.ReadFile, file)
 		}
 		require.NoError(t, validate(string(completed)), "%s as a workflow gets it", file)
 	}
 }
 
-func jsonOf[T spec.Definition | spec.Wave](t *testing.T, read func(string) (T, error), file string) []byte {
+func jsonOf[T spec.Definition | spec.Wave | spec.Replication](t *testing.T, read func(string) (T, error), file string) []byte {
 	t.Helper()
 	value, err := read(file)
 	require.NoError(t, err)

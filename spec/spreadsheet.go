@@ -1,10 +1,6 @@
 package spec
 
-import (
-	"cmp"
-	"slices"
-	"strings"
-)
+import "cmp"
 
 // Spreadsheet decides what a cell of a CSV file or a workbook means where its spelling does not.
 // A value that needs a setting which is not given is rejected.
@@ -49,13 +45,10 @@ func (s Spreadsheet) With(own TransformConfig) Spreadsheet {
 // Problems lists the settings that have none of their values, each under its key.
 func (s Spreadsheet) Problems() []Problem {
 	var c checker
-	oneOf := func(key, value string, allowed ...string) {
-		c.failIf(value != "" && !slices.Contains(allowed, value), key, "%q is none of %s", value, strings.Join(allowed, ", "))
-	}
-	oneOf("date_order", s.DateOrder, DayFirst, MonthFirst, YearFirst)
-	oneOf("decimal_mark", s.DecimalMark, DecimalPoint, DecimalComma)
-	oneOf("exponents", s.Exponents, ExponentsExact, ExponentsReject)
-	oneOf("amounts", s.Amounts, AmountsExternal, AmountsInternal)
+	c.oneOf("date_order", s.DateOrder, DayFirst, MonthFirst, YearFirst)
+	c.oneOf("decimal_mark", s.DecimalMark, DecimalPoint, DecimalComma)
+	c.oneOf("exponents", s.Exponents, ExponentsExact, ExponentsReject)
+	c.oneOf("amounts", s.Amounts, AmountsExternal, AmountsInternal)
 	if s.LatestYear != 0 {
 		c.between("latest_year", s.LatestYear, 1999, 2099)
 	}

@@ -22,7 +22,10 @@ const (
 	// StatePaused means that no batch is running: by an operator's wish, or until an approval's not_before.
 	StatePaused      State = "paused"
 	StateReconciling State = "reconciling"
-	StateDone        State = "done"
+	// StateExtracting and StateMerging follow StateValidating in a replication.
+	StateExtracting State = "extracting"
+	StateMerging    State = "merging"
+	StateDone       State = "done"
 )
 
 // Outcome is how a run ended. It is empty until then.
@@ -78,6 +81,9 @@ type Status struct {
 	// Rejects groups all rejects after the load: the dry run's and the target's.
 	Rejects []RejectGroup `json:"rejects,omitempty"`
 
+	// Replication is set for a replication. Its Counts are of rows: written, unchanged, and left by max_rows.
+	Replication *Replicated `json:"replication,omitempty"`
+
 	// Migrations is set for a wave, whose counts and reconciliation sum them up. It
 	// holds each one's status, abridged, in the wave's order and with DependsOn.
 	Migrations []Status `json:"migrations,omitempty"`
@@ -118,7 +124,7 @@ func (s Status) Clean() bool {
 	if s.Status == Previewed {
 		return s.Counts.Rejected == 0 && s.Counts.InDoubt == 0
 	}
-	return s.Status == Completed && s.Reconciliation != nil && s.Reconciliation.Status == Match
+	return s.Status == Completed && (s.Replication != nil || (s.Reconciliation != nil && s.Reconciliation.Status == Match))
 }
 
 // Counts accounts for every selected object: Selected is the sum of the rest.

@@ -11,6 +11,8 @@ import (
 	"go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/converter"
+
+	"github.com/sapmigrate/sapmigrate/internal/wait"
 )
 
 // The errors of LaunchOnce.
@@ -132,9 +134,7 @@ func catchUp(ctx context.Context, what string, done func() (bool, error)) error 
 		if time.Now().After(deadline) {
 			return fmt.Errorf("the Temporal server did not %s within %s", what, catchUpTimeout)
 		}
-		select {
-		case <-time.After(pollInterval):
-		case <-ctx.Done():
+		if wait.For(ctx, pollInterval) != nil {
 			return ctx.Err()
 		}
 	}

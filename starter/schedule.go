@@ -32,10 +32,10 @@ const memoSchedule = "sapmigrate"
 
 var scheduleID = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,160}$`)
 
-// Schedule is a Temporal Schedule that starts a migration or a wave.
+// Schedule is a Temporal Schedule that starts runs of one definition.
 type Schedule struct {
 	ID string `json:"id"`
-	// Workflow is spec.WorkflowMigration or spec.WorkflowWave.
+	// Workflow is spec.WorkflowMigration, spec.WorkflowWave or spec.WorkflowReplication.
 	Workflow string `json:"workflow"`
 	Name     string `json:"name"`
 	Cycle    string `json:"cycle"`
@@ -58,7 +58,7 @@ type scheduleMemo struct {
 	Timetable Timetable `json:"timetable"`
 }
 
-// CreateSchedule has Temporal start runs by a timetable, one at a time. Each still waits
+// CreateSchedule has Temporal start runs by a timetable, one at a time. A migration still waits
 // for its approval. An empty id means NAME.CYCLE.
 func (c *Client) CreateSchedule(ctx context.Context, id string, launch Launch, when Timetable) (Schedule, error) {
 	id, when.TimeZone = cmp.Or(id, launch.summary.ID), cmp.Or(when.TimeZone, "UTC")

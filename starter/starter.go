@@ -55,7 +55,16 @@ func (c *Client) StartWave(ctx context.Context, wave spec.Wave) (Run, error) {
 	return c.Launch(ctx, launch)
 }
 
-// Launch is a checked definition or wave, ready to start.
+// StartReplication checks a replication and starts its run.
+func (c *Client) StartReplication(ctx context.Context, replication spec.Replication) (Run, error) {
+	launch, err := LaunchOfReplication(replication)
+	if err != nil {
+		return Run{}, err
+	}
+	return c.Launch(ctx, launch)
+}
+
+// Launch is a checked definition of any kind, ready to start.
 type Launch struct {
 	workflow string
 	input    any
@@ -85,11 +94,18 @@ func LaunchOfWave(wave spec.Wave) (Launch, error) {
 	return Launch{workflow: spec.WorkflowWave, input: wave, summary: summary}, err
 }
 
+// LaunchOfReplication checks a replication.
+func LaunchOfReplication(r spec.Replication) (Launch, error) {
+	r, err := r.Complete()
+	summary := spec.Summary{ID: r.WorkflowID(), Name: r.Name, Definition: r.Fingerprint(), State: spec.StateValidating}
+	return Launch{workflow: spec.WorkflowReplication, input: r, summary: summary}, err
+}
+
 // Launch starts a run, or fails with ErrAlreadyOpen and the run that is open.
 func (c *Client) Launch(ctx context.Context, launch Launch) (Run, error) {
 	id := launch.summary.ID
 	started, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		StaticSummary: fmt.Sprintf("%s `%s`, cycle `%s`", launch.workflow, launch.summary.Name, launch.summary.Cycle),
+		StaticSummary: strings.TrimSuffix(fmt.Sprintf("%s `%s`, cycle `%s`", launch.workflow, launch.summary.Name, launch.summary.Cycle), ", cycle ``"),
 		StaticDetails: "The current details say where this stands, and what to do. Signals are under **More Actions**.",
 		ID:            id, TaskQueue: spec.TaskQueue, WorkflowExecutionErrorWhenAlreadyStarted: true, Memo: launch.memo(),
 	}, launch.workflow, launch.input)

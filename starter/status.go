@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -13,6 +14,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/converter"
 
+	"github.com/sapmigrate/sapmigrate/internal/wait"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -32,8 +34,10 @@ func (c *Client) describe(ctx context.Context, run Run) (*workflow.WorkflowExecu
 	return described.GetWorkflowExecutionInfo(), err
 }
 
+var runTypes = []string{spec.WorkflowMigration, spec.WorkflowWave, spec.WorkflowReplication}
+
 func isRun(info *workflow.WorkflowExecutionInfo) bool {
-	return info.GetType().GetName() == spec.WorkflowMigration || info.GetType().GetName() == spec.WorkflowWave
+	return slices.Contains(runTypes, info.GetType().GetName())
 }
 
 // Summary returns what a run last noted of itself. It needs no worker.
@@ -115,9 +119,7 @@ func (c *Client) Watch(ctx context.Context, run Run, see func(spec.Status) error
 		if err != nil || status.State == spec.StateDone {
 			return status, err
 		}
-		select {
-		case <-time.After(pollInterval):
-		case <-ctx.Done():
+		if wait.For(ctx, pollInterval) != nil {
 			return status, ctx.Err()
 		}
 	}
@@ -126,7 +128,7 @@ func (c *Client) Watch(ctx context.Context, run Run, see func(spec.Status) error
 // List returns up to limit runs, newest first. It can lag a moment behind Status.
 func (c *Client) List(ctx context.Context, limit int) ([]spec.Summary, error) {
 	summaries := []spec.Summary{}
-	request := &workflowservice.ListWorkflowExecutionsRequest{Query: fmt.Sprintf("WorkflowType IN ('%s', '%s')", spec.WorkflowMigration, spec.WorkflowWave)}
+	request := &workflowservice.ListWorkflowExecutionsRequest{Query: "WorkflowType IN ('" + strings.Join(runTypes, "', '") + "')"}
 	for {
 		page, err := c.temporal.ListWorkflow(ctx, request)
 		if err != nil {

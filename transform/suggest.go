@@ -54,7 +54,7 @@ func formats(source, target spec.Field, t spec.DataType, internal, readable stri
 	if source.Type == t {
 		config.SourceFormat = internal
 	}
-	if target.Type == spec.Char && target.Length >= len(readable) {
+	if target.Type == spec.Char && (target.Length == 0 || target.Length >= len(readable)) {
 		config.TargetFormat = readable
 	}
 	return config

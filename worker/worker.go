@@ -58,6 +58,7 @@ func Start(temporal client.Client, options Options) (*Worker, error) {
 	})
 	w.RegisterWorkflowWithOptions(workflows.Migration, workflow.RegisterOptions{Name: spec.WorkflowMigration})
 	w.RegisterWorkflowWithOptions(workflows.Wave, workflow.RegisterOptions{Name: spec.WorkflowWave})
+	w.RegisterWorkflowWithOptions(workflows.Replication, workflow.RegisterOptions{Name: spec.WorkflowReplication})
 	w.RegisterWorkflowWithOptions(workflows.LoadSegment, workflow.RegisterOptions{Name: workflows.WorkflowLoadSegment})
 	w.RegisterWorkflowWithOptions(workflows.Inspection, workflow.RegisterOptions{Name: spec.WorkflowInspection})
 	w.RegisterWorkflowWithOptions(workflows.Reconciliation, workflow.RegisterOptions{Name: spec.WorkflowReconciliation})

@@ -3,6 +3,7 @@ package workflows
 import (
 	"encoding/json"
 	"strings"
+	"time"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -17,9 +18,16 @@ type input[T any] struct {
 	Invalid *spec.Validation `json:"invalid,omitempty"`
 }
 
-// understand parses in a side effect, so that a later release with other defaults or checks replays the run unchanged.
-func understand[T interface{ Fingerprint() string }](ctx workflow.Context, text json.RawMessage, parse func(string, []byte) (T, error)) (input[T], error) {
+type understandable[T any] interface {
+	Fingerprint() string
+	OnDay(time.Time) T
+}
+
+// understand parses in a side effect, so that a later release with other defaults or checks
+// replays the run unchanged. It also fixes the run's day, by the worker's time zone.
+func understand[T understandable[T]](ctx workflow.Context, text json.RawMessage, parse func(string, []byte) (T, error)) (input[T], error) {
 	var understood input[T]
+	now := workflow.Now(ctx)
 	err := workflow.SideEffect(ctx, func(workflow.Context) any {
 		def, err := parse("input", text)
 		if err != nil {
@@ -27,7 +35,7 @@ func understand[T interface{ Fingerprint() string }](ctx workflow.Context, text 
 			invalid.Add(spec.Check{Name: spec.CheckDefinition, Severity: spec.SeverityError, Message: firstLines(err.Error())})
 			return input[T]{Invalid: invalid}
 		}
-		return input[T]{Definition: def, Fingerprint: def.Fingerprint()}
+		return input[T]{Definition: def.OnDay(now.Local()), Fingerprint: def.Fingerprint()}
 	}).Get(&understood)
 	return understood, err
 }

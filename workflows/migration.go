@@ -1,4 +1,4 @@
-// Package workflows holds the control flow of a migration. It does no I/O, and
+// Package workflows holds the control flow of migrations, waves and replications. It does no I/O, and
 // rows never pass through it.
 package workflows
 
@@ -122,16 +122,20 @@ func (m *migration) dryRun(ctx workflow.Context) error {
 	if _, err = call(ctx, m.patience, step.Extract, input); err == nil {
 		frozen, err = call(ctx, m.patience, step.FreezePlan, input)
 	}
-	uncancellable, _ := workflow.NewDisconnectedContext(ctx)
-	if _, err := call(uncancellable, brief, step.DiscardSnapshot, input.Snapshot); err != nil {
-		workflow.GetLogger(ctx).Warn("the snapshot could not be deleted, and stays in the store", "Error", err)
-	}
+	discard(ctx, input.Snapshot)
 	if err != nil {
 		return err
 	}
 	m.plan = step.Plan{Site: site, PlanID: frozen.PlanID}
 	m.status.Plan, m.status.PlanID, m.status.Counts, m.status.Preview = frozen.Digest, frozen.PlanID, frozen.Preview.Counts, &frozen.Preview
 	return nil
+}
+
+func discard(ctx workflow.Context, snapshot step.Snapshot) {
+	ctx, _ = workflow.NewDisconnectedContext(ctx)
+	if _, err := call(ctx, brief, step.DiscardSnapshot, snapshot); err != nil {
+		workflow.GetLogger(ctx).Warn("the snapshot could not be deleted, and stays in the store", "Error", err)
+	}
 }
 
 // reconcile is step 6. The ledger's account comes first, since it can be had while the target is down.

@@ -169,6 +169,20 @@ func first[T any](all []T) []T {
 	return all[:min(len(all), most)]
 }
 
+func replicationPage(s spec.Status) string {
+	var p page
+	if p.headline(s); s.Replication == nil {
+		return p.text.String()
+	}
+	r := s.Replication
+	p.paragraph("From %s to %s", code(r.Source), code(r.Target))
+	p.paragraph("%s.", r)
+	for _, remark := range r.Remarks() {
+		p.paragraph("%s", code(remark))
+	}
+	return p.text.String()
+}
+
 func wavePage(s spec.Status) string {
 	var p page
 	p.headline(s)

@@ -36,6 +36,14 @@ func (p *presence) findFeatures(ctx workflow.Context) {
 	p.features, _ = call(ctx, brief, step.FindFeatures, step.None{}) // a run goes on without them
 }
 
+// patient retries steps by these timeouts, and shows why.
+func (p *presence) patient(ctx workflow.Context, timeouts spec.Timeouts) patience {
+	return patience{timeouts: timeouts, show: func(reason string) {
+		p.status.Waiting = reason
+		p.describe(ctx)
+	}}
+}
+
 func (p *presence) summary() spec.Summary {
 	s := p.status
 	summary := spec.Summary{

@@ -34,6 +34,8 @@ func TestRecordedHistoriesStillReplay(t *testing.T) {
 			replayer := worker.NewWorkflowReplayer()
 			replayer.RegisterWorkflowWithOptions(workflows.Migration, workflow.RegisterOptions{Name: spec.WorkflowMigration})
 			replayer.RegisterWorkflowWithOptions(workflows.LoadSegment, workflow.RegisterOptions{Name: workflows.WorkflowLoadSegment})
+			replayer.RegisterWorkflowWithOptions(workflows.Wave, workflow.RegisterOptions{Name: spec.WorkflowWave})
+			replayer.RegisterWorkflowWithOptions(workflows.Replication, workflow.RegisterOptions{Name: spec.WorkflowReplication})
 			// A reset replays the same events under a new run id.
 			for _, runID := range []string{started.GetOriginalExecutionRunId(), "after-a-reset"} {
 				require.NoError(t, replayer.ReplayWorkflowHistoryWithOptions(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), history, worker.ReplayWorkflowHistoryOptions{

@@ -21,10 +21,7 @@ func (m *migration) setUp(ctx workflow.Context, definition json.RawMessage) erro
 		m.status.Wave = parent.ID
 	}
 	m.page = func() string { return migrationPage(m.status, workflow.Now(ctx)) }
-	m.patience = patience{timeouts: m.def.Timeouts, show: func(reason string) {
-		m.status.Waiting = reason
-		m.describe(ctx)
-	}}
+	m.patience = m.patient(ctx, m.def.Timeouts)
 	p := &m.presence
 	return errors.Join(
 		m.appear(ctx),

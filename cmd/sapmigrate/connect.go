@@ -16,7 +16,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/logs"
 	"github.com/sapmigrate/sapmigrate/internal/plan"
-	"github.com/sapmigrate/sapmigrate/internal/settle"
+	"github.com/sapmigrate/sapmigrate/internal/wait"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 	"github.com/sapmigrate/sapmigrate/worker"
@@ -70,7 +70,7 @@ func (a *app) connectWith(ctx context.Context, otherwise withoutServer, logger *
 		if !errors.Is(err, embedded.ErrBusy) || time.Now().After(deadline) {
 			return c, err
 		}
-		if err := settle.Sleep(ctx, pause); err != nil {
+		if err := wait.For(ctx, pause); err != nil {
 			return nil, err
 		}
 	}

@@ -26,8 +26,8 @@ type initialized struct {
 
 func (a *app) initCommand() *cobra.Command {
 	objects := strings.Join(examples.Objects, ", ") + ", and " + spec.KindWave + " for the first five together; " +
-		"for the Migration Cockpit, " + strings.Join(examples.ForCockpit, ", ")
-	known := slices.Concat([]string{spec.KindWave}, examples.Objects, examples.ForCockpit)
+		"for the Migration Cockpit, " + strings.Join(examples.ForCockpit, ", ") + "; and " + spec.KindReplication
+	known := slices.Concat([]string{spec.KindWave, spec.KindReplication}, examples.Objects, examples.ForCockpit)
 	return &cobra.Command{
 		Use:       "init OBJECT",
 		Short:     "Write a commented definition, and an .env.example for the two simulators",

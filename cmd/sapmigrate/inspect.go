@@ -3,11 +3,13 @@ package main
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sapmigrate/sapmigrate/internal/console"
 	"github.com/sapmigrate/sapmigrate/internal/inspect"
+	"github.com/sapmigrate/sapmigrate/internal/replicate"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -17,6 +19,9 @@ func (a *app) mapCommand() *cobra.Command {
 		Short: "Show the field mapping and the suggested transforms (steps 1 and 2)",
 		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
+			if spec.KindOfFile(args[0]) == spec.KindReplication {
+				return usagef("%s is a replication, which copies fields as they are: `sapmigrate validate` checks it", args[0])
+			}
 			found, err := a.inspect(command.Context(), args[0])
 			if err != nil {
 				return err
@@ -63,6 +68,14 @@ func (a *app) validateCommand() *cobra.Command {
 func (a *app) inspect(ctx context.Context, file string) (spec.Inspection, error) {
 	if spec.KindOfFile(file) == spec.KindWave {
 		return spec.Inspection{}, usagef("%s is a wave: give the file of one of its migrations, or try them all with `sapmigrate run %[1]s --dry-run`", file)
+	}
+	if spec.KindOfFile(file) == spec.KindReplication {
+		r, err := spec.ReadReplication(file)
+		if err != nil {
+			return spec.Inspection{}, usage(err)
+		}
+		validation, err := replicate.Validate(ctx, r.OnDay(time.Now()), a.env.Systems())
+		return spec.Inspection{Validation: validation}, err
 	}
 	def, err := spec.ReadFile(file)
 	if err != nil {

@@ -14,20 +14,28 @@ import (
 
 // runFlags override a definition's file.
 type runFlags struct {
-	cycle       string
-	dryRun      bool
-	corrections []string
+	cycle         string
+	dryRun, reset bool
+	corrections   []string
 }
 
 func (f *runFlags) addTo(command *cobra.Command) {
 	command.Flags().StringVar(&f.cycle, "cycle", "", "the cycle, such as mock1 or cutover; each has a ledger of its own")
 	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "end after the preview")
+	command.Flags().BoolVar(&f.reset, "reset", false, "have a replication read everything again")
 	command.Flags().StringArrayVar(&f.corrections, "corrections", nil, "an edited rejects `file` (.xlsx or .csv); in a wave, one for each migration")
 }
 
-// launch reads the file of a migration or a wave, and applies the flags.
+// launch reads the file of any kind, and applies the flags.
 func (a *app) launch(file string, flags runFlags) (starter.Launch, error) {
-	if spec.KindOfFile(file) == spec.KindWave {
+	kind := spec.KindOfFile(file)
+	if kind == spec.KindReplication {
+		launch, err := launchReplication(file, flags)
+		return launch, usage(err)
+	} else if flags.reset {
+		return starter.Launch{}, usagef("--reset is for replications: a migration begins anew in another --cycle")
+	}
+	if kind == spec.KindWave {
 		wave, err := a.readWave(file, flags)
 		if err != nil {
 			return starter.Launch{}, usage(err)
@@ -45,6 +53,18 @@ func (a *app) launch(file string, flags runFlags) (starter.Launch, error) {
 	}
 	launch, err := starter.LaunchOf(def)
 	return launch, usage(err)
+}
+
+func launchReplication(file string, flags runFlags) (starter.Launch, error) {
+	if flags.cycle != "" || len(flags.corrections) > 0 {
+		return starter.Launch{}, usagef("%s is a replication, which has neither cycles nor corrections", file)
+	}
+	r, err := spec.ReadReplication(file)
+	if err != nil {
+		return starter.Launch{}, err
+	}
+	r.DryRun, r.Reset = r.DryRun || flags.dryRun, r.Reset || flags.reset
+	return starter.LaunchOfReplication(r)
 }
 
 func (a *app) readWave(file string, flags runFlags) (spec.Wave, error) {

@@ -93,4 +93,12 @@ func TestRecordHistories(t *testing.T) {
 	committing.open()
 	require.Equal(t, spec.Cancelled, d.finished(cancelled.ID).Status)
 	record(cancelled.ID, "cancelled", "cancelled-segment")
+
+	s.write("wave.yaml", "{kind: wave, dry_run: true, migrations: [{file: rates.yaml}, {file: business-partner.yaml, depends_on: rates}]}")
+	s.succeed("run", "wave.yaml")
+	record("wave.default", "wave", "wave-first", "wave-second")
+
+	s.replicating()
+	s.succeed("run", "replication.yaml")
+	record("materials.replication", "replication")
 }

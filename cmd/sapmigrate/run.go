@@ -13,7 +13,7 @@ func (a *app) runCommand() *cobra.Command {
 	var flags runFlags
 	command := &cobra.Command{
 		Use:   "run FILE",
-		Short: "Start a migration or a wave, or resume its open run; follow it, and ask for approval",
+		Short: "Start a migration, a wave or a replication, or resume its open run; follow it, and ask for approval",
 		Long: "Start a migration or resume its open run, follow it, and ask for approval.\n\n" +
 			"Without TEMPORAL_ADDRESS it uses a running `sapmigrate dev`, or else embeds a server and a worker.\n" +
 			"Without a terminal it waits for `sapmigrate approve`. No flag approves.",

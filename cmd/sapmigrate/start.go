@@ -15,7 +15,7 @@ func (a *app) startCommand() *cobra.Command {
 	var requestID string
 	command := &cobra.Command{
 		Use:   "start FILE",
-		Short: "Start a migration or a wave on a running server and print its id",
+		Short: "Start a migration, a wave or a replication on a running server and print its id",
 		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			launch, err := a.launch(args[0], flags)

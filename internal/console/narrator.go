@@ -68,8 +68,15 @@ func (n *Narrator) tellPlan(s spec.Status) {
 	if n.once("suggestions", s.Mapping != nil && s.State != spec.StateMapping && s.State != spec.StateSuggesting) {
 		n.Suggestions(s.Suggestions, false)
 	}
-	if n.once("validation", s.Validation != nil) {
+	// A replication has no cycle, and no steps to number.
+	if n.once("validation", s.Validation != nil && (s.Cycle != "" || s.Validation.BlockingFailures > 0)) {
 		n.Validation(*s.Validation, false)
+	}
+	if n.once("extracting", s.State == spec.StateExtracting) {
+		n.Linef("Reading the source")
+	}
+	if n.once("merging", s.State == spec.StateMerging) {
+		n.Linef("Merging into the target")
 	}
 	if n.once("preview", s.Preview != nil) {
 		n.Preview(s.Preview, s.Plan)

@@ -53,6 +53,12 @@ func (c Console) verdict(s spec.Status) {
 	default:
 		c.Linef("Run %s: %s", s.ID, s.Status)
 	}
+	if r := s.Replication; r != nil {
+		c.detailf("from %s to %s", r.Source, r.Target)
+		for _, line := range append([]string{r.String()}, r.Remarks()...) {
+			c.detailf("%s", line)
+		}
+	}
 	if s.Plan != "" || s.Migrations != nil {
 		c.detailf("%s", s.Counts)
 	}

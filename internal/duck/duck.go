@@ -127,6 +127,11 @@ func Name(identifier string) string { return `"` + strings.ReplaceAll(identifier
 // Text quotes a literal.
 func Text(literal string) string { return "'" + strings.ReplaceAll(literal, "'", "''") + "'" }
 
+// Parquet reads files as one table.
+func Parquet(paths []string) string {
+	return "read_parquet([" + List(paths, ", ", Text) + "], hive_partitioning = false)"
+}
+
 // List renders each item and joins the results.
 func List[T any](items []T, separator string, render func(T) string) string {
 	rendered := make([]string, len(items))

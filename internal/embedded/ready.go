@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sapmigrate/sapmigrate/internal/logs"
+	"github.com/sapmigrate/sapmigrate/internal/wait"
 )
 
 // awaitNamespace asks for a workflow that does not exist. "Not found" shows that
@@ -50,10 +51,8 @@ func await(ctx context.Context, address string, probe func(context.Context) erro
 		if err == nil {
 			return nil
 		}
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, pause) != nil {
 			return fmt.Errorf("wait for %s: %w (last answer: %w)", address, ctx.Err(), err)
-		case <-time.After(pause):
 		}
 	}
 }

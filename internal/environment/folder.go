@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/sapmigrate/sapmigrate/internal/cockpit/upload"
-	"github.com/sapmigrate/sapmigrate/internal/files"
 	"github.com/sapmigrate/sapmigrate/internal/files/folder"
+	"github.com/sapmigrate/sapmigrate/internal/lake"
 	"github.com/sapmigrate/sapmigrate/internal/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -23,7 +23,9 @@ func connectFolder(_ *Environment, s systemSettings) (connection, error) {
 	return folderConnection{folder: opened, uploadLimit: s.UploadLimit}, nil
 }
 
-func (c folderConnection) source() system.Source { return files.NewSource(c.folder) }
+func (c folderConnection) source() system.Source { return lake.InFolder(c.folder).Source() }
+
+func (c folderConnection) lake() *lake.Lake { return lake.InFolder(c.folder) }
 
 func (c folderConnection) target(def spec.Definition) (system.Target, error) {
 	return upload.NewTarget(c.folder, def, c.uploadLimit), nil

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
+	"github.com/sapmigrate/sapmigrate/internal/lake"
 	"github.com/sapmigrate/sapmigrate/internal/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -32,7 +33,8 @@ var kinds = map[string]func(*Environment, systemSettings) (connection, error){
 	"rfc": connectSAP, "http": connectSAP, "https": connectSAP,
 	"file": connectFolder, "s3": connectFolder, "gs": connectFolder,
 	"odata+http": connectOData, "odata+https": connectOData,
-	"hdb": connectDatabase, "postgres": connectDatabase, "postgresql": connectDatabase,
+	"bigquery": connectBigQuery,
+	"hdb":      connectDatabase, "postgres": connectDatabase, "postgresql": connectDatabase,
 }
 
 func (e *Environment) connection(name string) (connection, error) {
@@ -97,6 +99,18 @@ func (s *Systems) Source(name string) (system.Source, error) {
 		s.sources[name] = c.source()
 	}
 	return s.sources[name], nil
+}
+
+// Lake returns a system as the target of replications.
+func (s *Systems) Lake(name string) (*lake.Lake, error) {
+	c, err := s.environment.connection(name)
+	if err != nil {
+		return nil, err
+	}
+	if has, can := c.(interface{ lake() *lake.Lake }); can {
+		return has.lake(), nil
+	}
+	return nil, fault.Permanentf("system %s cannot take a replication: that needs a folder, a bucket or BigQuery", name)
 }
 
 // Target implements system.Directory.

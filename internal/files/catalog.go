@@ -26,11 +26,7 @@ type member struct {
 // catalog has the files of each table, by its name in upper case.
 type catalog map[string][]member
 
-func readCatalog(ctx context.Context, from *folder.Folder) (catalog, error) {
-	listed, err := from.List(ctx, "")
-	if err != nil {
-		return nil, err
-	}
+func readCatalog(ctx context.Context, from *folder.Folder, listed []folder.File) (catalog, error) {
 	c := catalog{}
 	for _, file := range listed {
 		switch {
@@ -120,12 +116,17 @@ func (c catalog) tables() []string {
 	})
 }
 
+// spellings returns a table's names as a file, which cannot hold the slashes of a namespace.
+func spellings(table string) []string {
+	table = strings.ToUpper(table)
+	return slices.Compact([]string{strings.ReplaceAll(table, "/", "#"), strings.ReplaceAll(table, "/", "_")})
+}
+
 // filesOf returns a table's files in order, or says why it cannot be sure of them.
 func (c catalog) filesOf(table string) ([]location, error) {
 	var all []member
-	// A file's name cannot hold the slashes of a namespace.
-	for _, name := range slices.Compact([]string{strings.ReplaceAll(table, "/", "#"), strings.ReplaceAll(table, "/", "_")}) {
-		all = append(all, c[strings.ToUpper(name)]...)
+	for _, name := range spellings(table) {
+		all = append(all, c[name]...)
 	}
 	members := slices.DeleteFunc(slices.Clone(all), func(m member) bool { return m.format == nil })
 	if len(members) == 0 {

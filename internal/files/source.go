@@ -5,7 +5,6 @@ package files
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,6 +22,7 @@ type Source struct {
 	folder *folder.Folder
 
 	mu      sync.Mutex
+	files   []folder.File
 	catalog catalog
 	headers map[location][]spec.Field
 }
@@ -45,7 +45,9 @@ func (s *Source) listed(ctx context.Context) (_ catalog, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.catalog == nil {
-		s.catalog, err = readCatalog(ctx, s.folder)
+		if s.files, err = s.folder.List(ctx, ""); err == nil {
+			s.catalog, err = readCatalog(ctx, s.folder, s.files)
+		}
 	}
 	return s.catalog, err
 }
@@ -92,6 +94,13 @@ func (s *Source) header(ctx context.Context, file location) ([]spec.Field, error
 // Describe implements system.Catalog. It reads the header of the table's first file.
 func (s *Source) Describe(ctx context.Context, table string) (system.Schema, error) {
 	table = strings.ToUpper(table)
+	if log, err := s.changeLog(ctx, table); log != nil || err != nil {
+		schema := system.Schema{Table: table}
+		if err == nil {
+			schema.Fields, err = s.logFields(ctx, log)
+		}
+		return schema, s.explain(table, err)
+	}
 	files, err := s.filesOf(ctx, table)
 	if err != nil {
 		return system.Schema{}, s.explain(table, err)
@@ -102,17 +111,15 @@ func (s *Source) Describe(ctx context.Context, table string) (system.Schema, err
 
 // HasRows implements system.Source. It reads up to the first row that is selected.
 func (s *Source) HasRows(ctx context.Context, query system.Query) (bool, error) {
-	found := errors.New("found")
-	err := system.Scan(ctx, s, query, func([]system.Row) error { return found })
-	if errors.Is(err, found) {
-		return true, nil
-	}
-	return false, err
+	return system.Probe(ctx, s, query)
 }
 
 // Partitions implements system.Source: one for each file, as it is now.
 func (s *Source) Partitions(ctx context.Context, query system.Query, _ int) ([]system.Partition, error) {
 	files, err := s.filesOf(ctx, query.Schema.Table)
+	if log, _ := s.changeLog(ctx, query.Schema.Table); log != nil {
+		err = fault.Permanentf("it is a log of changes, and no table: replicate it, and read the replica")
+	}
 	if err != nil {
 		return nil, s.explain(query.Schema.Table, err)
 	}

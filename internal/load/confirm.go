@@ -7,8 +7,8 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/readback"
-	"github.com/sapmigrate/sapmigrate/internal/settle"
 	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/wait"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -48,7 +48,7 @@ func (a *attempt) confirm(ctx context.Context, items []item) error {
 			return err
 		}
 		if items = waiting; len(items) > 0 {
-			if err := settle.Sleep(ctx, time.Until(next)); err != nil {
+			if err := wait.For(ctx, time.Until(next)); err != nil {
 				return err
 			}
 		}

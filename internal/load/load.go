@@ -14,6 +14,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/readback"
 	"github.com/sapmigrate/sapmigrate/internal/settle"
 	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/wait"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -151,7 +152,7 @@ func (a *attempt) sendAll(ctx context.Context, due []item) error {
 		if a.lockDeadline.IsZero() {
 			a.lockDeadline = time.Now().Add(a.def.Timeouts.Lock.Std())
 		}
-		if err := settle.Sleep(ctx, min(pause, time.Until(a.lockDeadline))); err != nil {
+		if err := wait.For(ctx, min(pause, time.Until(a.lockDeadline))); err != nil {
 			return err
 		}
 	}

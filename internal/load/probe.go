@@ -10,8 +10,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/readback"
-	"github.com/sapmigrate/sapmigrate/internal/settle"
 	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/wait"
 )
 
 // updatePause is the time between looks for an update that nobody has waited for.
@@ -35,7 +35,7 @@ func (a *attempt) prove(ctx context.Context, items []item, before [][]readback.C
 	// A function that commits by itself need not wait for its update.
 	due := a.settler().Due(*items[0].entry.Latest())
 	for err == nil && seen.failure != "" && a.def.BAPI.CommitsItself && time.Now().Before(due) {
-		if err = settle.Sleep(ctx, updatePause); err == nil {
+		if err = wait.For(ctx, updatePause); err == nil {
 			seen, err = a.observe(ctx, items, before)
 		}
 	}

@@ -171,7 +171,7 @@ func TestEveryShippedDefinitionIsListed(t *testing.T) {
 			names = append(names, name)
 		}
 	}
-	assert.ElementsMatch(t, names, slices.Concat([]string{spec.KindWave}, examples.Objects, examples.ForCockpit))
+	assert.ElementsMatch(t, names, slices.Concat([]string{spec.KindWave, spec.KindReplication}, examples.Objects, examples.ForCockpit))
 }
 
 func TestAFurtherBAPINeedsOnlyADefinition(t *testing.T) {

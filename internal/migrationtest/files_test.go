@@ -55,6 +55,8 @@ func TestReturnedDataIsLoadedAsSAPStoredIt(t *testing.T) {
 		{Name: "ID", Type: spec.Char, Length: 10}, {Name: "DAY", Type: spec.Dats, Length: 8},
 		{Name: "NET", Type: spec.Curr, Length: 13, Decimals: 2}, {Name: "WAERS", Type: spec.Cuky, Length: 5},
 	}}.WriteFiles(t, dir, 1, [][]string{{"01", "20240229", "45.00", "JPY"}, {"1", "00000000", "-0.10", "EUR"}})
+	require.Contains(t, findings(l.inspect(def).Validation, "", spec.SeverityError), "amounts need the decimals of their currencies")
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "TCURX.csv"), []byte("CURRKEY,CURRDEC\nJPY,0\n"), 0o600))
 	requireMatch(t, l.migrate(def), spec.Counts{Loaded: 2})
 	require.Equal(t, []string{"01||20240229|45.00|JPY", "1||00000000|-0.10|EUR"}, l.loadedItems())
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/sap"
 	"github.com/sapmigrate/sapmigrate/internal/sap/soap"
+	"github.com/sapmigrate/sapmigrate/internal/wait"
 )
 
 const (
@@ -113,9 +114,7 @@ func (c *Client) get(ctx context.Context, to link, header http.Header) (answer, 
 		if seconds, err := strconv.ParseUint(busy.retryAfter, 10, 16); err == nil {
 			pause = min(time.Duration(seconds)*time.Second, maxPause)
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if wait.For(ctx, pause) != nil {
 			return answer{}, errors.Join(err, ctx.Err())
 		}
 	}

@@ -78,7 +78,7 @@ func (m *metadata) add(schema edmSchema) {
 		name := schema.Namespace + "." + t.Name
 		t.Annotations = append(t.Annotations, m.annotations[name]...)
 		for i, p := range t.Properties {
-			t.Properties[i].Annotations = append(p.Annotations, m.annotations[name+"/"+p.Name]...)
+			t.Properties[i].Annotations = slices.Concat(p.Annotations, m.annotations[name+"/"+p.Name])
 		}
 		m.types[name] = t
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
+	"github.com/sapmigrate/sapmigrate/internal/wait"
 )
 
 const (
@@ -115,9 +116,7 @@ func (p *Pool) idleOrNew(ctx context.Context) (*Lease, error) {
 		if lease.release, err = p.Permits(ctx); err != nil || lease.release != nil {
 			return lease, err
 		}
-		select {
-		case <-time.After(PermitInterval):
-		case <-ctx.Done():
+		if wait.For(ctx, PermitInterval) != nil {
 			return nil, ctx.Err()
 		}
 	}

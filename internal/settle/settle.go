@@ -10,6 +10,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/readback"
 	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/wait"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -68,7 +69,7 @@ func (s Settler) Settle(ctx context.Context, entries []*ledger.Entry) error {
 			return err
 		}
 		if entries = waiting; len(entries) > 0 {
-			if err := Sleep(ctx, time.Until(next)); err != nil {
+			if err := wait.For(ctx, time.Until(next)); err != nil {
 				return err
 			}
 		}
@@ -86,7 +87,7 @@ func (s Settler) Due(version ledger.Version) time.Time {
 func (s Settler) Await(ctx context.Context, entries []*ledger.Entry) error {
 	for _, entry := range entries {
 		for _, version := range entry.Open {
-			if err := Sleep(ctx, time.Until(s.Due(version))); err != nil {
+			if err := wait.For(ctx, time.Until(s.Due(version))); err != nil {
 				return err
 			}
 		}
@@ -99,16 +100,6 @@ func earlier(a, b time.Time) time.Time {
 		return b
 	}
 	return a
-}
-
-// Sleep waits for a time or until the context ends.
-func Sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // Look looks once and records as loaded what it finds. For each object that is

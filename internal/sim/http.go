@@ -24,9 +24,9 @@ const (
 // errDropped stands for an answer that never leaves the system.
 var errDropped = errors.New("the connection is dropped")
 
-// ServeHTTP serves the SOAP RFC service at Path, and the tables as OData below ODataV2Path and ODataV4Path.
+// ServeHTTP serves the SOAP RFC service at Path, and the tables as OData below ODataV2Path, ODataV4Path and ODPPath.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	gateway, isOData := odata.At(s.system, r.URL.Path)
+	gateway, isOData := odata.At(s.system, &s.queue, r.URL.Path)
 	switch {
 	case !isOData && strings.TrimSuffix(r.URL.Path, "/") != Path:
 		writePage(w, http.StatusNotFound, "Service cannot be reached")

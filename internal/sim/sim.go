@@ -28,6 +28,7 @@ const (
 	Path        = "/sap/bc/soap/rfc"
 	ODataV2Path = odata.V2Path
 	ODataV4Path = odata.V4Path
+	ODPPath     = odata.ODPPath
 	Client      = db.Client
 	User        = "demo"
 	Password    = "demo"
@@ -98,6 +99,7 @@ type Server struct {
 	system        *rfc.System
 	sessions      *sessions
 	workProcesses chan struct{}
+	queue         odata.Queue
 
 	mu           sync.Mutex
 	calls        map[string]int

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -22,14 +23,15 @@ type Snapshot struct {
 // Folder holds a folder for each run's snapshot.
 const Folder = "snapshots"
 
-func (s Snapshot) folder() string { return Folder + "/" + s.RunID }
+// Folder is where the store has the snapshot.
+func (s Snapshot) Folder() string { return Folder + "/" + s.RunID }
 
 // Discard deletes the snapshot. The plan keeps what is needed of it.
 func (s Snapshot) Discard() error {
 	if s.RunID == "" || strings.ContainsAny(s.RunID, `./\`) {
 		return fault.Permanentf("%q is not the id of a run", s.RunID)
 	}
-	return s.Store.RemoveAll(s.folder())
+	return s.Store.RemoveAll(s.Folder())
 }
 
 // split is one table's partitions. Its files are named by its hash, so that an
@@ -40,11 +42,11 @@ type split struct {
 }
 
 func (s Snapshot) splitFile(table int) string {
-	return fmt.Sprintf("%s/table-%d.json", s.folder(), table)
+	return fmt.Sprintf("%s/table-%d.json", s.Folder(), table)
 }
 
 func (s Snapshot) partitionFile(table int, by split, partition int) string {
-	return fmt.Sprintf("%s/table-%d-%.12s-%d.parquet", s.folder(), table, by.Hash, partition)
+	return fmt.Sprintf("%s/table-%d-%.12s-%d.parquet", s.Folder(), table, by.Hash, partition)
 }
 
 func (s Snapshot) readSplit(table int) (split, error) {
@@ -91,6 +93,12 @@ func (s Snapshot) Copy(ctx context.Context, table int, source system.Source, que
 	return files, group.Wait()
 }
 
+// Keep writes rows that cannot be read by partition to a new file, and returns its name in the store.
+func (s Snapshot) Keep(fields []string, read func(write func([]system.Row) error) error) (string, error) {
+	name := s.Folder() + "/rows-" + rand.Text() + ".parquet"
+	return name, s.Store.Create(name, func(path string) error { return writeParquet(path, fields, read) })
+}
+
 func (s Snapshot) split(ctx context.Context, table int, source system.Source, query system.Query, parallel int) (split, error) {
 	if s.Store.Has(s.splitFile(table)) {
 		return s.readSplit(table)
@@ -100,7 +108,7 @@ func (s Snapshot) split(ctx context.Context, table int, source system.Source, qu
 		return split{}, err
 	}
 	made := split{Partitions: partitions}
-	if made.Hash, err = store.Seal(s.Store, s.folder(), partitions); err != nil {
+	if made.Hash, err = store.Seal(s.Store, s.Folder(), partitions); err != nil {
 		return split{}, err
 	}
 	content, err := json.Marshal(made)

@@ -42,7 +42,7 @@ func shapedTable(index int) string { return "shaped_" + strconv.Itoa(index) }
 
 // Shape runs the definition's SQL on an extracted snapshot and joins children to their roots.
 func (s Snapshot) Shape(ctx context.Context, m *Model, selections []Selection) (*Shaper, error) {
-	e, err := duck.Open(ctx, s.Store.Scratch(s.folder()))
+	e, err := duck.Open(ctx, s.Store.Scratch(s.Folder()))
 	if err != nil {
 		return nil, err
 	}

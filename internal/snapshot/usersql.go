@@ -79,7 +79,7 @@ func (m *Model) createTables(ctx context.Context, e *duck.Engine, files [][]stri
 		statement := "CREATE TABLE " + rawTable(i) + " (" + columns + ")"
 		if files != nil && len(files[i]) > 0 {
 			statement += "; INSERT INTO " + rawTable(i) + " SELECT " + duck.List(table.Query.Fields, ", ", duck.Name) +
-				" FROM read_parquet([" + duck.List(files[i], ", ", duck.Text) + "], hive_partitioning = false)"
+				" FROM " + duck.Parquet(files[i])
 		}
 		if err := e.Exec(ctx, statement); err != nil {
 			return fmt.Errorf("snapshot of %s: %w", table.Table, err)

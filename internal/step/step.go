@@ -2,7 +2,11 @@
 // all that workflows know of them. No input or result holds more than samples of rows.
 package step
 
-import "github.com/sapmigrate/sapmigrate/spec"
+import (
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
 
 // Activity is an activity's name, bound to its types. Every activity is safe to repeat.
 type Activity[In, Out any] string
@@ -28,6 +32,23 @@ const (
 	Notify       Activity[spec.Summary, None] = "Notify"
 	Reconcile    Activity[Plan, spec.Audit]   = "Reconcile"
 )
+
+// The activities of a replication, in order. The second and third return the next one's Plan.
+const (
+	ValidateReplication Activity[spec.Replication, spec.Validation] = "ValidateReplication"
+	PlanReplication     Activity[Replicating, string]               = "PlanReplication"
+	ExtractChanges      Activity[Replicating, string]               = "ExtractChanges"
+	MergeChanges        Activity[Replicating, spec.Replicated]      = "MergeChanges"
+)
+
+// Replicating is a replication's run.
+type Replicating struct {
+	Snapshot
+	Definition spec.Replication `json:"definition"`
+	StartedAt  time.Time        `json:"started_at"`
+	// Plan names a file in the snapshot.
+	Plan string `json:"plan,omitempty"`
+}
 
 // None is the result of an activity that has none.
 type None struct{}

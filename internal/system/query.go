@@ -2,9 +2,12 @@ package system
 
 import (
 	"context"
+	"errors"
+	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/filter"
+	"github.com/sapmigrate/sapmigrate/internal/macro"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -22,7 +25,8 @@ func NewQuery(ctx context.Context, catalog Catalog, table spec.Source, fields []
 			return Query{}, fault.Permanentf("system %s, table %s: there is no field %s; `sapmigrate describe %[1]s %[2]s` lists them", table.System, table.Table, name)
 		}
 	}
-	where, err := filter.Compile(table.Filters, schema.Fields)
+	// A run has fixed its dates already. A command has not.
+	where, err := filter.Compile(macro.ExpandAll(table.Filters, time.Now()), schema.Fields)
 	if err != nil {
 		return Query{}, fault.Permanentf("system %s, table %s: %w", table.System, table.Table, err)
 	}
@@ -40,6 +44,16 @@ func ReadAll(ctx context.Context, systems Directory, table spec.Source, fields .
 		return nil, err
 	}
 	return Collect(ctx, source, query)
+}
+
+// Probe is HasRows for a source that has no cheaper way: it reads up to the first row.
+func Probe(ctx context.Context, source Source, query Query) (bool, error) {
+	found := errors.New("found")
+	err := Scan(ctx, source, query, func([]Row) error { return found })
+	if errors.Is(err, found) {
+		return true, nil
+	}
+	return false, err
 }
 
 // Collect returns all rows of a query.

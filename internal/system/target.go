@@ -28,7 +28,7 @@ func (NoInputs) DescribeInput(_ context.Context, def spec.Definition, name strin
 // Finder reads rows back.
 type Finder interface {
 	// Find returns the query's rows whose first fields equal one of the tuples.
-	// It ignores the query's Where, and needs only its Schema's table name.
+	// It needs only the table name of the query's Schema. Only a source's Find heeds Where.
 	Find(ctx context.Context, query Query, tuples []Row) ([]Row, error)
 }
 

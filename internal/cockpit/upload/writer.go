@@ -3,6 +3,7 @@ package upload
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/system"
@@ -37,7 +38,7 @@ func (u *unit) Send(ctx context.Context, objects []system.Object) (system.Answer
 			return system.Answer{Refusals: messages}, nil
 		}
 	}
-	all := append(u.objects, objects...)
+	all := slices.Concat(u.objects, objects)
 	// Looking here also reads new files, which leaves little to do within the commit's deadline.
 	if holder, err := u.shelf.holder(ctx, u.owners(all)); err != nil || holder != "" {
 		return refusalFor(holder), err

@@ -168,12 +168,12 @@ func (f *File) word() (string, error) {
 // finish reads to the very end, which is also when a zip file's checksum is compared.
 func (f *File) finish() error {
 	for {
-		found, err := f.child()
-		if errors.Is(err, io.EOF) {
+		switch found, err := f.child(); {
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return err
-		} else if found {
+		case found:
 			return f.xml.errorf("an element %s follows DATA, and may hold rows that would be lost", f.xml.name)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -130,6 +131,31 @@ func (d disk) create(_ context.Context, name string, replace bool, write func(st
 		// The file system's own clock is too coarse to tell two quick writes apart. Some shares refuse, and keep theirs.
 		_ = os.Chtimes(temporary, time.Time{}, time.Now())
 		return nil
+	})
+}
+
+func (d disk) local(_ context.Context, name, _ string) (string, error) {
+	_, err := os.Stat(d.location(name))
+	return d.location(name), err
+}
+
+// put shares the content by a hard link, where both are on one file system.
+func (d disk) put(ctx context.Context, name, path string) error {
+	return d.create(ctx, name, true, func(temporary string) error {
+		if err := os.Remove(temporary); err != nil || os.Link(path, temporary) == nil {
+			return err
+		}
+		from, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer from.Close()
+		to, err := os.Create(temporary)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(to, from)
+		return errors.Join(err, to.Close())
 	})
 }
 

@@ -42,6 +42,10 @@ type medium interface {
 	list(ctx context.Context, prefix string) ([]File, error)
 	open(ctx context.Context, file File) (Reader, error)
 	create(ctx context.Context, name string, replace bool, write func(temporary string) error) error
+	// local returns a file's path on this machine, which may be that of a copy in scratch.
+	local(ctx context.Context, name, scratch string) (string, error)
+	// put is create for content that is in a file, which never changes afterwards.
+	put(ctx context.Context, name, path string) error
 	remove(ctx context.Context, name string) error
 	close() error
 }
@@ -127,6 +131,24 @@ func (f *Folder) create(ctx context.Context, name string, replace bool, write fu
 		}
 		return errors.Join(err, file.Close(), ctx.Err())
 	}))
+}
+
+// Local returns a path on this machine that has a file's content. It may be a copy in scratch.
+// It is for files that are never rewritten in place.
+func (f *Folder) Local(ctx context.Context, name, scratch string) (path string, err error) {
+	if err = checkName(name); err == nil {
+		path, err = f.medium.local(ctx, name, scratch)
+	}
+	return path, f.explain(name, err)
+}
+
+// Put is Create with the content of a file on this machine, which must not change afterwards.
+func (f *Folder) Put(ctx context.Context, name, path string) error {
+	err := checkName(name)
+	if err == nil {
+		err = f.medium.put(ctx, name, path)
+	}
+	return f.explain(name, err)
 }
 
 // Remove deletes a file. One that is not there is no error.

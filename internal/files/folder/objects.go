@@ -82,6 +82,26 @@ func (o objects) create(ctx context.Context, name string, replace bool, write fu
 	return o.bucket.Create(ctx, name, replace, write)
 }
 
+func (o objects) local(ctx context.Context, name, scratch string) (string, error) {
+	file, err := o.stat(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	copied, err := os.CreateTemp(scratch, "copy-*")
+	if err != nil {
+		return "", err
+	}
+	whole := &object{ctx: ctx, from: o, file: file, copied: copied, fetched: map[int64]bool{}}
+	for start := int64(0); start < file.Size && err == nil; start += blockSize {
+		err = whole.fetch(start)
+	}
+	return copied.Name(), errors.Join(err, copied.Close())
+}
+
+func (o objects) put(ctx context.Context, name, path string) error {
+	return o.bucket.Upload(ctx, name, path, true)
+}
+
 func (o objects) remove(ctx context.Context, name string) error { return o.bucket.Remove(ctx, name) }
 
 func (o objects) open(ctx context.Context, file File) (Reader, error) {

@@ -18,7 +18,7 @@ import (
 // headerWithin is how many rows that are not blank are searched for the header.
 const headerWithin = 50
 
-var betweenWords = regexp.MustCompile(`[^\pL\pM\pN_/]+`)
+var word = regexp.MustCompile(`[\pL\pM\pN_/]+`)
 
 // header is the row that names the columns. A column without a name has a blank in names.
 type header struct {
@@ -48,7 +48,7 @@ func findHeader(records iter.Seq2[record, error]) (header, error) {
 	}
 	h.cells = h.cells[:h.width()]
 	for _, label := range h.cells {
-		h.names = append(h.names, strings.Trim(betweenWords.ReplaceAllString(strings.ToUpper(label), "_"), "_"))
+		h.names = append(h.names, strings.Join(word.FindAllString(strings.ToUpper(label), -1), "_"))
 	}
 	return h, nil
 }

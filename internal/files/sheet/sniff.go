@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"os"
+	"regexp"
 
 	"github.com/sapmigrate/sapmigrate/internal/duck"
 )
+
+// decimalComma is left out of a sample, where it would count as a separator as often as the semicolon beside it.
+var decimalComma = regexp.MustCompile(`\d,\d+-?(;)|(;)[-\d.]+,\d`)
 
 // sniffSeparator has DuckDB choose among comma, semicolon, tab and bar.
 func sniffSeparator(ctx context.Context, sample string) (separator string, err error) {
@@ -15,7 +19,7 @@ func sniffSeparator(ctx context.Context, sample string) (separator string, err e
 		return "", err
 	}
 	defer func() { _ = os.Remove(file.Name()) }() // it has served its purpose
-	_, err = file.WriteString(sample)
+	_, err = file.WriteString(decimalComma.ReplaceAllString(sample, "0$1${2}0"))
 	if err := errors.Join(err, file.Close()); err != nil {
 		return "", err
 	}

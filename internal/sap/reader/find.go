@@ -30,7 +30,7 @@ func (r *Reader) Find(ctx context.Context, query system.Query, tuples []system.R
 	}
 	var found []system.Row
 	for chunk := range slices.Chunk(t.storable(tuples), max(1, valuesPerCall/max(1, len(by)))) {
-		rows, err := t.rows(ctx, anyTuple(by, chunk))
+		rows, err := t.rows(ctx, filter.AllOf(query.Where, anyTuple(by, chunk)))
 		if err != nil {
 			return nil, err
 		}

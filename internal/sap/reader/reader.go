@@ -9,6 +9,7 @@
 package reader
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -125,7 +126,7 @@ func (r *Reader) Partitions(ctx context.Context, query system.Query, parallel in
 	if err != nil {
 		return nil, err
 	}
-	ranges, err := newScan(t, query.Where, r.PageSize, parallel).ranges(ctx)
+	ranges, err := newScan(t, query.Where, cmp.Or(query.PageSize, r.PageSize), parallel).ranges(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -86,29 +86,43 @@ func (g Gateway) apply(set entitySet, r *result, option, value string) error {
 	return nil
 }
 
-func (g Gateway) feed(header http.Header, request *http.Request, resource string) (object, error) {
+// selected applies a query's options to a resource.
+func (g Gateway) selected(resource, query string) (entitySet, result, error) {
 	set, rows, err := g.rows(resource)
 	if err != nil {
-		return nil, err
+		return set, result{}, err
 	}
-	options, err := url.ParseQuery(request.URL.RawQuery)
+	options, err := url.ParseQuery(query)
 	if err != nil {
-		return nil, badRequest("The query is malformed")
+		return set, result{}, badRequest("The query is malformed")
 	}
 	r := result{rows: rows, properties: set.properties, numbers: map[string]int{"$top": len(rows)}}
 	for option, values := range options {
 		if len(values) > 1 {
-			return nil, badRequest("The option %s is given twice", option)
+			return set, r, badRequest("The option %s is given twice", option)
 		} else if err := g.apply(set, &r, option, values[0]); err != nil {
-			return nil, err
+			return set, r, err
 		}
 	}
-	size := maxPageSize
-	if preferred := pagePreference.FindStringSubmatch(request.Header.Get("Prefer")); preferred != nil {
-		size, _ = strconv.Atoi(preferred[1]) // nine digits
-		size = min(size, maxPageSize)
-		header.Set("Preference-Applied", fmt.Sprint("odata.maxpagesize=", size))
+	return set, r, nil
+}
+
+func pageSize(header http.Header, request *http.Request) int {
+	preferred := pagePreference.FindStringSubmatch(request.Header.Get("Prefer"))
+	if preferred == nil {
+		return maxPageSize
 	}
+	size, _ := strconv.Atoi(preferred[1]) // nine digits
+	header.Set("Preference-Applied", fmt.Sprint("odata.maxpagesize=", min(size, maxPageSize)))
+	return min(size, maxPageSize)
+}
+
+func (g Gateway) feed(header http.Header, request *http.Request, resource string) (object, error) {
+	set, r, err := g.selected(resource, request.URL.RawQuery)
+	if err != nil {
+		return nil, err
+	}
+	options, size := request.URL.Query(), pageSize(header, request)
 	// The token is an offset, as in Gateway, so a change between two pages moves the rows.
 	end := min(len(r.rows), r.numbers["$skip"]+r.numbers["$top"])
 	from := min(end, r.numbers["$skip"]+r.numbers["$skiptoken"])

@@ -11,21 +11,27 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/sim/rfc"
 )
 
-// The roots of the two services.
+// The roots of the services. The last is V2, and serves each table as an extractor of ODP.
 const (
-	V2Path = "/sap/opu/odata/sap/ZTABLES_SRV"
-	V4Path = "/sap/opu/odata4/sap/ztables/srvd/sap/ztables/0001"
+	V2Path  = "/sap/opu/odata/sap/ZTABLES_SRV"
+	V4Path  = "/sap/opu/odata4/sap/ztables/srvd/sap/ztables/0001"
+	ODPPath = "/sap/opu/odata/sap/ZODP_SRV"
 )
 
-// Gateway is one of the two services. The caller has checked the logon.
+// Gateway is one of the services. The caller has checked the logon.
 type Gateway struct {
 	system *rfc.System
 	root   string
 	isV4   bool
+	// queue is set for ODP.
+	queue *Queue
 }
 
 // At returns the service that a path lies in.
-func At(system *rfc.System, path string) (Gateway, bool) {
+func At(system *rfc.System, queue *Queue, path string) (Gateway, bool) {
+	if strings.HasPrefix(path, ODPPath+"/") {
+		return Gateway{system: system, root: ODPPath, queue: queue}, true
+	}
 	for _, root := range []string{V2Path, V4Path} {
 		if strings.HasPrefix(path, root+"/") {
 			return Gateway{system: system, root: root, isV4: root == V4Path}, true
@@ -65,6 +71,8 @@ func (g Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	case !g.isV4 && !strings.Contains(r.Header.Get("Accept"), "json") && r.URL.Query().Get("$format") != "json":
 		err = refuse(http.StatusNotAcceptable, "Atom is not simulated: ask for JSON")
+	case g.queue != nil:
+		body, err = g.extract(w.Header(), r, resource)
 	default:
 		body, err = g.feed(w.Header(), r, resource)
 	}

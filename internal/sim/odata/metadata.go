@@ -88,6 +88,9 @@ func (d *document) addType(set entitySet) {
 			d.annotate(target, `<Annotation Term="SAP__measures.Unit" Path="`+externalName(p.unit)+`"/>`)
 		}
 	}
+	if d.queue != nil {
+		properties += odpProperties
+	}
 	fmt.Fprintf(&d.types, `<EntityType Name="%sType"><Key>%s</Key>%s</EntityType>`+"\n", name, key, properties)
 	if restricted != "" {
 		d.annotate("Container/"+name, `<Annotation Term="SAP__capabilities.FilterRestrictions"><Record>`+

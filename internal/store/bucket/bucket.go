@@ -94,21 +94,24 @@ func (b *Bucket) within(ctx context.Context, limit time.Duration, operation func
 
 // Create has write fill a temporary file, and uploads it. Unless it may replace, an existing object is fs.ErrExist.
 func (b *Bucket) Create(ctx context.Context, name string, replace bool, write func(temporary string) error) error {
-	return durable.WithTemporary(os.TempDir(), 0o600, write, func(temporary string) error {
-		file, err := os.Open(temporary)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		info, err := file.Stat()
-		if err != nil {
-			return err
-		}
-		const slowestBytesPerSecond = 256 << 10
-		limit := timeout + time.Duration(info.Size()/slowestBytesPerSecond)*time.Second
-		return b.within(ctx, limit, func(ctx context.Context, opened *blob.Bucket) error {
-			return opened.Upload(ctx, name, file, &blob.WriterOptions{ContentType: "application/octet-stream", IfNotExist: !replace})
-		})
+	return durable.WithTemporary(os.TempDir(), 0o600, write, func(temporary string) error { return b.Upload(ctx, name, temporary, replace) })
+}
+
+// Upload is Create for a file that is there already.
+func (b *Bucket) Upload(ctx context.Context, name, path string, replace bool) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	const slowestBytesPerSecond = 256 << 10
+	limit := timeout + time.Duration(info.Size()/slowestBytesPerSecond)*time.Second
+	return b.within(ctx, limit, func(ctx context.Context, opened *blob.Bucket) error {
+		return opened.Upload(ctx, name, file, &blob.WriterOptions{ContentType: "application/octet-stream", IfNotExist: !replace})
 	})
 }
 

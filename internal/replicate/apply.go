@@ -1,0 +1,89 @@
+package replicate
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/lake"
+	"github.com/sapmigrate/sapmigrate/internal/store"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Apply commits an extracted plan's rows together with its position. Called again, it commits nothing more.
+func (r Run) Apply(ctx context.Context, extracted store.Hash, startedAt time.Time) (none spec.Replicated, err error) {
+	p, err := store.Unseal[plan](r.Store, r.Folder(), extracted)
+	if err != nil {
+		return none, err
+	}
+	def := p.Replication
+	target, err := r.Systems.Lake(def.TargetSystem)
+	if err != nil {
+		return none, err
+	}
+	scratch, err := os.MkdirTemp(r.Store.Scratch(r.Folder()), "scratch-")
+	if err != nil {
+		return none, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }() // it has served its purpose
+	table := target.Table(def.TargetTable, def.Layout)
+	// Cortex looks a table's key up as soon as it sees the table.
+	if p.Shape.Cortex && !def.DryRun {
+		if err := r.describeInLake(ctx, table, p.Shape, scratch); err != nil {
+			return none, err
+		}
+	}
+	batch := lake.Batch{
+		Owner: def.Name, RunID: r.RunID, RunTime: startedAt, Base: p.Base, Shape: p.Shape, Afresh: p.Afresh,
+		Changes: def.Incremental.Mode == spec.ModeSource, Ranked: p.Ranked, Complete: p.Complete, Rewrite: def.Incremental.Mode == "",
+		SetNull: def.Unparseable == spec.UnparseableNull, MaxRows: def.MaxRows, RowsPerFile: def.RowsPerFile, DryRun: def.DryRun,
+		Describe: func(result *spec.Replicated) ([]byte, error) { return p.describe(result, table) },
+	}
+	if p.Refresh != nil {
+		batch.ScopeFields = p.Refresh.Fields
+	}
+	if batch.Files, err = r.local(p.Files, scratch); err != nil {
+		return none, err
+	}
+	if batch.Scope, err = r.local(p.Scope, scratch); err != nil {
+		return none, err
+	}
+	result, err := table.Apply(ctx, batch, scratch)
+	if err != nil {
+		return none, fmt.Errorf("%s into %s: %w", def.SourceTable, target.View.Location(table), err)
+	}
+	return result, nil
+}
+
+func (r Run) local(files []string, scratch string) ([]string, error) {
+	paths := make([]string, len(files))
+	for i, file := range files {
+		var err error
+		if paths[i], err = r.Store.Local(file, scratch); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}
+
+// describe completes a result, and returns the position that goes with it.
+func (p *plan) describe(result *spec.Replicated, table lake.Table) ([]byte, error) {
+	next := p.Reached
+	if result.Held > 0 {
+		next = p.Held
+	}
+	result.Source, result.Target = p.Reached.Origin, table.View.Location(table)
+	result.More, result.Notes = result.Held > 0 || next.Backlog != nil, slices.Concat(p.Notes, result.Notes)
+	var marks []string
+	for _, m := range next.Marks {
+		if m.Values != nil {
+			marks = append(marks, strings.Join(m.Fields, "+")+" >= "+strings.Join(m.Values, " "))
+		}
+	}
+	result.Position = spec.Excerpt(strings.Join(marks, " or ") + next.Label)
+	return json.Marshal(next)
+}

@@ -1,0 +1,95 @@
+package replicate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/fault"
+	"github.com/sapmigrate/sapmigrate/internal/lake"
+	"github.com/sapmigrate/sapmigrate/internal/store"
+	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Extract copies what a plan reads into the snapshot. Called again, it reads only what is missing, or a feed from its position.
+func (r Run) Extract(ctx context.Context, planned store.Hash) (store.Hash, error) {
+	p, err := store.Unseal[plan](r.Store, r.Folder(), planned)
+	if err != nil {
+		return "", err
+	}
+	source, err := r.Systems.Source(p.Replication.SourceSystem)
+	if err != nil {
+		return "", err
+	}
+	if p.Replication.Incremental.Mode == spec.ModeSource {
+		err = r.extractChanges(ctx, &p, source)
+	} else {
+		err = r.extractRows(ctx, &p, source)
+	}
+	if err != nil {
+		return "", err
+	}
+	return store.Seal(r.Store, r.Folder(), p)
+}
+
+// partial is a source cut down to some of its partitions.
+type partial struct {
+	system.Source
+	partitions []system.Partition
+}
+
+func (p partial) Partitions(context.Context, system.Query, int) ([]system.Partition, error) {
+	return p.partitions, nil
+}
+
+func (r Run) keep(fields []string, rows []system.Row) ([]string, error) {
+	file, err := r.Keep(fields, func(write func([]system.Row) error) error { return write(rows) })
+	return []string{file}, err
+}
+
+func (r Run) extractRows(ctx context.Context, p *plan, source system.Source) (err error) {
+	if p.Partitions != nil {
+		source = partial{source, p.Partitions}
+	} else if p.Refresh != nil {
+		source = refreshing{source, p.Refresh}
+		if p.Scope, err = r.keep(p.Refresh.Fields, p.Refresh.Tuples); err != nil {
+			return err
+		}
+	}
+	if p.Files, err = r.Copy(ctx, 0, source, p.Query, p.Replication.Sessions); err == nil && len(p.Files) == 0 {
+		p.Files, err = r.keep(p.Query.Fields, nil)
+	}
+	return err
+}
+
+func (r Run) extractChanges(ctx context.Context, p *plan, source system.Source) error {
+	feed, isFeed := source.(system.Feed)
+	if !isFeed {
+		return fault.Permanentf("system %s is of another kind than when the run began", p.Replication.SourceSystem)
+	}
+	var delta system.Delta
+	columns := slices.Concat(p.Query.Fields, []string{lake.RemoveColumn, lake.OrderColumn, lake.FileColumn, lake.LineColumn})
+	file, err := r.Keep(columns, func(write func([]system.Row) error) (err error) {
+		delta, err = feed.Changes(ctx, p.Query, system.Since{Position: p.Held.Feed, Everything: p.Complete}, func(changes []system.Change) error {
+			rows := make([]system.Row, 0, len(changes))
+			for _, c := range changes {
+				removes := ""
+				if c.Operation == system.Archive && p.Replication.Archived == spec.ArchivedKeep {
+					continue
+				} else if c.Operation != system.Upsert {
+					removes = "X"
+				}
+				rows = append(rows, slices.Concat(c.Row, system.Row{removes, c.Order, c.File, fmt.Sprintf("%012d", c.Line)}))
+			}
+			return write(rows)
+		})
+		return err
+	})
+	if delta.Complete && !p.Complete {
+		p.Notes = append(p.Notes, "the source has begun anew, so everything is read")
+	}
+	p.Files, p.Complete, p.Ranked = []string{file}, delta.Complete, delta.Ranked
+	p.Reached.Feed, p.Reached.Label = delta.Position, delta.Label
+	return err
+}

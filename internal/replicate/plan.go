@@ -1,0 +1,173 @@
+package replicate
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/fault"
+	"github.com/sapmigrate/sapmigrate/internal/filter"
+	"github.com/sapmigrate/sapmigrate/internal/lake"
+	"github.com/sapmigrate/sapmigrate/internal/snapshot"
+	"github.com/sapmigrate/sapmigrate/internal/store"
+	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// position is what a table's next run needs to know of the last. The lake commits it with the rows.
+type position struct {
+	// Basis sums up all that the rest depends on. With another, everything is read again.
+	Basis  string       `json:"basis"`
+	Origin string       `json:"origin"`
+	Fields []spec.Field `json:"fields"`
+	// Filters have their dates filled in.
+	Filters []string `json:"filters,omitempty"`
+	Marks   []mark   `json:"marks,omitempty"`
+	// Backlog is what max_rows has left of a read. Marks hold once it is done.
+	Backlog *backlog        `json:"backlog,omitempty"`
+	Feed    json.RawMessage `json:"feed,omitempty"`
+	// Label says where a feed stands.
+	Label string `json:"label,omitempty"`
+}
+
+// backlog is some of a read's key ranges. A row that enters one after its turn has changed since the marks were taken.
+type backlog struct {
+	Where      filter.Expr        `json:"where"`
+	Partitions []system.Partition `json:"partitions"`
+}
+
+func lastPosition(ctx context.Context, table lake.Table, head lake.Commit) (last position, err error) {
+	stored, err := table.Position(ctx, head)
+	if err == nil && stored != nil {
+		err = fault.Permanent(json.Unmarshal(stored, &last))
+	}
+	return last, err
+}
+
+// plan is what one run reads, and what it means for the table.
+type plan struct {
+	Replication spec.Replication `json:"replication"`
+	Base        int              `json:"base"`
+	Shape       lake.Shape       `json:"shape"`
+	Afresh      bool             `json:"afresh"`
+	Notes       []string         `json:"notes"`
+
+	Query system.Query `json:"query"`
+	// Partitions, if set, are all that is read of the query.
+	Partitions []system.Partition `json:"partitions"`
+	// Refresh, if set, is what is read of it instead.
+	Refresh *refresh `json:"refresh"`
+	// Complete means that the run reads every row that the table is to have.
+	Complete bool `json:"complete"`
+
+	// Reached is the position after the run, and Held that after one which max_rows has cut short.
+	Reached position `json:"reached"`
+	Held    position `json:"held"`
+
+	// Extract adds the snapshot's files.
+	Files  []string `json:"files"`
+	Scope  []string `json:"scope"`
+	Ranked bool     `json:"ranked"`
+}
+
+// Run is one run of a replication. Its steps hand each other the hash of a plan in the snapshot.
+type Run struct {
+	snapshot.Snapshot
+	Systems Systems
+}
+
+// Plan finishes publishing what an earlier run has committed, and decides what to read.
+func (r Run) Plan(ctx context.Context, def spec.Replication) (store.Hash, error) {
+	j, err := open(ctx, def, r.Systems)
+	if err != nil {
+		return "", err
+	}
+	if !j.DryRun && !j.unshown {
+		if err := j.table.Publish(ctx, j.head); err != nil {
+			return "", err
+		}
+	}
+	p, err := j.plan(ctx, time.Now())
+	if err != nil {
+		return "", err
+	}
+	return store.Seal(r.Store, r.Folder(), p)
+}
+
+func (j *job) basis() string {
+	mode := j.Incremental
+	mode.Overlap, mode.OverlapNumbers = nil, nil
+	encoded, _ := json.Marshal([]any{j.origin, mode, j.SourceFilters, j.Archived, j.shape}) // plain data always encodes
+	return fmt.Sprintf("%x", sha256.Sum256(encoded))
+}
+
+func (j *job) plan(ctx context.Context, now time.Time) (*plan, error) {
+	p := &plan{Replication: j.Replication, Base: j.head.Version, Shape: j.shape, Afresh: j.afresh, Query: j.query, Held: j.last}
+	p.Reached = position{Basis: j.basis(), Origin: j.origin, Fields: j.query.Schema.Fields, Filters: j.Filters(j.SourceFilters)}
+	newDay := !slices.Equal(j.last.Filters, p.Reached.Filters)
+	if j.head.Version > 0 && j.last.Origin != j.origin {
+		p.Notes = append(p.Notes, fmt.Sprintf("the source was %s and is %s, so everything is read", j.last.Origin, j.origin))
+	} else if j.last.Basis != "" && j.last.Basis != p.Reached.Basis && j.Incremental.Mode != "" {
+		p.Notes = append(p.Notes, "the mode, the filters or the columns have changed, so everything is read")
+	}
+	if p.Complete = j.Reset || j.afresh || j.last.Basis != p.Reached.Basis || (newDay && j.watch == nil); p.Complete {
+		p.Held = position{Origin: j.origin, Fields: p.Reached.Fields}
+		if j.last.Origin == j.origin {
+			p.Held.Feed = j.last.Feed
+		}
+	}
+	if j.watch == nil {
+		p.Complete = p.Complete || j.Incremental.Mode != spec.ModeSource
+		return p, nil
+	}
+	if !p.Complete && j.last.Backlog != nil {
+		p.Reached = j.last
+		j.takeTurn(p, *j.last.Backlog)
+		return p, nil
+	}
+	var since []mark
+	// With a new date in the filters, rows enter that have not changed. Those that leave are kept.
+	if !p.Complete && !newDay {
+		since = j.last.Marks
+	}
+	return p, j.follow(ctx, p, since, now)
+}
+
+// follow takes the marks before any row is read. A change that the read misses is then at or above them.
+func (j *job) follow(ctx context.Context, p *plan, since []mark, now time.Time) (err error) {
+	if p.Reached.Marks, p.Refresh, err = j.watch.look(ctx, since, now); err != nil || p.Refresh != nil {
+		return err
+	}
+	if j.watch.changed == nil {
+		p.Query.Where = filter.AllOf(p.Query.Where, j.watch.atOrAbove(since))
+	}
+	// Only key ranges stay valid from one run to the next, and they cannot tell what is gone from rows already there.
+	if _, hasRanges := j.source.(system.Finder); !hasRanges || j.MaxRows == 0 || (p.Complete && !j.afresh) {
+		return nil
+	}
+	whole := backlog{Where: p.Query.Where}
+	if whole.Partitions, err = j.source.Partitions(ctx, p.Query, j.Sessions); err == nil {
+		j.takeTurn(p, whole)
+	}
+	return err
+}
+
+// takeTurn reads as many of a backlog's ranges as max_rows is sure to cover, and at least one.
+func (j *job) takeTurn(p *plan, left backlog) {
+	const usualPageSize = 10_000
+	turn, pageSize := len(left.Partitions), usualPageSize
+	if j.PageSize > 0 {
+		pageSize = j.PageSize
+	}
+	if j.MaxRows > 0 {
+		turn = min(turn, max(1, j.MaxRows/pageSize))
+	}
+	p.Query.Where, p.Partitions, p.Complete = left.Where, left.Partitions[:turn], false
+	p.Held = p.Reached
+	if p.Held.Backlog, p.Reached.Backlog = &left, nil; turn < len(left.Partitions) {
+		p.Reached.Backlog = &backlog{Where: left.Where, Partitions: left.Partitions[turn:]}
+	}
+}

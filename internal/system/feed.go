@@ -1,0 +1,54 @@
+package system
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Feed is a source that says itself what has changed.
+type Feed interface {
+	// Changes hands over what has happened since a position. Rows that the query does not select come as removals.
+	Changes(ctx context.Context, query Query, since Since, visit func([]Change) error) (Delta, error)
+}
+
+// ChangeLogs is a feed some of whose tables can be read in no other way.
+type ChangeLogs interface {
+	IsChangeLog(ctx context.Context, table string) (bool, error)
+}
+
+// Since is where a feed is read from.
+type Since struct {
+	// Position is that of the last Delta, if there was one.
+	Position json.RawMessage
+	// Everything asks for the whole table all the same.
+	Everything bool
+}
+
+// Operation is what a change does to its key.
+type Operation int
+
+// The operations. Only the key of a row counts in the last two.
+const (
+	Upsert Operation = iota
+	Remove
+	Archive
+)
+
+// Change is one change of one row. Of a key's changes the greatest counts, by Order, then File, then Line.
+type Change struct {
+	Row         Row
+	Operation   Operation
+	Order, File string
+	Line        int
+}
+
+// Delta describes the changes that a feed has handed over.
+type Delta struct {
+	Position json.RawMessage `json:"position"`
+	// Label says the same to a person.
+	Label string `json:"label"`
+	// Complete means that they are the whole table.
+	Complete bool `json:"complete"`
+	// Ranked means that later deltas may hold older changes, so that each key's rank must be kept.
+	Ranked bool `json:"ranked"`
+}

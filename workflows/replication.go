@@ -1,0 +1,105 @@
+package workflows
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/sapmigrate/sapmigrate/internal/step"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Replication brings a lake's or BigQuery's copy of a table up to date. However a run ends, the workflow completes with its status.
+func Replication(ctx workflow.Context, definition json.RawMessage) (spec.Status, error) {
+	r := &replication{}
+	if err := r.setUp(ctx, definition); err != nil {
+		return spec.Status{}, err
+	}
+	r.findFeatures(ctx)
+	outcome, err := r.run(ctx)
+	if temporal.IsCanceledError(err) {
+		outcome = spec.Cancelled
+	} else if err != nil {
+		r.fail(err.Error())
+	}
+	ctx, _ = workflow.NewDisconnectedContext(ctx)
+	r.status.Status, r.status.EndedAt = cmp.Or(outcome, spec.Failed), workflow.Now(ctx)
+	r.enter(ctx, spec.StateDone)
+	// A replication may run every few minutes, so the chat channel hears only of trouble.
+	if !r.status.Clean() {
+		r.notify(ctx, r.summary())
+	}
+	return r.status, nil
+}
+
+type replication struct {
+	presence
+	def      spec.Replication
+	patience patience
+}
+
+func (r *replication) setUp(ctx workflow.Context, definition json.RawMessage) error {
+	understood, err := understand(ctx, definition, spec.ParseReplication)
+	if err != nil {
+		return err
+	}
+	r.def = understood.Definition
+	r.status = spec.Status{Name: r.def.Name, Definition: understood.Fingerprint, State: spec.StateValidating, Validation: understood.Invalid}
+	r.page = func() string { return replicationPage(r.status) }
+	r.patience = r.patient(ctx, spec.Timeouts{Heartbeat: r.def.Timeouts.Heartbeat, Retry: r.def.Timeouts.Retry})
+	refuse := func(workflow.Context, string, []byte) (step.None, error) {
+		return step.None{}, errors.New("this run is a replication, which needs no approval and can only be cancelled")
+	}
+	err = r.appear(ctx)
+	for _, signal := range []string{spec.SignalApprove, spec.SignalReject, spec.SignalPause, spec.SignalResume, spec.SignalSetSessions} {
+		err = errors.Join(err, listen(ctx, &r.presence, signal, "Not for a replication", refuse))
+	}
+	return err
+}
+
+func (r *replication) enter(ctx workflow.Context, state spec.State) {
+	r.status.State = state
+	r.index(ctx, string(state), r.def.Name, "")
+	r.note(ctx)
+}
+
+func (r *replication) run(ctx workflow.Context) (spec.Outcome, error) {
+	if r.enter(ctx, spec.StateValidating); r.status.Validation == nil {
+		validation, err := call(ctx, r.patience, step.ValidateReplication, r.def)
+		if err != nil {
+			return "", err
+		}
+		r.status.Validation = &validation
+	}
+	if r.status.Validation.BlockingFailures > 0 {
+		return spec.Blocked, nil
+	}
+	r.enter(ctx, spec.StateExtracting)
+	site, err := call(ctx, r.patience, step.FindSite, step.None{})
+	if err != nil {
+		return "", err
+	}
+	run := step.Replicating{Snapshot: step.Snapshot{Site: site, RunID: r.status.RunID}, Definition: r.def, StartedAt: r.status.StartedAt}
+	result, err := r.replicate(ctx, run)
+	if discard(ctx, run.Snapshot); err != nil {
+		return "", err
+	}
+	if r.status.Replication, r.status.Counts = &result, result.Counts(); r.def.DryRun {
+		return spec.Previewed, nil
+	}
+	return spec.Completed, nil
+}
+
+func (r *replication) replicate(ctx workflow.Context, run step.Replicating) (none spec.Replicated, err error) {
+	if run.Plan, err = call(ctx, r.patience, step.PlanReplication, run); err != nil {
+		return none, err
+	}
+	if run.Plan, err = call(ctx, r.patience, step.ExtractChanges, run); err != nil {
+		return none, err
+	}
+	r.enter(ctx, spec.StateMerging)
+	return call(ctx, r.patience, step.MergeChanges, run)
+}
