@@ -17,6 +17,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/load"
 	"github.com/sapmigrate/sapmigrate/internal/step"
+	"github.com/sapmigrate/sapmigrate/internal/system"
 )
 
 // HeartbeatInterval is also about how long a cancellation takes to reach a running step.
@@ -60,7 +61,7 @@ func (a *Activities) Register(w worker.ActivityRegistry) {
 
 func register[In, Out any](a *Activities, w worker.ActivityRegistry, name step.Activity[In, Out], work func(context.Context, In) (Out, error)) {
 	w.RegisterActivityWithOptions(func(ctx context.Context, input In) (Out, error) {
-		running, stop := context.WithCancel(ctx)
+		running, stop := context.WithCancel(system.InRun(ctx, activity.GetInfo(ctx).WorkflowExecution.RunID))
 		defer stop()
 		go heartbeat(running, stop)
 		var output Out

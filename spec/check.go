@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/tablename"
 )
 
 // nameRule is a kind of name: its pattern and how to explain it.
@@ -45,6 +47,18 @@ func (c *checker) optional(path, name string, rule nameRule) {
 	c.failIf(name != "" && !rule.pattern.MatchString(name), path, "%q is not valid: use %s", name, rule.allowed)
 }
 
+// source checks the name of a table, or of what is read as one.
+func (c *checker) source(path, table string, dryRun bool) {
+	if tablename.IsPlain(table) {
+		c.required(path, table, sapName)
+		return
+	}
+	name, err := tablename.Parse(table)
+	c.failIf(err != nil, path, "%v", err)
+	c.failIf(dryRun && name.Kind == tablename.Committed, path, "commits in the source, which a dry run must not")
+	c.dates(path, []string{table})
+}
+
 func (c *checker) each(path string, names []string, rule nameRule) {
 	for i, name := range names {
 		c.required(path, name, rule)
@@ -72,13 +86,13 @@ func (d *Definition) check() []Problem {
 	c.optional("corrections", d.Corrections, storedName)
 
 	c.required("source_system", d.SourceSystem, labelName)
-	c.required("source_table", d.SourceTable, sapName)
+	c.source("source_table", d.SourceTable, d.DryRun)
 	c.each("mask", d.Mask, sapName)
 	c.each("key_fields", d.KeyFields, sapName)
 	for _, alias := range sortedKeys(d.Sources) {
 		c.required("sources."+alias, alias, aliasName)
 		c.optional("sources."+alias+".system", d.Sources[alias].System, labelName)
-		c.required("sources."+alias+".table", d.Sources[alias].Table, sapName)
+		c.source("sources."+alias+".table", d.Sources[alias].Table, d.DryRun)
 	}
 
 	c.required("target_system", d.TargetSystem, labelName)
@@ -198,7 +212,9 @@ func (c *checker) children(d *Definition) {
 		c.required(at+".name", child.Name, labelName)
 		c.failIf(names[strings.ToLower(child.Name)], at+".name", "%q is given twice", child.Name)
 		names[strings.ToLower(child.Name)] = true
-		c.optional(at+".source_table", child.SourceTable, sapName)
+		if child.SourceTable != "" {
+			c.source(at+".source_table", child.SourceTable, d.DryRun)
+		}
 		c.optional(at+".target_table", child.TargetTable, sapName)
 		c.each(at+".match_on", child.MatchOn, sapName)
 		c.failIf(!child.SharesRootRow() && len(child.Join) == 0, at+".join", "is required: {CHILD_FIELD: ROOT_FIELD}")

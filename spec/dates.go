@@ -15,6 +15,16 @@ func (d Definition) OnDay(day time.Time) Definition {
 	encoded, _ := json.Marshal(d) // it holds nothing that JSON does not
 	_ = json.Unmarshal(encoded, &own)
 	own.eachFilter(func(_ string, filters []string) { copy(filters, macro.ExpandAll(filters, day)) })
+	dated := func(table string) string { return macro.ExpandAll([]string{table}, day)[0] }
+	own.SourceTable = dated(own.SourceTable)
+	for i, child := range own.Children {
+		own.Children[i].SourceTable = dated(child.SourceTable)
+	}
+	for _, alias := range sortedKeys(own.Sources) {
+		source := own.Sources[alias]
+		source.Table = dated(source.Table)
+		own.Sources[alias] = source
+	}
 	return own
 }
 
@@ -39,7 +49,7 @@ func (r Replication) OnDay(day time.Time) Replication {
 
 const dayLayout = "20060102"
 
-// Filters returns some of the replication's filters as they are on its day.
+// Filters returns some of the replication's filters, or a function's inputs, as they are on its day.
 func (r Replication) Filters(filters []string) []string {
 	day, err := time.Parse(dayLayout, r.Today)
 	if err != nil {

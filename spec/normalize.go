@@ -1,16 +1,21 @@
 package spec
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/tablename"
+)
 
 // normalize puts SAP's names in capitals, as the dictionary has them. Values stay as typed.
 func (d *Definition) normalize() {
-	capitalize(&d.SourceTable, &d.TargetTable, &d.TargetObject, &d.TargetBAPI, &d.BAPITableParam, &d.BAPI.CheckFunction)
+	d.SourceTable = tablename.Canonical(d.SourceTable)
+	capitalize(&d.TargetTable, &d.TargetObject, &d.TargetBAPI, &d.BAPITableParam, &d.BAPI.CheckFunction)
 	capitalizeEach(d.KeyFields, d.Mask, d.BAPI.LegacyReference, d.BAPI.LockMessages)
 	d.BAPIImportTemplate = withCapitals(d.BAPIImportTemplate, strings.Clone)
 	d.BAPI.TestRun = withCapitals(d.BAPI.TestRun, strings.Clone)
 	d.BAPI.KeyFrom = withCapitals(d.BAPI.KeyFrom, capitals)
 	for alias, source := range d.Sources {
-		capitalize(&source.Table)
+		source.Table = tablename.Canonical(source.Table)
 		if source.System == "" {
 			source.System = d.SourceSystem
 		}
@@ -19,7 +24,8 @@ func (d *Definition) normalize() {
 	normalizeMapping(d.FieldMapping)
 	for i := range d.Children {
 		child := &d.Children[i]
-		capitalize(&child.SourceTable, &child.TargetTable)
+		child.SourceTable = tablename.Canonical(child.SourceTable)
+		capitalize(&child.TargetTable)
 		capitalizeEach(child.MatchOn)
 		child.Join = withCapitals(child.Join, capitals)
 		child.TargetJoin = withCapitals(child.TargetJoin, capitals)

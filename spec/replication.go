@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/tablename"
 )
 
 // KindReplication is the kind of a Replication.
@@ -205,9 +207,10 @@ func (r Replication) Complete() (Replication, error) {
 
 func (r *Replication) normalize() {
 	i := &r.Incremental
-	capitalize(&r.SourceTable, &r.TargetTable, &i.Table, &i.ObjectClass, &i.LoggedAs)
+	r.SourceTable = tablename.Canonical(r.SourceTable)
+	capitalize(&r.TargetTable, &i.Table, &i.ObjectClass, &i.LoggedAs)
 	capitalizeEach(r.KeyFields, r.DropColumns, i.Fields, i.ObjectID)
-	i.Join, r.TargetTable = withCapitals(i.Join, capitals), cmp.Or(r.TargetTable, r.SourceTable)
+	i.Join, r.TargetTable = withCapitals(i.Join, capitals), cmp.Or(r.TargetTable, tablename.Short(r.SourceTable))
 }
 
 var dayName = nameRule{regexp.MustCompile(`^\d{4}(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$`), "a date as YYYYMMDD"}
@@ -217,7 +220,9 @@ func (r *Replication) check() []Problem {
 	c.failIf(r.Kind != KindReplication, "kind", "must be %s", KindReplication)
 	c.required("name", r.Name, labelName)
 	c.required("source_system", r.SourceSystem, labelName)
-	c.required("source_table", r.SourceTable, sapName)
+	c.source("source_table", r.SourceTable, r.DryRun)
+	mode := r.Incremental.Mode
+	c.failIf(tablename.Runs(r.SourceTable) && mode != "" && mode != ModeCompare, "incremental.mode", "a function or report gives all of its rows each time: use %s", ModeCompare)
 	c.dates("source_filters", r.SourceFilters)
 	c.optional("today", r.Today, dayName)
 	c.optional("dictionary_system", r.DictionarySystem, labelName)

@@ -131,7 +131,7 @@ func TestBadInputIsNamedAndWritesNothing(t *testing.T) {
 		"describe s4 NOTHING":                  "system s4 has no table or function NOTHING",
 		"approve rates.default":                "--plan is required",
 		"sim --kind r3":                        "use ecc or s4",
-		"init customer":                        "the objects are material, business-partner",
+		"init supplier":                        "the objects are material, business-partner",
 		"migrate":                              `unknown command "migrate"`,
 	} {
 		p := s.exits(exitUsage, append(strings.Fields(command), "--json")...)

@@ -9,6 +9,8 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/console"
 	"github.com/sapmigrate/sapmigrate/internal/sap"
+	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/tablename"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -34,10 +36,14 @@ var parameterKinds = map[sap.Class]string{sap.Import: "import", sap.Export: "exp
 func (a *app) describeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "describe SYSTEM NAME",
-		Short: "List the fields of a table, or the parameters of a function",
+		Short: "List the fields of a table, or the parameters of a function; with * in NAME, search for both",
 		Args:  needs("SYSTEM", "NAME"),
 		RunE: func(command *cobra.Command, args []string) error {
-			found, err := a.describe(command.Context(), args[0], sapName(args[1]))
+			name := tablename.Canonical(args[1])
+			if tablename.IsPlain(name) && strings.Contains(name, "*") {
+				return a.search(command.Context(), args[0], name)
+			}
+			found, err := a.describe(command.Context(), args[0], name)
 			if err != nil {
 				return blameArguments(err)
 			}
@@ -46,20 +52,43 @@ func (a *app) describeCommand() *cobra.Command {
 	}
 }
 
+// searched is the document of describe with a pattern.
+type searched struct {
+	Matches []system.Found `json:"matches"`
+}
+
+func (a *app) search(ctx context.Context, systemName, pattern string) error {
+	source, err := a.env.Systems().Source(systemName)
+	if err != nil {
+		return blameArguments(err)
+	}
+	matches, err := system.Search(ctx, source, pattern)
+	if err != nil {
+		return blameArguments(err)
+	}
+	return result(a, searched{append([]system.Found{}, matches...)}, true, func(out console.Console) {
+		rows := make([][]string, len(matches))
+		for i, match := range matches {
+			rows[i] = []string{match.Name, match.Kind}
+		}
+		out.Table([]string{"NAME", "KIND"}, rows)
+	})
+}
+
 func (a *app) describe(ctx context.Context, systemName, name string) (described, error) {
 	source, err := a.env.Systems().Source(systemName)
 	if err != nil {
 		return described{}, err
 	}
 	schema, err := source.Describe(ctx, name)
-	if !errors.As(err, new(*sap.NotFoundError)) {
+	if !errors.As(err, new(*sap.NotFoundError)) || !tablename.IsPlain(name) {
 		return described{Name: name, Fields: schema.Fields}, err
 	}
-	system, err := a.env.Systems().SAP(systemName)
+	dictionary, err := a.env.Systems().SAP(systemName)
 	if err != nil {
 		return described{}, err
 	}
-	function, err := system.Function(ctx, name, func(p sap.Param) bool { return p.TypeName != "" })
+	function, err := dictionary.Function(ctx, name, func(p sap.Param) bool { return p.TypeName != "" })
 	if missing, found := errors.AsType[*sap.NotFoundError](err); found && missing.Name == name {
 		missing.Kind = "table or function"
 	}

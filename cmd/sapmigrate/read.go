@@ -12,6 +12,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/sap"
 	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/tablename"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -38,7 +39,7 @@ func (a *app) readCommand() *cobra.Command {
 			for i := range fields {
 				fields[i] = sapName(fields[i])
 			}
-			query, err := system.NewQuery(ctx, source, spec.Source{System: args[0], Table: sapName(args[1]), Filters: filters}, fields)
+			query, err := system.NewQuery(ctx, source, spec.Source{System: args[0], Table: tablename.Canonical(args[1]), Filters: filters}, fields)
 			if err != nil {
 				return blameArguments(err)
 			}

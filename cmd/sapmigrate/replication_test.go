@@ -38,9 +38,9 @@ func TestAReplicationSurvivesACrashAndFollowsChanges(t *testing.T) {
 	require.Contains(t, s.succeed("run", "replication.yaml").stdout.String(), "12 read: 12 loaded")
 
 	const fields = "MANDT,MATNR,ERSDA,MATKL,NTGEW"
-	_, err := s.ecc.Delete("MARA", sim.Row{"MATNR": "000000000000100003"})
+	_, err := s.ecc.Delete("MARA", sim.Row{"MATNR": "000000000000100002"})
 	require.NoError(t, err)
-	require.NoError(t, s.ecc.Put("CDHDR", sim.Row{"OBJECTCLAS": "MATERIAL", "OBJECTID": "000000000000100003", "CHANGENR": "99", "UDATE": time.Now().UTC().Format("20060102")}))
+	require.NoError(t, s.ecc.Put("CDHDR", sim.Row{"OBJECTCLAS": "MATERIAL", "OBJECTID": "000000000000100002", "CHANGENR": "99", "UDATE": time.Now().UTC().Format("20060102")}))
 	status := document[spec.Status](s.succeed("run", "replication.yaml", "--json"))
 	require.Equal(t, []int{1, 11, 2}, []int{status.Replication.Deleted, status.Replication.Rows, status.Replication.Version})
 	require.Equal(t, s.succeed("read", "ecc", "MARA", "--fields", fields).stdout.String(), s.succeed("read", "lake", "mara", "--fields", fields).stdout.String())

@@ -18,10 +18,16 @@ const (
 const KeyPattern = `^0*([0-9]+)(?:\.0)?$`
 
 var (
+	word        = regexp.MustCompile(`[\pL\pM\pN_/]+`)
 	wholeNumber = regexp.MustCompile(KeyPattern)
 	// formulaError matches #N/A, #REF! and their like, in English and German, and a column too narrow to show its number.
 	formulaError = regexp.MustCompile(`^#(N/A|NV|[\p{Lu}/0]{3,}[!?]|##+)$`)
 )
+
+// FieldName returns a column's label in capitals, with _ between its words.
+func FieldName(label string) string {
+	return strings.Join(word.FindAllString(strings.ToUpper(label), -1), "_")
+}
 
 // Key gives 4711, 4711.0 and 0000004711 one spelling, and leaves all but whole numbers alone.
 func Key(text string) string {

@@ -7,6 +7,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/sap"
 	"github.com/sapmigrate/sapmigrate/internal/sap/bapi"
+	"github.com/sapmigrate/sapmigrate/internal/sap/content"
 	"github.com/sapmigrate/sapmigrate/internal/sap/reader"
 	"github.com/sapmigrate/sapmigrate/internal/system"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -17,6 +18,7 @@ var ErrNotSAP = errors.New("it is not reached by RFC")
 
 type sapConnection struct {
 	pool     *sap.Pool
+	pace     *sap.Pace
 	settings systemSettings
 }
 
@@ -27,7 +29,7 @@ func connectSAP(e *Environment, s systemSettings) (connection, error) {
 	}
 	pool := sap.NewPool(s.name, connector, s.logon, s.Sessions)
 	e.govern(pool, s)
-	return &sapConnection{pool: pool, settings: s}, nil
+	return &sapConnection{pool: pool, pace: sap.NewPace(s.Sessions, s.SlowRead), settings: s}, nil
 }
 
 // govern holds a worker's pool to the limit that all workers share, and measures its calls.
@@ -44,7 +46,11 @@ func (c *sapConnection) reader() *reader.Reader {
 	return tables
 }
 
-func (c *sapConnection) source() system.Source { return c.reader() }
+func (c *sapConnection) source() system.Source {
+	tables := c.reader()
+	tables.Pace = c.pace
+	return content.New(tables, content.Allowed{Functions: c.settings.Functions, Reports: c.settings.Reports, Prefix: c.settings.prefix})
+}
 
 func (c *sapConnection) target(def spec.Definition) (system.Target, error) {
 	if def.CockpitForm() {

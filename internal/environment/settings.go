@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/caarlos0/env/v11"
 
@@ -34,7 +35,11 @@ type systemSettings struct {
 	Proxy        string `env:"PROXY"`
 	Sessions     int    `env:"SESSIONS" envDefault:"16"`
 	ReadFunction string `env:"READ_FUNCTION"`
-	UploadLimit  int64  `env:"UPLOAD_LIMIT"`
+	// SlowRead is how long a read may take before the system gets fewer at once.
+	SlowRead    time.Duration `env:"SLOW_READ" envDefault:"10s"`
+	Functions   []string      `env:"FUNCTIONS"`
+	Reports     []string      `env:"REPORTS"`
+	UploadLimit int64         `env:"UPLOAD_LIMIT"`
 
 	// name is the system's, and prefix begins each variable's name.
 	name, prefix string
@@ -43,12 +48,16 @@ type systemSettings struct {
 
 func readSystemSettings(name string, variables Variables) (systemSettings, error) {
 	prefix := prefixOf(name)
-	s, err := env.ParseAsWithOptions[systemSettings](env.Options{Environment: variables, Prefix: prefix})
-	if s.name, s.prefix = name, prefix; err != nil || s.Sessions < 1 || s.UploadLimit < 0 {
-		if variables[prefix+"UPLOAD_LIMIT"] != "" && s.UploadLimit <= 0 {
-			return s, fmt.Errorf("%sUPLOAD_LIMIT must be a number of bytes", prefix)
-		}
+	var s systemSettings
+	err := env.ParseWithOptions(&s, env.Options{Environment: variables, Prefix: prefix})
+	// A value that cannot be read is left zero.
+	switch s.name, s.prefix = name, prefix; {
+	case s.Sessions < 1:
 		return s, fmt.Errorf("%sSESSIONS must be a number of at least 1", prefix)
+	case s.SlowRead <= 0:
+		return s, fmt.Errorf("%sSLOW_READ must be a time such as 10s", prefix)
+	case err != nil || s.UploadLimit < 0:
+		return s, fmt.Errorf("%sUPLOAD_LIMIT must be a number of bytes", prefix)
 	}
 	if s.URL == "" {
 		return s, fmt.Errorf("%sURL is not set: set it, with %[1]sUSER and %[1]sPASSWORD, in the worker's environment or in its .env", prefix)

@@ -46,6 +46,25 @@ func Compare(field string, op Op, values ...string) Expr {
 	return Expr{Op: op, Field: field, Values: values}
 }
 
+// Glob selects a field's values by a pattern in which * stands for any text.
+func Glob(field, pattern string) Expr {
+	return Compare(field, Like, strings.NewReplacer("#", "##", "%", "#%", "_", "#_", "*", "%").Replace(pattern), "#")
+}
+
+// Conjuncts returns the conditions that e joins with AND.
+func (e Expr) Conjuncts() []Expr {
+	if e.IsZero() {
+		return nil
+	} else if e.Op != And {
+		return []Expr{e}
+	}
+	var all []Expr
+	for _, operand := range e.Operands {
+		all = append(all, operand.Conjuncts()...)
+	}
+	return all
+}
+
 // AllOf joins conditions with AND.
 func AllOf(operands ...Expr) Expr {
 	var conditions []Expr

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/files/folder"
@@ -26,7 +27,7 @@ func (inFiles) Admit(ctx context.Context, t Table, head Commit, _ Shape, _ bool)
 	}
 	files, err := t.list(ctx, "")
 	for _, file := range files {
-		if file.Name[0] != '_' && file.Name[0] != '.' {
+		if file.Name[0] != '_' && file.Name[0] != '.' && !strings.HasPrefix(file.Name, shelfFolder) {
 			return false, fault.Permanentf("%s holds %s, which no replication has written: name another target_table, or move it away", t.Folder.Location(t.Name), file.Name)
 		}
 	}

@@ -26,24 +26,11 @@ type division struct {
 	sent, kept filter.Expr
 }
 
-func conjuncts(e filter.Expr) []filter.Expr {
-	if e.IsZero() {
-		return nil
-	} else if e.Op != filter.And {
-		return []filter.Expr{e}
-	}
-	var all []filter.Expr
-	for _, operand := range e.Operands {
-		all = append(all, conjuncts(operand)...)
-	}
-	return all
-}
-
 func (t *table) divide(where filter.Expr) (division, error) {
 	d := division{arguments: map[string]string{}}
 	r := renderer{table: t, filled: map[string]bool{}}
 	var conditions []filter.Expr
-	for _, e := range conjuncts(where) {
+	for _, e := range where.Conjuncts() {
 		names := e.Fields()
 		if at := slices.IndexFunc(names, func(name string) bool { return t.column(name).isParameter }); at >= 0 {
 			if _, twice := d.arguments[names[at]]; twice || e.Op != filter.Equal {

@@ -25,7 +25,7 @@ var dictionaryFields = []spec.Field{
 
 // describeInLake puts a table's rows into dd03l, unless a replication of SAP's own DD03L fills that.
 func (r Run) describeInLake(ctx context.Context, described lake.Table, shape lake.Shape, scratch string) error {
-	table, name := described.Lake.Table("DD03L", spec.LayoutCortex), strings.ToUpper(described.Name)
+	table, name := described.Table("DD03L", spec.LayoutCortex), strings.ToUpper(described.Name)
 	if table.Name == described.Name {
 		return nil
 	}

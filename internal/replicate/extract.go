@@ -22,6 +22,13 @@ func (r Run) Extract(ctx context.Context, planned store.Hash) (store.Hash, error
 	if err != nil {
 		return "", err
 	}
+	if attacher, attaches := source.(system.Attacher); attaches && p.Shelve {
+		shelf, err := r.shelf(ctx, p.Replication)
+		if err != nil {
+			return "", err
+		}
+		source = attacher.Shelving(shelf)
+	}
 	if p.Replication.Incremental.Mode == spec.ModeSource {
 		err = r.extractChanges(ctx, &p, source)
 	} else {
@@ -31,6 +38,14 @@ func (r Run) Extract(ctx context.Context, planned store.Hash) (store.Hash, error
 		return "", err
 	}
 	return store.Seal(r.Store, r.Folder(), p)
+}
+
+func (r Run) shelf(ctx context.Context, def spec.Replication) (system.Shelf, error) {
+	target, err := r.Systems.Lake(def.TargetSystem)
+	if err != nil {
+		return nil, err
+	}
+	return target.Table(def.TargetTable, def.Layout).Shelf(ctx)
 }
 
 // partial is a source cut down to some of its partitions.

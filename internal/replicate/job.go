@@ -13,6 +13,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/filter"
 	"github.com/sapmigrate/sapmigrate/internal/lake"
 	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/tablename"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -120,7 +121,7 @@ func (j *job) openSource(ctx context.Context, systems Systems) (err error) {
 
 // describe returns the source's fields, with the types of the dictionary system and the replication's key.
 func (j *job) describe(ctx context.Context, systems Systems) (system.Schema, error) {
-	schema, err := j.source.Describe(ctx, j.SourceTable)
+	schema, err := j.source.Describe(ctx, j.Filters([]string{j.SourceTable})[0])
 	if err != nil {
 		return schema, err
 	}
@@ -150,7 +151,7 @@ func (j *job) borrowTypes(ctx context.Context, systems Systems, schema system.Sc
 	if err != nil {
 		return err
 	}
-	dictionary, err := other.Describe(ctx, j.SourceTable)
+	dictionary, err := other.Describe(ctx, tablename.Short(j.SourceTable))
 	for _, field := range dictionary.Fields {
 		if at := schema.Index(field.Name); at >= 0 {
 			schema.Fields[at] = field
@@ -159,6 +160,14 @@ func (j *job) borrowTypes(ctx context.Context, systems Systems, schema system.Sc
 		}
 	}
 	return err
+}
+
+func (j *job) hasFiles() bool { return tablename.KindOf(j.SourceTable) == tablename.Documents }
+
+// finderOf returns a source as one that finds a table's rows by key, and splits it into key ranges.
+func finderOf(source system.Source, query system.Query) (system.Finder, bool) {
+	finder, finds := source.(system.Finder)
+	return finder, finds && tablename.IsPlain(query.Schema.Table)
 }
 
 // fields returns those that are stored.
@@ -200,6 +209,9 @@ func (j *job) openTarget(ctx context.Context, systems Systems) error {
 	target, err := systems.Lake(j.TargetSystem)
 	if err != nil {
 		return err
+	}
+	if j.hasFiles() && target.Strict {
+		return fault.Permanentf("system %s cannot take the files of documents: that needs a folder or a bucket", j.TargetSystem)
 	}
 	if j.table = target.Table(j.TargetTable, j.Layout); j.table.Name == "" {
 		return fault.Permanentf("%s has no letter that a table's name could begin with: name a target_table", j.TargetTable)

@@ -62,6 +62,8 @@ type plan struct {
 	Refresh *refresh `json:"refresh"`
 	// Complete means that the run reads every row that the table is to have.
 	Complete bool `json:"complete"`
+	// Shelve means that the rows stand for files, which are stored beside the table.
+	Shelve bool `json:"shelve"`
 
 	// Reached is the position after the run, and Held that after one which max_rows has cut short.
 	Reached position `json:"reached"`
@@ -106,6 +108,7 @@ func (j *job) basis() string {
 
 func (j *job) plan(ctx context.Context, now time.Time) (*plan, error) {
 	p := &plan{Replication: j.Replication, Base: j.head.Version, Shape: j.shape, Afresh: j.afresh, Query: j.query, Held: j.last}
+	p.Shelve = j.hasFiles() && !j.DryRun
 	p.Reached = position{Basis: j.basis(), Origin: j.origin, Fields: j.query.Schema.Fields, Filters: j.Filters(j.SourceFilters)}
 	newDay := !slices.Equal(j.last.Filters, p.Reached.Filters)
 	if j.head.Version > 0 && j.last.Origin != j.origin {
@@ -145,7 +148,7 @@ func (j *job) follow(ctx context.Context, p *plan, since []mark, now time.Time) 
 		p.Query.Where = filter.AllOf(p.Query.Where, j.watch.atOrAbove(since))
 	}
 	// Only key ranges stay valid from one run to the next, and they cannot tell what is gone from rows already there.
-	if _, hasRanges := j.source.(system.Finder); !hasRanges || j.MaxRows == 0 || (p.Complete && !j.afresh) {
+	if _, hasRanges := finderOf(j.source, j.query); !hasRanges || j.MaxRows == 0 || (p.Complete && !j.afresh) {
 		return nil
 	}
 	whole := backlog{Where: p.Query.Where}

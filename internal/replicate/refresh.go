@@ -123,7 +123,7 @@ func (j *job) named(names []string) []spec.Field {
 
 // tableKey returns the fields that TABKEY is made of: the dictionary's key, whatever key_fields says.
 func (j *job) tableKey(ctx context.Context) ([]spec.Field, error) {
-	schema, err := j.source.Describe(ctx, j.SourceTable)
+	schema, err := j.source.Describe(ctx, j.query.Schema.Table)
 	if err != nil {
 		return nil, err
 	}
@@ -170,7 +170,7 @@ type refreshing struct {
 const tuplesPerPartition = 500
 
 func (r refreshing) Partitions(ctx context.Context, query system.Query, parallel int) (partitions []system.Partition, err error) {
-	if _, finds := r.Source.(system.Finder); !finds && len(r.Tuples) > 0 {
+	if _, finds := finderOf(r.Source, query); !finds && len(r.Tuples) > 0 {
 		return r.Source.Partitions(ctx, r.narrowed(query), parallel)
 	}
 	for first := 0; first < len(r.Tuples) && err == nil; first += tuplesPerPartition {
@@ -184,7 +184,7 @@ func (r refreshing) Partitions(ctx context.Context, query system.Query, parallel
 // narrowed puts the refresh's fields first and, if their values are few, has the source leave out most other rows.
 func (r refreshing) narrowed(query system.Query) system.Query {
 	query.Fields = slices.Concat(r.Fields, slices.DeleteFunc(slices.Clone(query.Fields), func(name string) bool { return slices.Contains(r.Fields, name) }))
-	if _, finds := r.Source.(system.Finder); !finds && len(r.Tuples) <= tuplesPerPartition {
+	if _, finds := finderOf(r.Source, query); !finds && len(r.Tuples) <= tuplesPerPartition {
 		values := make([]string, len(r.Tuples))
 		for i, tuple := range r.Tuples {
 			values[i] = tuple[0]
@@ -206,7 +206,7 @@ func (r refreshing) Read(ctx context.Context, query system.Query, partition syst
 		}
 		return visit(kept)
 	}
-	finder, finds := r.Source.(system.Finder)
+	finder, finds := finderOf(r.Source, query)
 	if !finds {
 		return r.Source.Read(ctx, narrowed, partition, keep)
 	}

@@ -3,11 +3,20 @@ package sim
 import (
 	"maps"
 	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim/content"
+	"github.com/sapmigrate/sapmigrate/internal/sim/rfc"
 )
 
 // ReuseNumbers makes a rollback give its document numbers to whoever draws next,
 // as an unbuffered number range does. Without it, a rollback leaves a gap.
 func (s *Server) ReuseNumbers() { s.system.ReuseNumbers() }
+
+// Report is an ABAP report for DefineReport.
+type Report = content.Report
+
+// DefineReport adds a report that jobs can run.
+func (s *Server) DefineReport(name string, report Report) { s.jobs.Define(name, report) }
 
 // ExpireDeltaTokens makes ODP forget the tokens that it has given out.
 func (s *Server) ExpireDeltaTokens() { s.queue.Expire() }
@@ -23,4 +32,11 @@ func (s *Server) EndSessions() {
 			s.sessions.release(session, false)
 		}
 	}
+}
+
+// RemoveParameter gives a function the interface of a release that lacks one of its parameters.
+func (s *Server) RemoveParameter(function, parameter string) error {
+	changed := *s.system.Lookup(function)
+	changed.Params = slices.DeleteFunc(slices.Clone(changed.Params), func(p rfc.Param) bool { return p.Name == parameter })
+	return s.system.Install(&changed)
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/sim/bapi"
 	"github.com/sapmigrate/sapmigrate/internal/sim/basis"
+	"github.com/sapmigrate/sapmigrate/internal/sim/content"
 	"github.com/sapmigrate/sapmigrate/internal/sim/dataset"
 	"github.com/sapmigrate/sapmigrate/internal/sim/db"
 	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
@@ -100,6 +101,7 @@ type Server struct {
 	sessions      *sessions
 	workProcesses chan struct{}
 	queue         odata.Queue
+	jobs          *content.Jobs
 
 	mu           sync.Mutex
 	calls        map[string]int
@@ -129,7 +131,10 @@ func New(options Options) (*Server, error) {
 	return s, nil
 }
 
-func (s *Server) setUp() error {
+func (s *Server) setUp() (err error) {
+	if s.jobs, err = content.Install(s.system); err != nil {
+		return err
+	}
 	functions := append(basis.Functions(basis.Generation(s.options.Reader)), bapi.Functions()...)
 	for _, table := range s.system.Dictionary.Tables() {
 		functions = append(functions, loaders(table.Name)...)

@@ -14,6 +14,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/duck"
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/tablename"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -47,13 +48,13 @@ func (m *Model) query(p int) string {
 		}
 	}
 	if part.table != noTable {
-		offer(m.Tables[part.table].Table, rawTable(part.table))
+		offer(tablename.Short(m.Tables[part.table].Table), rawTable(part.table))
 	}
 	for _, alias := range slices.Sorted(maps.Keys(m.aliases)) {
 		offer(alias, rawTable(m.aliases[alias]))
 	}
 	for i, table := range m.Tables {
-		offer(table.Table, rawTable(i))
+		offer(tablename.Short(table.Table), rawTable(i))
 	}
 	for earlier, part := range m.parts[:p] {
 		if !part.sharesRootRow() {

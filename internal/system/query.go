@@ -13,7 +13,9 @@ import (
 
 // NewQuery describes a table and checks field names and filters against it. No fields means all.
 func NewQuery(ctx context.Context, catalog Catalog, table spec.Source, fields []string) (Query, error) {
-	schema, err := catalog.Describe(ctx, table.Table)
+	// A run has fixed its dates already. A command has not.
+	dated := macro.ExpandAll(append([]string{table.Table}, table.Filters...), time.Now())
+	schema, err := catalog.Describe(ctx, dated[0])
 	if err != nil {
 		return Query{}, err
 	}
@@ -25,8 +27,7 @@ func NewQuery(ctx context.Context, catalog Catalog, table spec.Source, fields []
 			return Query{}, fault.Permanentf("system %s, table %s: there is no field %s; `sapmigrate describe %[1]s %[2]s` lists them", table.System, table.Table, name)
 		}
 	}
-	// A run has fixed its dates already. A command has not.
-	where, err := filter.Compile(macro.ExpandAll(table.Filters, time.Now()), schema.Fields)
+	where, err := filter.Compile(dated[1:], schema.Fields)
 	if err != nil {
 		return Query{}, fault.Permanentf("system %s, table %s: %w", table.System, table.Table, err)
 	}
@@ -54,6 +55,25 @@ func Probe(ctx context.Context, source Source, query Query) (bool, error) {
 		return true, nil
 	}
 	return false, err
+}
+
+// Search finds a source's names by a pattern.
+func Search(ctx context.Context, source Source, pattern string) (found []Found, err error) {
+	if searcher, searches := source.(Searcher); searches {
+		return searcher.Search(ctx, pattern)
+	}
+	lister, lists := source.(Lister)
+	if !lists {
+		return nil, fault.Permanentf("this kind of system cannot be searched")
+	}
+	tables, err := lister.Tables(ctx)
+	matches := filter.Matcher(filter.Glob("NAME", pattern), []spec.Field{{Name: "NAME", Type: spec.Strg}})
+	for _, table := range tables {
+		if matches([]string{table}) {
+			found = append(found, Found{Name: table, Kind: "table"})
+		}
+	}
+	return found, err
 }
 
 // Collect returns all rows of a query.

@@ -98,6 +98,42 @@ type Lister interface {
 	Tables(ctx context.Context) ([]string, error)
 }
 
+// Found is a table, a view or a function.
+type Found struct {
+	Name string `json:"name"`
+	Kind string `json:"kind"`
+}
+
+// Searcher is a source that finds names by a pattern in capitals, in which * stands for any text.
+type Searcher interface {
+	Search(ctx context.Context, pattern string) ([]Found, error)
+}
+
+// Attacher is a source some of whose rows stand for files.
+type Attacher interface {
+	// Shelving returns the source such that reading a row puts its file on the shelf.
+	Shelving(shelf Shelf) Source
+}
+
+// Shelf keeps files by path.
+type Shelf interface {
+	Size(path string) (size int64, there bool)
+	Put(ctx context.Context, path string, content []byte) error
+}
+
+type runKey struct{}
+
+// InRun tells sources which run a step belongs to, so that a report is run once for all of its steps.
+func InRun(ctx context.Context, runID string) context.Context {
+	return context.WithValue(ctx, runKey{}, runID)
+}
+
+// RunOf is empty outside a run.
+func RunOf(ctx context.Context) string {
+	id, _ := ctx.Value(runKey{}).(string)
+	return id
+}
+
 // Directory finds systems by the names that definitions use. What it returns
 // may cache the dictionary, so a step asks anew for what it wants to see afresh.
 type Directory interface {

@@ -4,21 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/sapmigrate/sapmigrate/internal/cell"
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/system"
 )
 
 // headerWithin is how many rows that are not blank are searched for the header.
 const headerWithin = 50
-
-var word = regexp.MustCompile(`[\pL\pM\pN_/]+`)
 
 // header is the row that names the columns. A column without a name has a blank in names.
 type header struct {
@@ -48,7 +46,7 @@ func findHeader(records iter.Seq2[record, error]) (header, error) {
 	}
 	h.cells = h.cells[:h.width()]
 	for _, label := range h.cells {
-		h.names = append(h.names, strings.Join(word.FindAllString(strings.ToUpper(label), -1), "_"))
+		h.names = append(h.names, cell.FieldName(label))
 	}
 	return h, nil
 }

@@ -98,12 +98,12 @@ func TestADamagedFileIsRefusedWithItsPlace(t *testing.T) {
 		"A;B\n1;x\n2;\"abc\n":          "line 3 opens a quote that is not closed",
 		"A,B\n1,x\n2,x\n3,x\n4,1,50\n": "line 5: column C has a value",
 		"A,B,C\n1,2,3\n4,5":            "line 3: the file ends in the middle",
-		"A;B;C\n1;a, b\n2;c, d;3\n3;e, f\nSum, 3\n": "begin it with a line such as sep=;",
-		"A,B\n1,K\xf6ln\n":                          "line 2 has bytes that are not valid text",
-		"A;B;C\n1;\";x\n2;\";y\n":                   "lines 2 and 3 each have a lone quote",
+		"A;B\n1,2\n3,4\n":              "begin it with a line such as sep=;",
+		"A,B\n1,K\xf6ln\n":             "line 2 has bytes that are not valid text",
+		"A;B;C\n1;\";x\n2;\";y\n":      "lines 2 and 3 each have a lone quote",
 	} {
 		_, err := read("T.csv", content)
-		require.ErrorContains(t, err, message)
+		require.ErrorContains(t, err, message, content)
 		assert.True(t, fault.IsPermanent(err), message)
 	}
 }

@@ -19,7 +19,8 @@ var (
 	headlines = []string{"RW 609", "BAPI 001", "MEPO 000", "MEPO 002", "V4 219", "V4 248"}
 )
 
-func mayHoldMessages(param sap.Param) bool {
+// MayHoldMessages reports whether a parameter is, or may be, a RETURN.
+func MayHoldMessages(param sap.Param) bool {
 	return param.IsOutput() && param.Shape != sap.Scalar &&
 		(strings.Contains(param.Name, "RETURN") || strings.HasPrefix(param.TypeName, "BAPIRET"))
 }
@@ -32,14 +33,24 @@ type messageReader struct {
 	origins map[string]string
 }
 
-func newMessageReader(function *sap.Function, moreLocks []string, layout *system.Layout) (messageReader, error) {
-	r := messageReader{locks: slices.Concat(lockMessages, moreLocks), origins: map[string]string{}}
+func messageParams(function *sap.Function) (params []*sap.Param) {
 	for i := range function.Params {
 		param := &function.Params[i]
-		if _, typed := param.Field("TYPE"); typed && mayHoldMessages(*param) {
-			r.params = append(r.params, param)
+		if _, typed := param.Field("TYPE"); typed && MayHoldMessages(*param) {
+			params = append(params, param)
 		}
 	}
+	return params
+}
+
+// Failures returns the messages of type E, A or X in a function's answer.
+func Failures(function *sap.Function, out sap.Params) ([]spec.Message, error) {
+	answer, err := messageReader{params: messageParams(function)}.read(out, nil)
+	return answer.Refusals, err
+}
+
+func newMessageReader(function *sap.Function, moreLocks []string, layout *system.Layout) (messageReader, error) {
+	r := messageReader{params: messageParams(function), locks: slices.Concat(lockMessages, moreLocks), origins: map[string]string{}}
 	for _, part := range layout.Parts {
 		for _, column := range part.Columns {
 			r.origins[column.Input] = column.Origin

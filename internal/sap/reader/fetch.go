@@ -3,6 +3,8 @@ package reader
 import (
 	"context"
 	"errors"
+	"fmt"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -71,7 +73,15 @@ func (t *table) call(ctx context.Context, r request, delimiter rune) (sap.Params
 			in.Tables["ET_DATA"] = nil
 		}
 	}
-	out, err := t.system.Call(ctx, t.function.Function, in)
+	var out sap.Params
+	err = t.pace.Do(ctx, func() (kind string, err error) {
+		out, err = t.system.Call(ctx, t.function.Function, in)
+		rows := 0
+		for _, table := range out.Tables {
+			rows += len(table)
+		}
+		return fmt.Sprint(t.name, system.Names(r.fields), r.where.Fields(), r.sorted, bits.Len(uint(rows))), err
+	})
 	if err != nil {
 		return sap.Params{}, t.explain(err, r.where)
 	}
@@ -125,6 +135,8 @@ func (t *table) explain(err error, where filter.Expr) error {
 	switch {
 	case sap.Raised(err, "NOT_AUTHORIZED"):
 		return t.errorf("%w", ErrNotAuthorized)
+	case sap.Raised(err, "TABLE_NOT_AVAILABLE"):
+		return t.errorf("%s does not know it; if it is a CDS view, cds:%s reads its SQL view", t.function.Name, t.name)
 	case sap.Raised(err, "TABLE_WITHOUT_DATA"):
 		return t.errorf("it is a structure and holds no rows, or a field cannot be read (TABLE_WITHOUT_DATA)")
 	case sap.Raised(err, "OPTION_NOT_VALID") && suspect(where) != "":

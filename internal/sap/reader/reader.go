@@ -32,6 +32,8 @@ type Reader struct {
 	PageSize int
 	// FunctionName names the function that reads. Empty means RFC_READ_TABLE.
 	FunctionName string
+	// Pace, if set, holds reads back while the system is slow.
+	Pace *sap.Pace
 }
 
 // ErrNotAuthorized is SAP's refusal to show a table.
@@ -43,6 +45,7 @@ func New(s *sap.System) *Reader { return &Reader{System: s, PageSize: DefaultPag
 // table is a table as one query sees it.
 type table struct {
 	system   *sap.System
+	pace     *sap.Pace
 	function readFunction
 	name     string
 	// all is the table's fields, and fields those that are asked for.
@@ -64,7 +67,7 @@ func (r *Reader) open(ctx context.Context, query system.Query) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &table{system: r.System, function: function, name: schema.Table, all: schema.Fields}
+	t := &table{system: r.System, pace: r.Pace, function: function, name: schema.Table, all: schema.Fields}
 	for _, name := range query.Fields {
 		field, found := schema.Field(name)
 		if !found {

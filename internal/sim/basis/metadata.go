@@ -51,7 +51,7 @@ func fieldInfo(call *rfc.Call) error {
 	if layout == nil || (only != "" && !layout.Has(only)) {
 		return notFound
 	}
-	if layout.Class != ddic.Table && layout.Class != ddic.Flat && !call.Flag("ALL_TYPES") {
+	if layout.Class != ddic.Table && layout.Class != ddic.Flat && layout.Class != ddic.View && !call.Flag("ALL_TYPES") {
 		return notFound
 	}
 	call.SetValue("DDOBJTYPE", string(layout.Class))
@@ -70,6 +70,9 @@ func fieldInfo(call *rfc.Call) error {
 			})
 		}
 		offset += field.Bytes()
+	}
+	if layout.Class == ddic.Entity && only == "" {
+		call.Append("DFIES_TAB").With(ddic.Row{"TABNAME": layout.Name, "FIELDNAME": "_TEXT", "DATATYPE": "NODE"})
 	}
 	return nil
 }

@@ -80,9 +80,9 @@ type tableRead struct {
 func (r *tableRead) run() error {
 	r.table = r.Dictionary.Type(r.Value("QUERY_TABLE"))
 	switch {
-	case r.table == nil || r.table.Class == ddic.DataElement || r.table.Class == ddic.TableType:
+	case r.table == nil || r.table.Class == ddic.DataElement || r.table.Class == ddic.TableType || (r.table.Class == ddic.Entity && r.generation != Current):
 		return &rfc.Exception{Name: "TABLE_NOT_AVAILABLE"}
-	case r.table.Class != ddic.Table:
+	case r.table.Class == ddic.Flat:
 		return &rfc.Exception{Name: "TABLE_WITHOUT_DATA"}
 	case r.Denies(r.table.Name):
 		return &rfc.Exception{Name: "NOT_AUTHORIZED"}
@@ -173,7 +173,16 @@ func (r *tableRead) selectRows() ([][]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := r.DB.Select(r.table.Name, where)
+	database := r.DB
+	if compute := r.Computed[r.table.Name]; compute != nil {
+		database = db.New([]*ddic.Structure{r.table}, r.DB.Collation)
+		for _, row := range compute() {
+			if err := database.Apply(db.Changes(db.Modify, database.NewRow(r.table.Name).With(row))); err != nil {
+				return nil, err
+			}
+		}
+	}
+	rows := database.Select(r.table.Name, where)
 	end := len(rows)
 	if skip = min(max(skip, 0), end); count > 0 {
 		end = min(end, skip+count)

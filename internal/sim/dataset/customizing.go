@@ -121,6 +121,8 @@ func Customize(database *db.Database, release ddic.Release) error {
 		w.add("TCURX", ddic.Row{"CURRKEY": currency, "CURRDEC": strconv.Itoa(decimals)})
 		w.add("TCURC", ddic.Row{"WAERS": currency, "ISOCD": currency[:3]})
 	}
+	w.add("TSTC", ddic.Row{"TCODE": "ZSTOCK", "PGMNA": "ZSAFETY_STOCK", "DYPNO": "1000"})
+	w.add("TSTC", ddic.Row{"TCODE": "VA01", "PGMNA": "SAPMV45A", "DYPNO": "0101"})
 	for _, c := range companies {
 		w.addCompany(c)
 	}

@@ -35,7 +35,7 @@ func Generate(database *db.Database, release ddic.Release, count int, seed uint6
 	for _, add := range []func(index int){
 		g.addRate, g.addMaterial, g.addCustomer, g.addSupplier, g.addBank, g.addSalesOrder, g.addPurchaseOrder, g.addJournalEntry,
 		// A new kind goes last, so that a seed keeps giving the same rows of the others.
-		g.addCustomerViews,
+		g.addCustomerViews, g.addOrderText, g.addDrawing,
 	} {
 		for index := range count {
 			add(index)

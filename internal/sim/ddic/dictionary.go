@@ -13,7 +13,10 @@ type Class string
 
 // The classes of types.
 const (
-	Table       Class = "TRANSP"
+	Table Class = "TRANSP"
+	View  Class = "VIEW"
+	// Entity is a CDS view under its own name.
+	Entity      Class = "STOB"
 	Flat        Class = "INTTAB"
 	TableType   Class = "TTYP"
 	DataElement Class = "DTEL"
@@ -94,10 +97,13 @@ func (d *Dictionary) Type(name string) *Structure {
 }
 
 // Tables returns the database tables in no particular order.
-func (d *Dictionary) Tables() []*Structure {
+func (d *Dictionary) Tables() []*Structure { return d.OfClass(Table) }
+
+// OfClass returns the types of one class in no particular order.
+func (d *Dictionary) OfClass(class Class) []*Structure {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	return slices.DeleteFunc(slices.Collect(maps.Values(d.types)), func(s *Structure) bool { return s.Class != Table })
+	return slices.DeleteFunc(slices.Collect(maps.Values(d.types)), func(s *Structure) bool { return s.Class != class })
 }
 
 // Define adds a type, or replaces the one of that name.

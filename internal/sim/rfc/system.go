@@ -3,6 +3,7 @@ package rfc
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -21,6 +22,8 @@ type System struct {
 	DB         *db.Database
 	// Denied names the tables and functions for which the user has no authorization.
 	Denied []string
+	// Computed gives the rows of views, and of tables that the system keeps elsewhere. It is fixed before the first call.
+	Computed map[string]func() []ddic.Row
 
 	// running ends when the system stops, and with it all updates that still wait.
 	running context.Context
@@ -44,7 +47,7 @@ func NewSystem(id string, release ddic.Release, collation db.Collation) (*System
 	}
 	s := &System{
 		ID: id, Release: release, Dictionary: dictionary, DB: db.New(dictionary.Tables(), collation),
-		functions: map[string]*Function{}, locks: map[Object]*owner{}, numbers: map[string]int64{},
+		Computed: map[string]func() []ddic.Row{}, functions: map[string]*Function{}, locks: map[Object]*owner{}, numbers: map[string]int64{},
 	}
 	s.running, s.stop = context.WithCancel(context.Background())
 	return s, nil
@@ -61,6 +64,13 @@ func (s *System) Denies(name string) bool { return slices.Contains(s.Denied, nam
 
 // LogicalName names the system and client in messages and documents.
 func (s *System) LogicalName() string { return s.ID + "CLNT" + db.Client }
+
+// FunctionNames lists the installed functions in order.
+func (s *System) FunctionNames() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Sorted(maps.Keys(s.functions))
+}
 
 // Install makes functions callable, in place of any of the same name.
 func (s *System) Install(functions ...*Function) error {
