@@ -24,8 +24,10 @@ type Replication struct {
 	SourceFilters []string `json:"source_filters,omitempty" yaml:"source_filters"`
 	KeyFields     []string `json:"key_fields,omitempty" yaml:"key_fields"`
 	// DictionarySystem has a table of the same name, whose types and key stand in for those that files lack.
-	DictionarySystem string      `json:"dictionary_system,omitempty" yaml:"dictionary_system"`
-	Incremental      Incremental `json:"incremental,omitzero" yaml:"incremental"`
+	DictionarySystem string `json:"dictionary_system,omitempty" yaml:"dictionary_system"`
+	// Spreadsheet applies to the cells that get their types so.
+	Spreadsheet Spreadsheet `json:"spreadsheet,omitzero" yaml:"spreadsheet"`
+	Incremental Incremental `json:"incremental,omitzero" yaml:"incremental"`
 	// Archived says what becomes of a row that SLT reports as archived: Keep or Remove.
 	Archived string `json:"archived,omitempty" yaml:"archived"`
 
@@ -226,6 +228,7 @@ func (r *Replication) check() []Problem {
 	c.dates("source_filters", r.SourceFilters)
 	c.optional("today", r.Today, dayName)
 	c.optional("dictionary_system", r.DictionarySystem, labelName)
+	c.spreadsheet(r.Spreadsheet)
 	c.each("key_fields", r.KeyFields, sapName)
 	c.each("drop_columns", r.DropColumns, sapName)
 	c.required("target_system", r.TargetSystem, labelName)

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -92,9 +91,11 @@ type logPosition struct {
 	Deltas map[string]string `json:"deltas"`
 	// Pruned means that a file has gone since it was applied.
 	Pruned bool `json:"pruned,omitempty"`
-	// Retired holds the files of an earlier initial load and its deltas, and Floor the time when the present one began.
-	Retired map[string]bool `json:"retired,omitempty"`
+	// Floor is when the initial load began, if it has replaced another. Where its rows have no time, Retired holds the other's deltas.
 	Floor   string          `json:"floor,omitempty"`
+	Retired map[string]bool `json:"retired,omitempty"`
+	// Numbered says whether the deltas have sequence numbers, once there has been one.
+	Numbered *bool `json:"numbered,omitempty"`
 }
 
 // initialFile has a digest, since a copy of the folder must not pass for a new initial load.
@@ -115,14 +116,14 @@ func (s *Source) identify(ctx context.Context, file folder.File, known initialFi
 	return initialFile{Version: file.Version, Digest: hex.EncodeToString(digest.Sum(nil))}, err
 }
 
-// advance returns the position after all files that are there, and whether the initial load has been done again.
-func (s *Source) advance(ctx context.Context, log *changeLog, last logPosition) (next logPosition, redone bool, err error) {
+var errBeside = fault.Permanentf("initial/ has new files and a new _SUCCESS beside the files that are applied: " +
+	"if they are a new load, remove those of the old one; if they complete it, run with reset")
+
+// advance returns the position after the initial load's files, and whether that load has been done again.
+func (s *Source) advance(ctx context.Context, log *changeLog, last logPosition, everything bool) (next logPosition, redone bool, err error) {
 	next = logPosition{Initial: map[string]initialFile{}, Success: log.success.Version, Deltas: map[string]string{}, Retired: map[string]bool{}, Floor: last.Floor}
 	fresh, kept := 0, 0
 	for _, file := range log.initial {
-		if last.Retired[file.Name] {
-			continue
-		}
 		if next.Initial[file.Name], err = s.identify(ctx, file, last.Initial[file.Name]); err != nil {
 			return next, false, err
 		} else if next.Initial[file.Name].Digest == last.Initial[file.Name].Digest {
@@ -131,26 +132,17 @@ func (s *Source) advance(ctx context.Context, log *changeLog, last logPosition) 
 			fresh++
 		}
 	}
-	redone = last.Success != "" && fresh > 0 && (kept < len(last.Initial) || next.Success != last.Success)
-	for name, file := range next.Initial {
-		if redone && next.Success != last.Success && file == last.Initial[name] {
-			next.Retired[name] = true
-		}
-	}
-	for _, file := range slices.Concat(log.initial, log.deltas) {
-		if last.Retired[file.Name] || (redone && last.Deltas[file.Name] == file.Version) {
-			next.Retired[file.Name] = true
-		}
-	}
-	maps.DeleteFunc(next.Initial, func(name string, _ initialFile) bool { return next.Retired[name] })
-	for _, file := range log.deltas {
-		if !next.Retired[file.Name] {
-			next.Deltas[file.Name] = file.Version
-		}
+	redone = last.Success != "" && fresh > 0 && kept < len(last.Initial)
+	if !redone && !everything && fresh > 0 && kept > 0 && next.Success != last.Success {
+		return next, false, errBeside
 	}
 	next.Pruned = last.Pruned || kept < len(last.Initial)
+	present := map[string]bool{}
+	for _, file := range log.deltas {
+		present[file.Name] = true
+	}
 	for name := range last.Deltas {
-		next.Pruned = next.Pruned || next.Deltas[name] == ""
+		next.Pruned = next.Pruned || !present[name]
 	}
 	next.Pruned = next.Pruned && !redone
 	return next, redone, nil
@@ -177,7 +169,7 @@ func (s *Source) changes(ctx context.Context, query system.Query, since system.S
 			return delta, fault.Permanent(err)
 		}
 	}
-	next, redone, err := s.advance(ctx, log, last)
+	next, redone, err := s.advance(ctx, log, last, since.Everything)
 	if err != nil {
 		return delta, err
 	}
@@ -187,19 +179,25 @@ func (s *Source) changes(ctx context.Context, query system.Query, since system.S
 	}
 	r, err := s.newLogReader(ctx, log, query, visit)
 	for _, file := range log.initial {
-		if err == nil && !next.Retired[file.Name] && (delta.Complete || next.Initial[file.Name].Digest != last.Initial[file.Name].Digest) {
+		if err == nil && (delta.Complete || next.Initial[file.Name].Digest != last.Initial[file.Name].Digest) {
 			err = r.read(ctx, file, initialLoad)
 		}
 	}
 	if redone {
 		next.Floor = r.earliest
 	}
-	r.floor = next.Floor
+	if r.floor = next.Floor; !delta.Complete {
+		r.numbered = last.Numbered
+	}
 	for _, file := range log.deltas {
-		if err == nil && !next.Retired[file.Name] && (delta.Complete || file.Version != last.Deltas[file.Name]) {
+		applied := file.Version == last.Deltas[file.Name]
+		if last.Retired[file.Name] || (redone && applied && next.Floor == "") {
+			next.Retired[file.Name] = true
+		} else if next.Deltas[file.Name] = file.Version; err == nil && (delta.Complete || !applied) {
 			err = r.read(ctx, file, laterChange)
 		}
 	}
+	next.Numbered = r.numbered
 	if err != nil {
 		return delta, err
 	}

@@ -3,6 +3,7 @@ package files
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -44,6 +45,8 @@ type logReader struct {
 	selects      func([]string) bool
 	// earliest is the first time in the initial load. Deltas before floor belong to the load before.
 	earliest, floor string
+	// numbered says whether the deltas so far have sequence numbers.
+	numbered *bool
 }
 
 func (s *Source) newLogReader(ctx context.Context, log *changeLog, query system.Query, visit func([]system.Change) error) (r *logReader, err error) {
@@ -124,6 +127,11 @@ func (r *logReader) change(values system.Row, in phase) (change system.Change, c
 	} else if valid && in == initialLoad {
 		r.earliest = min(cmp.Or(r.earliest, stamp), stamp)
 	}
+	if current = in == initialLoad || stamp >= r.floor; current && in == laterChange {
+		if r.numbered = cmp.Or(r.numbered, new(sequence != "")); *r.numbered != (sequence != "") {
+			return change, false, errors.New("some deltas have a __sequence_number and some have none, so their order is unknown: have SLT load the table again")
+		}
+	}
 	for i, field := range r.fields {
 		row[i] = respelt(field, row[i])
 	}
@@ -132,7 +140,7 @@ func (r *logReader) change(values system.Row, in phase) (change system.Change, c
 		change.Operation = system.Remove
 	}
 	change.Row, change.Order = row[:len(r.query.Fields)], string(in)+abap.PadZeros(sequence, sequenceDigits)+stamp
-	return change, in == initialLoad || stamp >= r.floor, nil
+	return change, current, nil
 }
 
 var (

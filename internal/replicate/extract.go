@@ -29,6 +29,9 @@ func (r Run) Extract(ctx context.Context, planned store.Hash) (store.Hash, error
 		}
 		source = attacher.Shelving(shelf)
 	}
+	if p.Cells {
+		source = typedCells{source, p.Replication.Spreadsheet}
+	}
 	if p.Replication.Incremental.Mode == spec.ModeSource {
 		err = r.extractChanges(ctx, &p, source)
 	} else {
@@ -67,7 +70,9 @@ func (r Run) extractRows(ctx context.Context, p *plan, source system.Source) (er
 	if p.Partitions != nil {
 		source = partial{source, p.Partitions}
 	} else if p.Refresh != nil {
-		source = refreshing{source, p.Refresh}
+		if !p.Whole {
+			source = refreshing{source, p.Refresh}
+		}
 		if p.Scope, err = r.keep(p.Refresh.Fields, p.Refresh.Tuples); err != nil {
 			return err
 		}

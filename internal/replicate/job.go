@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/abap"
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/filter"
 	"github.com/sapmigrate/sapmigrate/internal/lake"
@@ -31,6 +32,8 @@ type job struct {
 	origin string
 	// query has the fields that are stored, and its schema marks the key.
 	query system.Query
+	// cells means that the source is a spreadsheet with borrowed types.
+	cells bool
 	// watch is set in the modes that follow growing values.
 	watch *watch
 
@@ -90,7 +93,8 @@ func (j *job) openSource(ctx context.Context, systems Systems) (err error) {
 		return err
 	}
 	j.origin = strings.TrimSpace(identity.SystemID+" "+identity.Client) + " " + j.SourceTable
-	if logs, has := j.source.(system.ChangeLogs); has {
+	logs, inFiles := j.source.(system.ChangeLogs)
+	if inFiles {
 		isLog, err := logs.IsChangeLog(ctx, j.SourceTable)
 		if mode := j.Incremental.Mode; err == nil && isLog && mode != "" && mode != spec.ModeSource {
 			err = j.errorf("it is a log of changes, which needs no mode %s: remove incremental", mode)
@@ -105,9 +109,13 @@ func (j *job) openSource(ctx context.Context, systems Systems) (err error) {
 	if err != nil {
 		return err
 	}
-	j.query = system.Query{Schema: schema, PageSize: j.PageSize}
+	_, isFeed := j.source.(system.Feed)
+	if j.query = (system.Query{Schema: schema, PageSize: j.PageSize}); j.cells {
+		j.source = typedCells{j.source, j.Spreadsheet}
+	}
 	for _, field := range schema.Fields {
-		if !slices.Contains(j.DropColumns, field.Name) && !strings.HasPrefix(field.Name, "ODQ_") {
+		ofTheQueue := isFeed && !inFiles && strings.HasPrefix(field.Name, "ODQ_")
+		if !slices.Contains(j.DropColumns, field.Name) && !ofTheQueue {
 			j.query.Fields = append(j.query.Fields, field.Name)
 		} else if field.Key {
 			return j.errorf("%s is in the key, and cannot be dropped", field.Name)
@@ -154,6 +162,12 @@ func (j *job) borrowTypes(ctx context.Context, systems Systems, schema system.Sc
 	dictionary, err := other.Describe(ctx, tablename.Short(j.SourceTable))
 	for _, field := range dictionary.Fields {
 		if at := schema.Index(field.Name); at >= 0 {
+			own, isLog := schema.Fields[at], j.Incremental.Mode == spec.ModeSource
+			j.cells = j.cells || (own.Type == spec.Cell && !isLog)
+			// A service gives real amounts, which a CURR column would pass off as stored ones.
+			if _, inFiles := j.source.(system.ChangeLogs); !inFiles && abap.IsNumber(own.Type) {
+				field.Type, field.Length, field.Decimals = own.Type, own.Length, own.Decimals
+			}
 			schema.Fields[at] = field
 		} else if field.Key && len(j.KeyFields) == 0 {
 			return j.errorf("it lacks %s, which is in the key of system %s: name key_fields", field.Name, j.DictionarySystem)

@@ -168,14 +168,23 @@ func TestASchemaChangesOnlyWhereItMay(t *testing.T) {
 
 func TestWhatCannotBeParsedIsAnErrorANullOrText(t *testing.T) {
 	s := newSite(t)
-	s.write("ZITEMS.csv", "MANDT,ID,POS,NET,ERDAT,AEZET", "100,A,01,1.005,20240231,256000", "100,B,01,12.50-,2024-02-29,13:50:33", "100,C,01,1e3,,")
+	s.write("ZITEMS.csv", "MANDT,ID,POS,NET,ERDAT,AEZET", "100,A,01,1.0055,20240231,256000", "100,B,01,12.50-,2024-02-29,13:50:33", "100,C,01,1e3,,")
 	from := []string{"source_system: slt", "dictionary_system: ecc"}
-	s.refused(s.define(from...), "row 100/A/01: field NET is DEC 23,2, and has the value '1.005'")
+	s.refused(s.define(from...), "row 100/A/01: field NET is DEC 23,2, and has the value '1.0055'")
 	assert.Equal(t, 4, s.run(s.define(append(from, "unparseable: set_null")...), "3L").Nulled)
 	assert.Equal(t, []string{"NULL|NULL|NULL", "-12.50|2024-02-29|13:50:33", "NULL|NULL|00:00:00"}, s.query("SELECT NET, ERDAT, AEZET FROM @ZITEMS/current ORDER BY ID"))
 	s.run(s.define(append(from, "unparseable: text")...), "3L")
-	assert.Equal(t, "1.005|20240231|256000", s.read("lake", "ZITEMS", "NET", "ERDAT", "AEZET")[0])
+	assert.Equal(t, "1.0055|20240231|256000", s.read("lake", "ZITEMS", "NET", "ERDAT", "AEZET")[0])
 	s.refused(s.define(append(from, "unparseable: set_null", "key_fields: ERDAT", "reset: true")...), "field ERDAT is DATS 8, and has the value '20240231'")
+}
+
+func TestCellsAreReadByTheirBorrowedTypes(t *testing.T) {
+	s := newSite(t)
+	s.write("ZITEMS.csv", "MANDT;ID;POS;NET;ERDAT;ODQ_NOTE", "100;A;1.0;1.230;27.05.2016;007", "100;B;1;1.234,50;31.12.2016;", "100;C;1;1;31.12.2015;")
+	from := []string{"source_system: slt", "dictionary_system: ecc", "source_filters: ERDAT >= '20160101'"}
+	s.refused(s.define(from...), `column NET: "1.230" is 1.230 with a decimal point and 1230 with a decimal comma`)
+	s.run(s.define(append(from, "spreadsheet: {decimal_mark: comma}")...), "2L")
+	assert.Equal(t, []string{"01|1230.00|2016-05-27|007", "01|1234.50|2016-12-31|"}, s.query("SELECT POS, NET, ERDAT, ODQ_NOTE FROM @ZITEMS/current ORDER BY ID"))
 }
 
 func (s *site) defineWide() {

@@ -111,6 +111,18 @@ func TestChangeDocumentsFindInsertsUpdatesAndDeletes(t *testing.T) {
 	}
 }
 
+func TestADeleteIsFoundOnANewDay(t *testing.T) {
+	s := newSite(t)
+	def := s.define("incremental: {mode: change_documents, overlap_numbers: 0}", `source_filters: "ERDAT = '[TODAY]'"`, `today: "20240101"`)
+	s.put("ZITEMS", "ID=A POS=01 ERDAT=20240101", "ID=B POS=01 ERDAT=20240101", "ID=C POS=01 ERDAT=20240102")
+	s.run(def, "2L")
+	s.remove("ZITEMS", "ID=B")
+	s.document(1, "20240102", "B", "01")
+	def.Today = "20240102"
+	s.run(def, "1I 1D")
+	assert.Equal(t, []string{"A", "C"}, s.read("lake", "ZITEMS", "ID"))
+}
+
 func TestAHeaderAloneHasItsWholeObjectReadAgain(t *testing.T) {
 	s := newSite(t)
 	def := s.define("incremental: {mode: change_documents, header: true, object_class: ZITEM, object_id: ID}")

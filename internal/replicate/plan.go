@@ -58,8 +58,11 @@ type plan struct {
 	Query system.Query `json:"query"`
 	// Partitions, if set, are all that is read of the query.
 	Partitions []system.Partition `json:"partitions"`
-	// Refresh, if set, is what is read of it instead.
+	// Refresh, if set, is what is read of it instead, unless Whole is set too.
 	Refresh *refresh `json:"refresh"`
+	Whole   bool     `json:"whole"`
+	// Cells means that the source's values are spelt as in a spreadsheet.
+	Cells bool `json:"cells"`
 	// Complete means that the run reads every row that the table is to have.
 	Complete bool `json:"complete"`
 	// Shelve means that the rows stand for files, which are stored beside the table.
@@ -102,13 +105,13 @@ func (r Run) Plan(ctx context.Context, def spec.Replication) (store.Hash, error)
 func (j *job) basis() string {
 	mode := j.Incremental
 	mode.Overlap, mode.OverlapNumbers = nil, nil
-	encoded, _ := json.Marshal([]any{j.origin, mode, j.SourceFilters, j.Archived, j.shape}) // plain data always encodes
+	encoded, _ := json.Marshal([]any{j.origin, mode, j.SourceFilters, j.Archived, j.Spreadsheet, j.shape}) // plain data always encodes
 	return fmt.Sprintf("%x", sha256.Sum256(encoded))
 }
 
 func (j *job) plan(ctx context.Context, now time.Time) (*plan, error) {
 	p := &plan{Replication: j.Replication, Base: j.head.Version, Shape: j.shape, Afresh: j.afresh, Query: j.query, Held: j.last}
-	p.Shelve = j.hasFiles() && !j.DryRun
+	p.Shelve, p.Cells = j.hasFiles() && !j.DryRun, j.cells
 	p.Reached = position{Basis: j.basis(), Origin: j.origin, Fields: j.query.Schema.Fields, Filters: j.Filters(j.SourceFilters)}
 	newDay := !slices.Equal(j.last.Filters, p.Reached.Filters)
 	if j.head.Version > 0 && j.last.Origin != j.origin {
@@ -132,9 +135,10 @@ func (j *job) plan(ctx context.Context, now time.Time) (*plan, error) {
 		return p, nil
 	}
 	var since []mark
-	// With a new date in the filters, rows enter that have not changed. Those that leave are kept.
-	if !p.Complete && !newDay {
-		since = j.last.Marks
+	// With a new date in the filters, rows enter that have not changed. Those that leave are kept,
+	// so another table's changes are still needed to tell them from the deleted.
+	if !p.Complete && (!newDay || j.watch.changed != nil) {
+		since, p.Whole = j.last.Marks, newDay
 	}
 	return p, j.follow(ctx, p, since, now)
 }

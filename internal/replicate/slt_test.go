@@ -148,6 +148,33 @@ func TestAnInitialLoadThatIsDoneAgainBeginsANewGeneration(t *testing.T) {
 	s.refused(def, "some of its files are gone")
 }
 
+func TestANewInitialLoadKeepsTheDeltasThatAreNewer(t *testing.T) {
+	s := newSite(t)
+	def := s.initial("L A 0 10")
+	s.part("delta/part-1", "U A 1 20", "U B 2 40")
+	s.run(def, "2L")
+	s.initial("L A 3 30", "L B 3 30")
+	s.run(def, "1U")
+	assert.Equal(t, []string{"A|3", "B|2"}, s.read("lake", "T"))
+}
+
+func TestWhatHasNoCertainOrderStopsTheRun(t *testing.T) {
+	s := newSite(t)
+	def := s.initial("L A 0 10")
+	s.part("delta/part-1", "U A 1 20 7")
+	s.run(def, "1L")
+	s.part("initial/part-2", "L B 0 10")
+	s.write("T/initial/_SUCCESS", "again")
+	s.refused(def, "if they complete it, run with reset")
+	def.Reset = true
+	s.run(def, "1I")
+	assert.Equal(t, []string{"A|1", "B|0"}, s.read("lake", "T"))
+
+	def.Reset = false
+	s.part("delta/part-2", "X A - 30")
+	s.refused(def, "row 1: some deltas have a __sequence_number and some have none")
+}
+
 func TestParquetAndCSVMeetInTheDictionarysTypes(t *testing.T) {
 	s := newSite(t)
 	s.write("ZITEMS/initial/_SUCCESS")
