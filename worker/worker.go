@@ -9,9 +9,8 @@ import (
 
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
-	"go.temporal.io/sdk/workflow"
 
-	"github.com/sapmigrate/sapmigrate/activities"
+	"github.com/sapmigrate/sapmigrate/internal/activities"
 	"github.com/sapmigrate/sapmigrate/internal/environment"
 	"github.com/sapmigrate/sapmigrate/internal/metrics"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -56,12 +55,7 @@ func Start(temporal client.Client, options Options) (*Worker, error) {
 		StickyScheduleToStartTimeout: stickyTimeout,
 		WorkerStopTimeout:            stopTimeout,
 	})
-	w.RegisterWorkflowWithOptions(workflows.Migration, workflow.RegisterOptions{Name: spec.WorkflowMigration})
-	w.RegisterWorkflowWithOptions(workflows.Wave, workflow.RegisterOptions{Name: spec.WorkflowWave})
-	w.RegisterWorkflowWithOptions(workflows.Replication, workflow.RegisterOptions{Name: spec.WorkflowReplication})
-	w.RegisterWorkflowWithOptions(workflows.LoadSegment, workflow.RegisterOptions{Name: workflows.WorkflowLoadSegment})
-	w.RegisterWorkflowWithOptions(workflows.Inspection, workflow.RegisterOptions{Name: spec.WorkflowInspection})
-	w.RegisterWorkflowWithOptions(workflows.Reconciliation, workflow.RegisterOptions{Name: spec.WorkflowReconciliation})
+	workflows.Register(w)
 	activities.New(env).Register(w)
 	if err := w.Start(); err != nil {
 		return nil, errors.Join(err, env.Close())

@@ -11,14 +11,6 @@ import (
 
 const interventionsKept = 100
 
-// Throttle is how operators want a load to run. It can be set before the load begins.
-type Throttle struct {
-	Paused   bool `json:"paused,omitempty"`
-	Sessions int  `json:"sessions"`
-	// Pauses counts the pauses so far, which tells news of this one from news of an earlier.
-	Pauses int `json:"pauses,omitempty"`
-}
-
 func (m *migration) control(ctx workflow.Context, name string, payload []byte) (spec.Intervention, error) {
 	//workflowcheck:ignore decoding JSON into a struct is deterministic
 	control, err := spec.ParseControl(name, payload)

@@ -18,12 +18,12 @@ const batchesPerSegment = 500
 // load is step 5. The batches run in child workflows, so that this run's history
 // stays small and operators never lose it to a continue-as-new.
 func (m *migration) load(ctx workflow.Context) error {
-	m.show(ctx, Progress{Load: spec.Load{StartedAt: workflow.Now(ctx), Batches: m.status.Preview.Batches}})
+	m.show(ctx, step.Progress{Load: spec.Load{StartedAt: workflow.Now(ctx), Batches: m.status.Preview.Batches}})
 	defer func() { m.status.Load.EndedAt, m.status.Waiting = workflow.Now(ctx), "" }()
 	if _, err := call(ctx, m.patience, step.BeginLoad, step.Approved{Plan: m.plan, Verdict: *m.status.Decision}); err != nil {
 		return err
 	}
-	segment := Segment{Plan: m.plan, ErrorLimit: m.def.ErrorLimit, Timeouts: m.def.Timeouts}
+	segment := step.Segment{Plan: m.plan, ErrorLimit: m.def.ErrorLimit, Timeouts: m.def.Timeouts}
 	for batches := m.status.Load.Batches; segment.End < batches; {
 		segment.First, segment.End = segment.End, min(segment.End+batchesPerSegment, batches)
 		segment.Progress, segment.Throttle = m.progress, m.throttle
@@ -41,7 +41,7 @@ func (m *migration) load(ctx workflow.Context) error {
 }
 
 // show makes the status tell of a load's progress. It is paused only once no batch is running.
-func (m *migration) show(ctx workflow.Context, p Progress) {
+func (m *migration) show(ctx workflow.Context, p step.Progress) {
 	counts, load := m.status.Preview.Counts, p.Load
 	counts.Loaded += load.Succeeded
 	counts.Skipped += load.Skipped
@@ -61,13 +61,13 @@ func (m *migration) show(ctx workflow.Context, p Progress) {
 }
 
 // runSegment returns only once the segment's last batch has stopped, cancelled or not.
-func (m *migration) runSegment(ctx workflow.Context, segment Segment) (Progress, error) {
+func (m *migration) runSegment(ctx workflow.Context, segment step.Segment) (step.Progress, error) {
 	child := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
 		// A reset gives the run another id, and its history still names the child by the first.
 		WorkflowID:          fmt.Sprintf("%s/batches-%d-%d", workflow.GetInfo(ctx).OriginalRunID, segment.First+1, segment.End),
 		StaticSummary:       fmt.Sprintf("%s: batches %d to %d of %d", m.def.Name, segment.First+1, segment.End, m.status.Load.Batches),
 		WaitForCancellation: true,
-	}), WorkflowLoadSegment, segment)
+	}), step.LoadSegment, segment)
 	workflow.Go(ctx, func(ctx workflow.Context) {
 		for sent := segment.Throttle; workflow.Await(ctx, func() bool { return m.throttle != sent || child.IsReady() }) == nil && !child.IsReady(); {
 			sent = m.throttle
@@ -77,7 +77,7 @@ func (m *migration) runSegment(ctx workflow.Context, segment Segment) (Progress,
 	})
 	selector := workflow.NewSelector(ctx).AddFuture(child, func(workflow.Future) {})
 	selector.AddReceive(workflow.GetSignalChannel(ctx, signalProgress), func(signals workflow.ReceiveChannel, _ bool) {
-		var p Progress
+		var p step.Progress
 		if signals.ReceiveAsync(&p) && p.Load.BatchesDone >= m.progress.Load.BatchesDone {
 			m.show(ctx, p)
 		}
@@ -85,7 +85,7 @@ func (m *migration) runSegment(ctx workflow.Context, segment Segment) (Progress,
 	for !child.IsReady() {
 		selector.Select(ctx)
 	}
-	var result Progress
+	var result step.Progress
 	err := child.Get(ctx, &result)
 	if err != nil && (ctx.Err() == nil || !temporal.IsCanceledError(err)) {
 		return result, fmt.Errorf("the workflow of batches %d to %d was stopped: %s", segment.First+1, segment.End, err.Error())

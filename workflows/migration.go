@@ -57,8 +57,8 @@ type migration struct {
 	plan     step.Plan
 	// scheduled means that the plan is approved for later.
 	scheduled bool
-	throttle  Throttle
-	progress  Progress
+	throttle  step.Throttle
+	progress  step.Progress
 	toldWave  time.Time
 	newsSent  int
 }

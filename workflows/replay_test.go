@@ -12,7 +12,6 @@ import (
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/workflows"
 )
 
@@ -32,10 +31,7 @@ func TestRecordedHistoriesStillReplay(t *testing.T) {
 			started := history.GetEvents()[0].GetWorkflowExecutionStartedEventAttributes()
 
 			replayer := worker.NewWorkflowReplayer()
-			replayer.RegisterWorkflowWithOptions(workflows.Migration, workflow.RegisterOptions{Name: spec.WorkflowMigration})
-			replayer.RegisterWorkflowWithOptions(workflows.LoadSegment, workflow.RegisterOptions{Name: workflows.WorkflowLoadSegment})
-			replayer.RegisterWorkflowWithOptions(workflows.Wave, workflow.RegisterOptions{Name: spec.WorkflowWave})
-			replayer.RegisterWorkflowWithOptions(workflows.Replication, workflow.RegisterOptions{Name: spec.WorkflowReplication})
+			workflows.Register(replayer)
 			// A reset replays the same events under a new run id.
 			for _, runID := range []string{started.GetOriginalExecutionRunId(), "after-a-reset"} {
 				require.NoError(t, replayer.ReplayWorkflowHistoryWithOptions(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), history, worker.ReplayWorkflowHistoryOptions{

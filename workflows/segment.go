@@ -12,9 +12,6 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// WorkflowLoadSegment is the name of LoadSegment.
-const WorkflowLoadSegment = "LoadSegment"
-
 const (
 	signalProgress    = "load_progress"
 	signalThrottle    = "load_throttle"
@@ -22,32 +19,9 @@ const (
 	shortestReportGap = 300 * time.Millisecond
 )
 
-// Segment is a range of a plan's batches, with the load's progress so far.
-type Segment struct {
-	step.Plan
-	First      int             `json:"first"`
-	End        int             `json:"end"`
-	Throttle   Throttle        `json:"throttle"`
-	ErrorLimit spec.ErrorLimit `json:"error_limit"`
-	Timeouts   spec.Timeouts   `json:"timeouts"`
-	Progress   Progress        `json:"progress"`
-}
-
-// Progress is how far a load has come.
-type Progress struct {
-	Load    spec.Load `json:"load"`
-	Waiting string    `json:"waiting,omitempty"`
-	// Proven means that a commit has been seen to save, so batches may run side by side.
-	Proven bool `json:"proven,omitempty"`
-	// HaltedFor is the number of the last pause for which every batch has stopped.
-	HaltedFor int `json:"halted_for,omitempty"`
-	// Stopped says why no further batch may start.
-	Stopped string `json:"stopped,omitempty"`
-}
-
-// LoadSegment loads a segment, as fast as its throttle allows. Starting it by hand
+// loadSegment loads a segment, as fast as its throttle allows. Starting it by hand
 // skips nothing: the ledger lets only an approved plan claim objects.
-func LoadSegment(ctx workflow.Context, input Segment) (Progress, error) {
+func loadSegment(ctx workflow.Context, input step.Segment) (step.Progress, error) {
 	s := &segment{Segment: input, next: input.First}
 	if parent := workflow.GetInfo(ctx).ParentWorkflowExecution; parent != nil {
 		workflow.Go(ctx, func(ctx workflow.Context) { s.report(ctx, *parent) })
@@ -68,7 +42,7 @@ func LoadSegment(ctx workflow.Context, input Segment) (Progress, error) {
 }
 
 type segment struct {
-	Segment
+	step.Segment
 	next    int
 	running []*batch
 	// unreported is set by any news, and urgent by news that an operator waits for.
@@ -149,7 +123,7 @@ func (s *segment) showWaiting(b *batch, reason string) {
 
 func (s *segment) obey(ctx workflow.Context) {
 	for signals := workflow.GetSignalChannel(ctx, signalThrottle); ; {
-		var throttle Throttle
+		var throttle step.Throttle
 		signals.Receive(ctx, &throttle)
 		s.Throttle = throttle
 	}

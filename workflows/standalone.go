@@ -9,8 +9,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// Inspection runs steps 1 to 3 on their own, for a caller without the worker's environment.
-func Inspection(ctx workflow.Context, definition json.RawMessage) (spec.Inspection, error) {
+// inspection runs steps 1 to 3 on their own, for a caller without the worker's environment.
+func inspection(ctx workflow.Context, definition json.RawMessage) (spec.Inspection, error) {
 	understood, err := understand(ctx, definition, spec.Parse)
 	if err != nil {
 		return spec.Inspection{}, err
@@ -29,7 +29,7 @@ func Inspection(ctx workflow.Context, definition json.RawMessage) (spec.Inspecti
 	return result, err
 }
 
-// Reconciliation runs step 6 again, on a plan that has loaded.
-func Reconciliation(ctx workflow.Context, request spec.ReconcileRequest) (spec.Audit, error) {
+// reconciliation runs step 6 again, on a plan that has loaded.
+func reconciliation(ctx workflow.Context, request spec.ReconcileRequest) (spec.Audit, error) {
 	return call(ctx, impatient, step.Reconcile, step.Plan{PlanID: request.PlanID})
 }

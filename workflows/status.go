@@ -7,6 +7,7 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/sapmigrate/sapmigrate/internal/step"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -15,7 +16,7 @@ func (m *migration) setUp(ctx workflow.Context, definition json.RawMessage) erro
 	if err != nil {
 		return err
 	}
-	m.def, m.throttle = understood.Definition, Throttle{Sessions: understood.Definition.Sessions}
+	m.def, m.throttle = understood.Definition, step.Throttle{Sessions: understood.Definition.Sessions}
 	m.status = spec.Status{Name: m.def.Name, Cycle: m.def.Cycle, Definition: understood.Fingerprint, State: spec.StateMapping, Validation: understood.Invalid}
 	if parent := workflow.GetInfo(ctx).ParentWorkflowExecution; parent != nil {
 		m.status.Wave = parent.ID

@@ -17,7 +17,6 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/step"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
-	"github.com/sapmigrate/sapmigrate/workflows"
 )
 
 func (s *site) requireUntouched() {
@@ -97,10 +96,10 @@ func TestNothingIsLoadedWithoutApproval(t *testing.T) {
 	require.Len(t, previewed.Preview.Samples, 5)
 
 	// Starting the load's own workflow by hand skips no approval.
-	segment, err := d.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: spec.TaskQueue}, workflows.WorkflowLoadSegment,
-		workflows.Segment{Plan: step.Plan{PlanID: previewed.PlanID}, End: 1})
+	segment, err := d.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: spec.TaskQueue}, step.LoadSegment,
+		step.Segment{Plan: step.Plan{PlanID: previewed.PlanID}, End: 1})
 	require.NoError(t, err)
-	var progress workflows.Progress
+	var progress step.Progress
 	require.NoError(t, segment.Get(t.Context(), &progress))
 	require.Contains(t, progress.Stopped, "no approval of this plan")
 

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,7 +32,7 @@ func (a *app) checkCommand() *cobra.Command {
 			for i := range tables {
 				tables[i] = sapName(tables[i])
 			}
-			found := checked{Sapmigrate: build(), System: args[0]}
+			found := checked{Sapmigrate: thisBuild().String(), System: args[0]}
 			if found.Report, err = a.diagnose(command.Context(), args[0], tables); err != nil {
 				return err
 			}
@@ -59,15 +56,6 @@ func (a *app) diagnose(ctx context.Context, name string, tables []string) (diagn
 		return diagnose.Run(ctx, own, tables), nil
 	}
 	return diagnose.Tables(ctx, name, source, tables), nil
-}
-
-// build describes this binary.
-func build() string {
-	version := "unknown"
-	if info, known := debug.ReadBuildInfo(); known {
-		version = cmp.Or(info.Main.Version, version)
-	}
-	return fmt.Sprintf("%s, %s, %s/%s", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 func (c checked) show(out console.Console) {

@@ -52,9 +52,7 @@ func main() {
 	os.Exit(execute(ctx, os.Args[1:]))
 }
 
-func execute(ctx context.Context, args []string) int {
-	a := &app{}
-	defer a.close()
+func (a *app) rootCommand(asJSON bool) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "sapmigrate",
 		Short:         "Move business data from SAP ECC to S/4HANA, behind an approval, and prove what was done",
@@ -75,6 +73,15 @@ func execute(ctx context.Context, args []string) int {
 	addGroup(root, "Migrate:", a.runCommand(), a.startCommand(), a.scheduleCommand(), a.statusCommand(), a.listCommand(), a.approveCommand(), a.rejectCommand(),
 		a.pauseCommand(), a.resumeCommand(), a.sessionsCommand(), a.cancelCommand())
 	addGroup(root, "Follow up:", a.reconcileCommand(), a.reportCommand(), a.rejectsCommand(), a.keysCommand(), a.doubtsCommand(), a.decideCommand())
+	addVersion(root, asJSON)
+	addHelp(root)
+	return root
+}
+
+func execute(ctx context.Context, args []string) int {
+	a := &app{}
+	defer a.close()
+	root := a.rootCommand(slices.Contains(args, "--json"))
 	root.SetArgs(args)
 
 	command, err := root.ExecuteContextC(ctx)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/activities"
+	"github.com/sapmigrate/sapmigrate/internal/activities"
 	"github.com/sapmigrate/sapmigrate/internal/console"
 	"github.com/sapmigrate/sapmigrate/internal/step"
 	"github.com/sapmigrate/sapmigrate/spec"

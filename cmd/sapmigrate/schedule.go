@@ -16,7 +16,7 @@ import (
 func (a *app) scheduleCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "schedule",
-		Short: "Have Temporal start a migration or a wave later, or regularly",
+		Short: "Have Temporal start a definition later, or regularly",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			return usagef("schedule needs one of create, list, pause, resume, trigger and delete; see `sapmigrate schedule --help`")
@@ -54,7 +54,7 @@ func (a *app) createScheduleCommand() *cobra.Command {
 	var id string
 	command := &cobra.Command{
 		Use:   "create FILE",
-		Short: "Schedule a migration or a wave; each run still waits for its approval",
+		Short: "Schedule a definition; each run of a migration still waits for its approval",
 		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			when, err := times.timetable()

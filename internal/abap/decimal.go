@@ -1,31 +1,60 @@
 package abap
 
 import (
-	"regexp"
+	"cmp"
 	"strings"
 
 	"github.com/cockroachdb/apd/v3"
 )
 
-// A decimal point, no grouping, no exponent, and a sign in front or, as ABAP writes it, behind.
-var decimalText = regexp.MustCompile(`^([+-]?)(\d{1,80}\.?\d{0,80}|\.\d{1,80})(-?)$`)
+// decimal is a number as its digits. whole has no leading zeros, and zero is not negative.
+type decimal struct {
+	negative        bool
+	whole, fraction string
+}
+
+// splitDecimal takes a decimal point, no grouping, no exponent, and a sign in front or, as ABAP writes it, behind. Blank is zero.
+func splitDecimal(text string) (d decimal, err error) {
+	const mostDigits = 80
+	text = strings.TrimSpace(text)
+	digits := text
+	switch {
+	case text == "":
+		return d, nil
+	case text[0] == '-' || text[0] == '+':
+		digits, d.negative = text[1:], text[0] == '-'
+	default:
+		digits, d.negative = strings.CutSuffix(text, "-")
+	}
+	d.whole, d.fraction, _ = strings.Cut(digits, ".")
+	if len(d.whole)+len(d.fraction) == 0 || max(len(d.whole), len(d.fraction)) > mostDigits || !allDigits(d.whole) || !allDigits(d.fraction) {
+		return d, Unfitf(CodeNotANumber, "%q is not a number like -1234.50", text)
+	}
+	d.whole = strings.TrimLeft(d.whole, "0")
+	d.negative = d.negative && (d.whole != "" || strings.TrimLeft(d.fraction, "0") != "")
+	return d, nil
+}
+
+// text pads the fraction to so many decimals.
+func (d decimal) text(decimals int) string {
+	sign, point := "", ""
+	if d.negative {
+		sign = "-"
+	}
+	if decimals > 0 {
+		point = "."
+	}
+	return sign + cmp.Or(d.whole, "0") + point + d.fraction + strings.Repeat("0", decimals-len(d.fraction))
+}
 
 // ParseDecimal reads a number exactly. Blank is zero.
 func ParseDecimal(text string) (*apd.Decimal, error) {
-	text = strings.TrimSpace(text)
-	if text == "" {
-		return new(apd.Decimal), nil
-	}
-	match := decimalText.FindStringSubmatch(text)
-	if match == nil || (match[1] != "" && match[3] != "") {
-		return nil, Unfitf(CodeNotANumber, "%q is not a number like -1234.50", text)
-	}
-	number, _, err := apd.NewFromString(match[2])
+	d, err := splitDecimal(text)
 	if err != nil {
-		return nil, Unfitf(CodeNotANumber, "%q is not a number: %v", text, err)
+		return nil, err
 	}
-	number.Negative = !number.IsZero() && (match[1] == "-" || match[3] == "-")
-	return number, nil
+	number, _, err := apd.NewFromString(d.text(len(d.fraction)))
+	return number, err
 }
 
 // Shift multiplies a number by ten to the power of places, exactly.
@@ -43,22 +72,17 @@ func Shift(text string, places int) (string, error) {
 
 // fitDecimal writes a number with exactly the given decimals. It never rounds.
 func fitDecimal(text string, digits, decimals int) (string, error) {
-	number, err := ParseDecimal(text)
+	d, err := splitDecimal(text)
 	if err != nil {
 		return "", err
 	}
-	whole, fraction, _ := strings.Cut(number.Text('f'), ".")
-	fraction = strings.TrimRight(fraction, "0")
-	if len(fraction) > decimals {
+	if d.fraction = strings.TrimRight(d.fraction, "0"); len(d.fraction) > decimals {
 		return "", Unfitf(CodeTooPrecise, "%s has more than %d decimals", strings.TrimSpace(text), decimals)
 	}
-	if digits > 0 && len(strings.TrimLeft(whole, "-0")) > digits-decimals {
+	if digits > 0 && len(d.whole) > digits-decimals {
 		return "", Unfitf(CodeTooLarge, "%s has more than %d digits before the point", strings.TrimSpace(text), digits-decimals)
 	}
-	if decimals == 0 {
-		return whole, nil
-	}
-	return whole + "." + fraction + strings.Repeat("0", decimals-len(fraction)), nil
+	return d.text(decimals), nil
 }
 
 // Currencies holds table TCURX: the currencies that do not have two decimals.

@@ -114,7 +114,16 @@ func Length(text string) int {
 }
 
 // IsDigits reports whether text is one or more ASCII digits.
-func IsDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+func IsDigits(text string) bool { return text != "" && allDigits(text) }
+
+func allDigits(text string) bool {
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			return false
+		}
+	}
+	return true
+}
 
 // PadZeros pads text on the left to the given length.
 func PadZeros(text string, length int) string {
@@ -136,6 +145,9 @@ func fitText(value string, length int) (string, error) {
 }
 
 func fitDigits(value string, length int) (string, error) {
+	if len(value) == length && allDigits(value) {
+		return value, nil
+	}
 	significant := strings.TrimLeft(strings.TrimLeft(value, " "), "0")
 	if significant != "" && !IsDigits(significant) {
 		return "", Unfitf(CodeNotANumber, "%q is not all digits", value)
@@ -163,10 +175,20 @@ func fitDate(value string) (string, error) {
 	if value == "" || value == NoDate {
 		return NoDate, nil
 	}
-	if date, err := time.Parse("20060102", value); err != nil || date.Year() == 0 {
+	if !isDate(value) {
 		return "", Unfitf(CodeNotADate, "%q is not a date as YYYYMMDD", value)
 	}
 	return value, nil
+}
+
+func isDate(value string) bool {
+	if len(value) != len(NoDate) || !allDigits(value) {
+		return false
+	}
+	number, _ := strconv.Atoi(value) // eight digits
+	year, month, day := number/10000, time.Month(number/100%100), number%100
+	// A day past its month's end would fall into the next month.
+	return year > 0 && day > 0 && time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Month() == month
 }
 
 func fitTime(value string) (string, error) {

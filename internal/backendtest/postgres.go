@@ -74,9 +74,15 @@ func (p *Postgres) exec(ctx context.Context, statement string) error {
 	return err
 }
 
-// NewDatabase returns the URL of an empty database.
-func (p *Postgres) NewDatabase(t testing.TB) string {
+// CreateDatabase returns the URL of an empty database.
+func (p *Postgres) CreateDatabase(ctx context.Context) (string, error) {
 	name := "ledger_" + strings.ToLower(rand.Text())
-	require.NoError(t, p.exec(t.Context(), "CREATE DATABASE "+name))
-	return p.url(name)
+	return p.url(name), p.exec(ctx, "CREATE DATABASE "+name)
+}
+
+// NewDatabase is CreateDatabase for a test.
+func (p *Postgres) NewDatabase(t testing.TB) string {
+	address, err := p.CreateDatabase(t.Context())
+	require.NoError(t, err)
+	return address
 }

@@ -43,7 +43,7 @@ func (d *dryRun) consultLedger(ctx context.Context, candidates []*candidate) err
 		case len(shared) > 0:
 			c.reject(shared...)
 		case c.standing == ledger.StandsSkipped && c.entry.Landed.Hash != hash:
-			d.preview.Delta.Changed.Add(string(c.entry.Key), d.def.SampleSize)
+			c.changed = true
 		case !isPending(c):
 		case len(c.Messages) > 0:
 			c.reject()
@@ -85,7 +85,7 @@ func (d *dryRun) lookInTarget(ctx context.Context, candidates []*candidate) erro
 	present, err := readback.Present(ctx, d.target, d.layout, objectsOf(unknown))
 	for _, c := range unknown {
 		if message, found := present[c.Object.Key]; found && d.def.Repeatable() {
-			d.preview.Existing++
+			c.existing = true
 		} else if found {
 			c.reject(message)
 		}
@@ -95,10 +95,10 @@ func (d *dryRun) lookInTarget(ctx context.Context, candidates []*candidate) erro
 
 // checkLoaded notices a target that has been refreshed since the ledger was written.
 func (d *dryRun) checkLoaded(ctx context.Context, candidates []*candidate) error {
-	byLayout := map[string][]*ledger.Entry{}
+	byLayout := map[string][]*candidate{}
 	for _, c := range candidates {
 		if landed := c.entry.Landed; landed != nil {
-			byLayout[landed.Layout] = append(byLayout[landed.Layout], c.entry)
+			byLayout[landed.Layout] = append(byLayout[landed.Layout], c)
 		}
 	}
 	if len(byLayout) == 0 {
@@ -108,21 +108,17 @@ func (d *dryRun) checkLoaded(ctx context.Context, candidates []*candidate) error
 	if err != nil {
 		return err
 	}
-	for id, entries := range byLayout {
-		sought := make([]readback.Sought, len(entries))
-		for i, entry := range entries {
-			sought[i] = readback.Under(entry.Landed.Rows, entry.Landed.TargetKey)
+	for id, loaded := range byLayout {
+		sought := make([]readback.Sought, len(loaded))
+		for i, c := range loaded {
+			sought[i] = readback.Under(c.entry.Landed.Rows, c.entry.Landed.TargetKey)
 		}
 		copies, err := readback.Locate(ctx, d.target, layouts[id], sought)
 		if err != nil {
 			return err
 		}
-		for i, entry := range entries {
-			// A refreshed client gives the same numbers out again, to other documents.
-			byReference := layouts[id].AssignsKey() && len(layouts[id].Reference) > 0
-			if !slices.ContainsFunc(copies[i], func(c readback.Copy) bool { return c.SameReference || !byReference }) {
-				d.preview.Delta.NotInTarget.Add(string(entry.Key), d.def.SampleSize)
-			}
+		for i, c := range loaded {
+			c.lost = !slices.ContainsFunc(copies[i], func(found readback.Copy) bool { return found.MayBeOwn(layouts[id]) })
 		}
 	}
 	return nil

@@ -3,9 +3,11 @@
 package dryrun
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
+	"github.com/sapmigrate/sapmigrate/internal/ahead"
 	"github.com/sapmigrate/sapmigrate/internal/inspect"
 	"github.com/sapmigrate/sapmigrate/internal/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/lookup"
@@ -16,6 +18,9 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
+
+// mostPagesAhead bounds the memory of pages that wait for the target.
+const mostPagesAhead = 8
 
 // Result is a frozen plan with what an approver sees of it.
 type Result struct {
@@ -29,6 +34,8 @@ type candidate struct {
 	source   system.SourceObject
 	entry    *ledger.Entry
 	standing ledger.Standing
+	// changed: it differs from what was loaded. existing: the target has it from elsewhere. lost: it was loaded, and is not in the target.
+	changed, existing, lost bool
 }
 
 func (c *candidate) reject(messages ...spec.Message) {
@@ -79,10 +86,11 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 		Definition: def, Target: m.TargetID, Layout: d.layout, Sources: shaper.Kept, Currencies: d.converter.TargetCurrencies(),
 	})
 	// Two objects with one key are both rejected, so all keys must be known before any object is frozen.
-	for _, pass := range []func(context.Context, []system.SourceObject) error{d.count, d.freeze} {
-		if err := shaper.Pages(ctx, func(page []system.SourceObject) error { return pass(ctx, page) }); err != nil {
-			return Result{}, err
-		}
+	if err = shaper.Pages(ctx, func(page []system.SourceObject) error { return d.count(ctx, page) }); err == nil {
+		err = d.freeze(ctx)
+	}
+	if err = cmp.Or(err, d.writer.Wait()); err != nil {
+		return Result{}, err
 	}
 	return d.finish(ctx)
 }
@@ -106,21 +114,42 @@ func (d *dryRun) count(ctx context.Context, page []system.SourceObject) error {
 	return err
 }
 
-func (d *dryRun) freeze(ctx context.Context, page []system.SourceObject) error {
-	candidates, err := d.convert(ctx, page)
-	if err != nil {
-		return err
+// freeze looks several pages up in the target at once, unless the test runs need all sessions.
+func (d *dryRun) freeze(ctx context.Context) error {
+	pages := min(d.def.Sessions, mostPagesAhead)
+	if d.tester.TestMethod() != "" {
+		pages = 1
 	}
-	for _, check := range []func(context.Context, []*candidate) error{d.consultLedger, d.checkOwners, d.lookInTarget, d.checkLoaded, d.tester.test} {
+	return ahead.Run(ctx, pages, func(q *ahead.Queue[[]*candidate]) error {
+		return d.shaper.Pages(ctx, func(page []system.SourceObject) error {
+			candidates, err := d.convert(ctx, page)
+			if err != nil {
+				return err
+			}
+			return q.Add(func(ctx context.Context) ([]*candidate, error) { return candidates, d.check(ctx, candidates) })
+		})
+	}, func(candidates []*candidate) error { return d.write(ctx, candidates) })
+}
+
+// check runs beside that of other pages, so it changes nothing but its candidates.
+func (d *dryRun) check(ctx context.Context, candidates []*candidate) error {
+	for _, check := range []func(context.Context, []*candidate) error{d.consultLedger, d.checkOwners, d.lookInTarget, d.checkLoaded} {
 		if err := check(ctx, candidates); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (d *dryRun) write(ctx context.Context, candidates []*candidate) (err error) {
+	if err := d.tester.test(ctx, candidates); err != nil {
+		return err
 	}
 	for _, c := range candidates {
 		d.preview.add(c, d.converter)
 		switch c.standing {
 		case ledger.StandsPending:
-			err = d.writer.Send(c.Object, c.source)
+			d.writer.Send(c.Object, c.source)
 		case ledger.StandsRejected:
 			err = d.writer.Hold(plan.Held{Key: c.Object.Key, Messages: c.Messages, Source: &c.source})
 		default:

@@ -36,6 +36,15 @@ func newPreview(m *inspect.Migration) *preview {
 
 func (p *preview) add(c *candidate, converter *mapping.Converter) {
 	p.totals.Add(c.Object.Key, c.standing, c.Messages)
+	if c.changed {
+		p.Delta.Changed.Add(string(c.Object.Key), p.def.SampleSize)
+	}
+	if c.lost {
+		p.Delta.NotInTarget.Add(string(c.Object.Key), p.def.SampleSize)
+	}
+	if c.existing {
+		p.Existing++
+	}
 	if c.standing == ledger.StandsRejected {
 		for _, missing := range c.Missing {
 			if p.missing[missing.Field] == nil {

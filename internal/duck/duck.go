@@ -25,15 +25,14 @@ type Engine struct {
 	Scratch string
 }
 
-// Open keeps the database in a new folder below parent or, without one, in memory.
+// Open keeps the database in memory. It spills to a new folder below parent, if there is one.
 func Open(ctx context.Context, parent string) (*Engine, error) {
-	e, file := &Engine{}, ""
+	e := &Engine{}
 	var err error
 	if parent != "" {
 		if e.Scratch, err = os.MkdirTemp(parent, "scratch-"); err != nil {
 			return nil, err
 		}
-		file = filepath.Join(e.Scratch, "work.duckdb")
 	}
 	// Extensions would be fetched from the network.
 	connector, err := duckdb.NewConnector("?autoinstall_known_extensions=false&autoload_known_extensions=false&memory_limit="+memoryLimit, nil)
@@ -45,14 +44,16 @@ func Open(ctx context.Context, parent string) (*Engine, error) {
 		// That optimizer lifts a repeated term out of TRY, so that one bad row fails the whole query.
 		err = e.Exec(ctx, "SET disabled_optimizers = 'common_subexpressions'; SET temp_directory = "+Text(e.Scratch))
 	}
-	if err == nil && file != "" {
-		// The database dies with the engine, so it needs no log.
-		err = e.Exec(ctx, "ATTACH "+Text(file)+" AS workspace (RECOVERY_MODE no_wal_writes); USE workspace")
-	}
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
+}
+
+// KeepOnDisk has tables made in a file. That is slower to fill, but compressed, and needs less memory while they are read.
+func (e *Engine) KeepOnDisk(ctx context.Context) error {
+	// The database dies with the engine, so it needs no log.
+	return e.Exec(ctx, "ATTACH "+Text(filepath.Join(e.Scratch, "work.duckdb"))+" AS workspace (RECOVERY_MODE no_wal_writes); USE workspace")
 }
 
 // Close deletes all that the engine has kept.

@@ -116,7 +116,10 @@ func (m *merge) parse(ctx context.Context) error {
 	data := m.Shape.data()
 	more, kept := `, false AS "#remove"`, ""
 	if m.Changes {
-		more, kept = `, raw."#remove" <> '' AS "#remove", `+rank, ", "+rank+", hash("+names(data, "")+`, "#remove") AS "#digest"`
+		more, kept = `, raw."#remove" <> '' AS "#remove", `+rank, ", "+rank
+	}
+	if m.Ranked {
+		kept += ", hash(" + names(data, "") + `, "#remove") AS "#digest"`
 	}
 	query, faults := m.parsing(m.Files, data, more)
 	fatal, example, nulled := "WHEN false THEN ''", "WHEN false THEN ''", "0"
@@ -167,6 +170,20 @@ func (m *merge) choose(ctx context.Context) (err error) {
 		}
 		return err
 	}
+	if m.Ranked {
+		if err := m.dropApplied(ctx); err != nil {
+			return err
+		}
+	}
+	// Few keys repeat, and only those need sorting.
+	return m.Exec(ctx, `CREATE TABLE latest AS FROM (SELECT a.* FROM incoming a
+		SEMI JOIN (SELECT `+m.key()+` FROM incoming GROUP BY ALL HAVING count(*) > 1) b`+m.onKey()+`)
+		QUALIFY row_number() OVER (PARTITION BY `+m.key()+` ORDER BY "#order" DESC, "#file" DESC, "#line" DESC) = 1;
+		DELETE FROM incoming a USING latest b WHERE `+matching(m.Shape.Key())+"; INSERT INTO incoming FROM latest")
+}
+
+// dropApplied counts the ties, and takes out the changes that do not come after their key's last.
+func (m *merge) dropApplied(ctx context.Context) (err error) {
 	applied := "SELECT " + m.key() + ", " + ranked + " FROM incoming WHERE false"
 	if len(m.ranks) > 0 {
 		applied = "FROM " + duck.Parquet(m.ranks)
@@ -181,9 +198,8 @@ func (m *merge) choose(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return m.Exec(ctx, `CREATE OR REPLACE TABLE incoming AS SELECT a.* FROM (
-		FROM incoming QUALIFY row_number() OVER (PARTITION BY `+m.key()+` ORDER BY "#order" DESC, "#file" DESC, "#line" DESC) = 1) a
-		LEFT JOIN ranks b`+m.onKey()+` WHERE b."#order" IS NULL OR (a."#order", a."#file", a."#line") > (b."#order", b."#file", b."#line")`)
+	return m.Exec(ctx, "DELETE FROM incoming a USING ranks b WHERE "+matching(m.Shape.Key())+
+		` AND (a."#order", a."#file", a."#line") <= (b."#order", b."#file", b."#line")`)
 }
 
 // compare finds what the batch changes. A deleted row has the values that it last had.

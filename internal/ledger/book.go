@@ -49,13 +49,25 @@ func (b *Book) IsEmpty(ctx context.Context) (bool, error) {
 
 const selectEntries = `SELECT key, generation, state, entry FROM objects WHERE book = $1 `
 
-func scanEntry(rows *sql.Rows) (*Entry, error) {
-	var entry Entry
-	var encoded []byte
-	if err := rows.Scan((*storedKey)(&entry.Key), &entry.Generation, &entry.State, &encoded); err != nil {
-		return nil, err
+type storedEntry struct {
+	Entry
+	encoded []byte
+}
+
+func scanEntry(rows *sql.Rows) (*storedEntry, error) {
+	var s storedEntry
+	return &s, rows.Scan((*storedKey)(&s.Key), &s.Generation, &s.State, &s.encoded)
+}
+
+// readEntries decodes after it has given the connection back, since SQLite has only one.
+func readEntries(ctx context.Context, db querier, query string, args ...any) ([]*Entry, error) {
+	rows, err := collect(ctx, db, scanEntry, query, args...)
+	entries := make([]*Entry, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		entries[i] = new(rows[i].Entry)
+		err = json.Unmarshal(rows[i].encoded, entries[i])
 	}
-	return &entry, json.Unmarshal(encoded, &entry)
+	return entries, err
 }
 
 // Entries returns an entry for each key, in order.
@@ -65,7 +77,7 @@ func (b *Book) Entries(ctx context.Context, keys []system.Key) ([]*Entry, error)
 }
 
 func (b *Book) entries(ctx context.Context, db querier, keys []system.Key) ([]*Entry, error) {
-	known, err := collect(ctx, db, scanEntry, selectEntries+`AND key IN (SELECT value FROM `+b.dialect.elements+`)`, b.id, storedKeys(keys))
+	known, err := readEntries(ctx, db, selectEntries+`AND key IN (SELECT value FROM `+b.dialect.elements+`)`, b.id, storedKeys(keys))
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +96,7 @@ func (b *Book) entries(ctx context.Context, db querier, keys []system.Key) ([]*E
 
 // Unsettled returns the entries for which Entry.Unsettled holds. Those in doubt are among them.
 func (b *Book) Unsettled(ctx context.Context) ([]*Entry, error) {
-	entries, err := collect(ctx, b.db, scanEntry, selectEntries+`AND unsettled ORDER BY key`, b.id)
+	entries, err := readEntries(ctx, b.db, selectEntries+`AND unsettled ORDER BY key`, b.id)
 	return entries, b.explain(err)
 }
 
@@ -108,36 +120,34 @@ func (b *Book) Claim(ctx context.Context, run RunNumber, keys []system.Key) ([]*
 
 // Save writes all of the entries or, with ErrOvertaken, none.
 func (b *Book) Save(ctx context.Context, entries ...*Entry) error {
-	return b.save(ctx, entries, func(*sql.Tx) error { return nil })
+	return b.save(ctx, entries, func(context.Context, *sql.Tx) error { return nil })
 }
 
 // Announce is Save for entries that announce a call to the target. It fails once the run is retired.
 func (b *Book) Announce(ctx context.Context, run RunNumber, entries ...*Entry) error {
-	return b.save(ctx, entries, func(tx *sql.Tx) error { return b.checkActive(ctx, tx, run) })
+	return b.save(ctx, entries, func(ctx context.Context, tx *sql.Tx) error { return b.checkActive(ctx, tx, run) })
 }
 
-func (b *Book) save(ctx context.Context, entries []*Entry, check func(*sql.Tx) error) error {
+func (b *Book) save(ctx context.Context, entries []*Entry, check func(context.Context, *sql.Tx) error) error {
 	if len(entries) == 0 {
 		return nil
 	}
-	err := b.transact(ctx, func(tx *sql.Tx) error {
-		if err := check(tx); err != nil {
+	// Encoding comes first, so that it holds up no other writer.
+	updates := make([][]any, len(entries))
+	for i, entry := range entries {
+		var targetKey, layout sql.NullString
+		if landed := entry.Landed; landed != nil {
+			targetKey, layout = sql.NullString{String: asJSON(landed.TargetKey), Valid: true}, sql.NullString{String: landed.Layout, Valid: true}
+		}
+		updates[i] = []any{b.id, stored(entry.Key), entry.Generation, string(entry.State), entry.Unsettled(), targetKey, layout, asJSON(entry)}
+	}
+	err := b.transactTogether(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		if err := check(ctx, tx); err != nil {
 			return err
 		}
-		update, err := tx.PrepareContext(ctx, `UPDATE objects
-			SET generation = generation + 1, state = $4, unsettled = $5, target_key = $6, layout = $7, entry = $8
-			WHERE book = $1 AND key = $2 AND generation = $3`)
-		if err != nil {
-			return err
-		}
-		defer update.Close()
-		for _, entry := range entries {
-			var targetKey, layout *string
-			if landed := entry.Landed; landed != nil {
-				targetKey, layout = new(asJSON(landed.TargetKey)), &landed.Layout
-			}
-			result, err := update.ExecContext(ctx,
-				b.id, stored(entry.Key), entry.Generation, string(entry.State), entry.Unsettled(), targetKey, layout, asJSON(entry))
+		update := tx.StmtContext(ctx, b.updateEntry)
+		for _, arguments := range updates {
+			result, err := update.ExecContext(ctx, arguments...)
 			if err != nil {
 				return err
 			}

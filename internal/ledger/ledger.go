@@ -80,6 +80,10 @@ type Ledger struct {
 	location string
 	id       string
 	locks    locker
+	// queue is set for SQLite.
+	queue *writeQueue
+	// updateEntry and selectRetired run for each commit, so they are prepared once.
+	updateEntry, selectRetired *sql.Stmt
 }
 
 // IsURL reports whether a ledger's location names a PostgreSQL database, and not a file.
@@ -97,10 +101,23 @@ func Open(ctx context.Context, location string) (*Ledger, error) {
 	if err != nil {
 		return nil, fault.Permanent(err)
 	}
-	if err := l.transact(ctx, func(tx *sql.Tx) error { return l.upgrade(ctx, tx) }); err != nil {
+	if err = l.transact(ctx, func(tx *sql.Tx) error { return l.upgrade(ctx, tx) }); err == nil {
+		err = l.explain(l.prepare(ctx))
+	}
+	if err != nil {
 		return nil, errors.Join(err, l.db.Close())
 	}
 	return l, nil
+}
+
+func (l *Ledger) prepare(ctx context.Context) (err error) {
+	l.updateEntry, err = l.db.PrepareContext(ctx, `UPDATE objects
+		SET generation = generation + 1, state = $4, unsettled = $5, target_key = $6, layout = $7, entry = $8
+		WHERE book = $1 AND key = $2 AND generation = $3`)
+	if err == nil {
+		l.selectRetired, err = l.db.PrepareContext(ctx, `SELECT retired FROM runs WHERE book = $1 AND number = $2`+l.dialect.forShare)
+	}
+	return err
 }
 
 func (l *Ledger) upgrade(ctx context.Context, tx *sql.Tx) error {

@@ -118,6 +118,37 @@ func TestOfWritersOnSeveralConnectionsOneWins(t *testing.T) {
 	assert.EqualValues(t, 1, won.Load())
 }
 
+func TestOfWritesAtOneTimeOnlyThoseOvertakenFail(t *testing.T) {
+	book := openBook(t, newLedger(t), scope)
+	run := activate(t, book, "plan")
+	var writers sync.WaitGroup
+	start := make(chan struct{})
+	for i := range 40 {
+		keys := []system.Key{system.Key(fmt.Sprint(i, "a")), system.Key(fmt.Sprint(i, "b"))}
+		entries, overtaken := claim(t, book, run, keys...), i%5 == 0
+		if overtaken {
+			claim(t, book, run, keys[1])
+		}
+		entries[0].State, entries[1].State = ledger.Sending, ledger.Sending
+		writers.Go(func() {
+			<-start
+			err := book.Announce(t.Context(), run, entries...)
+			stored, unread := book.Entries(t.Context(), keys)
+			switch {
+			case !assert.NoError(t, unread):
+			case overtaken:
+				assert.ErrorIs(t, err, ledger.ErrOvertaken)
+				assert.Equal(t, ledger.Pending, stored[0].State)
+			default:
+				assert.NoError(t, err)
+				assert.Equal(t, entries, stored)
+			}
+		})
+	}
+	close(start)
+	writers.Wait()
+}
+
 func TestAPlanThatMayNoLongerLoadCanOnlyRecordAnswers(t *testing.T) {
 	for name, end := range map[string]func(*ledger.Book){
 		"retired":    func(book *ledger.Book) { require.NoError(t, book.Retire(t.Context(), "plan")) },

@@ -66,7 +66,7 @@ func (b *Book) Retire(ctx context.Context, plan string) error {
 // checkActive holds the run's row, so that a retirement comes wholly before the transaction or after it.
 func (b *Book) checkActive(ctx context.Context, tx *sql.Tx, run RunNumber) error {
 	var retired bool
-	err := tx.QueryRowContext(ctx, `SELECT retired FROM runs WHERE book = $1 AND number = $2`+b.dialect.forShare, b.id, run).Scan(&retired)
+	err := tx.StmtContext(ctx, b.selectRetired).QueryRowContext(ctx, b.id, run).Scan(&retired)
 	if retired || errors.Is(err, sql.ErrNoRows) {
 		return ErrRetired
 	}

@@ -39,7 +39,7 @@ func openSQLite(file string) (*Ledger, error) {
 	// With synchronous=FULL, a write has reached the disk before the call that it announces.
 	address := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"},
+		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "cache_size(-32768)", "wal_autocheckpoint(8192)"},
 	}.Encode()}
 	db, err := sql.Open("sqlite", address.String())
 	if err != nil {
@@ -47,7 +47,7 @@ func openSQLite(file string) (*Ledger, error) {
 	}
 	// One connection queues this process's writers, where SQLite would have them poll.
 	db.SetMaxOpenConns(1)
-	return &Ledger{db: db, dialect: sqliteDialect, location: path, locks: lockFiles(path + "-locks")}, nil
+	return &Ledger{db: db, dialect: sqliteDialect, location: path, locks: lockFiles(path + "-locks"), queue: &writeQueue{leading: make(chan struct{}, 1)}}, nil
 }
 
 // createPrivately leaves an existing file unopened: closing it would drop this process's SQLite locks.

@@ -59,10 +59,7 @@ func (a *attempt) confirm(ctx context.Context, items []item) error {
 // saved looks under each object's key. A new object only has to be there, and reconciliation
 // shows how it differs. One that may have been there before has to be equal.
 func (a *attempt) saved(ctx context.Context, items []item) (map[system.Key]bool, error) {
-	sought := make([]readback.Sought, len(items))
-	for i, it := range items {
-		sought[i] = readback.Under(it.Rows, it.entry.Latest().TargetKey)
-	}
+	sought := underLatestKeys(items)
 	look := readback.Locate
 	if a.def.Repeatable() {
 		look = readback.Read
@@ -71,7 +68,7 @@ func (a *attempt) saved(ctx context.Context, items []item) (map[system.Key]bool,
 	saved := make(map[system.Key]bool, len(items))
 	for i, found := range copies {
 		saved[items[i].Key] = slices.ContainsFunc(found, func(c readback.Copy) bool {
-			return slices.Equal(c.Key, sought[i].Keys[0]) && len(c.Differences) == 0
+			return slices.Equal(c.Key, sought[i].Keys[0]) && c.MayBeOwn(a.Plan.Layout) && len(c.Differences) == 0
 		})
 	}
 	return saved, err

@@ -4,10 +4,13 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sapmigrate/sapmigrate/internal/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/plan"
@@ -50,6 +53,8 @@ type attempt struct {
 	// locked holds the units to try again, until lockDeadline.
 	locked       [][]item
 	lockDeadline time.Time
+	// recording saves the last commit's outcome while the next unit is with the target.
+	recording errgroup.Group
 }
 
 // Batch loads what is still to load of a batch, and reports on all of it.
@@ -76,7 +81,7 @@ func (l *Loader) attempt(ctx context.Context, batch int, probing bool) (spec.Bat
 	if err != nil {
 		return spec.BatchResult{}, err
 	}
-	if err := a.sendAll(ctx, due); err != nil {
+	if err := cmp.Or(a.sendAll(ctx, due), a.recording.Wait()); err != nil {
 		return spec.BatchResult{}, err
 	}
 	if err := a.confirm(ctx, inState(due, ledger.Committing)); err != nil {

@@ -17,6 +17,11 @@ func Prepare(ctx context.Context, frozen *plan.Plan, target system.Target) (syst
 		return fault.Permanentf("system %s: %s was %s at the dry run and is %s now: start a new run",
 			def.TargetSystem, place, then.TypeText(), cmp.Or(now.TypeText(), "gone"))
 	}
+	// This asks for the descriptions side by side. Its error comes last, since a changed type says more.
+	writer, unprepared := target.Prepare(ctx, def, frozen.Layout)
+	if unprepared != nil && !fault.IsPermanent(unprepared) {
+		return nil, unprepared
+	}
 	for _, part := range frozen.Layout.Parts {
 		for _, column := range part.Columns {
 			if column.Input != "" {
@@ -37,5 +42,5 @@ func Prepare(ctx context.Context, frozen *plan.Plan, target system.Target) (syst
 			}
 		}
 	}
-	return target.Prepare(ctx, def, frozen.Layout)
+	return writer, unprepared
 }

@@ -53,20 +53,13 @@ func (a *attempt) prove(ctx context.Context, items []item, before [][]readback.C
 
 func (a *attempt) observe(ctx context.Context, items []item, before [][]readback.Copy) (effect, error) {
 	layout := a.Plan.Layout
-	sought := make([]readback.Sought, len(items))
-	for i, it := range items {
-		sought[i] = readback.Under(it.Rows, it.entry.Latest().TargetKey)
-	}
-	after, err := readback.Read(ctx, a.Target, layout, sought)
+	after, err := readback.Read(ctx, a.Target, layout, underLatestKeys(items))
 	if err != nil {
 		return effect{}, err
 	}
 	var seen effect
 	for i, it := range items {
-		if layout.AssignsKey() && len(layout.Reference) > 0 {
-			// The number of a lost commit may have gone to another document.
-			after[i] = slices.DeleteFunc(after[i], func(c readback.Copy) bool { return !c.SameReference })
-		}
+		after[i] = slices.DeleteFunc(after[i], func(c readback.Copy) bool { return !c.MayBeOwn(layout) })
 		switch {
 		case !it.entry.Latest().Findable(layout):
 			// land leaves it in doubt.
@@ -82,6 +75,14 @@ func (a *attempt) observe(ctx context.Context, items []item, before [][]readback
 		return effect{changed: true}, nil
 	}
 	return seen, nil
+}
+
+func underLatestKeys(items []item) []readback.Sought {
+	sought := make([]readback.Sought, len(items))
+	for i, it := range items {
+		sought[i] = readback.Under(it.Rows, it.entry.Latest().TargetKey)
+	}
+	return sought
 }
 
 func sameDifferences(a, b readback.Copy) bool { return slices.Equal(a.Differences, b.Differences) }

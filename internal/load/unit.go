@@ -55,6 +55,10 @@ func (a *attempt) sendAndCommit(ctx context.Context, items []item) (system.Answe
 			return sent, err
 		}
 	}
+	// At most one commit of a batch is ever open.
+	if err := a.recording.Wait(); err != nil {
+		return system.Answer{}, err
+	}
 	// Whoever settles this commit waits for its deadline, so it is fixed before the
 	// ledger is written: an attempt that stalls past it can no longer send the commit.
 	deadline := time.Now().Add(a.def.Timeouts.Commit.Std())
@@ -112,7 +116,11 @@ func (a *attempt) land(ctx context.Context, items []item) error {
 	for _, it := range items {
 		it.entry.Land(len(it.entry.Open) - 1)
 	}
-	return a.record(ctx, items)
+	if a.probing {
+		return a.record(ctx, items)
+	}
+	a.recording.Go(func() error { return a.record(ctx, items) })
+	return nil
 }
 
 // abandon closes the commits that the target has refused.

@@ -5,11 +5,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sapmigrate/sapmigrate/internal/ahead"
 	"github.com/sapmigrate/sapmigrate/internal/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/store"
 	"github.com/sapmigrate/sapmigrate/internal/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
+
+const filesAhead = 4
 
 // Item is a selected object with what has become of it.
 type Item struct {
@@ -23,22 +26,17 @@ type Item struct {
 
 // Account hands every selected object to visit, a file at a time, as the ledger has it now.
 func (p *Plan) Account(ctx context.Context, book *ledger.Book, run ledger.RunNumber, visit func([]Item) error) error {
-	for file := range len(p.Held) + len(p.Batches) {
-		var items []Item
-		var err error
-		if file < len(p.Held) {
-			items, err = p.heldItems(ctx, book, run, file)
-		} else {
-			items, err = p.batchItems(ctx, book, run, file-len(p.Held))
+	return ahead.Run(ctx, filesAhead, func(q *ahead.Queue[[]Item]) (err error) {
+		for file := 0; file < len(p.Held)+len(p.Batches) && err == nil; file++ {
+			err = q.Add(func(ctx context.Context) ([]Item, error) {
+				if file < len(p.Held) {
+					return p.heldItems(ctx, book, run, file)
+				}
+				return p.batchItems(ctx, book, run, file-len(p.Held))
+			})
 		}
-		if err != nil {
-			return err
-		}
-		if err := visit(items); err != nil {
-			return err
-		}
-	}
-	return nil
+		return err
+	}, visit)
 }
 
 func (p *Plan) heldItems(ctx context.Context, book *ledger.Book, run ledger.RunNumber, file int) ([]Item, error) {
@@ -84,7 +82,11 @@ func (p *Plan) batchItems(ctx context.Context, book *ledger.Book, run ledger.Run
 	var sources []system.SourceObject
 	items := make([]Item, len(objects))
 	for i, entry := range entries {
-		standing := entry.Standing(run, p.Layout.Hash(objects[i].Rows), p.Definition.Repeatable())
+		hash := ""
+		if entry.Landed != nil && entry.Landed.Run != run {
+			hash = p.Layout.Hash(objects[i].Rows)
+		}
+		standing := entry.Standing(run, hash, p.Definition.Repeatable())
 		if items[i] = (Item{Entry: entry, Standing: standing, Messages: entry.Messages}); standing != ledger.StandsRejected {
 			continue
 		}

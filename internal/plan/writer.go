@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sapmigrate/sapmigrate/internal/store"
 	"github.com/sapmigrate/sapmigrate/internal/system"
 )
@@ -20,22 +22,26 @@ type Writer struct {
 	objects  []system.Object
 	sources  []system.SourceObject
 	held     []Held
+	// sealing writes batches while the next are made.
+	sealing errgroup.Group
+	batches []*Batch
 }
 
 // NewWriter begins the plan of a workflow run.
 func NewWriter(s *store.Store, runID string, manifest Manifest) *Writer {
 	manifest.Format = format
-	return &Writer{Manifest: manifest, store: s, runID: runID}
+	w := &Writer{Manifest: manifest, store: s, runID: runID}
+	w.sealing.SetLimit(filesAhead)
+	return w
 }
 
-// Send adds an object to the batches.
-func (w *Writer) Send(object system.Object, source system.SourceObject) error {
+// Send adds an object to the batches. Close reports whether they could be written.
+func (w *Writer) Send(object system.Object, source system.SourceObject) {
 	w.objects, w.sources = append(w.objects, object), append(w.sources, source)
 	// A batch for each session is kept back, for Close to cut up.
 	if def := w.Manifest.Definition; len(w.objects) >= def.BatchSize*(def.Sessions+1) {
-		return w.sealBatch(def.BatchSize)
+		w.sealBatch(def.BatchSize)
 	}
-	return nil
 }
 
 // Hold adds an object that is not sent.
@@ -55,9 +61,13 @@ func (w *Writer) Close() (*Plan, error) {
 			// The last batches shrink, so that all sessions end together.
 			size = min(size, max(smallestBatch, len(w.objects)/def.Sessions))
 		}
-		if err := w.sealBatch(min(size, len(w.objects))); err != nil {
-			return nil, err
-		}
+		w.sealBatch(min(size, len(w.objects)))
+	}
+	if err := w.Wait(); err != nil {
+		return nil, err
+	}
+	for _, batch := range w.batches {
+		w.Manifest.Batches = append(w.Manifest.Batches, *batch)
 	}
 	if len(w.held) > 0 {
 		if err := w.sealHeld(); err != nil {
@@ -71,15 +81,18 @@ func (w *Writer) Close() (*Plan, error) {
 	return Open(w.store, w.runID+"."+string(hash))
 }
 
-func (w *Writer) sealBatch(size int) error {
-	objects, err := store.Seal(w.store, folderOf(w.runID), w.objects[:size])
-	if err != nil {
+// Wait returns once nothing is being written.
+func (w *Writer) Wait() error { return w.sealing.Wait() }
+
+func (w *Writer) sealBatch(size int) {
+	batch, objects, sources := &Batch{}, w.objects[:size], w.sources[:size]
+	w.batches, w.objects, w.sources = append(w.batches, batch), w.objects[size:], w.sources[size:]
+	w.sealing.Go(func() (err error) {
+		if batch.Objects, err = store.Seal(w.store, folderOf(w.runID), objects); err == nil {
+			batch.Sources, err = store.Seal(w.store, folderOf(w.runID), sources)
+		}
 		return err
-	}
-	sources, err := store.Seal(w.store, folderOf(w.runID), w.sources[:size])
-	w.Manifest.Batches = append(w.Manifest.Batches, Batch{Objects: objects, Sources: sources})
-	w.objects, w.sources = w.objects[size:], w.sources[size:]
-	return err
+	})
 }
 
 func (w *Writer) sealHeld() error {

@@ -28,6 +28,11 @@ type Copy struct {
 	Differences []spec.Difference
 }
 
+// MayBeOwn is false for another document under the object's number. SAP gives a number out again after a lost commit, and in a refreshed client.
+func (c Copy) MayBeOwn(layout *system.Layout) bool {
+	return c.SameReference || !layout.AssignsKey() || len(layout.Reference) == 0
+}
+
 // Locate returns the copies of each object, with only Key and SameReference set.
 func Locate(ctx context.Context, target system.Finder, layout *system.Layout, sought []Sought) ([][]Copy, error) {
 	_, copies, err := locate(ctx, target, layout, sought, nil)

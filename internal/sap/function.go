@@ -60,9 +60,9 @@ func (f *Function) Param(name string) *Param {
 
 // Field returns one of the parameter's fields by name.
 func (p *Param) Field(name string) (spec.Field, bool) {
-	for _, field := range p.Fields {
-		if field.Name == name {
-			return field, true
+	for i := range p.Fields {
+		if p.Fields[i].Name == name {
+			return p.Fields[i], true
 		}
 	}
 	return spec.Field{}, false

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/system"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -106,17 +108,30 @@ func fieldOf(row Record) (spec.Field, error) {
 // Function describes a function, with the fields of the parameters that wanted
 // selects. A BAPI has dozens of structures, and each costs a call.
 func (s *System) Function(ctx context.Context, name string, wanted func(Param) bool) (*Function, error) {
+	return s.FunctionOn(ctx, 1, name, wanted)
+}
+
+// FunctionOn is Function with so many calls at once.
+func (s *System) FunctionOn(ctx context.Context, sessions int, name string, wanted func(Param) bool) (*Function, error) {
 	function, err := s.functions.get(name, func() (Function, error) { return s.readFunction(ctx, name) })
 	if err != nil {
 		return nil, err
 	}
 	function.Params = slices.Clone(function.Params)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(1, sessions))
 	for i, param := range function.Params {
 		if wanted(param) {
-			if function.Params[i].Fields, err = s.fieldsOf(ctx, param); err != nil {
-				return nil, fmt.Errorf("parameter %s of %s: %w", param.Name, name, err)
-			}
+			group.Go(func() (err error) {
+				if function.Params[i].Fields, err = s.fieldsOf(ctx, param); err != nil {
+					return fmt.Errorf("parameter %s of %s: %w", param.Name, name, err)
+				}
+				return nil
+			})
 		}
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
 	}
 	return &function, nil
 }
@@ -190,24 +205,34 @@ func (e *NotFoundError) Error() string {
 	return fmt.Sprintf("system %s has no %s %s: check the name, and that this is the right system", e.System, e.Kind, e.Name)
 }
 
-// memo remembers successful look-ups.
+// memo remembers successful look-ups. Those of different names run side by side.
 type memo[T any] struct {
-	mu     sync.Mutex
-	values map[string]T
+	mu      sync.Mutex
+	entries map[string]*memoEntry[T]
 }
 
-func (m *memo[T]) get(name string, read func() (T, error)) (T, error) {
+type memoEntry[T any] struct {
+	mu    sync.Mutex
+	value T
+	known bool
+}
+
+func (m *memo[T]) get(name string, read func() (T, error)) (value T, err error) {
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	if value, known := m.values[name]; known {
-		return value, nil
+	if m.entries == nil {
+		m.entries = map[string]*memoEntry[T]{}
 	}
-	value, err := read()
-	if err == nil {
-		if m.values == nil {
-			m.values = map[string]T{}
-		}
-		m.values[name] = value
+	if m.entries[name] == nil {
+		m.entries[name] = &memoEntry[T]{}
 	}
-	return value, err
+	entry := m.entries[name]
+	m.mu.Unlock()
+
+	entry.mu.Lock()
+	defer entry.mu.Unlock()
+	if !entry.known {
+		entry.value, err = read()
+		entry.known = err == nil
+	}
+	return entry.value, err
 }

@@ -26,15 +26,19 @@ func writeParquet(path string, fields []string, read func(write func([]system.Ro
 	}
 	writer := parquet.NewWriter(file, parquet.NewSchema("rows", group), parquet.Compression(&parquet.Snappy), parquet.PageBufferSize(64<<10))
 	var values []parquet.Value
+	var text []byte // holds the values of one column, which spares each an allocation
 	buffered := 0
 	err = read(func(rows []system.Row) error {
 		// The file has its columns in the order of their names.
 		for c, column := range writer.Schema().Fields() {
 			at := slices.Index(fields, column.Name())
-			values = values[:0]
+			values, text = values[:0], text[:0]
 			for _, row := range rows {
-				values, buffered = append(values, parquet.ValueOf(row[at]).Level(0, 0, c)), buffered+len(row[at])+4
+				start := len(text)
+				text = append(text, row[at]...)
+				values = append(values, parquet.ByteArrayValue(text[start:]).Level(0, 0, c))
 			}
+			buffered += len(text) + 4*len(rows)
 			if _, err := writer.ColumnWriters()[c].WriteRowValues(values); err != nil {
 				return err
 			}

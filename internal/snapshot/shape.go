@@ -47,6 +47,9 @@ func (s Snapshot) Shape(ctx context.Context, m *Model, selections []Selection) (
 		return nil, err
 	}
 	files, err := s.files(m, e.Scratch)
+	if err == nil {
+		err = e.KeepOnDisk(ctx)
+	}
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
@@ -66,13 +69,10 @@ func (s *Shaper) shape(ctx context.Context) (err error) {
 		if part.sharesRootRow() {
 			continue
 		}
-		// Ordering by every value makes the plan, and so its digest, the same for the same data.
-		order := duck.List(slices.Concat(m.rowID(p), slices.Sorted(maps.Keys(part.join)), system.Names(s.Kept[p].Fields)), ", ",
-			func(field string) string { return "own." + duck.Name(field) })
-		shaped := "SELECT row_number() OVER (ORDER BY " + order + ") AS " + objectNumber + ", own.* FROM " + partTable(0) + " own ORDER BY 1"
+		shaped := "SELECT row_number() OVER (ORDER BY " + s.order(p) + ") AS " + objectNumber + ", own.* FROM " + partTable(0) + " own ORDER BY 1"
 		if p > 0 {
 			on := duck.List(slices.Sorted(maps.Keys(part.join)), " AND ", func(field string) string { return m.joinCondition(p, field) })
-			shaped = "SELECT parent." + objectNumber + ", own.* FROM " + partTable(p) + " own JOIN " + shapedTable(0) + " parent ON " + on + " ORDER BY 1, " + order
+			shaped = "SELECT parent." + objectNumber + ", own.* FROM " + partTable(p) + " own JOIN " + shapedTable(0) + " parent ON " + on + " ORDER BY 1"
 		}
 		if err := s.Exec(ctx, "CREATE TABLE "+partTable(p)+" AS "+m.query(p)+"; CREATE TABLE "+shapedTable(p)+" AS "+shaped); err != nil {
 			return fmt.Errorf("%ssql: %w", part.place, err)
@@ -80,6 +80,12 @@ func (s *Shaper) shape(ctx context.Context) (err error) {
 	}
 	s.Objects, err = s.Count(ctx, "SELECT count(*) FROM "+shapedTable(0))
 	return err
+}
+
+// order is by every value, which makes the plan, and so its digest, the same for the same data.
+func (s *Shaper) order(p int) string {
+	fields := slices.Concat(s.model.rowID(p), slices.Sorted(maps.Keys(s.model.parts[p].join)), system.Names(s.Kept[p].Fields))
+	return duck.List(fields, ", ", func(field string) string { return "own." + duck.Name(field) })
 }
 
 // Pages hands all objects to visit in the order of their keys, a page at a time.
@@ -111,7 +117,10 @@ func (s *Shaper) fill(ctx context.Context, p, first int, page []system.SourceObj
 	query := "SELECT " + objectNumber + "::VARCHAR" +
 		duck.List(fields, "", func(f spec.Field) string { return ", " + duck.Name(f.Name) + "::VARCHAR" }) +
 		duck.List(s.selections[p].Expressions, "", func(expression string) string { return ", " + computed(expression) }) +
-		fmt.Sprintf(" FROM %s WHERE %s BETWEEN %d AND %d ORDER BY rowid", shapedTable(p), objectNumber, first, first+len(page)-1)
+		fmt.Sprintf(" FROM %s own WHERE %s BETWEEN %d AND %d", shapedTable(p), objectNumber, first, first+len(page)-1)
+	if p > 0 {
+		query += " ORDER BY " + s.order(p)
+	}
 	var idColumns []int
 	for _, field := range s.model.rowID(p) {
 		idColumns = append(idColumns, s.Kept[p].Index(field))

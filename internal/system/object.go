@@ -145,11 +145,13 @@ func (l *Layout) ID() string {
 
 // Hash is equal for objects that send the same values to the same places and expect the same back.
 func (l *Layout) Hash(rows [][]Row) string {
-	var text []byte
+	text := make([]byte, 0, 1024)
 	for p, part := range l.Parts {
 		for _, row := range rows[p] {
 			for c, column := range part.Columns {
-				text = append(text, column.Input+" "+column.Stored+" "+url.QueryEscape(row[c])+" "...)
+				for _, word := range [...]string{column.Input, column.Stored, url.QueryEscape(row[c])} {
+					text = append(append(text, word...), ' ')
+				}
 			}
 			text = append(text, '\n')
 		}

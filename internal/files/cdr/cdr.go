@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/sapmigrate/sapmigrate/internal/fault"
+	"github.com/sapmigrate/sapmigrate/internal/xmlscan"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -28,13 +29,13 @@ type File struct {
 
 	name   string
 	fields []spec.Field
-	xml    *scanner
+	xml    *xmlscan.Scanner
 }
 
 // Open reads a file up to its first row. The name is for errors.
 func Open(name string, content io.Reader) (*File, error) {
 	text := transform.NewReader(bufio.NewReaderSize(content, bufferSize), unicode.BOMOverride(transform.Nop))
-	f := &File{name: name, xml: newScanner(text, bufferSize)}
+	f := &File{name: name, xml: xmlscan.New(text, bufferSize)}
 	if err := f.readHeader(); err != nil {
 		return nil, fmt.Errorf("file %s: %w", name, err)
 	}
@@ -83,7 +84,7 @@ var sameAs = map[string]spec.DataType{"DATN": spec.Dats, "TIMN": spec.Tims, "STR
 func (f *File) readField() (field spec.Field, position int, err error) {
 	given := map[string]string{}
 	err = f.children(func() (err error) {
-		name := string(f.xml.name)
+		name := string(f.xml.Name)
 		given[name], err = f.word()
 		return err
 	})
@@ -103,20 +104,28 @@ func (f *File) readField() (field spec.Field, position int, err error) {
 	}
 	position = number("POSITION")
 	if field.Name == "" || (field.Type == "" && field.Name[0] != '.') {
-		err = f.xml.errorf("an entry of NAMETAB lacks its FIELDNAME or DATATYPE")
+		err = f.xml.Errorf("an entry of NAMETAB lacks its FIELDNAME or DATATYPE")
 	}
 	return field, position, err
 }
 
+func (f *File) nextTag() error {
+	err := f.xml.Next()
+	if errors.Is(err, xmlscan.ErrCutOff) {
+		return fault.Permanentf("%w: download or copy it again", err)
+	}
+	return err
+}
+
 // child moves to the next child of the open element, or past that element's end.
 func (f *File) child() (found bool, err error) {
-	if err := f.xml.next(); err != nil {
+	if err := f.nextTag(); err != nil {
 		return false, err
 	}
-	if !isSpace(f.xml.text) {
-		return false, f.xml.errorf("the text %.40q stands outside of any field", f.xml.text)
+	if !xmlscan.IsSpace(f.xml.Text) {
+		return false, f.xml.Errorf("the text %.40q stands outside of any field", f.xml.Text)
 	}
-	return !f.xml.closing, nil
+	return !f.xml.Closing, nil
 }
 
 // children has read take each child of the open element to its end.
@@ -139,8 +148,8 @@ func (f *File) enter(names ...string) error {
 		if err != nil {
 			return err
 		}
-		if !found || string(f.xml.name) != name {
-			return f.xml.errorf("it is no file of Customer Data Return: the element %s is not where it belongs", name)
+		if !found || string(f.xml.Name) != name {
+			return f.xml.Errorf("it is no file of Customer Data Return: the element %s is not where it belongs", name)
 		}
 	}
 	return nil
@@ -148,16 +157,16 @@ func (f *File) enter(names ...string) error {
 
 // value reads the open element's text, which holds until more is read.
 func (f *File) value() ([]byte, error) {
-	if f.xml.attributed {
-		return nil, f.xml.errorf("the element has attributes, which may change what its value means")
+	if f.xml.Attributed {
+		return nil, f.xml.Errorf("the element has attributes, which may change what its value means")
 	}
-	if err := f.xml.next(); err != nil {
+	if err := f.nextTag(); err != nil {
 		return nil, err
 	}
-	if !f.xml.closing {
-		return nil, f.xml.errorf("there is an element %s in place of a value", f.xml.name)
+	if !f.xml.Closing {
+		return nil, f.xml.Errorf("there is an element %s in place of a value", f.xml.Name)
 	}
-	return f.xml.text, nil
+	return f.xml.Text, nil
 }
 
 func (f *File) word() (string, error) {
@@ -174,7 +183,7 @@ func (f *File) finish() error {
 		case err != nil:
 			return err
 		case found:
-			return f.xml.errorf("an element %s follows DATA, and may hold rows that would be lost", f.xml.name)
+			return f.xml.Errorf("an element %s follows DATA, and may hold rows that would be lost", f.xml.Name)
 		}
 	}
 }

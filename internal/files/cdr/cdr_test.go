@@ -3,9 +3,6 @@ package cdr
 import (
 	"bytes"
 	"context"
-	"encoding/xml"
-	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -104,38 +101,11 @@ func TestAFailedReadStaysRetryable(t *testing.T) {
 	assert.False(t, fault.IsPermanent(err))
 }
 
-// FuzzScanner holds the scanner against encoding/xml: what it accepts, that reads alike.
-func FuzzScanner(f *testing.F) {
+func FuzzFile(f *testing.F) {
 	f.Add(table.Bytes(f, rows...))
-	f.Add([]byte("<?xml version='1.0'?><a:b c='d'>&#x41;\r\n<![CDATA[&]]><!-- x --><e/><?p q?>&apos;</a:b >\n"))
 	f.Fuzz(func(t *testing.T, content []byte) {
-		_, _ = readAll(bytes.NewReader(content)) // it must only end
-		var ours, theirs []string
-		for s := newScanner(bytes.NewReader(content), 16); ; {
-			if err := s.next(); errors.Is(err, io.EOF) {
-				break
-			} else if err != nil {
-				return
-			}
-			ours = append(ours, fmt.Sprintf("%q %s", s.text, s.name))
+		if _, err := readAll(bytes.NewReader(content)); err != nil {
+			require.True(t, fault.IsPermanent(err), "a damaged file is not tried again: %v", err)
 		}
-		var text []byte
-		for decoder := xml.NewDecoder(bytes.NewReader(content)); ; {
-			decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-			token, err := decoder.Token()
-			if errors.Is(err, io.EOF) {
-				break
-			}
-			require.NoError(t, err)
-			switch token := token.(type) {
-			case xml.CharData:
-				text = append(text, token...)
-			case xml.StartElement:
-				theirs, text = append(theirs, fmt.Sprintf("%q %s", text, token.Name.Local)), nil
-			case xml.EndElement:
-				theirs, text = append(theirs, fmt.Sprintf("%q ", text)), nil
-			}
-		}
-		require.Equal(t, theirs, ours)
 	})
 }

@@ -94,12 +94,12 @@ func (r *rowReader) next() (bool, error) {
 		return false, nil
 	}
 	r.number++
-	if string(r.xml.name) != r.element {
+	if string(r.xml.Name) != r.element {
 		// ABAP calls a row "item" if its type has no name.
-		if name := abapName(r.xml.name); name != r.Table && name != "ITEM" {
+		if name := abapName(r.xml.Name); name != r.Table && name != "ITEM" {
 			return false, fault.Permanentf("row %d: it is one of %s, and the file's header describes %s", r.number, name, r.Table)
 		}
-		r.element = string(r.xml.name)
+		r.element = string(r.xml.Name)
 	}
 	return true, r.readRow()
 }
@@ -137,15 +137,15 @@ func (r *rowReader) readRow() error {
 
 // find returns the column of the open element, which is nearly always the expected one or soon after it.
 func (r *rowReader) find(expected int) (int, error) {
-	if i := slices.IndexFunc(r.columns[expected:], func(c column) bool { return c.element == string(r.xml.name) }); i >= 0 {
+	if i := slices.IndexFunc(r.columns[expected:], func(c column) bool { return c.element == string(r.xml.Name) }); i >= 0 {
 		return expected + i, nil
 	}
-	name := abapName(r.xml.name)
+	name := abapName(r.xml.Name)
 	at, found := r.byName[name]
 	if !found {
 		return 0, fault.Permanentf("it has a field %s, which NAMETAB does not list", name)
 	}
-	r.columns[at].element = string(r.xml.name)
+	r.columns[at].element = string(r.xml.Name)
 	return at, nil
 }
 

@@ -87,7 +87,7 @@ func (t Target) prepareCall(ctx context.Context, name string, def spec.Definitio
 	for _, input := range slices.Concat(slices.Collect(maps.Keys(fixed)), slices.Collect(maps.Values(def.BAPI.KeyFrom))) {
 		use(input)
 	}
-	function, err := t.Function(ctx, name, func(p sap.Param) bool { return used[p.Name] || MayHoldMessages(p) })
+	function, err := t.FunctionOn(ctx, def.Sessions, name, func(p sap.Param) bool { return used[p.Name] || MayHoldMessages(p) })
 	if err != nil {
 		return nil, err
 	}

@@ -37,10 +37,13 @@ func (t *table) rows(ctx context.Context, where filter.Expr) ([]system.Row, erro
 	for i, field := range t.fields {
 		positions[i] = slices.Index(columns, field)
 	}
+	inOrder := slices.Equal(columns, t.fields)
 	for i, row := range joined {
-		joined[i] = row.Pick(positions)
-		for j, field := range t.fields {
-			if field.Type == spec.Dats && joined[i][j] == "" {
+		if !inOrder {
+			joined[i] = row.Pick(positions)
+		}
+		for j := range t.fields {
+			if t.fields[j].Type == spec.Dats && joined[i][j] == "" {
 				joined[i][j] = abap.NoDate
 			}
 		}

@@ -3,6 +3,7 @@ package reader
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,7 +15,19 @@ import (
 const lineWidth = 72
 
 // screened matches what newer systems refuse in a condition, even inside a literal.
-var screened = regexp.MustCompile(`(?i)[{}|]|(SELECT|UPDATE|MODIFY|INSERT|DELETE|JOIN|LEFT|RIGHT|EXISTS)[ (]`)
+var screened = regexp.MustCompile(`(?i)[{}|]|(` + strings.Join(keywords, "|") + `)[ (]`)
+
+var keywords = []string{"SELECT", "UPDATE", "MODIFY", "INSERT", "DELETE", "JOIN", "LEFT", "RIGHT", "EXISTS"}
+
+// isScreened spares most keys the pattern.
+func isScreened(value string) bool {
+	return strings.ContainsAny(value, "{}| (") && screened.MatchString(value)
+}
+
+// endsInKeyword finds a field name that trips the screen with the blank that follows it.
+func endsInKeyword(name string) bool {
+	return slices.ContainsFunc(keywords, func(keyword string) bool { return strings.HasSuffix(name, keyword) })
+}
 
 // suspect returns what in a condition trips the screen, if anything does.
 func suspect(where filter.Expr) string {
@@ -23,7 +36,7 @@ func suspect(where filter.Expr) string {
 
 // usable reports whether a value from a table can go back into a condition on any system.
 func usable(field spec.Field, value string) bool {
-	return abap.Length(literal(value)) <= lineWidth && !screened.MatchString(value) && !screened.MatchString(field.Name+" ") &&
+	return abap.Length(literal(value)) <= lineWidth && !isScreened(value) && !endsInKeyword(field.Name) &&
 		!strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r >= utf8.RuneError && r <= 0xFFFF })
 }
 

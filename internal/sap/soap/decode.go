@@ -1,77 +1,90 @@
 package soap
 
 import (
-	"crypto/rand"
 	"encoding/base64"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/sapmigrate/sapmigrate/internal/abap"
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 	"github.com/sapmigrate/sapmigrate/internal/sap"
+	"github.com/sapmigrate/sapmigrate/internal/xmlscan"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
 type element struct {
-	XMLName  xml.Name
-	Text     string    `xml:",chardata"`
-	Children []element `xml:",any"`
+	name, text string
+	children   []element
 }
-
-func (e element) name() string { return strings.ReplaceAll(e.XMLName.Local, "_-", "/") }
 
 // child returns the first child of that name, or an empty element.
 func (e element) child(name string) element {
-	for _, child := range e.Children {
-		if child.name() == name {
+	for _, child := range e.children {
+		if child.name == name {
 			return child
 		}
 	}
 	return element{}
 }
 
-// controlCharacter matches a reference to a character that XML forbids and SAP's text can hold.
-var controlCharacter = regexp.MustCompile(`&#0*([0-8]|1[124-9]|2\d|3[01]);|&#x0*([0-8BbCcEeFf]|1[[:xdigit:]]);`)
+// parser reads a document into elements.
+type parser struct {
+	*xmlscan.Scanner
+	// names has each element's name in ABAP's spelling.
+	names map[string]string
+	// siblings holds the children read so far of all open elements.
+	siblings []element
+}
 
-// parse reads a document. Control characters get past the parser under names that no text holds.
 func parse(body io.Reader) (element, error) {
-	document, err := io.ReadAll(body)
+	const bufferSize = 4 << 10
+	p := parser{Scanner: xmlscan.New(transform.NewReader(body, unicode.BOMOverride(transform.Nop)), bufferSize), names: map[string]string{}}
+	p.Controls = true
+	if err := p.Next(); err != nil {
+		return element{}, err
+	}
+	root, err := p.element()
 	if err != nil {
 		return element{}, err
 	}
-	var root element
-	if !controlCharacter.Match(document) {
-		err = xml.Unmarshal(document, &root)
-		return root, err
+	// Only a body that is read to its end leaves the connection fit for the next call.
+	if err := p.Next(); !errors.Is(err, io.EOF) {
+		return element{}, err
 	}
-	marker := rand.Text()
-	alias := func(code int64) string { return fmt.Sprintf("%s%02d", marker, code) }
-	document = controlCharacter.ReplaceAllFunc(document, func(reference []byte) []byte {
-		digits, base := string(reference[len("&#"):len(reference)-1]), 10
-		if digits[0] == 'x' {
-			digits, base = digits[1:], 16
-		}
-		code, _ := strconv.ParseInt(digits, base, 8) // digits, by the pattern
-		return []byte(alias(code))
-	})
-	var pairs []string
-	for code := range ' ' {
-		pairs = append(pairs, alias(int64(code)), string(code))
-	}
-	err = xml.Unmarshal(document, &root)
-	root.replace(strings.NewReplacer(pairs...))
-	return root, err
+	return root, nil
 }
 
-func (e *element) replace(replacer *strings.Replacer) {
-	e.Text = replacer.Replace(e.Text)
-	for i := range e.Children {
-		e.Children[i].replace(replacer)
+// element reads from a start tag to its end tag.
+func (p *parser) element() (element, error) {
+	name, known := p.names[string(p.Name)]
+	if !known {
+		name = strings.ReplaceAll(string(p.Name), "_-", "/")
+		p.names[string(p.Name)] = name
+	}
+	e, first := element{name: name}, len(p.siblings)
+	for {
+		if err := p.Next(); err != nil {
+			return e, err
+		}
+		if p.Closing {
+			if len(p.siblings) == first {
+				e.text = string(p.Text)
+			} else {
+				e.children, p.siblings = slices.Clone(p.siblings[first:]), p.siblings[:first]
+			}
+			return e, nil
+		}
+		child, err := p.element()
+		if err != nil {
+			return e, err
+		}
+		p.siblings = append(p.siblings, child)
 	}
 }
 
@@ -80,23 +93,19 @@ func (e *element) replace(replacer *strings.Replacer) {
 func decodeAnswer(function *sap.Function, body io.Reader) (sap.Params, error) {
 	envelope, err := parse(body)
 	if err != nil {
-		err = fmt.Errorf("the answer to %s is unreadable: %w", function.Name, err)
-		if syntax, found := errors.AsType[*xml.SyntaxError](err); found && !strings.Contains(syntax.Msg, "EOF") {
-			return sap.Params{}, fault.Permanent(err)
-		}
-		return sap.Params{}, err
+		return sap.Params{}, fmt.Errorf("the answer to %s is unreadable: %w", function.Name, err)
 	}
 	content := envelope.child("Body")
-	if failure := content.child("Fault"); failure.name() != "" {
+	if failure := content.child("Fault"); failure.name != "" {
 		return sap.Params{}, faultError(function.Name, failure)
 	}
 	response := content.child(function.Name + ".Response")
-	if response.name() == "" {
+	if response.name == "" {
 		return sap.Params{}, fault.Permanentf("the answer to %s holds neither its response nor a fault", function.Name)
 	}
 	out := sap.NewParams()
-	for _, e := range response.Children {
-		param := function.Param(e.name())
+	for _, e := range response.children {
+		param := function.Param(e.name)
 		switch {
 		case param == nil:
 		case param.Shape == sap.Scalar:
@@ -114,23 +123,23 @@ func decodeAnswer(function *sap.Function, body io.Reader) (sap.Params, error) {
 }
 
 func faultError(function string, failure element) error {
-	reason, detail := strings.TrimSpace(failure.child("faultstring").Text), failure.child("detail")
-	if exception := detail.child(function + ".Exception"); exception.name() != "" {
-		return &sap.Exception{Function: function, Name: reason, Text: exception.child("Text").Text}
+	reason, detail := strings.TrimSpace(failure.child("faultstring").text), failure.child("detail")
+	if exception := detail.child(function + ".Exception"); exception.name != "" {
+		return &sap.Exception{Function: function, Name: reason, Text: exception.child("Text").text}
 	}
 	if reason == "RFC Authority Error" {
 		return fault.Permanent(&sap.DeniedError{Function: function})
 	}
 	cause := detail.child("Error")
-	if reason == "Internal Server Error" && cause.name() != "" {
-		return &sap.Dump{Function: function, Name: cause.child("type").Text, Text: cause.child("message").Text}
+	if reason == "Internal Server Error" && cause.name != "" {
+		return &sap.Dump{Function: function, Name: cause.child("type").text, Text: cause.child("message").text}
 	}
-	return fault.Permanentf("%s failed: %s", function, strings.TrimSpace(reason+" "+cause.child("message").Text))
+	return fault.Permanentf("%s failed: %s", function, strings.TrimSpace(reason+" "+cause.child("message").text))
 }
 
 func rowsOf(param *sap.Param, e element) (rows []sap.Record, err error) {
-	rows = make([]sap.Record, len(e.Children))
-	for i, item := range e.Children {
+	rows = make([]sap.Record, len(e.children))
+	for i, item := range e.children {
 		if rows[i], err = recordOf(param, item); err != nil {
 			return nil, fmt.Errorf("row %d: %w", i+1, err)
 		}
@@ -139,9 +148,9 @@ func rowsOf(param *sap.Param, e element) (rows []sap.Record, err error) {
 }
 
 func recordOf(param *sap.Param, e element) (record sap.Record, err error) {
-	record = make(sap.Record, len(e.Children))
-	for _, child := range e.Children {
-		if record[child.name()], err = fromXML(param, child); err != nil {
+	record = make(sap.Record, len(e.children))
+	for _, child := range e.children {
+		if record[child.name], err = fromXML(param, child); err != nil {
 			return nil, err
 		}
 	}
@@ -149,11 +158,11 @@ func recordOf(param *sap.Param, e element) (record sap.Record, err error) {
 }
 
 func fromXML(param *sap.Param, e element) (string, error) {
-	field, _ := param.Field(e.name())
-	value := strings.TrimRight(e.Text, " ")
+	field, _ := param.Field(e.name)
+	value := strings.TrimRight(e.text, " ")
 	switch {
 	case field.Type == spec.Strg:
-		return e.Text, nil
+		return e.text, nil
 	case field.Type == spec.Dats:
 		return strings.ReplaceAll(value, "-", ""), nil
 	case field.Type == spec.Tims:

@@ -53,9 +53,15 @@ type writer struct{ bytes.Buffer }
 
 func (w *writer) element(name string, content func()) {
 	name = elementName(name)
-	w.WriteString("<" + name + ">")
+	w.tag("<", name)
 	content()
-	w.WriteString("</" + name + ">")
+	w.tag("</", name)
+}
+
+func (w *writer) tag(opening, name string) {
+	w.WriteString(opening)
+	w.WriteString(name)
+	w.WriteByte('>')
 }
 
 func (w *writer) record(param *sap.Param, record sap.Record) {

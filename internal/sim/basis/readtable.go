@@ -3,7 +3,6 @@ package basis
 import (
 	"errors"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,8 +27,12 @@ const (
 	lineWidth   = 512
 )
 
-// suspect is the current generation's screen, which looks inside literals too.
-var suspect = regexp.MustCompile(`(?i)[{}|]|(SELECT|UPDATE|MODIFY|INSERT|DELETE|JOIN|LEFT|RIGHT|EXISTS)[ (]`)
+// isSuspect is the current generation's screen, which looks inside literals too.
+func isSuspect(clause string) bool {
+	clause = strings.ReplaceAll(strings.ToUpper(clause), "(", " ")
+	return slices.ContainsFunc([]string{"{", "}", "|", "SELECT ", "UPDATE ", "MODIFY ", "INSERT ", "DELETE ", "JOIN ", "LEFT ", "RIGHT ", "EXISTS "},
+		func(refused string) bool { return strings.Contains(clause, refused) })
+}
 
 var readExceptions = []string{
 	"TABLE_NOT_AVAILABLE", "TABLE_WITHOUT_DATA", "OPTION_NOT_VALID", "FIELD_NOT_VALID", "NOT_AUTHORIZED", "DATA_BUFFER_EXCEEDED",
@@ -182,7 +185,11 @@ func (r *tableRead) selectRows() ([][]string, error) {
 			}
 		}
 	}
-	rows := database.Select(r.table.Name, where)
+	limit := 0
+	if sorted && count > 0 {
+		limit = max(skip, 0) + count
+	}
+	rows := database.Select(r.table.Name, where, limit)
 	end := len(rows)
 	if skip = min(max(skip, 0), end); count > 0 {
 		end = min(end, skip+count)
@@ -203,7 +210,7 @@ func (r *tableRead) condition() (db.Condition, error) {
 		lines = append(lines, row.Get("TEXT"))
 	}
 	clause := db.Glue(lines, optionWidth)
-	if r.generation == Current && suspect.MatchString(clause) {
+	if r.generation == Current && isSuspect(clause) {
 		return nil, invalidOption("The WHERE condition is suspicious")
 	}
 	where, err := db.ParseWhere(r.table, clause, r.DB.Collation)

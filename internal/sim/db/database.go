@@ -71,14 +71,10 @@ func (t *table) less(a, b entry) bool {
 	return !a.after && b.after
 }
 
-// between visits the rows from one position up to another, in key order.
-func (t *table) between(from, to entry, visit func(values []string)) {
+// between visits the rows from one position up to another, in key order, while visit says to go on.
+func (t *table) between(from, to entry, visit func(values []string) bool) {
 	t.rows.Ascend(from, func(row entry) bool {
-		if !t.less(row, to) {
-			return false
-		}
-		visit(row.values)
-		return true
+		return t.less(row, to) && visit(row.values)
 	})
 }
 
@@ -124,8 +120,9 @@ func (d *Database) Rows(name string, key ...string) []ddic.Record {
 
 func (t *table) withPrefix(prefix []string) []ddic.Record {
 	var rows []ddic.Record
-	t.between(entry{values: prefix}, entry{values: prefix, after: true}, func(values []string) {
+	t.between(entry{values: prefix}, entry{values: prefix, after: true}, func(values []string) bool {
 		rows = append(rows, ddic.Record{Structure: t.layout, Values: values})
+		return true
 	})
 	return rows
 }

@@ -3,18 +3,22 @@ package db
 import "slices"
 
 // Select returns the values of the logon client's rows that meet a condition, in key order.
-func (d *Database) Select(name string, where Condition) [][]string {
+// A limit above zero ends the reading after so many.
+func (d *Database) Select(name string, where Condition, limit int) [][]string {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	s := selection{table: d.tables[name]}
+	s := selection{table: d.tables[name], limit: limit}
 	s.narrow(s.inClient(nil), where)
 	return s.found
 }
 
 type selection struct {
 	*table
+	limit int
 	found [][]string
 }
+
+func (s *selection) full() bool { return s.limit > 0 && len(s.found) == s.limit }
 
 // narrow reads the rows that start with prefix. The literals that the condition
 // compares the next key field with cut that field's values into segments, within
@@ -42,13 +46,14 @@ func (s *selection) narrow(prefix []string, where Condition) {
 }
 
 func (s *selection) scan(from, to entry, where Condition) {
-	if where == never {
+	if where == never || s.full() {
 		return
 	}
-	s.between(from, to, func(values []string) {
+	s.between(from, to, func(values []string) bool {
 		if where.holds(values) {
 			s.found = append(s.found, values)
 		}
+		return !s.full()
 	})
 }
 

@@ -78,7 +78,8 @@ func TestSelectAgreesWithTheClauseOnEveryRow(t *testing.T) {
 		}
 		where, err := ParseWhere(layout, drawn.text, Binary)
 		require.NoError(t, err)
-		assert.Equal(t, want, database.Select(layout.Name, where), drawn.text)
+		assert.Equal(t, want, database.Select(layout.Name, where, 0), drawn.text)
+		assert.Equal(t, want[:min(3, len(want))], database.Select(layout.Name, where, 3), drawn.text)
 	})
 }
 
@@ -96,7 +97,7 @@ func TestLongListsAskOnlyThePartThatCanMatch(t *testing.T) {
 			require.NoError(t, err)
 			parts[i] = allOf(counted{&compared}, part)
 		}
-		assert.Len(t, database.Select(layout.Name, anyOf(parts...)), rows, pattern)
+		assert.Len(t, database.Select(layout.Name, anyOf(parts...), 0), rows, pattern)
 		assert.Equal(t, rows, compared, pattern)
 	}
 }

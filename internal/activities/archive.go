@@ -71,6 +71,11 @@ func (a *Activities) itemize(ctx context.Context, l *ledger.Ledger, record *ledg
 	}
 	mask := maskOf(frozen)
 	record.Corrections = mask.Corrections(slices.Clone(frozen.Corrections))
+	// With every object loaded there is no reject to look for.
+	if c := status.Counts; c.Selected > 0 && c.Loaded+c.Skipped == c.Selected {
+		record.Itemized = true
+		return nil
+	}
 	err = frozen.Account(ctx, book, standingIn, func(items []plan.Item) error {
 		var rejects []ledger.Reject
 		for _, item := range items {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"sync"
-	"time"
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
@@ -20,12 +19,10 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/system"
 )
 
-// HeartbeatInterval is also about how long a cancellation takes to reach a running step.
-const HeartbeatInterval = 300 * time.Millisecond
-
 // Activities holds what the steps share.
 type Activities struct {
-	env *environment.Environment
+	env    *environment.Environment
+	pulses pulses
 
 	mu sync.Mutex
 	// loaders saves each batch reading the plan and the target's interface anew.
@@ -63,7 +60,7 @@ func register[In, Out any](a *Activities, w worker.ActivityRegistry, name step.A
 	w.RegisterActivityWithOptions(func(ctx context.Context, input In) (Out, error) {
 		running, stop := context.WithCancel(system.InRun(ctx, activity.GetInfo(ctx).WorkflowExecution.RunID))
 		defer stop()
-		go heartbeat(running, stop)
+		go a.pulses.beat(ctx, running.Done(), stop)
 		var output Out
 		err := a.admit(running, input)
 		if err == nil {
@@ -104,22 +101,4 @@ func (a *Activities) admit(ctx context.Context, input any) error {
 		return fmt.Errorf("the worker on %s refuses this run: its store (%s) is not the one that the run began on (%s); correct its SAPMIGRATE_STORE", host, own.Store, run.Store)
 	}
 	return nil
-}
-
-// heartbeat shows that the worker lives, and no more: each call to a system has
-// a timeout of its own, and progress is in the ledger and the store.
-func heartbeat(ctx context.Context, stop context.CancelFunc) {
-	ticker := time.NewTicker(HeartbeatInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-			activity.RecordHeartbeat(ctx)
-		case <-activity.GetWorkerStopChannel(ctx):
-			stop()
-			return
-		case <-ctx.Done():
-			return
-		}
-	}
 }

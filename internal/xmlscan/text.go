@@ -1,19 +1,17 @@
-package cdr
+package xmlscan
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 )
 
 var entities = map[string]rune{"lt": '<', "gt": '>', "amp": '&', "apos": '\'', "quot": '"'}
 
 // appendText checks raw XML text and appends what it stands for. In CDATA, there are no references.
-func appendText(to, raw []byte, references bool) ([]byte, error) {
+func (s *Scanner) appendText(to, raw []byte, references bool) ([]byte, error) {
 	for len(raw) > 0 {
 		plain := 0
 		for plain < len(raw) && raw[plain] >= ' ' && raw[plain] < utf8.RuneSelf && raw[plain] != '&' && raw[plain] != ']' {
@@ -23,6 +21,7 @@ func appendText(to, raw []byte, references bool) ([]byte, error) {
 			break
 		}
 		r, size := utf8.DecodeRune(raw)
+		referred := r == '&' && references
 		switch {
 		case r == utf8.RuneError && size == 1:
 			return nil, errors.New("the text is not UTF-8")
@@ -32,12 +31,13 @@ func appendText(to, raw []byte, references bool) ([]byte, error) {
 			}
 		case r == ']' && bytes.HasPrefix(raw, []byte("]]>")):
 			return nil, errors.New("]]> stands outside of CDATA")
-		case r == '&' && references:
+		case referred:
 			if r, size = reference(raw); size == 0 {
 				return nil, fmt.Errorf("%.12q is no reference that XML knows: & is written &amp;", raw)
 			}
 		}
-		if !utf8.ValidRune(r) || (r < ' ' && r != '\t' && r != '\n' && r != '\r') || r == 0xFFFE || r == 0xFFFF {
+		control := r < ' ' && r != '\t' && r != '\n' && r != '\r'
+		if !utf8.ValidRune(r) || (control && (!referred || !s.Controls)) || r == 0xFFFE || r == 0xFFFF {
 			return nil, fmt.Errorf("the character %U is not allowed in XML", r)
 		}
 		to, raw = utf8.AppendRune(to, r), raw[size:]
@@ -63,7 +63,8 @@ func reference(raw []byte) (r rune, size int) {
 	return r, len(name) + len("&;")
 }
 
-func isSpace(text []byte) bool {
+// IsSpace reports whether text is empty or white space.
+func IsSpace(text []byte) bool {
 	for _, b := range text {
 		if b != ' ' && b != '\n' && b != '\r' && b != '\t' {
 			return false
@@ -91,21 +92,4 @@ func qualifiedName(tag []byte) (local, end int) {
 		return 0, 0
 	}
 	return local, end
-}
-
-var escape = regexp.MustCompile(`_--[0-9A-Fa-f]{2}|_-`)
-
-// abapName undoes the escapes of an element's name: "_-" is a slash, and "_--" is followed by a character's code.
-func abapName(element []byte) string {
-	name := string(element)
-	// A name that would begin with "xml" gets a hyphen after the x.
-	if len(name) >= 4 && strings.EqualFold(name[:4], "x-ml") {
-		name = name[:1] + name[2:]
-	}
-	return strings.ToUpper(escape.ReplaceAllStringFunc(name, func(found string) string {
-		if code, err := strconv.ParseUint(strings.TrimPrefix(found, "_--"), 16, 8); err == nil {
-			return string(rune(code))
-		}
-		return "/"
-	}))
 }

@@ -28,7 +28,10 @@ func (a *Activities) beginLoad(ctx context.Context, input step.Approved) (step.N
 		return step.None{}, fault.Permanentf("plan %s has not been approved in its run", frozen.Digest())
 	}
 	approval := ledger.Approval{WorkflowID: caller.WorkflowExecution.ID, Verdict: input.Verdict, Corrections: frozen.Corrections}
-	return step.None{}, loader.Book.Activate(ctx, frozen.ID, frozen.Layout, approval)
+	if err := loader.Book.Activate(ctx, frozen.ID, frozen.Layout, approval); err != nil {
+		return step.None{}, err
+	}
+	return step.None{}, a.keep(ctx, loader)
 }
 
 func (a *Activities) loadBatch(ctx context.Context, input step.Batch) (done step.BatchDone, err error) {
@@ -78,16 +81,21 @@ func (a *Activities) loader(ctx context.Context, planID string) (*load.Loader, e
 	if err != nil {
 		return nil, err
 	}
-	if loader.Run, err = loader.Book.RunOf(ctx, planID); err != nil {
-		return nil, err
+	return loader, a.keep(ctx, loader)
+}
+
+// keep completes a prepared loader, and saves it for the plan's batches.
+func (a *Activities) keep(ctx context.Context, loader *load.Loader) (err error) {
+	if loader.Run, err = loader.Book.RunOf(ctx, loader.Plan.ID); err != nil {
+		return err
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if len(a.loaders) >= loadersKept {
 		clear(a.loaders)
 	}
-	a.loaders[planID] = loader
-	return loader, nil
+	a.loaders[loader.Plan.ID] = loader
+	return nil
 }
 
 func (a *Activities) forget(planID string) {

@@ -1,4 +1,5 @@
-package cdr
+// Package xmlscan reads the XML that ABAP writes, several times as fast as encoding/xml, against which it is fuzzed.
+package xmlscan
 
 import (
 	"bytes"
@@ -26,13 +27,16 @@ var (
 	encodings = []string{"", "utf-8", "utf-16", "utf-16le", "utf-16be", "us-ascii"}
 )
 
-// scanner reads UTF-8 XML a tag at a time without allocating. It takes only well-formed
+// Scanner reads UTF-8 XML a tag at a time without allocating. It takes only well-formed
 // XML, and of that neither a DOCTYPE, nor names beyond ASCII, nor ">" in an attribute.
-type scanner struct {
-	// text is what stood between the last two tags, and name the last tag's without a prefix. Both hold until next.
-	text, name []byte
-	// closing is set for an end tag, and attributed for a start tag with attributes that are no namespaces.
-	closing, attributed bool
+type Scanner struct {
+	// Controls allows references to the control characters that XML forbids and SAP's text can hold.
+	Controls bool
+
+	// Text is what stood between the last two tags, and Name the last tag's without a prefix. Both hold until Next.
+	Text, Name []byte
+	// Closing is set for an end tag, and Attributed for a start tag with attributes that are no namespaces.
+	Closing, Attributed bool
 
 	source io.Reader
 	// buffer[at:] is unread, and passed counts the bytes before the buffer.
@@ -46,41 +50,44 @@ type scanner struct {
 	empty, rooted bool
 }
 
-func newScanner(source io.Reader, bufferSize int) *scanner {
-	return &scanner{source: source, buffer: make([]byte, 0, bufferSize)}
+// New returns a scanner whose buffer begins with that size.
+func New(source io.Reader, bufferSize int) *Scanner {
+	return &Scanner{source: source, buffer: make([]byte, 0, bufferSize)}
 }
 
-func (s *scanner) errorf(format string, args ...any) error {
+// Errorf returns a permanent error that says where the scanner is.
+func (s *Scanner) Errorf(format string, args ...any) error {
 	return fault.Permanentf("%s (near byte %d)", fmt.Sprintf(format, args...), s.passed+int64(s.at))
 }
 
-var errCutOff = fault.Permanent(errors.New("it is cut off: download or copy it again"))
+// ErrCutOff means that the input ends before its document does.
+var ErrCutOff = errors.New("it is cut off")
 
-// next moves to the next tag. It returns io.EOF only after a whole document.
-func (s *scanner) next() error {
-	s.text, s.attributed = s.text[:0], false
+// Next moves to the next tag. It returns io.EOF only after a whole document.
+func (s *Scanner) Next() error {
+	s.Text, s.Attributed = s.Text[:0], false
 	if s.empty {
-		s.empty, s.closing = false, true
+		s.empty, s.Closing = false, true
 		s.pop()
 		return nil
 	}
 	for {
 		raw, err := s.until("<")
-		if errors.Is(err, errCutOff) && len(s.starts) == 0 {
-			if raw = s.buffer[s.at:]; s.rooted && isSpace(raw) {
+		if errors.Is(err, ErrCutOff) && len(s.starts) == 0 {
+			if raw = s.buffer[s.at:]; s.rooted && IsSpace(raw) {
 				return io.EOF
 			}
 		} else if err != nil {
 			return err
 		}
-		if len(s.starts) == 0 && !isSpace(raw) {
-			return s.errorf("it is not XML: %.20q stands outside of any element", raw)
+		if len(s.starts) == 0 && !IsSpace(raw) {
+			return s.Errorf("it is not XML: %.20q stands outside of any element", raw)
 		}
 		if err != nil {
 			return err
 		}
-		if s.text, err = appendText(s.text, raw, true); err != nil {
-			return s.errorf("%v", err)
+		if s.Text, err = s.appendText(s.Text, raw, true); err != nil {
+			return s.Errorf("%v", err)
 		}
 		if err := s.need(1); err != nil {
 			return err
@@ -93,7 +100,7 @@ func (s *scanner) next() error {
 		default:
 			return s.tag()
 		}
-		if err == nil && len(s.text) > maxToken {
+		if err == nil && len(s.Text) > maxToken {
 			err = s.tooLong()
 		}
 		if err != nil {
@@ -102,19 +109,19 @@ func (s *scanner) next() error {
 	}
 }
 
-func (s *scanner) tag() error {
+func (s *Scanner) tag() error {
 	tag, err := s.until(">")
 	if err != nil {
 		return err
 	}
-	if s.closing = len(tag) > 0 && tag[0] == '/'; s.closing {
+	if s.Closing = len(tag) > 0 && tag[0] == '/'; s.Closing {
 		name := tag[1:]
 		if len(s.starts) == 0 {
-			return s.errorf("<%.40s> closes nothing", tag)
+			return s.Errorf("<%.40s> closes nothing", tag)
 		}
 		opened := s.open[s.starts[len(s.starts)-1]:]
-		if !bytes.HasPrefix(name, opened) || !isSpace(name[len(opened):]) {
-			return s.errorf("<%s> is closed by <%.40s>", opened, tag)
+		if !bytes.HasPrefix(name, opened) || !IsSpace(name[len(opened):]) {
+			return s.Errorf("<%s> is closed by <%.40s>", opened, tag)
 		}
 		s.pop()
 		return nil
@@ -125,39 +132,39 @@ func (s *scanner) tag() error {
 	local, end := qualifiedName(tag)
 	switch {
 	case end == 0 || (end < len(tag) && !s.attributes(tag[end:])):
-		return s.errorf("%.60q is no tag that ABAP writes", tag)
+		return s.Errorf("%.60q is no tag that ABAP writes", tag)
 	case s.rooted && len(s.starts) == 0:
-		return s.errorf("a second document follows the first")
+		return s.Errorf("a second document follows the first")
 	case len(s.starts) == maxDepth:
-		return s.errorf("elements are nested more than %d deep", maxDepth)
+		return s.Errorf("elements are nested more than %d deep", maxDepth)
 	}
 	s.starts, s.open = append(s.starts, len(s.open)), append(s.open, tag[:end]...)
-	s.name, s.rooted = tag[local:end], true
+	s.Name, s.rooted = tag[local:end], true
 	return nil
 }
 
-func (s *scanner) pop() {
+func (s *Scanner) pop() {
 	last := len(s.starts) - 1
-	s.name, s.open, s.starts = nil, s.open[:s.starts[last]], s.starts[:last]
+	s.Name, s.open, s.starts = nil, s.open[:s.starts[last]], s.starts[:last]
 }
 
-func (s *scanner) attributes(rest []byte) bool {
-	for !isSpace(rest) {
+func (s *Scanner) attributes(rest []byte) bool {
+	for !IsSpace(rest) {
 		match := attribute.FindSubmatch(rest)
 		if match == nil {
 			return false
 		}
-		if _, err := appendText(nil, match[2], true); err != nil {
+		if _, err := s.appendText(nil, match[2], true); err != nil {
 			return false
 		}
-		s.attributed = s.attributed || string(match[1]) != "xmlns"
+		s.Attributed = s.Attributed || string(match[1]) != "xmlns"
 		rest = rest[len(match[0]):]
 	}
 	return true
 }
 
 // section reads a comment or CDATA.
-func (s *scanner) section() error {
+func (s *Scanner) section() error {
 	const comment, cdata = "!--", "![CDATA["
 	if err := s.need(len(comment)); err != nil {
 		return err
@@ -169,7 +176,7 @@ func (s *scanner) section() error {
 		}
 		rest, err := s.until(">")
 		if len(rest) > 0 {
-			return s.errorf("a comment holds two hyphens")
+			return s.Errorf("a comment holds two hyphens")
 		}
 		return err
 	}
@@ -177,42 +184,42 @@ func (s *scanner) section() error {
 		return err
 	}
 	if !bytes.HasPrefix(s.buffer[s.at:], []byte(cdata)) || len(s.starts) == 0 {
-		return s.errorf("it has a DOCTYPE or the like, which ABAP does not write")
+		return s.Errorf("it has a DOCTYPE or the like, which ABAP does not write")
 	}
 	s.at += len(cdata)
 	raw, err := s.until("]]>")
 	if err != nil {
 		return err
 	}
-	if s.text, err = appendText(s.text, raw, false); err != nil {
-		return s.errorf("%v", err)
+	if s.Text, err = s.appendText(s.Text, raw, false); err != nil {
+		return s.Errorf("%v", err)
 	}
 	return nil
 }
 
 // instruction checks the XML declaration, and skips any other processing instruction.
-func (s *scanner) instruction() error {
+func (s *Scanner) instruction() error {
 	s.at++
 	raw, err := s.until("?>")
 	if err != nil {
 		return err
 	}
 	_, end := qualifiedName(raw)
-	if end > 0 && !bytes.EqualFold(raw[:end], []byte("xml")) && isSpace(raw[end:min(end+1, len(raw))]) {
+	if end > 0 && !bytes.EqualFold(raw[:end], []byte("xml")) && IsSpace(raw[end:min(end+1, len(raw))]) {
 		return nil
 	}
 	match := declaration.FindSubmatch(raw)
 	if match == nil || s.rooted {
-		return s.errorf("%.60q is no declaration of XML 1.0, or not at the start", raw)
+		return s.Errorf("%.60q is no declaration of XML 1.0, or not at the start", raw)
 	}
 	if encoding := string(match[1]) + string(match[2]); !slices.Contains(encodings, strings.ToLower(encoding)) {
-		return s.errorf("its encoding is %s: only UTF-8 and UTF-16 are read", encoding)
+		return s.Errorf("its encoding is %s: only UTF-8 and UTF-16 are read", encoding)
 	}
 	return nil
 }
 
 // until returns what comes before a delimiter, and moves past both. The result holds until more is read.
-func (s *scanner) until(delimiter string) ([]byte, error) {
+func (s *Scanner) until(delimiter string) ([]byte, error) {
 	for searched := 0; ; {
 		unread := s.buffer[s.at:]
 		if i := bytes.Index(unread[searched:], []byte(delimiter)); i >= 0 {
@@ -227,7 +234,7 @@ func (s *scanner) until(delimiter string) ([]byte, error) {
 }
 
 // need reads until so many bytes are unread.
-func (s *scanner) need(count int) error {
+func (s *Scanner) need(count int) error {
 	unread := len(s.buffer) - s.at
 	if unread >= count {
 		return nil
@@ -246,12 +253,12 @@ func (s *scanner) need(count int) error {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		} else if err != nil && len(s.buffer) < count {
-			return errCutOff
+			return ErrCutOff
 		}
 	}
 	return nil
 }
 
-func (s *scanner) tooLong() error {
-	return s.errorf("a value or tag is longer than %d MB", maxToken>>20)
+func (s *Scanner) tooLong() error {
+	return s.Errorf("a value or tag is longer than %d MB", maxToken>>20)
 }
