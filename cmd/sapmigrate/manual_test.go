@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sapmigrate/sapmigrate/examples"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -118,7 +119,10 @@ func TestTheManualsCommandsAndDefinitionsAreUnderstood(t *testing.T) {
 			case strings.HasPrefix(block, "kind: replication"):
 				_, err = spec.ParseReplication(path, []byte(block))
 			case strings.HasPrefix(block, "kind: wave"):
-				_, err = spec.ParseWave(repository+"/examples/manual.yaml", []byte(block))
+				file := filepath.Join(t.TempDir(), "manual.yaml")
+				require.NoError(t, os.CopyFS(filepath.Dir(file), examples.Files))
+				require.NoError(t, os.WriteFile(file, []byte(block), 0o600))
+				_, err = spec.ReadWave(file)
 			}
 			require.NoError(t, err)
 		}
