@@ -17,7 +17,7 @@ type decimal struct {
 func splitDecimal(text string) (d decimal, err error) {
 	const mostDigits = 80
 	text = strings.TrimSpace(text)
-	digits := text
+	var digits string
 	switch {
 	case text == "":
 		return d, nil

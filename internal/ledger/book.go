@@ -146,6 +146,7 @@ func (b *Book) save(ctx context.Context, entries []*Entry, check func(context.Co
 			return err
 		}
 		update := tx.StmtContext(ctx, b.updateEntry)
+		defer update.Close()
 		for _, arguments := range updates {
 			result, err := update.ExecContext(ctx, arguments...)
 			if err != nil {

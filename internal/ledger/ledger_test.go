@@ -121,32 +121,42 @@ func TestOfWritersOnSeveralConnectionsOneWins(t *testing.T) {
 func TestOfWritesAtOneTimeOnlyThoseOvertakenFail(t *testing.T) {
 	book := openBook(t, newLedger(t), scope)
 	run := activate(t, book, "plan")
+	type write struct {
+		keys      []system.Key
+		entries   []*ledger.Entry
+		overtaken bool
+		err       error
+	}
+	writes := make([]write, 40)
 	var writers sync.WaitGroup
 	start := make(chan struct{})
-	for i := range 40 {
-		keys := []system.Key{system.Key(fmt.Sprint(i, "a")), system.Key(fmt.Sprint(i, "b"))}
-		entries, overtaken := claim(t, book, run, keys...), i%5 == 0
-		if overtaken {
-			claim(t, book, run, keys[1])
+	for i := range writes {
+		w := &writes[i]
+		w.keys = []system.Key{system.Key(fmt.Sprint(i, "a")), system.Key(fmt.Sprint(i, "b"))}[:1+i%2]
+		if w.entries, w.overtaken = claim(t, book, run, w.keys...), i%5 == 0; w.overtaken {
+			claim(t, book, run, w.keys[len(w.keys)-1])
 		}
-		entries[0].State, entries[1].State = ledger.Sending, ledger.Sending
+		for _, entry := range w.entries {
+			entry.State = ledger.Sending
+		}
 		writers.Go(func() {
 			<-start
-			err := book.Announce(t.Context(), run, entries...)
-			stored, unread := book.Entries(t.Context(), keys)
-			switch {
-			case !assert.NoError(t, unread):
-			case overtaken:
-				assert.ErrorIs(t, err, ledger.ErrOvertaken)
-				assert.Equal(t, ledger.Pending, stored[0].State)
-			default:
-				assert.NoError(t, err)
-				assert.Equal(t, entries, stored)
-			}
+			w.err = book.Announce(t.Context(), run, w.entries...)
 		})
 	}
 	close(start)
 	writers.Wait()
+	for _, w := range writes {
+		stored, err := book.Entries(t.Context(), w.keys)
+		require.NoError(t, err)
+		if w.overtaken {
+			require.ErrorIs(t, w.err, ledger.ErrOvertaken)
+			assert.Equal(t, ledger.Pending, stored[0].State)
+		} else {
+			require.NoError(t, w.err)
+			assert.Equal(t, w.entries, stored)
+		}
+	}
 }
 
 func TestAPlanThatMayNoLongerLoadCanOnlyRecordAnswers(t *testing.T) {

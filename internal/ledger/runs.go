@@ -66,7 +66,9 @@ func (b *Book) Retire(ctx context.Context, plan string) error {
 // checkActive holds the run's row, so that a retirement comes wholly before the transaction or after it.
 func (b *Book) checkActive(ctx context.Context, tx *sql.Tx, run RunNumber) error {
 	var retired bool
-	err := tx.StmtContext(ctx, b.selectRetired).QueryRowContext(ctx, b.id, run).Scan(&retired)
+	query := tx.StmtContext(ctx, b.selectRetired)
+	defer query.Close()
+	err := query.QueryRowContext(ctx, b.id, run).Scan(&retired)
 	if retired || errors.Is(err, sql.ErrNoRows) {
 		return ErrRetired
 	}
