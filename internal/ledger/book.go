@@ -118,54 +118,6 @@ func (b *Book) Claim(ctx context.Context, run RunNumber, keys []system.Key) ([]*
 	return entries, err
 }
 
-// Save writes all of the entries or, with ErrOvertaken, none.
-func (b *Book) Save(ctx context.Context, entries ...*Entry) error {
-	return b.save(ctx, entries, func(context.Context, *sql.Tx) error { return nil })
-}
-
-// Announce is Save for entries that announce a call to the target. It fails once the run is retired.
-func (b *Book) Announce(ctx context.Context, run RunNumber, entries ...*Entry) error {
-	return b.save(ctx, entries, func(ctx context.Context, tx *sql.Tx) error { return b.checkActive(ctx, tx, run) })
-}
-
-func (b *Book) save(ctx context.Context, entries []*Entry, check func(context.Context, *sql.Tx) error) error {
-	if len(entries) == 0 {
-		return nil
-	}
-	// Encoding comes first, so that it holds up no other writer.
-	updates := make([][]any, len(entries))
-	for i, entry := range entries {
-		var targetKey, layout sql.NullString
-		if landed := entry.Landed; landed != nil {
-			targetKey, layout = sql.NullString{String: asJSON(landed.TargetKey), Valid: true}, sql.NullString{String: landed.Layout, Valid: true}
-		}
-		updates[i] = []any{b.id, stored(entry.Key), entry.Generation, string(entry.State), entry.Unsettled(), targetKey, layout, asJSON(entry)}
-	}
-	err := b.transactTogether(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		if err := check(ctx, tx); err != nil {
-			return err
-		}
-		update := tx.StmtContext(ctx, b.updateEntry)
-		defer update.Close()
-		for _, arguments := range updates {
-			result, err := update.ExecContext(ctx, arguments...)
-			if err != nil {
-				return err
-			}
-			if written, err := result.RowsAffected(); err != nil || written != 1 {
-				return errors.Join(ErrOvertaken, err)
-			}
-		}
-		return nil
-	})
-	if err == nil {
-		for _, entry := range entries {
-			entry.Generation++
-		}
-	}
-	return err
-}
-
 func asJSON[T any](value T) string {
 	encoded, _ := json.Marshal(value) // the ledger's types hold only strings, numbers and current times
 	return string(encoded)

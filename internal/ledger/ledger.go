@@ -69,6 +69,9 @@ type dialect struct {
 	forShare, forUpdate string
 	// lockFormat keeps two processes from upgrading at once, and readFormat and writeFormat keep the version.
 	lockFormat, readFormat, writeFormat string
+	// update writes entries with the statement updateEntries.
+	update        func(*Book, context.Context, RunNumber, columns) error
+	updateEntries string
 	// unusable recognises an error that waiting will not cure.
 	unusable func(error) bool
 }
@@ -82,8 +85,8 @@ type Ledger struct {
 	locks    locker
 	// queue is set for SQLite.
 	queue *writeQueue
-	// updateEntry and selectRetired run for each commit, so they are prepared once.
-	updateEntry, selectRetired *sql.Stmt
+	// updateEntries and selectRetired run for each commit, so they are prepared once.
+	updateEntries, selectRetired *sql.Stmt
 }
 
 // IsURL reports whether a ledger's location names a PostgreSQL database, and not a file.
@@ -111,9 +114,7 @@ func Open(ctx context.Context, location string) (*Ledger, error) {
 }
 
 func (l *Ledger) prepare(ctx context.Context) (err error) {
-	l.updateEntry, err = l.db.PrepareContext(ctx, `UPDATE objects
-		SET generation = generation + 1, state = $4, unsettled = $5, target_key = $6, layout = $7, entry = $8
-		WHERE book = $1 AND key = $2 AND generation = $3`)
+	l.updateEntries, err = l.db.PrepareContext(ctx, l.dialect.updateEntries)
 	if err == nil {
 		l.selectRetired, err = l.db.PrepareContext(ctx, `SELECT retired FROM runs WHERE book = $1 AND number = $2`+l.dialect.forShare)
 	}

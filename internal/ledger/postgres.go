@@ -30,6 +30,8 @@ var postgresDialect = dialect{
 		CREATE TABLE IF NOT EXISTS formats (version INTEGER PRIMARY KEY)`,
 	readFormat:  "SELECT coalesce(max(version), 0) FROM formats",
 	writeFormat: "INSERT INTO formats VALUES (%d)",
+
+	update: (*Book).updateAtOnce, updateEntries: updateAllEntries,
 	unusable: func(err error) bool {
 		// The classes of SQLSTATE for a refused logon, an unknown database or schema, and a missing privilege or clashing name.
 		failure, found := errors.AsType[*pgconn.PgError](err)

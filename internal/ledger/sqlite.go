@@ -21,6 +21,8 @@ var sqliteDialect = dialect{
 	lockFormat:  "SELECT 1",
 	readFormat:  "PRAGMA user_version",
 	writeFormat: "PRAGMA user_version = %d",
+
+	update: (*Book).updateEach, updateEntries: updateOneEntry,
 	unusable: func(err error) bool {
 		const primaryCode = 0xff
 		failure, found := errors.AsType[*sqlite.Error](err)

@@ -24,7 +24,7 @@ type writeQueue struct {
 // transactions share a flush by itself; in SQLite they have to be one to do so.
 func (l *Ledger) transactTogether(ctx context.Context, work func(context.Context, *sql.Tx) error) error {
 	q := l.queue
-	if q == nil || ctx.Err() != nil {
+	if ctx.Err() != nil {
 		return l.transact(ctx, func(tx *sql.Tx) error { return work(ctx, tx) })
 	}
 	own := sharedWrite{work: work, done: make(chan error, 1)}

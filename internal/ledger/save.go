@@ -1,0 +1,126 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+)
+
+// anyRun stands in where a write needs no active run. Runs count from 1.
+const anyRun RunNumber = 0
+
+// Save writes all of the entries or, with ErrOvertaken, none.
+func (b *Book) Save(ctx context.Context, entries ...*Entry) error {
+	return b.save(ctx, anyRun, entries)
+}
+
+// Announce is Save for entries that announce a call to the target. It fails once the run is retired.
+func (b *Book) Announce(ctx context.Context, run RunNumber, entries ...*Entry) error {
+	if run == anyRun {
+		return b.explain(ErrRetired)
+	}
+	return b.save(ctx, run, entries)
+}
+
+// columns holds the rows of one write, column by column.
+type columns struct {
+	keys, states, entries []string
+	generations           []int64
+	unsettled             []bool
+	targetKeys, layouts   []*string
+}
+
+func (c *columns) add(entry *Entry) {
+	var targetKey, layout *string
+	if landed := entry.Landed; landed != nil {
+		targetKey, layout = new(asJSON(landed.TargetKey)), &landed.Layout
+	}
+	c.keys, c.generations = append(c.keys, stored(entry.Key)), append(c.generations, entry.Generation)
+	c.states, c.unsettled = append(c.states, string(entry.State)), append(c.unsettled, entry.Unsettled())
+	c.targetKeys, c.layouts, c.entries = append(c.targetKeys, targetKey), append(c.layouts, layout), append(c.entries, asJSON(entry))
+}
+
+func (b *Book) save(ctx context.Context, run RunNumber, entries []*Entry) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	// Encoding comes first, so that it holds up no other writer.
+	var rows columns
+	for _, entry := range entries {
+		rows.add(entry)
+	}
+	if err := b.dialect.update(b, ctx, run, rows); err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		entry.Generation++
+	}
+	return nil
+}
+
+const updateOneEntry = `UPDATE objects
+	SET generation = generation + 1, state = $4, unsettled = $5, target_key = $6, layout = $7, entry = $8
+	WHERE book = $1 AND key = $2 AND generation = $3`
+
+// updateEach suits SQLite, where a statement is cheap and a flush is dear.
+func (b *Book) updateEach(ctx context.Context, run RunNumber, rows columns) error {
+	return b.transactTogether(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		if run != anyRun {
+			if err := b.checkActive(ctx, tx, run); err != nil {
+				return err
+			}
+		}
+		update := tx.StmtContext(ctx, b.updateEntries)
+		defer update.Close()
+		for i, key := range rows.keys {
+			result, err := update.ExecContext(ctx, b.id, key, rows.generations[i], rows.states[i], rows.unsettled[i], rows.targetKeys[i], rows.layouts[i], rows.entries[i])
+			if err := wroteAll(1, result, err); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// updateAllEntries repeats the keys with ANY, which gives the planner the index while the table has no statistics.
+// It holds the run's row as checkActive does.
+const updateAllEntries = `UPDATE objects
+	SET generation = objects.generation + 1, state = given.state, unsettled = given.unsettled,
+		target_key = given.target_key, layout = given.layout, entry = given.entry
+	FROM unnest($2::TEXT[], $3::BIGINT[], $4::TEXT[], $5::BOOLEAN[], $6::TEXT[], $7::TEXT[], $8::TEXT[])
+		AS given (key, generation, state, unsettled, target_key, layout, entry)
+	WHERE objects.book = $1 AND objects.key = ANY ($2) AND objects.key = given.key AND objects.generation = given.generation
+		AND ($9::BIGINT = 0 OR EXISTS (SELECT FROM runs WHERE runs.book = $1 AND number = $9 AND NOT retired FOR SHARE))`
+
+// updateAtOnce suits PostgreSQL, where each statement is a round trip for which a session of SAP waits.
+func (b *Book) updateAtOnce(ctx context.Context, run RunNumber, rows columns) (err error) {
+	write := func(update *sql.Stmt) error {
+		result, err := update.ExecContext(ctx, b.id, rows.keys, rows.generations, rows.states, rows.unsettled, rows.targetKeys, rows.layouts, rows.entries, int64(run))
+		return wroteAll(len(rows.keys), result, err)
+	}
+	if len(rows.keys) == 1 {
+		// One row is all or nothing by itself.
+		err = b.explain(write(b.updateEntries))
+	} else {
+		err = b.transact(ctx, func(tx *sql.Tx) error {
+			update := tx.StmtContext(ctx, b.updateEntries)
+			defer update.Close()
+			return write(update)
+		})
+	}
+	if run != anyRun && errors.Is(err, ErrOvertaken) {
+		return cmp.Or(b.transact(ctx, func(tx *sql.Tx) error { return b.checkActive(ctx, tx, run) }), err)
+	}
+	return err
+}
+
+func wroteAll(rows int, result sql.Result, err error) error {
+	if err != nil {
+		return err
+	}
+	if written, err := result.RowsAffected(); err != nil || written != int64(rows) {
+		return errors.Join(ErrOvertaken, err)
+	}
+	return nil
+}
