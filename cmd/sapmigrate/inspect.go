@@ -28,7 +28,7 @@ func (a *app) mapCommand() *cobra.Command {
 			}
 			return result(a, found, found.Mapping != nil, func(out console.Console) {
 				if found.Mapping == nil {
-					out.Validation(found.Validation, false)
+					out.Validation(found.Validation, spec.KindMigration, false)
 					return
 				}
 				out.Mapping(found.Mapping, true)
@@ -58,7 +58,7 @@ func (a *app) validateCommand() *cobra.Command {
 				return err
 			}
 			return result(a, validated{found.Validation, found.Validation}, found.Validation.BlockingFailures == 0, func(out console.Console) {
-				out.Validation(found.Validation, true)
+				out.Validation(found.Validation, spec.KindOfFile(args[0]), true)
 			})
 		},
 	}

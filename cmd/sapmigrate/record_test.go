@@ -65,6 +65,7 @@ func TestRecordHistories(t *testing.T) {
 	s := newSite(t, 6, sim.Options{})
 	s.define("rates", "batch_size: 2", "sessions: 2")
 	s.define("business-partner", "batch_size: 2", "sessions: 1")
+	s.replicating()
 	d := s.dev()
 	record := func(id string, names ...string) {
 		histories := d.histories(id)
@@ -98,7 +99,6 @@ func TestRecordHistories(t *testing.T) {
 	s.succeed("run", "wave.yaml")
 	record("wave.default", "wave", "wave-first", "wave-second")
 
-	s.replicating()
 	s.succeed("run", "replication.yaml")
 	record("materials.replication", "replication")
 }

@@ -20,7 +20,7 @@ func (s *site) replicating(more ...string) {
 func TestAReplicationSurvivesACrashAndFollowsChanges(t *testing.T) {
 	s := newSite(t, 12, sim.Options{})
 	s.replicating("timeouts: {heartbeat: 4s}", "page_size: 5", "sessions: 1")
-	s.succeed("validate", "replication.yaml")
+	require.Contains(t, s.succeed("validate", "replication.yaml").stdout.String(), "Validation: passed")
 	reading, pages := newGate(t), 0
 	s.ecc.Intercept(func(call sim.Call) sim.Fault {
 		if call.Value("QUERY_TABLE") == "MARA" && call.Value("ROWCOUNT") == "0" {

@@ -65,12 +65,16 @@ func (c Console) Suggestions(suggestions []spec.Suggestion, every bool) {
 	}
 }
 
-// Validation writes the result of step 3: what has failed, or every check.
-func (c Console) Validation(validation spec.Validation, every bool) {
+// Validation writes what has failed, or every check. A replication has no steps to number.
+func (c Console) Validation(validation spec.Validation, kind string, every bool) {
+	heading := "Step 3, validation"
+	if kind == spec.KindReplication {
+		heading = "Validation"
+	}
 	if validation.BlockingFailures > 0 {
-		c.Linef("Step 3, validation: blocked by %s", spec.Plural(validation.BlockingFailures, "error"))
+		c.Linef("%s: blocked by %s", heading, spec.Plural(validation.BlockingFailures, "error"))
 	} else {
-		c.Linef("Step 3, validation: passed")
+		c.Linef("%s: passed", heading)
 	}
 	for _, check := range validation.Checks {
 		if !check.Passed {

@@ -68,9 +68,12 @@ func (n *Narrator) tellPlan(s spec.Status) {
 	if n.once("suggestions", s.Mapping != nil && s.State != spec.StateMapping && s.State != spec.StateSuggesting) {
 		n.Suggestions(s.Suggestions, false)
 	}
-	// A replication has no cycle, and no steps to number.
-	if n.once("validation", s.Validation != nil && (s.Cycle != "" || s.Validation.BlockingFailures > 0)) {
-		n.Validation(*s.Validation, false)
+	kind := spec.KindMigration
+	if s.Cycle == "" {
+		kind = spec.KindReplication
+	}
+	if n.once("validation", s.Validation != nil && (kind == spec.KindMigration || s.Validation.BlockingFailures > 0)) {
+		n.Validation(*s.Validation, kind, false)
 	}
 	if n.once("extracting", s.State == spec.StateExtracting) {
 		n.Linef("Reading the source")

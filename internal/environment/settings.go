@@ -60,7 +60,7 @@ func readSystemSettings(name string, variables Variables) (systemSettings, error
 		return s, fmt.Errorf("%sUPLOAD_LIMIT must be a number of bytes", prefix)
 	}
 	if s.URL == "" {
-		return s, fmt.Errorf("%sURL is not set: set it, with %[1]sUSER and %[1]sPASSWORD, in the worker's environment or in its .env", prefix)
+		return s, fmt.Errorf("%sURL is not set: set it in the worker's environment or in its .env, with %[1]sUSER and %[1]sPASSWORD if it takes a logon", prefix)
 	}
 	s.address, err = url.Parse(strings.TrimSpace(s.URL))
 	switch {
