@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -46,11 +47,13 @@ func usage(err error) error {
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
-	collectLessOften()
+	floor := heapFloor()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	os.Exit(execute(ctx, os.Args[1:]))
+	code := execute(ctx, os.Args[1:])
+	runtime.KeepAlive(floor)
+	os.Exit(code)
 }
 
 func (a *app) rootCommand(asJSON bool) *cobra.Command {
