@@ -211,7 +211,7 @@ func TestAmountsOfAnSAPSchemaAreStagedAsRealOnes(t *testing.T) {
 	s.set("SAPMIGRATE_LEGACY_URL", s.db.URL+"&client=100")
 	def := s.define("{name: orders, source_system: legacy, source_table: VBAK, target_system: cockpit, target_object: Z_ORDER, target_table: S_VBAK}")
 	require.Equal(t, map[string]string{"1": "currency_decimals"}, causes(s.dryRun(def).preview.Rejects))
-	def.FieldMapping = []spec.FieldMapping{{SourceField: "NETWR", Transform: []spec.Transform{{Type: "currency_amount"}}}}
+	def.FieldMapping = []spec.FieldMapping{{SourceField: "NETWR", Transform: []spec.Transform{{Type: "currency_amount", Config: spec.TransformConfig{CurrencyField: "WAERK"}}}}}
 	requireMatch(t, s.migrate(def), spec.Counts{Loaded: 2})
 	require.Equal(t, []string{"1|4500.0000|JPY", "2|45.0000|EUR"}, s.db.Rows("SELECT * FROM "+table))
 }

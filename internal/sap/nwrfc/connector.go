@@ -37,7 +37,7 @@ func NewConnector(location *url.URL) (sap.Connector, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &connector{address: address, dictionary: newDictionary()}, nil
+	return &connector{address: address, dictionary: newDictionary(address["client"])}, nil
 }
 
 func (c *connector) Client() string { return c.address["client"] }

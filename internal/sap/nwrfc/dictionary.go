@@ -27,8 +27,8 @@ type dictionary struct {
 	loan   loan
 }
 
-func newDictionary() *dictionary {
-	d := &dictionary{turn: make(chan struct{}, 1)}
+func newDictionary(client string) *dictionary {
+	d := &dictionary{turn: make(chan struct{}, 1), loan: loan{client: client}}
 	d.system = sap.NewSystem(sap.NewPool("behind the URL", &d.loan, func() (sap.Logon, error) { return sap.Logon{}, nil }, 1))
 	return d
 }
@@ -75,7 +75,7 @@ func (d *dictionary) lookUp(ctx context.Context, s *session, name string) (*sap.
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	d.loan = loan{session: s}
+	d.loan.session, d.loan.failure = s, nil
 	function, err := d.read(ctx, name)
 	if err != nil {
 		return nil, undescribed(name, err)
@@ -103,6 +103,7 @@ func (d *dictionary) read(ctx context.Context, name string) (*sap.Function, erro
 
 // loan offers a caller's session as a connector, so that a sap.System can read the dictionary over it.
 type loan struct {
+	client  string
 	session *session
 	// failure is kept from the pool, which would act on it for all later loans.
 	failure error
@@ -111,7 +112,7 @@ type loan struct {
 var errLoanFailed = errors.New("the session has failed")
 
 func (l *loan) Connect(context.Context, sap.Logon) (sap.Session, error) { return l, nil }
-func (l *loan) Client() string                                          { return l.session.connector.Client() }
+func (l *loan) Client() string                                          { return l.client }
 func (l *loan) Close()                                                  {}
 
 // Call serves the dictionary's two functions, whose inputs are all text.
