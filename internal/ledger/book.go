@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/sapmigrate/sapmigrate/internal/system"
 )
@@ -47,7 +48,7 @@ func (b *Book) IsEmpty(ctx context.Context) (bool, error) {
 	return empty, b.explain(err)
 }
 
-const selectEntries = `SELECT key, generation, state, entry FROM objects WHERE book = $1 `
+const selectEntries = `SELECT key, generation, state, entry FROM `
 
 type storedEntry struct {
 	Entry
@@ -77,7 +78,7 @@ func (b *Book) Entries(ctx context.Context, keys []system.Key) ([]*Entry, error)
 }
 
 func (b *Book) entries(ctx context.Context, db querier, keys []system.Key) ([]*Entry, error) {
-	known, err := readEntries(ctx, db, selectEntries+`AND key IN (SELECT value FROM `+b.dialect.elements+`)`, b.id, storedKeys(keys))
+	known, err := readEntries(ctx, db, selectEntries+fmt.Sprintf(b.dialect.among, "key"), b.id, storedKeys(keys))
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +97,7 @@ func (b *Book) entries(ctx context.Context, db querier, keys []system.Key) ([]*E
 
 // Unsettled returns the entries for which Entry.Unsettled holds. Those in doubt are among them.
 func (b *Book) Unsettled(ctx context.Context) ([]*Entry, error) {
-	entries, err := readEntries(ctx, b.db, selectEntries+`AND unsettled ORDER BY key`, b.id)
+	entries, err := readEntries(ctx, b.db, selectEntries+`objects WHERE book = $1 AND unsettled ORDER BY key`, b.id)
 	return entries, b.explain(err)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"fmt"
 
 	"github.com/sapmigrate/sapmigrate/internal/system"
 )
@@ -16,7 +17,7 @@ type KeyPair struct {
 	Layout string
 }
 
-const selectPairs = `SELECT key, target_key, layout FROM objects WHERE book = $1 AND target_key IS NOT NULL `
+const selectPairs = `SELECT key, target_key, layout FROM `
 
 func scanPair(rows *sql.Rows) (KeyPair, error) {
 	var pair KeyPair
@@ -32,7 +33,7 @@ func (b *Book) KeyMap(ctx context.Context, visit func(KeyPair) error) error {
 	const pageSize = 1000
 	after, comparison := system.Key(""), ">="
 	for {
-		pairs, err := collect(ctx, b.db, scanPair, selectPairs+`AND key `+comparison+` $2 ORDER BY key LIMIT $3`, b.id, stored(after), pageSize)
+		pairs, err := collect(ctx, b.db, scanPair, selectPairs+`objects WHERE book = $1 AND target_key IS NOT NULL AND key `+comparison+` $2 ORDER BY key LIMIT $3`, b.id, stored(after), pageSize)
 		if err != nil || len(pairs) == 0 {
 			return b.explain(err)
 		}
@@ -69,7 +70,7 @@ func (b *Book) Owners(ctx context.Context, targetKeys []system.Row) (Owners, err
 	for i, key := range targetKeys {
 		encoded[i] = asJSON(key)
 	}
-	pairs, err := collect(ctx, b.db, scanPair, selectPairs+`AND target_key IN (SELECT value FROM `+b.dialect.elements+`)`, b.id, asJSON(encoded))
+	pairs, err := collect(ctx, b.db, scanPair, selectPairs+fmt.Sprintf(b.dialect.among, "target_key"), b.id, asJSON(encoded))
 	owners := Owners{}
 	for _, pair := range pairs {
 		owners.Add(pair.Target, pair.Source)

@@ -65,6 +65,8 @@ type dialect struct {
 	serial, bytewise string
 	// elements is a table whose column "value" has the elements of the JSON array $2.
 	elements string
+	// among is a table of the objects of book $1 whose column %s is among those elements.
+	among string
 	// forShare and forUpdate lock the rows that a query reads. In SQLite each transaction locks everything.
 	forShare, forUpdate string
 	// lockFormat keeps two processes from upgrading at once, and readFormat and writeFormat keep the version.

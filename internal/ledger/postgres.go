@@ -18,12 +18,16 @@ import (
 const (
 	postgresConnections = 8
 	postgresPatience    = 10 * time.Second
+	postgresElements    = "json_array_elements_text(CAST($2 AS TEXT)::json)"
 )
 
 var postgresDialect = dialect{
-	serial:    "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
-	bytewise:  `COLLATE "C"`,
-	elements:  "json_array_elements_text(CAST($2 AS TEXT)::json)",
+	serial:   "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
+	bytewise: `COLLATE "C"`,
+	elements: postgresElements,
+	// OFFSET keeps this one look-up for each element. Left to itself, the planner
+	// takes a book that its statistics lack for empty, and reads all of it for each batch.
+	among:     "(SELECT DISTINCT value FROM " + postgresElements + ") AS sought, LATERAL (SELECT * FROM objects WHERE book = $1 AND %s = value OFFSET 0) AS objects",
 	forShare:  " FOR SHARE",
 	forUpdate: " FOR NO KEY UPDATE",
 	lockFormat: `SELECT pg_advisory_xact_lock(hashtextextended('sapmigrate format', 0));
@@ -56,6 +60,10 @@ func openPostgres(address string) (*Ledger, error) {
 	if config.RuntimeParams["synchronous_commit"] != "remote_apply" {
 		config.RuntimeParams["synchronous_commit"] = "on"
 	}
+	// A load makes the tables grow faster than their statistics follow, so no plan may rest on those.
+	config.RuntimeParams["plan_cache_mode"], config.RuntimeParams["enable_seqscan"] = "force_generic_plan", "off"
+	// A scan that has no index to take now looks costly enough to be compiled.
+	config.RuntimeParams["jit"] = "off"
 	db := stdlib.OpenDB(*config)
 	db.SetMaxOpenConns(postgresConnections)
 	db.SetMaxIdleConns(postgresConnections)

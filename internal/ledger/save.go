@@ -83,14 +83,15 @@ func (b *Book) updateEach(ctx context.Context, run RunNumber, rows columns) erro
 	})
 }
 
-// updateAllEntries repeats the keys with ANY, which gives the planner the index while the table has no statistics.
+// updateAllEntries looks each row up by itself, for the reason that dialect.among does.
 // It holds the run's row as checkActive does.
 const updateAllEntries = `UPDATE objects
 	SET generation = objects.generation + 1, state = given.state, unsettled = given.unsettled,
 		target_key = given.target_key, layout = given.layout, entry = given.entry
 	FROM unnest($2::TEXT[], $3::BIGINT[], $4::TEXT[], $5::BOOLEAN[], $6::TEXT[], $7::TEXT[], $8::TEXT[])
-		AS given (key, generation, state, unsettled, target_key, layout, entry)
-	WHERE objects.book = $1 AND objects.key = ANY ($2) AND objects.key = given.key AND objects.generation = given.generation
+		AS given (key, generation, state, unsettled, target_key, layout, entry),
+		LATERAL (SELECT ctid FROM objects WHERE book = $1 AND key = given.key OFFSET 0) AS found
+	WHERE objects.ctid = found.ctid AND objects.generation = given.generation
 		AND ($9::BIGINT = 0 OR EXISTS (SELECT FROM runs WHERE runs.book = $1 AND number = $9 AND NOT retired FOR SHARE))`
 
 // updateAtOnce suits PostgreSQL, where each statement is a round trip for which a session of SAP waits.

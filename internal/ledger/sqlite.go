@@ -18,6 +18,7 @@ import (
 var sqliteDialect = dialect{
 	serial:      "INTEGER PRIMARY KEY AUTOINCREMENT",
 	elements:    "json_each($2)",
+	among:       "objects WHERE book = $1 AND %s IN (SELECT value FROM json_each($2))",
 	lockFormat:  "SELECT 1",
 	readFormat:  "PRAGMA user_version",
 	writeFormat: "PRAGMA user_version = %d",
