@@ -5,8 +5,10 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/duckdb/duckdb-go/v2"
@@ -14,8 +16,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/fault"
 )
 
-// memoryLimit is per engine. DuckDB spills what exceeds it to the engine's scratch folder.
-const memoryLimit = "1GB"
+// mostMegabytes is per engine. DuckDB spills what exceeds it to the engine's scratch folder.
+const mostMegabytes = 1000
 
 // Engine is a private DuckDB database on one connection.
 type Engine struct {
@@ -35,7 +37,7 @@ func Open(ctx context.Context, parent string) (*Engine, error) {
 		}
 	}
 	// Extensions would be fetched from the network.
-	connector, err := duckdb.NewConnector("?autoinstall_known_extensions=false&autoload_known_extensions=false&memory_limit="+memoryLimit, nil)
+	connector, err := duckdb.NewConnector(fmt.Sprintf("?autoinstall_known_extensions=false&autoload_known_extensions=false&memory_limit=%dMB", mostMegabytes), nil)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(e.Scratch))
 	}
@@ -54,6 +56,14 @@ func Open(ctx context.Context, parent string) (*Engine, error) {
 func (e *Engine) KeepOnDisk(ctx context.Context) error {
 	// The database dies with the engine, so it needs no log.
 	return e.Exec(ctx, "ATTACH "+Text(filepath.Join(e.Scratch, "work.duckdb"))+" AS workspace (RECOVERY_MODE no_wal_writes); USE workspace")
+}
+
+// SpareMemory lowers the limit for work on few columns. DuckDB fills whatever it is allowed,
+// but what it cannot spill grows only with the width of a row and with its threads.
+func (e *Engine) SpareMemory(ctx context.Context, columns int) error {
+	const least, perColumn, perThread = 256, 12, 128
+	megabytes := min(max(least, columns*perColumn), mostMegabytes)
+	return e.Exec(ctx, fmt.Sprintf("SET memory_limit = '%dMB'; SET threads = %d", megabytes, min(runtime.GOMAXPROCS(0), megabytes/perThread)))
 }
 
 // Close deletes all that the engine has kept.

@@ -48,7 +48,7 @@ func (s Snapshot) Shape(ctx context.Context, m *Model, selections []Selection) (
 	}
 	files, err := s.files(m, e.Scratch)
 	if err == nil {
-		err = e.KeepOnDisk(ctx)
+		err = errors.Join(e.KeepOnDisk(ctx), e.SpareMemory(ctx, m.columns()))
 	}
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
@@ -61,6 +61,17 @@ func (s Snapshot) Shape(ctx context.Context, m *Model, selections []Selection) (
 		return nil, errors.Join(err, e.Close())
 	}
 	return shaper, nil
+}
+
+// columns counts those of all tables and all parts.
+func (m *Model) columns() (count int) {
+	for _, table := range m.Tables {
+		count += len(table.Query.Fields)
+	}
+	for _, schema := range m.Schemas {
+		count += len(schema.Fields)
+	}
+	return count
 }
 
 func (s *Shaper) shape(ctx context.Context) (err error) {
