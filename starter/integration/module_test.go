@@ -16,15 +16,22 @@ import (
 // callerModule returns a function that runs the go command in testdata/caller, from the module cache alone.
 func callerModule(t *testing.T) func(cgo string, args ...string) string {
 	t.Helper()
-	// The go command completes a copy of go.mod, so the module need not follow our versions.
-	scratch := t.TempDir()
-	for _, file := range []string{"testdata/caller/go.mod", "../../go.sum"} {
-		text, err := os.ReadFile(file)
+	// The caller requires all that we do, as after `go mod tidy`. Left to complete a go.mod itself,
+	// the go command would want those of modules that no build downloads.
+	modfile := filepath.Join(t.TempDir(), "go.mod")
+	for _, file := range []string{"go.mod", "go.sum"} {
+		text, err := os.ReadFile(filepath.Join("../..", file))
 		require.NoError(t, err)
-		require.NoError(t, os.WriteFile(filepath.Join(scratch, filepath.Base(file)), text, 0o600))
+		require.NoError(t, os.WriteFile(filepath.Join(filepath.Dir(modfile), file), text, 0o600))
 	}
+	const ours = "github.com/sapmigrate/sapmigrate"
+	edit := exec.CommandContext(t.Context(), "go", "mod", "edit",
+		"-module=example.com/caller", "-require="+ours+"@v0.0.0", "-replace="+ours+"=../../../..", modfile)
+	output, err := edit.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+
 	return func(cgo string, args ...string) string {
-		flags := []string{args[0], "-mod=mod", "-buildvcs=false", "-modfile", filepath.Join(scratch, "go.mod")}
+		flags := []string{args[0], "-mod=readonly", "-buildvcs=false", "-modfile", modfile}
 		command := exec.CommandContext(t.Context(), "go", append(flags, args[1:]...)...)
 		var stderr strings.Builder
 		command.Dir, command.Stderr = "testdata/caller", &stderr
