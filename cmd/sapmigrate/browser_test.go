@@ -56,21 +56,25 @@ func (o *operator) screenshot(name string) {
 	}
 }
 
-// The UI renders a run's details in a frame.
-const (
-	frames     = `[...document.querySelectorAll('iframe')].map(f => f.contentDocument?.body).filter(Boolean)`
-	frameText  = frames + `.map(body => body.innerText).join('\n')`
-	frameLinks = frames + `.flatMap(body => [...body.querySelectorAll('a, img, b, em')]).length`
-)
+// The UI renders a run's details in a frame, and renders them again at any time. So the script
+// looks at loaded frames only, and takes all it needs in one go.
+const detailsScript = `expected => {
+	const bodies = [...document.querySelectorAll('iframe')].map(f => f.contentDocument).filter(d => d?.readyState === 'complete' && d.body).map(d => d.body)
+	const text = bodies.map(body => body.innerText).join('\n')
+	return text.includes(expected) && {text, markup: bodies.flatMap(body => [...body.querySelectorAll('a, img, b, em')]).length}
+}`
 
 // read opens a run's page and returns its details, once they hold a text.
 func (o *operator) read(run spec.Status, expected string) string {
 	o.Helper()
-	var text string
+	var details struct {
+		Text   string `json:"text"`
+		Markup int    `json:"markup"`
+	}
 	o.do(chromedp.Navigate(fmt.Sprintf("%s/namespaces/default/workflows/%s/%s/user-metadata", o.UI, run.ID, run.RunID)),
-		chromedp.Poll(fmt.Sprintf("%s.includes(%q)", frameText, expected), nil, chromedp.WithPollingTimeout(patience/4)),
-		chromedp.Evaluate(frameText, &text))
-	return text
+		chromedp.Poll(fmt.Sprintf("(%s)(%q)", detailsScript, expected), &details, chromedp.WithPollingTimeout(patience/4)))
+	require.Zero(o, details.Markup, "text from SAP has become markup")
+	return details.Text
 }
 
 // visible is a script for the first element on the screen that has a selector and begins with a text.
@@ -126,9 +130,6 @@ func TestAnOperatorNeedsNothingButTheUI(t *testing.T) {
 	for _, part := range []string{"ecc (ECC client 100)", "s4 (S4H client 100)", "1 rejected", "will take about", "not_in_map MEINS", strings.ReplaceAll(hostile, "|", "¦")} {
 		require.Contains(t, page, part)
 	}
-	var markup int
-	o.do(chromedp.Evaluate(frameLinks, &markup))
-	require.Zero(t, markup, "text from SAP has become markup")
 
 	offered := regexp.MustCompile(`\{"plan".*\}`).FindString(page)
 	o.send(spec.SignalApprove, offered)
