@@ -16,7 +16,7 @@ import (
 // callerModule returns a function that runs the go command in testdata/caller, from the module cache alone.
 func callerModule(t *testing.T) func(cgo string, args ...string) string {
 	t.Helper()
-	// The caller requires all that we do, as after `go mod tidy`. Left to complete a go.mod itself,
+	// The caller requires all that we do. Left to complete a go.mod itself,
 	// the go command would want those of modules that no build downloads.
 	modfile := filepath.Join(t.TempDir(), "go.mod")
 	for _, file := range []string{"go.mod", "go.sum"} {

@@ -1,7 +1,4 @@
+// This file only marks the module's root: the test supplies the requirements with -modfile.
 module example.com/caller
 
 go 1.26
-
-require github.com/sapmigrate/sapmigrate v0.0.0
-
-replace github.com/sapmigrate/sapmigrate => ../../../..
