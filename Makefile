@@ -76,7 +76,7 @@ test-browser:
 
 include $(wildcard make/*.mk)
 
-ci: test vet lint workflowcheck pure race test-rfc check-rfc test-cluster test-sabotage test-clients test-browser test-report-browser
+ci: test vet lint workflowcheck pure race test-rfc check-rfc test-cluster test-releases test-sabotage test-clients test-browser test-report-browser
 
 clean:
 	rm -rf bin

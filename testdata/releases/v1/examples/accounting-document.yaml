@@ -1,0 +1,86 @@
+# General ledger documents, each posted whole. The dry run puts every one through
+# BAPI_ACC_DOCUMENT_CHECK, which rejects it if it does not balance or its period is closed.
+#
+# A document with a customer's or supplier's line is rejected, as its account cannot be
+# posted to directly. For open items, add children for ACCOUNTRECEIVABLE and ACCOUNTPAYABLE.
+name: accounting-document
+source_system: ecc
+source_table: BKPF
+source_filters: ["BSTAT = ''"] # posted, not parked or noted
+
+target_system: s4
+target_table: BKPF
+target_bapi: BAPI_ACC_DOCUMENT_POST
+bapi:
+  # OBJ_KEY is the new number, the company code and the year.
+  key_from: {BELNR: OBJ_KEY+0(10), GJAHR: OBJ_KEY+14(4)}
+  # The reference holds only 16 characters, so it has the old number and year, and the company code goes beside it.
+  legacy_reference: [BUKRS, XBLNR]
+  check_function: BAPI_ACC_DOCUMENT_CHECK
+bapi_import_template:
+  DOCUMENTHEADER-BUS_ACT: RFBU
+  DOCUMENTHEADER-USERNAME: SAPMIGRATE
+error_limit: {percent: 20, after: 100}
+
+field_mapping:
+  - {source_field: BUKRS, bapi_field: DOCUMENTHEADER-COMP_CODE, target_field: BUKRS}
+  # This takes the place of the document's own reference.
+  - source_field: BELNR
+    bapi_field: DOCUMENTHEADER-REF_DOC_NO
+    target_field: XBLNR
+    transform: {type: custom_expression, config: {sql: "BELNR || '/' || GJAHR"}}
+  - {source_field: BLART, bapi_field: DOCUMENTHEADER-DOC_TYPE, target_field: BLART}
+  - {source_field: BLDAT, bapi_field: DOCUMENTHEADER-DOC_DATE, target_field: BLDAT}
+  - {source_field: BUDAT, bapi_field: DOCUMENTHEADER-PSTNG_DATE, target_field: BUDAT}
+  - {source_field: BKTXT, bapi_field: DOCUMENTHEADER-HEADER_TXT, target_field: BKTXT}
+  # Not sent, but reconciled: SAP takes these from the lines and from the company code.
+  - {source_field: WAERS, target_field: WAERS}
+  - {source_field: HWAER, target_field: HWAER}
+
+children:
+  - name: lines
+    source_table: BSEG
+    # SAP numbers the lines from 1, without gaps.
+    sql: |
+      SELECT BUKRS, BELNR, GJAHR, BUZEI, HKONT, SHKZG, WRBTR, DMBTR, ZUONR, SGTXT, KOSTL, PRCTR, root.WAERS,
+             CAST(row_number() OVER (PARTITION BY BUKRS, BELNR, GJAHR ORDER BY BUZEI) AS VARCHAR) AS LINE
+      FROM bseg JOIN root USING (BUKRS, BELNR, GJAHR)
+    join: {BUKRS: BUKRS, BELNR: BELNR, GJAHR: GJAHR}
+    target_table: BSEG
+    exclusive: true # a line that was not sent is a difference
+    field_mapping:
+      - {source_field: LINE, bapi_field: ACCOUNTGL-ITEMNO_ACC, target_field: BUZEI}
+      - {source_field: HKONT, bapi_field: ACCOUNTGL-GL_ACCOUNT, target_field: HKONT, transform: alpha}
+      - {source_field: ZUONR, bapi_field: ACCOUNTGL-ALLOC_NMBR, target_field: ZUONR}
+      - {source_field: SGTXT, bapi_field: ACCOUNTGL-ITEM_TEXT, target_field: SGTXT}
+      - {source_field: KOSTL, bapi_field: ACCOUNTGL-COSTCENTER, target_field: KOSTL, transform: alpha}
+      - {source_field: PRCTR, bapi_field: ACCOUNTGL-PROFIT_CTR, target_field: PRCTR, transform: alpha}
+      - {source_field: LINE, bapi_field: CURRENCYAMOUNT-ITEMNO_ACC}
+      - {source_field: WAERS, bapi_field: CURRENCYAMOUNT-CURRENCY}
+      # BSEG has no signs: S is debit and H is credit. The BAPI takes credits as negative,
+      # and real amounts: 4500 for the 45.00 that stands for 4500 JPY.
+      - source_field: WRBTR
+        bapi_field: CURRENCYAMOUNT-AMT_DOCCUR
+        transform:
+          - {type: custom_expression, config: {sql: "CASE SHKZG WHEN 'H' THEN -WRBTR ELSE WRBTR END"}}
+          - {type: currency_amount, config: {currency_field: WAERS}}
+      # What the target must then store.
+      - {source_field: SHKZG, target_field: SHKZG}
+      - {source_field: WRBTR, target_field: WRBTR, transform: {type: currency_amount, config: {currency_field: WAERS}}}
+      - {source_field: DMBTR, target_field: DMBTR, transform: {type: currency_amount, config: {currency_field: HWAER}}}
+
+  # A document in a foreign currency keeps its amounts in the local one, which SAP would otherwise convert anew.
+  - name: local_amounts
+    sql: |
+      SELECT BUKRS, BELNR, GJAHR, LINE, SHKZG, DMBTR, HWAER
+      FROM lines JOIN root USING (BUKRS, BELNR, GJAHR) WHERE root.WAERS <> HWAER
+    join: {BUKRS: BUKRS, BELNR: BELNR, GJAHR: GJAHR}
+    field_mapping:
+      - {source_field: LINE, bapi_field: CURRENCYAMOUNT-ITEMNO_ACC}
+      - {value: "10", bapi_field: CURRENCYAMOUNT-CURR_TYPE}
+      - {source_field: HWAER, bapi_field: CURRENCYAMOUNT-CURRENCY}
+      - source_field: DMBTR
+        bapi_field: CURRENCYAMOUNT-AMT_DOCCUR
+        transform:
+          - {type: custom_expression, config: {sql: "CASE SHKZG WHEN 'H' THEN -DMBTR ELSE DMBTR END"}}
+          - {type: currency_amount, config: {currency_field: HWAER}}

@@ -1,0 +1,41 @@
+# G/L accounts, from three workbooks into the Migration Cockpit's staging tables.
+#
+# The workbooks are as a spreadsheet leaves them: an account is 100000 in one and 0000100000
+# in another. Joins and keys take those for one. A staging table does not say which of its
+# columns have leading zeros, so the mapping does. The structures' names are assumed: hold
+# them against your project's.
+name: gl-account
+source_system: workbooks
+source_table: SKA1
+source_filters: ["KTOPL = 'INT'"] # SKB1 and CSKB name no chart, so take one at a time
+key_fields: [KTOPL, SAKNR]
+spreadsheet: {date_order: dmy}
+
+# In S/4HANA a cost element is a G/L account of type P.
+sql: |
+  SELECT SKA1.*, CASE
+    WHEN XBILK = 'X' THEN 'X'
+    WHEN cell_key(SAKNR) IN (SELECT cell_key(KSTAR) FROM CSKB) THEN 'P'
+    ELSE 'N' END AS GLACCOUNT_TYPE
+  FROM SKA1
+
+target_system: cockpit
+target_object: Z_GL_ACCOUNT
+target_table: S_SKA1
+field_mapping:
+  - {source_field: SAKNR, transform: alpha}
+
+children:
+  - name: company_codes
+    source_table: SKB1
+    join: {SAKNR: SAKNR}
+    target_table: S_SKB1
+    field_mapping:
+      - {source_field: ZUAWA, transform: alpha}
+
+  - name: cost_elements
+    source_table: CSKB
+    join: {KSTAR: SAKNR}
+    target_table: S_CSKB
+    field_mapping:
+      - {source_field: KATYP, transform: alpha}

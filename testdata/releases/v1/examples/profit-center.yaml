@@ -1,0 +1,31 @@
+# Profit centers, from Customer Data Return files into the Migration Cockpit's staging tables.
+# Afterwards someone runs Prepare, Simulate and Migrate in the cockpit: see docs/staging.md.
+#
+# Fields are mapped by name. An object is one validity period of one profit center.
+name: profit-center
+source_system: cdr
+source_table: CEPC
+key_fields: [KOKRS, PRCTR, DATBI] # the files need not mark their key
+sources:
+  texts: {table: CEPCT}
+
+# S_CEPC has room for one language: English, or else the first that there is. Texts in the
+# others are not staged. A period without a text stays, with a blank one.
+sql: |
+  SELECT CEPC.*, chosen.SPRAS AS LANGU, chosen.KTEXT, chosen.LTEXT
+  FROM CEPC LEFT JOIN (
+    SELECT KOKRS, PRCTR, DATBI, SPRAS, KTEXT, LTEXT FROM texts
+    QUALIFY row_number() OVER (PARTITION BY KOKRS, PRCTR, DATBI ORDER BY SPRAS <> 'E', SPRAS) = 1
+  ) chosen USING (KOKRS, PRCTR, DATBI)
+
+target_system: cockpit
+target_object: Z_PRCTR_MSTR2 # as /1LT/DS_MAPPING has it, with or without the project's suffix
+target_table: S_CEPC
+replace: false # true stages a changed profit center again, in place of its rows
+
+children:
+  # CEPC_BUKRS has no dates, so each period gets all company codes. The key comes from the root.
+  - name: company_codes
+    source_table: CEPC_BUKRS
+    join: {KOKRS: KOKRS, PRCTR: PRCTR}
+    target_table: S_CEPC_BUKRS

@@ -1,0 +1,15 @@
+# A customer's own table, in the table form: one call and one commit for a batch of rows.
+# Fields are paired by name, then by data element; `sapmigrate map rates.yaml` shows how.
+name: rates
+source_system: ecc
+source_table: ZRATES
+# source_filters: ["LAND1 = 'DE'"]
+
+target_system: s4
+target_table: ZRATES
+target_bapi: Z_LOAD_ZRATES
+bapi_table_param: ROWS
+
+# Entries here override and extend the generated mapping.
+field_mapping:
+  - {source_field: MEINS, target_field: MEINS, transform: unit}

@@ -1,0 +1,36 @@
+# An example of writing back: this changes the orders that sales-order has loaded in the
+# same cycle. It notes each order's old number and entry date in the assignment field,
+# and carries its billing block over.
+#
+# A field that both definitions map would make them contradict each other once it
+# changes: reconciling sales-order expects what sales-order has sent.
+name: sales-order-change
+source_system: ecc
+source_table: VBAK
+source_filters: ["VBTYP = 'C'"]
+sources:
+  vbap: {table: VBAP, filters: ["ABGRU = ''"]}
+  open_status: {table: VBUP, filters: ["GBSTA <> 'C'", "LFSTA <> 'C'"]}
+# The same orders as sales-order selects.
+sql: |
+  SELECT VBELN, FAKSK, ltrim(VBELN, '0') || '/' || right(ERDAT, 6) AS ASSIGNMENT FROM vbak
+  WHERE VBELN IN (SELECT VBELN FROM vbap JOIN open_status USING (VBELN, POSNR))
+
+target_system: s4
+target_table: VBAK
+target_bapi: BAPI_SALESORDER_CHANGE
+bapi:
+  repeatable: true # setting a field twice does no harm, so a rerun sends what has changed
+  test_run: {SIMULATION: X}
+bapi_import_template:
+  ORDER_HEADER_INX-UPDATEFLAG: U
+error_limit: {percent: 20, after: 100}
+
+field_mapping:
+  # The order's new number. One that has not been loaded is a reject.
+  - source_field: VBELN
+    bapi_field: SALESDOCUMENT
+    target_field: VBELN
+    transform: {type: xref, config: {migration: sales-order}}
+  - {source_field: ASSIGNMENT, bapi_field: ORDER_HEADER_IN-ASS_NUMBER, target_field: ZUONR}
+  - {source_field: FAKSK, bapi_field: ORDER_HEADER_IN-BILL_BLOCK, target_field: FAKSK}

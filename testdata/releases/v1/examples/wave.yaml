@@ -1,0 +1,12 @@
+# The five shipped objects as one wave. Migrations that depend on nothing run side by side.
+# The others begin their dry run when those that they depend on have ended, so approvals
+# come in stages. Running the wave again does only what is left.
+kind: wave
+name: wave
+# cycle: mock1 # applies to every migration; --cycle overrides it
+migrations:
+  - {file: material.yaml}
+  - {file: business-partner.yaml}
+  - {file: accounting-document.yaml}
+  - {file: sales-order.yaml, depends_on: [material, business-partner]}
+  - {file: purchase-order.yaml, depends_on: [material, business-partner]}

@@ -1,0 +1,5 @@
+kind: wave
+name: open-wave
+migrations:
+  - {file: first.yaml}
+  - {file: second.yaml, depends_on: [first]}
