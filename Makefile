@@ -15,10 +15,10 @@ LINKS_SERVER = go list -test -f '{{range .Deps}}{{if eq . "go.temporal.io/server
 RACE         = $(filter-out $(shell $(LINKS_SERVER)),$(shell go list ./...))
 
 # The stand-in for SAP's NW RFC library, and the packages with code or tests that need it.
-STANDIN_SOURCE := internal/sap/nwrfc/standin
+STANDIN_SOURCE := internal/connector/sap/nwrfc/standin
 STANDIN        := $(CURDIR)/bin/standin
 STANDIN_LIB    := $(STANDIN)/libsapnwrfc.so
-NATIVE         := ./internal/sap/nwrfc/... ./internal/sap/saptest/...
+NATIVE         := ./internal/connector/sap/nwrfc/... ./internal/connector/sap/saptest/...
 
 # CGO_CFLAGS and CGO_LDFLAGS would rebuild every cgo package; these variables rebuild none.
 # But then Go's cache knows nothing of the header. The idle flag -D keeps gorfc as compiled
@@ -37,7 +37,7 @@ test:
 
 # Go's test cache cannot see a change to the library, hence -count=1.
 test-rfc: standin
-	$(WITH_STANDIN) go test -count=1 ./internal/sap/reader/... ./internal/sap/bapi/...
+	$(WITH_STANDIN) go test -count=1 ./internal/connector/sap/reader/... ./internal/connector/sap/bapi/...
 	$(WITH_STANDIN) go test -count=1 -race $(NATIVE)
 	$(WITH_STANDIN) go test -count=1 -run OverNativeRFC ./cmd/sapmigrate
 
@@ -46,7 +46,7 @@ check-rfc: standin $(GOLANGCI_LINT)
 	$(WITH_STANDIN) $(GOLANGCI_LINT) run $(NATIVE) ./cmd/sapmigrate
 
 rfc-leak: standin
-	$(WITH_STANDIN) go run ./internal/sap/nwrfc/leak
+	$(WITH_STANDIN) go run ./internal/connector/sap/nwrfc/leak
 
 standin: $(STANDIN_LIB)
 	@test ! -e /usr/local/sap/nwrfcsdk || { echo "gorfc would prefer /usr/local/sap/nwrfcsdk to the stand-in: use a machine without it"; exit 1; }

@@ -11,11 +11,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sapmigrate/sapmigrate/internal/duck"
-	"github.com/sapmigrate/sapmigrate/internal/sap"
-	"github.com/sapmigrate/sapmigrate/internal/sap/reader"
-	"github.com/sapmigrate/sapmigrate/internal/snapshot"
-	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap/reader"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/duck"
+	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/sapmigrate/sapmigrate/internal/duck"
-	"github.com/sapmigrate/sapmigrate/internal/files/cdr/cdrtest"
-	"github.com/sapmigrate/sapmigrate/internal/lake"
+	"github.com/sapmigrate/sapmigrate/internal/connector/files/cdr/cdrtest"
+	"github.com/sapmigrate/sapmigrate/internal/replicate/lake"
+	"github.com/sapmigrate/sapmigrate/internal/storage/duck"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -18,7 +18,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 
-	"github.com/sapmigrate/sapmigrate/internal/environment"
+	"github.com/sapmigrate/sapmigrate/internal/host/environment"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/examples"
-	"github.com/sapmigrate/sapmigrate/internal/backendtest"
+	"github.com/sapmigrate/sapmigrate/internal/testkit/backendtest"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"go.temporal.io/api/workflowservice/v1"
 
-	"github.com/sapmigrate/sapmigrate/internal/abap"
-	"github.com/sapmigrate/sapmigrate/internal/sap"
-	"github.com/sapmigrate/sapmigrate/internal/sap/soap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap/soap"
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -1,8 +1,8 @@
 # The suites that have a ledger, a store or a SQL database. `make test` runs them on SQLite
 # and a folder, and skips what needs PostgreSQL.
-BACKEND_SUITES := ./internal/ledger ./internal/store ./internal/migrationtest ./internal/files ./internal/replicate ./internal/database ./internal/cockpit/staging
+BACKEND_SUITES := ./internal/storage/ledger ./internal/storage/store ./internal/testkit/migrationtest ./internal/connector/files ./internal/replicate ./internal/connector/database ./internal/connector/cockpit/staging
 
-# The folder of workflows/testdata that `make record` writes. A release's is never written again.
+# The folder of testdata/histories that `make record` writes. A release's is never written again.
 HISTORIES ?= v1
 
 .PHONY: test-cluster check-compose record record-format
@@ -17,8 +17,8 @@ check-compose:
 	docker-compose --env-file /dev/null -f docker-compose.yml config --quiet
 
 record:
-	RECORD_HISTORIES="$(CURDIR)/workflows/testdata/$(HISTORIES)" go test -count=1 -run '^TestRecordHistories$$' ./cmd/sapmigrate
+	RECORD_HISTORIES="$(CURDIR)/testdata/histories/$(HISTORIES)" go test -count=1 -run '^TestRecordHistories$$' ./cmd/sapmigrate
 
 # Only for a format that has not been released.
 record-format:
-	RECORD_FORMAT=testdata/format1 go test -count=1 -run '^TestRecordFormat$$' ./internal/migrationtest
+	RECORD_FORMAT=testdata/format1 go test -count=1 -run '^TestRecordFormat$$' ./internal/testkit/migrationtest

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sapmigrate/sapmigrate/internal/tablename"
+	"github.com/sapmigrate/sapmigrate/internal/model/tablename"
 )
 
 // nameRule is a kind of name: its pattern and how to explain it.

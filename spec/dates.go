@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sapmigrate/sapmigrate/internal/macro"
+	"github.com/sapmigrate/sapmigrate/internal/model/macro"
 )
 
 // OnDay returns the definition with dates in place of [TODAY] and its like, as a run on that day has it.

@@ -3,7 +3,7 @@ package spec
 import (
 	"strings"
 
-	"github.com/sapmigrate/sapmigrate/internal/tablename"
+	"github.com/sapmigrate/sapmigrate/internal/model/tablename"
 )
 
 // normalize puts SAP's names in capitals, as the dictionary has them. Values stay as typed.

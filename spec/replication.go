@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sapmigrate/sapmigrate/internal/tablename"
+	"github.com/sapmigrate/sapmigrate/internal/model/tablename"
 )
 
 // KindReplication is the kind of a Replication.

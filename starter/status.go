@@ -14,7 +14,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/converter"
 
-	"github.com/sapmigrate/sapmigrate/internal/wait"
+	"github.com/sapmigrate/sapmigrate/internal/model/wait"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/sapmigrate/sapmigrate/internal/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

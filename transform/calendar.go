@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sapmigrate/sapmigrate/internal/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sapmigrate/sapmigrate/internal/abap"
-	"github.com/sapmigrate/sapmigrate/internal/cell"
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/cell"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/sapmigrate/sapmigrate/internal/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -10,9 +10,9 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
 
-	"github.com/sapmigrate/sapmigrate/internal/activities"
-	"github.com/sapmigrate/sapmigrate/internal/environment"
-	"github.com/sapmigrate/sapmigrate/internal/metrics"
+	"github.com/sapmigrate/sapmigrate/activities"
+	"github.com/sapmigrate/sapmigrate/internal/host/environment"
+	"github.com/sapmigrate/sapmigrate/internal/host/metrics"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/workflows"
 )

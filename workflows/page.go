@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -18,7 +18,7 @@ import (
 // A failure here means that a new worker could not take over a run that an older one has begun.
 // Guard the change with workflow.GetVersion, and leave the histories of a release as they are.
 func TestRecordedHistoriesStillReplay(t *testing.T) {
-	files, err := filepath.Glob("testdata/*/*.json")
+	files, err := filepath.Glob("../testdata/histories/*/*.json")
 	require.NoError(t, err)
 	require.NotEmpty(t, files, "make record writes them")
 	for _, file := range files {

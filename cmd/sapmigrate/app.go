@@ -15,9 +15,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/sapmigrate/sapmigrate/internal/console"
-	"github.com/sapmigrate/sapmigrate/internal/environment"
-	"github.com/sapmigrate/sapmigrate/internal/logs"
+	"github.com/sapmigrate/sapmigrate/internal/host/environment"
+	"github.com/sapmigrate/sapmigrate/internal/host/logs"
+	"github.com/sapmigrate/sapmigrate/internal/present/console"
 )
 
 // app is what all commands share.

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/console"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )

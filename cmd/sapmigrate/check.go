@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/console"
-	"github.com/sapmigrate/sapmigrate/internal/sap/diagnose"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap/diagnose"
+	"github.com/sapmigrate/sapmigrate/internal/present/console"
 )
 
 // checked is the document of check. It names no host and no user, so it can go into a bug report.

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sapmigrate/sapmigrate/internal/backendtest"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
-	"github.com/sapmigrate/sapmigrate/internal/snapshot"
-	"github.com/sapmigrate/sapmigrate/internal/store"
+	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
+	"github.com/sapmigrate/sapmigrate/internal/storage/store"
+	"github.com/sapmigrate/sapmigrate/internal/testkit/backendtest"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -16,10 +16,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/client"
 
-	"github.com/sapmigrate/sapmigrate/internal/backendtest"
-	"github.com/sapmigrate/sapmigrate/internal/ledger"
-	"github.com/sapmigrate/sapmigrate/internal/plan"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/internal/testkit/backendtest"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

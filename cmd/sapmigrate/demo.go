@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/embedded"
-	"github.com/sapmigrate/sapmigrate/internal/environment"
-	"github.com/sapmigrate/sapmigrate/internal/rejects"
+	"github.com/sapmigrate/sapmigrate/internal/host/embedded"
+	"github.com/sapmigrate/sapmigrate/internal/host/environment"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/rejects"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"

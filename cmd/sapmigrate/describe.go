@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/console"
-	"github.com/sapmigrate/sapmigrate/internal/sap"
-	"github.com/sapmigrate/sapmigrate/internal/system"
-	"github.com/sapmigrate/sapmigrate/internal/tablename"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/model/tablename"
+	"github.com/sapmigrate/sapmigrate/internal/present/console"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/console"
-	"github.com/sapmigrate/sapmigrate/internal/ledger"
-	"github.com/sapmigrate/sapmigrate/internal/settle"
-	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/settle"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 

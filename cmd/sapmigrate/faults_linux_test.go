@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sapmigrate/sapmigrate/internal/faulttest"
+	"github.com/sapmigrate/sapmigrate/internal/testkit/faulttest"
 )
 
 var (

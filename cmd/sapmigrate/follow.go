@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/console"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/console"
-	"github.com/sapmigrate/sapmigrate/internal/inspect"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
+	"github.com/sapmigrate/sapmigrate/internal/present/console"
 	"github.com/sapmigrate/sapmigrate/internal/replicate"
 	"github.com/sapmigrate/sapmigrate/spec"
 )

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/plan"
-	"github.com/sapmigrate/sapmigrate/internal/rejects"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/rejects"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )

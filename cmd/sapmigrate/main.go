@@ -17,8 +17,8 @@ import (
 	_ "gocloud.dev/blob/gcsblob" // stores at gs://
 	_ "gocloud.dev/blob/s3blob"  // and s3://
 
-	"github.com/sapmigrate/sapmigrate/internal/console"
-	"github.com/sapmigrate/sapmigrate/internal/environment"
+	"github.com/sapmigrate/sapmigrate/internal/host/environment"
+	"github.com/sapmigrate/sapmigrate/internal/present/console"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )

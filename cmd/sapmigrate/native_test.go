@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sapmigrate/sapmigrate/examples"
-	"github.com/sapmigrate/sapmigrate/internal/sap/saptest"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap/saptest"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/spec"
 )

@@ -16,8 +16,8 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/sapmigrate/sapmigrate/internal/host/webhook"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
-	"github.com/sapmigrate/sapmigrate/internal/webhook"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

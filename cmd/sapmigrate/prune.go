@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/console"
-	"github.com/sapmigrate/sapmigrate/internal/plan"
-	"github.com/sapmigrate/sapmigrate/internal/snapshot"
-	"github.com/sapmigrate/sapmigrate/internal/store"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
+	"github.com/sapmigrate/sapmigrate/internal/storage/store"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/fault"
-	"github.com/sapmigrate/sapmigrate/internal/sap"
-	"github.com/sapmigrate/sapmigrate/internal/system"
-	"github.com/sapmigrate/sapmigrate/internal/tablename"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/model/tablename"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

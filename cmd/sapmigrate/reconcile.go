@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/activities"
-	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/activities"
+	"github.com/sapmigrate/sapmigrate/internal/present/console"
 	"github.com/sapmigrate/sapmigrate/internal/step"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"

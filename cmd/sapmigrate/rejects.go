@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/console"
-	"github.com/sapmigrate/sapmigrate/internal/ledger"
-	"github.com/sapmigrate/sapmigrate/internal/plan"
-	"github.com/sapmigrate/sapmigrate/internal/rejects"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/rejects"
+	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )

@@ -22,9 +22,9 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/sapmigrate/sapmigrate/examples"
-	"github.com/sapmigrate/sapmigrate/internal/backendtest"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/internal/sim/simtest"
+	"github.com/sapmigrate/sapmigrate/internal/testkit/backendtest"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

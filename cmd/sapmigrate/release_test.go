@@ -15,10 +15,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sapmigrate/sapmigrate/internal/backendtest"
-	"github.com/sapmigrate/sapmigrate/internal/cockpit/staging/stagingtest"
+	"github.com/sapmigrate/sapmigrate/internal/connector/cockpit/staging/stagingtest"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/internal/sim/simtest"
+	"github.com/sapmigrate/sapmigrate/internal/testkit/backendtest"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )

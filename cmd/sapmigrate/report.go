@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/ledger"
-	"github.com/sapmigrate/sapmigrate/internal/report"
+	"github.com/sapmigrate/sapmigrate/internal/present/report"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 

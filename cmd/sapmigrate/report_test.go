@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sapmigrate/sapmigrate/internal/report"
+	"github.com/sapmigrate/sapmigrate/internal/present/report"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"

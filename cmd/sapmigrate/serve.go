@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/console"
-	"github.com/sapmigrate/sapmigrate/internal/embedded"
+	"github.com/sapmigrate/sapmigrate/internal/host/embedded"
+	"github.com/sapmigrate/sapmigrate/internal/present/console"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

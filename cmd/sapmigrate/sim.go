@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/console"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sapmigrate/sapmigrate/internal/lake"
-	"github.com/sapmigrate/sapmigrate/internal/store"
+	"github.com/sapmigrate/sapmigrate/internal/replicate/lake"
+	"github.com/sapmigrate/sapmigrate/internal/storage/store"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

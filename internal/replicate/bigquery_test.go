@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sapmigrate/sapmigrate/internal/bigquery/bigquerytest"
-	"github.com/sapmigrate/sapmigrate/internal/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/replicate/bigquery/bigquerytest"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/spec"
 )

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/sapmigrate/sapmigrate/internal/abap"
-	"github.com/sapmigrate/sapmigrate/internal/cell"
-	"github.com/sapmigrate/sapmigrate/internal/fault"
-	"github.com/sapmigrate/sapmigrate/internal/filter"
-	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/cell"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/filter"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/transform"
 )

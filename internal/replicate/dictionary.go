@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sapmigrate/sapmigrate/internal/lake"
-	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/replicate/lake"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

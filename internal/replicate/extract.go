@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sapmigrate/sapmigrate/internal/fault"
-	"github.com/sapmigrate/sapmigrate/internal/lake"
-	"github.com/sapmigrate/sapmigrate/internal/store"
-	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/replicate/lake"
+	"github.com/sapmigrate/sapmigrate/internal/storage/store"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -15,15 +15,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sapmigrate/sapmigrate/internal/backendtest"
-	"github.com/sapmigrate/sapmigrate/internal/duck"
-	"github.com/sapmigrate/sapmigrate/internal/environment"
+	"github.com/sapmigrate/sapmigrate/internal/host/environment"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/replicate"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/internal/sim/simtest"
-	"github.com/sapmigrate/sapmigrate/internal/snapshot"
-	"github.com/sapmigrate/sapmigrate/internal/store"
-	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/duck"
+	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
+	"github.com/sapmigrate/sapmigrate/internal/storage/store"
+	"github.com/sapmigrate/sapmigrate/internal/testkit/backendtest"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sapmigrate/sapmigrate/internal/abap"
-	"github.com/sapmigrate/sapmigrate/internal/fault"
-	"github.com/sapmigrate/sapmigrate/internal/filter"
-	"github.com/sapmigrate/sapmigrate/internal/lake"
-	"github.com/sapmigrate/sapmigrate/internal/system"
-	"github.com/sapmigrate/sapmigrate/internal/tablename"
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/filter"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/model/tablename"
+	"github.com/sapmigrate/sapmigrate/internal/replicate/lake"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

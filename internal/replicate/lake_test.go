@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sapmigrate/sapmigrate/internal/lake"
+	"github.com/sapmigrate/sapmigrate/internal/replicate/lake"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/spec"
 )

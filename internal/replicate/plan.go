@@ -8,12 +8,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sapmigrate/sapmigrate/internal/fault"
-	"github.com/sapmigrate/sapmigrate/internal/filter"
-	"github.com/sapmigrate/sapmigrate/internal/lake"
-	"github.com/sapmigrate/sapmigrate/internal/snapshot"
-	"github.com/sapmigrate/sapmigrate/internal/store"
-	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/filter"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/replicate/lake"
+	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
+	"github.com/sapmigrate/sapmigrate/internal/storage/store"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sapmigrate/sapmigrate/internal/duck"
-	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/duck"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

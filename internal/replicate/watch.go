@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sapmigrate/sapmigrate/internal/abap"
-	"github.com/sapmigrate/sapmigrate/internal/filter"
-	"github.com/sapmigrate/sapmigrate/internal/system"
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/filter"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

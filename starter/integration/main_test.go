@@ -13,8 +13,8 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.uber.org/zap"
 
-	"github.com/sapmigrate/sapmigrate/internal/embedded"
-	"github.com/sapmigrate/sapmigrate/internal/logs"
+	"github.com/sapmigrate/sapmigrate/internal/host/embedded"
+	"github.com/sapmigrate/sapmigrate/internal/host/logs"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"

@@ -1,0 +1,98 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/load"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/step"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// noteTimeout bounds the note of a batch whose step has been cancelled.
+const noteTimeout = 10 * time.Second
+
+// noteBatch records an attempt at a batch, however it has ended, and returns the attempt's error before its own.
+func noteBatch(ctx context.Context, loader *load.Loader, index int, started time.Time, done step.BatchDone, failure error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), noteTimeout)
+	defer cancel()
+	batch := ledger.Batch{BatchResult: done.BatchResult, Finished: failure == nil && !done.Proven, StartedAt: started, EndedAt: time.Now()}
+	batch.Batch = index
+	return cmp.Or(failure, loader.Book.NoteBatch(ctx, loader.Run, batch))
+}
+
+// archive writes the record last, so that a run with a record has all of its rejects.
+func (a *Activities) archive(ctx context.Context, input step.Record) (step.None, error) {
+	// A server may let callers run an activity on its own, which would let them write the evidence.
+	if caller := activity.GetInfo(ctx).WorkflowExecution; caller.RunID == "" || caller.RunID != input.Status.RunID {
+		return step.None{}, fault.Permanentf("only run %s itself may write its record", input.Status.RunID)
+	}
+	l, err := a.env.Ledger(ctx)
+	if err != nil {
+		return step.None{}, err
+	}
+	if _, err := l.Record(ctx, input.Status.RunID); !errors.Is(err, ledger.ErrNoRecord) {
+		return step.None{}, err
+	}
+	record := ledger.Record{Status: input.Status, Definition: input.Definition}
+	if input.Status.PlanID != "" {
+		// A plan that is pruned or damaged must not cost the run its record.
+		if err := a.itemize(ctx, l, &record); err != nil && !fault.IsPermanent(err) {
+			return step.None{}, err
+		}
+	}
+	return step.None{}, l.Keep(ctx, record)
+}
+
+// itemize copies from the plan what a report needs of it, and the status is too small for.
+func (a *Activities) itemize(ctx context.Context, l *ledger.Ledger, record *ledger.Record) error {
+	status, standingIn := record.Status, ledger.NextRun
+	if status.Load != nil && status.Preview != nil && record.Definition != nil {
+		book, err := l.Book(ctx, plan.Scope(*record.Definition, status.Preview.Target))
+		if err != nil {
+			return err
+		}
+		if record.Run, err = book.RunOf(ctx, status.PlanID); err != nil && !errors.Is(err, ledger.ErrNotApproved) {
+			return err
+		}
+		standingIn = cmp.Or(record.Run, standingIn)
+	}
+	frozen, book, err := a.env.Plan(ctx, status.PlanID)
+	if err != nil {
+		return err
+	}
+	mask := maskOf(frozen)
+	record.Corrections = mask.Corrections(slices.Clone(frozen.Corrections))
+	// With every object loaded there is no reject to look for.
+	if c := status.Counts; c.Selected > 0 && c.Loaded+c.Skipped == c.Selected {
+		record.Itemized = true
+		return nil
+	}
+	err = frozen.Account(ctx, book, standingIn, func(items []plan.Item) error {
+		var rejects []ledger.Reject
+		for _, item := range items {
+			if item.Standing == ledger.StandsRejected {
+				rejects = append(rejects, ledger.Reject{Key: item.Entry.Key, Causes: mask.Messages(excerpts(item.Messages))})
+			}
+		}
+		return l.KeepRejects(ctx, status.RunID, rejects)
+	})
+	record.Itemized = err == nil
+	return err
+}
+
+func excerpts(messages []spec.Message) []spec.Message {
+	messages = slices.Clone(messages)
+	for i := range messages {
+		messages[i].Text = spec.Excerpt(messages[i].Text)
+	}
+	return messages
+}

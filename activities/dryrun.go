@@ -1,0 +1,48 @@
+package activities
+
+import (
+	"context"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/dryrun"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
+	"github.com/sapmigrate/sapmigrate/internal/model/mask"
+	"github.com/sapmigrate/sapmigrate/internal/step"
+	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
+)
+
+func (a *Activities) findSite(ctx context.Context, _ step.None) (step.Site, error) {
+	return a.env.Site(ctx)
+}
+
+func (a *Activities) snapshot(of step.Snapshot) snapshot.Snapshot {
+	return snapshot.Snapshot{Store: a.env.Store, RunID: of.RunID}
+}
+
+func (a *Activities) extract(ctx context.Context, input step.DryRun) (step.None, error) {
+	m, err := inspect.Valid(ctx, input.Definition, a.env.Systems())
+	if err != nil {
+		return step.None{}, err
+	}
+	err = a.snapshot(input.Snapshot).Extract(ctx, m.Model, m.Systems)
+	return step.None{}, mask.For(m.Definition, m.Mapping.Layout).Error(err)
+}
+
+func (a *Activities) freezePlan(ctx context.Context, input step.DryRun) (step.Frozen, error) {
+	m, err := inspect.Valid(ctx, input.Definition, a.env.Systems())
+	if err != nil {
+		return step.Frozen{}, err
+	}
+	ledger, err := a.env.Ledger(ctx)
+	if err != nil {
+		return step.Frozen{}, err
+	}
+	result, err := dryrun.Freeze(ctx, m, a.snapshot(input.Snapshot), ledger)
+	if err != nil {
+		return step.Frozen{}, mask.For(m.Definition, m.Mapping.Layout).Error(err)
+	}
+	return step.Frozen{PlanID: result.Plan.ID, Digest: result.Plan.Digest(), Preview: maskOf(result.Plan).Preview(result.Preview)}, nil
+}
+
+func (a *Activities) discardSnapshot(_ context.Context, input step.Snapshot) (step.None, error) {
+	return step.None{}, a.snapshot(input).Discard()
+}

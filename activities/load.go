@@ -1,0 +1,105 @@
+package activities
+
+import (
+	"context"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/load"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/step"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// loadersKept bounds the loaders of plans whose end another worker has seen to.
+const loadersKept = 32
+
+// beginLoad checks the target again, since an approval can take days, and lets the plan claim objects.
+func (a *Activities) beginLoad(ctx context.Context, input step.Approved) (step.None, error) {
+	loader, err := a.prepare(ctx, input.PlanID)
+	if err != nil {
+		return step.None{}, err
+	}
+	// A server may let callers run an activity on its own, which would skip the approval.
+	caller, frozen := activity.GetInfo(ctx), loader.Plan
+	if caller.WorkflowType == nil || caller.WorkflowType.Name != spec.WorkflowMigration || !input.Verdict.Approved || input.Verdict.Plan != frozen.Digest() {
+		return step.None{}, fault.Permanentf("plan %s has not been approved in its run", frozen.Digest())
+	}
+	approval := ledger.Approval{WorkflowID: caller.WorkflowExecution.ID, Verdict: input.Verdict, Corrections: frozen.Corrections}
+	if err := loader.Book.Activate(ctx, frozen.ID, frozen.Layout, approval); err != nil {
+		return step.None{}, err
+	}
+	return step.None{}, a.keep(ctx, loader)
+}
+
+func (a *Activities) loadBatch(ctx context.Context, input step.Batch) (done step.BatchDone, err error) {
+	loader, err := a.loader(ctx, input.PlanID)
+	if err != nil {
+		return done, err
+	}
+	started := time.Now()
+	if input.Probe {
+		done.BatchResult, done.Proven, err = loader.Probe(ctx, input.Index)
+	} else {
+		done.BatchResult, err = loader.Batch(ctx, input.Index)
+	}
+	done.Errors = maskOf(loader.Plan).Examples(done.Errors)
+	err = noteBatch(ctx, loader, input.Index, started, done, err)
+	if err != nil {
+		// The address may lead to another system once it answers again.
+		a.forget(input.PlanID)
+		return done, maskOf(loader.Plan).Error(err)
+	}
+	a.env.Metrics.CountObjects(loader.Plan.Definition, done.Tally)
+	return done, nil
+}
+
+// prepare returns a loader that lacks only its run's number.
+func (a *Activities) prepare(ctx context.Context, planID string) (*load.Loader, error) {
+	frozen, book, err := a.env.Plan(ctx, planID)
+	if err != nil {
+		return nil, err
+	}
+	target, err := frozen.Connect(ctx, a.env.Systems())
+	if err != nil {
+		return nil, err
+	}
+	writer, err := load.Prepare(ctx, frozen, target)
+	return &load.Loader{Plan: frozen, Book: book, Target: target, Writer: writer}, err
+}
+
+func (a *Activities) loader(ctx context.Context, planID string) (*load.Loader, error) {
+	a.mu.Lock()
+	loader := a.loaders[planID]
+	a.mu.Unlock()
+	if loader != nil {
+		return loader, nil
+	}
+	loader, err := a.prepare(ctx, planID)
+	if err != nil {
+		return nil, err
+	}
+	return loader, a.keep(ctx, loader)
+}
+
+// keep completes a prepared loader, and saves it for the plan's batches.
+func (a *Activities) keep(ctx context.Context, loader *load.Loader) (err error) {
+	if loader.Run, err = loader.Book.RunOf(ctx, loader.Plan.ID); err != nil {
+		return err
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.loaders) >= loadersKept {
+		clear(a.loaders)
+	}
+	a.loaders[loader.Plan.ID] = loader
+	return nil
+}
+
+func (a *Activities) forget(planID string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.loaders, planID)
+}

@@ -1,0 +1,128 @@
+package sheet
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/cell"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+)
+
+// headerWithin is how many rows that are not blank are searched for the header.
+const headerWithin = 50
+
+// header is the row that names the columns. A column without a name has a blank in names.
+type header struct {
+	record
+	names []string
+}
+
+func findHeader(records iter.Seq2[record, error]) (header, error) {
+	var first []record
+	for r, err := range records {
+		if err != nil {
+			return header{}, err
+		}
+		if first = append(first, r); len(first) == headerWithin {
+			break
+		}
+	}
+	if len(first) == 0 {
+		return header{}, fault.Permanentf("it is empty: a table without rows still needs its header")
+	}
+	h := header{record: first[0]}
+	for i, r := range first {
+		if r.heads(first[i+1:]) {
+			h.record = r
+			break
+		}
+	}
+	h.cells = h.cells[:h.width()]
+	for _, label := range h.cells {
+		h.names = append(h.names, cell.FieldName(label))
+	}
+	return h, nil
+}
+
+// heads tells a header from a title: it has labels for at least half of what
+// any row below it holds, and most of those rows end within its width.
+func (r record) heads(below []record) bool {
+	labels := r.count(func(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) })
+	overhanging := 0
+	for _, other := range below {
+		if other.count(func(text string) bool { return text != "" }) > 2*labels {
+			return false
+		} else if other.width() > r.width() {
+			overhanging++
+		}
+	}
+	return labels > 0 && (overhanging == 0 || 2*overhanging < len(below))
+}
+
+func (r record) count(matches func(string) bool) int {
+	count := 0
+	for _, text := range r.cells {
+		if matches(text) {
+			count++
+		}
+	}
+	return count
+}
+
+// repeatedBy reports whether a row is the header again, as where exports were pasted together.
+// In a single column, that could be a value.
+func (h header) repeatedBy(r record) bool {
+	return len(h.cells) > 1 && slices.Equal(h.cells, r.cells[:r.width()])
+}
+
+func (h header) columnsOf(used []string) ([]int, error) {
+	columns := make([]int, len(used))
+	for i, name := range used {
+		at := slices.Index(h.names, name)
+		if at < 0 || name == "" {
+			return nil, fmt.Errorf("the header has no column %s", name)
+		}
+		if again := slices.Index(h.names[at+1:], name); again >= 0 {
+			return nil, fmt.Errorf("columns %s and %s are both named %s: rename one of them", letter(at), letter(at+1+again), name)
+		}
+		columns[i] = at
+	}
+	return columns, nil
+}
+
+// pick returns a row's values in the given columns. A row may leave out blanks at its end.
+func (h header) pick(r record, columns []int) (system.Row, error) {
+	if last := r.width() - 1; last >= len(h.names) {
+		return nil, fmt.Errorf("column %s has a value, and the header ends at column %s: name the column, "+
+			"or put quotes around a value that holds the separator", letter(last), letter(len(h.names)-1))
+	}
+	if r.open && len(r.cells) < len(h.names) {
+		return nil, errors.New("the file ends in the middle of this row, as if it were cut off: copy it again, or end the line")
+	}
+	row := make(system.Row, len(columns))
+	for i, column := range columns {
+		if slices.Contains(r.uncomputed, column) {
+			return nil, fmt.Errorf("the formula in column %s has no result: open the workbook in a spreadsheet and save it", h.names[column])
+		}
+		if column < len(r.cells) {
+			row[i] = r.cells[column]
+		}
+	}
+	return row, nil
+}
+
+// letter names a column as a spreadsheet does, or by its number where it is past a spreadsheet's last.
+func letter(column int) string {
+	name, err := excelize.ColumnNumberToName(column + 1)
+	if err != nil {
+		return fmt.Sprint(column + 1)
+	}
+	return name
+}

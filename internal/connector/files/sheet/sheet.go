@@ -1,0 +1,139 @@
+// Package sheet reads a table from a CSV file or a workbook, as people save them. It
+// finds the cells and leaves their meaning open: every field has the type spec.Cell.
+package sheet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Extensions lists how the names of the files that Open reads end.
+var Extensions = []string{".csv", ".tsv", ".txt", ".xlsx", ".xlsm"}
+
+const rowsPerPage = 1000
+
+// record is a row of a file. Its cells have no blanks around them.
+type record struct {
+	number int
+	cells  []string
+	// uncomputed lists the cells whose formula was saved without its result.
+	uncomputed []int
+	// open is set where the file ends without ending this row.
+	open bool
+}
+
+// format is a file of one kind. Each call of records starts at the file's beginning.
+type format interface {
+	records() iter.Seq2[record, error]
+	// place names a row as the file's editor shows it.
+	place(number int) string
+	Close() error
+}
+
+// Sheet is an open file. It serves one caller at a time.
+type Sheet struct {
+	name   string
+	file   format
+	header header
+}
+
+// Open finds a file's header. The name's extension says what kind of file it is, and
+// errors begin with the name. Those of r stay as they are, and all others are permanent.
+func Open(ctx context.Context, name string, r io.ReaderAt, size int64) (*Sheet, error) {
+	s, content := &Sheet{name: name}, io.NewSectionReader(r, 0, size)
+	var err error
+	switch extension := path.Ext(name); strings.ToLower(extension) {
+	case ".xlsx", ".xlsm":
+		s.file, err = openWorksheet(content, strings.TrimSuffix(path.Base(name), extension))
+	default:
+		s.file, err = openDelimited(ctx, content)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if s.header, err = findHeader(s.filled(ctx)); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), s.Close())
+	}
+	if text, isText := s.file.(*delimited); isText && !text.stated && len(s.header.cells) == 1 && strings.ContainsAny(s.header.cells[0], ",;|\t") {
+		return nil, fault.Permanentf("%s: its rows differ too much to tell the separator: begin it with a line such as sep=;", name)
+	}
+	return s, nil
+}
+
+// Close removes what a large workbook has unpacked to disk.
+func (s *Sheet) Close() error { return s.file.Close() }
+
+// Fields returns the columns that have a name. A name that repeats is listed once.
+func (s *Sheet) Fields() []spec.Field {
+	var fields []spec.Field
+	for i, name := range s.header.names {
+		if name != "" && slices.Index(s.header.names, name) == i {
+			fields = append(fields, spec.Field{Name: name, Type: spec.Cell})
+		}
+	}
+	return fields
+}
+
+// Read hands the used columns of every row to visit, a page at a time, and visit may keep them.
+func (s *Sheet) Read(ctx context.Context, used []string, visit func([]system.Row) error) error {
+	columns, err := s.header.columnsOf(used)
+	if err != nil {
+		return fault.Permanentf("%s: %s: %w", s.name, s.file.place(s.header.number), err)
+	}
+	var page []system.Row
+	for r, err := range s.filled(ctx) {
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+		if r.number <= s.header.number || s.header.repeatedBy(r) {
+			continue
+		}
+		row, err := s.header.pick(r, columns)
+		if err != nil {
+			return fault.Permanentf("%s: %s: %w", s.name, s.file.place(r.number), err)
+		}
+		if page = append(page, row); len(page) == rowsPerPage {
+			if err := visit(page); err != nil {
+				return err
+			}
+			page = nil
+		}
+	}
+	if len(page) == 0 {
+		return nil
+	}
+	return visit(page)
+}
+
+// filled returns the rows that are not blank.
+func (s *Sheet) filled(ctx context.Context) iter.Seq2[record, error] {
+	return func(yield func(record, error) bool) {
+		for r, err := range s.file.records() {
+			if err == nil {
+				err = ctx.Err()
+			}
+			if (err != nil || r.width() > 0 || len(r.uncomputed) > 0) && !yield(r, err) {
+				return
+			}
+		}
+	}
+}
+
+// width counts the cells up to the last that has a value.
+func (r record) width() int {
+	width := len(r.cells)
+	for width > 0 && r.cells[width-1] == "" {
+		width--
+	}
+	return width
+}

@@ -1,0 +1,176 @@
+package bapi
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const (
+	twinSuffix = "X"
+	// flagElement is the data element of a twin's change flags. Its other fields repeat the key.
+	flagElement = "BAPIUPDATE"
+	flagged     = -1
+)
+
+// input fills one place from a row's column, or with a change flag.
+type input struct {
+	place
+	column int
+}
+
+// call turns objects into the parameters of one function.
+type call struct {
+	function *sap.Function
+	messages messageReader
+	// fixedRow goes into every call through fixed.
+	fixedRow system.Row
+	fixed    []input
+	parts    [][]input
+	perRow   []bool
+}
+
+func newCall(function *sap.Function, def spec.Definition, layout *system.Layout, fixed spec.Parameters) (*call, error) {
+	c := &call{function: function, perRow: make([]bool, len(layout.Parts))}
+	var err error
+	c.fixedRow, c.fixed, err = constants(function, fixed)
+	problems := []error{err}
+	filled := map[string]bool{}
+	for name := range fixed {
+		filled[name] = true
+	}
+	for p, part := range layout.Parts {
+		manyRows := def.TableForm()
+		if p > 0 {
+			child := def.Children[p-1]
+			c.perRow[p], manyRows = child.CallPerRow, !child.CallPerRow && !child.SharesRootRow()
+		}
+		var inputs []input
+		for i, column := range part.Columns {
+			if column.Input == "" {
+				continue
+			}
+			at, err := locate(function, column.Input, (*sap.Param).IsInput)
+			switch {
+			case err != nil:
+				problems = append(problems, err)
+			case at.param.Shape != sap.Table && manyRows:
+				problems = append(problems, fmt.Errorf("%s holds one row, and there can be many to send: "+
+					"use a table parameter, or a child with call_per_row", at.param.Name))
+			case at.param.Shape != sap.Table && filled[column.Input]:
+				problems = append(problems, fmt.Errorf("%s is filled twice", column.Input))
+			default:
+				filled[column.Input] = true
+				inputs = append(inputs, input{at, i})
+			}
+		}
+		c.parts = append(c.parts, withTwins(function, inputs))
+	}
+	c.fixed = withTwins(function, c.fixed)
+	c.messages, err = newMessageReader(function, def.BAPI.LockMessages, layout)
+	return c, errors.Join(append(problems, err, c.checkMandatory(def))...)
+}
+
+// withTwins adds what the X structures need: SAP ignores a value whose twin
+// field is not set. The twins come first, so that a mapped value overrides them.
+func withTwins(function *sap.Function, inputs []input) []input {
+	var twins []input
+	for _, in := range inputs {
+		twin := function.Param(in.param.Name + twinSuffix)
+		if twin == nil || twin.Shape != in.param.Shape || twin.Shape == sap.Scalar {
+			continue
+		}
+		if field, found := twin.Field(in.field.Name); found && field.DataElement == flagElement {
+			twins = append(twins, input{place{twin, field}, flagged})
+		} else if found {
+			twins = append(twins, input{place{twin, field}, in.column})
+			// A key field may have its flag beside it, as PO_ITEM has PO_ITEMX.
+			if flag, found := twin.Field(in.field.Name + twinSuffix); found && flag.DataElement == flagElement {
+				twins = append(twins, input{place{twin, flag}, flagged})
+			}
+		}
+	}
+	return append(twins, inputs...)
+}
+
+func (c *call) checkMandatory(def spec.Definition) error {
+	inputs := slices.Concat(append(slices.Clone(c.parts), c.fixed)...)
+	for _, param := range c.function.Params {
+		// checkForm has more to say about a header in the table form.
+		if param.Class != sap.Import || param.Optional || (def.TableForm() && param.Shape == sap.Structure && !def.BAPI.IndependentRows) {
+			continue
+		}
+		if !slices.ContainsFunc(inputs, func(in input) bool { return in.param.Name == param.Name }) {
+			return fmt.Errorf("the mandatory parameter %s is not filled: map it, or set it in bapi_import_template", param.Name)
+		}
+	}
+	return nil
+}
+
+// build returns the calls for one unit: one, or one for each row of the children
+// with call_per_row. Every call has the root; the other children go with the first.
+func (c *call) build(objects []system.Object) []sap.Params {
+	count := 1
+	for p, perRow := range c.perRow {
+		if perRow {
+			count = max(count, len(objects[0].Rows[p]))
+		}
+	}
+	calls := make([]sap.Params, count)
+	for n := range calls {
+		calls[n] = c.emptyParams()
+		fill(calls[n], c.fixed, c.fixedRow)
+		for _, object := range objects {
+			for p, rows := range object.Rows {
+				for r, row := range rows {
+					if p == 0 || (c.perRow[p] && r == n) || (!c.perRow[p] && n == 0) {
+						fill(calls[n], c.parts[p], row)
+					}
+				}
+			}
+		}
+	}
+	return calls
+}
+
+// emptyParams holds the tables that must be in a call: mandatory ones, and those whose answer is read.
+func (c *call) emptyParams() sap.Params {
+	params := sap.NewParams()
+	for _, param := range c.function.Params {
+		if param.Class == sap.Tables && (!param.Optional || param.Fields != nil) {
+			params.Tables[param.Name] = nil
+		}
+	}
+	return params
+}
+
+// fill adds one source row: a new row to each table that it feeds.
+func fill(params sap.Params, inputs []input, row system.Row) {
+	added := map[string]sap.Record{}
+	for _, in := range inputs {
+		name, record := in.param.Name, params.Values
+		switch in.param.Shape {
+		case sap.Scalar:
+		case sap.Structure:
+			if params.Structures[name] == nil {
+				params.Structures[name] = sap.Record{}
+			}
+			record = params.Structures[name]
+		case sap.Table:
+			if added[name] == nil {
+				added[name] = sap.Record{}
+				params.Tables[name] = append(params.Tables[name], added[name])
+			}
+			record = added[name]
+		}
+		if in.column == flagged {
+			record[in.field.Name] = "X"
+		} else {
+			record[in.field.Name] = row[in.column]
+		}
+	}
+}

@@ -1,0 +1,51 @@
+package sap
+
+import (
+	"fmt"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Check reports the first parameter, field or value of a call that the function
+// cannot take whole. Connectors call it, because neither SAP nor its libraries would object.
+func (f *Function) Check(in Params) error {
+	for name, value := range in.Values {
+		if err := f.checkParam(name, Scalar, Record{name: value}); err != nil {
+			return err
+		}
+	}
+	for name, record := range in.Structures {
+		if err := f.checkParam(name, Structure, record); err != nil {
+			return err
+		}
+	}
+	for name, rows := range in.Tables {
+		if err := f.checkParam(name, Table, rows...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Function) checkParam(name string, shape Shape, records ...Record) error {
+	param := f.Param(name)
+	if param == nil || param.Shape != shape || (!param.IsInput() && len(records) > 0) {
+		return fmt.Errorf("there is no input %s of this shape", name)
+	}
+	for _, record := range records {
+		for fieldName, value := range record {
+			field, known := param.Field(fieldName)
+			if param.Fields == nil {
+				field, known = spec.Field{Type: spec.Strg}, true
+			}
+			if !known {
+				return fmt.Errorf("parameter %s has no field %s", name, fieldName)
+			}
+			if _, err := abap.Fit(field, value); err != nil {
+				return fmt.Errorf("parameter %s, field %s: %w", name, fieldName, err)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,28 @@
+package diagnose
+
+import (
+	"context"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Tables diagnoses a system that is not called by RFC: whether it answers, and whether some tables can be read.
+func Tables(ctx context.Context, name string, source system.Source, tables []string) Report {
+	d := &diagnosis{Report: Report{Missing: []string{}}}
+	identity, err := source.Identity(ctx)
+	if lister, lists := source.(system.Lister); lists && err == nil {
+		_, err = lister.Tables(ctx)
+	}
+	if d.SystemID, d.Client = identity.SystemID, identity.Client; !d.record("logon", spec.SeverityError, err) {
+		return d.Report
+	}
+	for _, table := range tables {
+		query, err := system.NewQuery(ctx, source, spec.Source{System: name, Table: table}, nil)
+		if err == nil {
+			_, err = source.HasRows(ctx, query)
+		}
+		d.record("table "+table, spec.SeverityError, err)
+	}
+	return d.Report
+}

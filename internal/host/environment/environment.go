@@ -1,0 +1,112 @@
+// Package environment turns an operator's variables into the systems, ledger and
+// store that steps work on. Nothing is opened or written before it is needed.
+package environment
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"sync"
+
+	"github.com/caarlos0/env/v11"
+
+	"github.com/sapmigrate/sapmigrate/internal/host/metrics"
+	"github.com/sapmigrate/sapmigrate/internal/step"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/internal/storage/store"
+)
+
+const prefix = "SAPMIGRATE_"
+
+var connectionString = regexp.MustCompile(`(?i)://|^postgres(ql)?:|(^|[\s;])(host|dbname|password)\s*=`)
+
+// Variables holds environment variables by name.
+type Variables = map[string]string
+
+// Settings are the variables that belong to no system.
+type Settings struct {
+	Home     string `env:"HOME" envDefault:".sapmigrate"`
+	Ledger   string `env:"LEDGER"`
+	Store    string `env:"STORE"`
+	LogLevel string `env:"LOG_LEVEL"`
+	// WebhookURL is told when a run waits or ends, with a link below UIURL if that is set.
+	WebhookURL string `env:"WEBHOOK_URL"`
+	UIURL      string `env:"UI_URL"`
+}
+
+// Environment is what one worker or command can reach.
+type Environment struct {
+	Settings Settings
+	Store    *store.Store
+	// Warn is told, once, of each setting that works but is unwise.
+	Warn func(string)
+	// Metrics is set for a worker, whose sessions are observed and count against each system's limit for all workers.
+	Metrics   *metrics.Metrics
+	variables Variables
+
+	mu          sync.Mutex
+	connections map[string]connection
+
+	opening sync.Mutex
+	ledger  *ledger.Ledger
+}
+
+// New reads the settings. A system's variables are read when a definition names it.
+func New(variables Variables) (*Environment, error) {
+	settings, err := env.ParseAsWithOptions[Settings](env.Options{Environment: variables, Prefix: prefix})
+	if err != nil {
+		return nil, err
+	}
+	// Taken for a path, a connection string would become a file's name, password and all.
+	if connectionString.MatchString(settings.Ledger) && !ledger.IsURL(settings.Ledger) {
+		return nil, fmt.Errorf("%sLEDGER must be a postgres:// URL, or the path of a SQLite file", prefix)
+	}
+	settings.Ledger = cmp.Or(settings.Ledger, filepath.Join(settings.Home, "ledger.db"))
+	settings.Store = cmp.Or(settings.Store, filepath.Join(settings.Home, "store"))
+	files, err := store.New(settings.Store)
+	if err != nil {
+		return nil, fmt.Errorf("%sSTORE: %w", prefix, err)
+	}
+	return &Environment{Settings: settings, Store: files, variables: variables, connections: map[string]connection{}, Warn: warn}, nil
+}
+
+func warn(text string) { fmt.Fprintln(os.Stderr, "sapmigrate: warning:", text) }
+
+// Ledger opens the ledger, once.
+func (e *Environment) Ledger(ctx context.Context) (*ledger.Ledger, error) {
+	e.opening.Lock()
+	defer e.opening.Unlock()
+	var err error
+	if e.ledger == nil {
+		e.ledger, err = ledger.Open(ctx, e.Settings.Ledger)
+	}
+	return e.ledger, err
+}
+
+// Site returns the ids of the ledger and the store. It creates them if they are new.
+func (e *Environment) Site(ctx context.Context) (step.Site, error) {
+	l, err := e.Ledger(ctx)
+	if err != nil {
+		return step.Site{}, err
+	}
+	storeID, err := e.Store.ID()
+	return step.Site{LedgerID: l.ID(), StoreID: storeID, Ledger: l.Location(), Store: e.Store.Path("")}, err
+}
+
+// Close ends idle sessions and closes the ledger.
+func (e *Environment) Close() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, c := range e.connections {
+		c.close()
+	}
+	e.opening.Lock()
+	defer e.opening.Unlock()
+	if e.ledger == nil {
+		return nil
+	}
+	return e.ledger.Close()
+}

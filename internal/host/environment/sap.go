@@ -1,0 +1,74 @@
+package environment
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap/bapi"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap/content"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap/reader"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// ErrNotSAP means that a system has tables, but is not called by RFC.
+var ErrNotSAP = errors.New("it is not reached by RFC")
+
+type sapConnection struct {
+	pool     *sap.Pool
+	pace     *sap.Pace
+	settings systemSettings
+}
+
+func connectSAP(e *Environment, s systemSettings) (connection, error) {
+	connector, err := s.connector()
+	if err != nil {
+		return nil, err
+	}
+	pool := sap.NewPool(s.name, connector, s.logon, s.Sessions)
+	e.govern(pool, s)
+	return &sapConnection{pool: pool, pace: sap.NewPace(s.Sessions, s.SlowRead), settings: s}, nil
+}
+
+// govern holds a worker's pool to the limit that all workers share, and measures its calls.
+func (e *Environment) govern(pool *sap.Pool, s systemSettings) {
+	if e.Metrics != nil {
+		pool.Permits = (&permits{environment: e, system: s.prefix, busy: make([]bool, s.Sessions)}).take
+		pool.Observe = e.Metrics.WatchSystem(strings.ToLower(s.name), pool.InUse)
+	}
+}
+
+func (c *sapConnection) reader() *reader.Reader {
+	tables := reader.New(sap.NewSystem(c.pool))
+	tables.FunctionName = strings.ToUpper(c.settings.ReadFunction)
+	return tables
+}
+
+func (c *sapConnection) source() system.Source {
+	tables := c.reader()
+	tables.Pace = c.pace
+	return content.New(tables, content.Allowed{Functions: c.settings.Functions, Reports: c.settings.Reports, Prefix: c.settings.prefix})
+}
+
+func (c *sapConnection) target(def spec.Definition) (system.Target, error) {
+	if def.CockpitForm() {
+		return nil, fault.Permanentf("system %s is reached by RFC, and target_object needs the cockpit's staging database or a folder for its files", def.TargetSystem)
+	}
+	return bapi.Target{Reader: c.reader()}, nil
+}
+
+func (c *sapConnection) close() { c.pool.CloseIdle() }
+
+// SAP returns a system as the SAP system that it is, or ErrNotSAP.
+func (s *Systems) SAP(name string) (*reader.Reader, error) {
+	c, err := s.environment.connection(name)
+	if err != nil {
+		return nil, err
+	}
+	if own, isSAP := c.(*sapConnection); isSAP {
+		return own.reader(), nil
+	}
+	return nil, settingError(name, ErrNotSAP)
+}

@@ -1,0 +1,190 @@
+package environment
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/caarlos0/env/v11"
+
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap/nwrfc"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap/soap"
+)
+
+// systemSettings are the variables SAPMIGRATE_<SYSTEM>_….
+type systemSettings struct {
+	URL          string `env:"URL"`
+	User         string `env:"USER"`
+	Password     string `env:"PASSWORD"`
+	PasswordFile string `env:"PASSWORD_FILE"`
+	Token        string `env:"TOKEN"`
+	TokenFile    string `env:"TOKEN_FILE"`
+	CAFile       string `env:"CA_FILE"`
+	CertFile     string `env:"CERT_FILE"`
+	KeyFile      string `env:"KEY_FILE"`
+	Proxy        string `env:"PROXY"`
+	Sessions     int    `env:"SESSIONS" envDefault:"16"`
+	ReadFunction string `env:"READ_FUNCTION"`
+	// SlowRead is how long a read may take before the system gets fewer at once.
+	SlowRead    time.Duration `env:"SLOW_READ" envDefault:"10s"`
+	Functions   []string      `env:"FUNCTIONS"`
+	Reports     []string      `env:"REPORTS"`
+	UploadLimit int64         `env:"UPLOAD_LIMIT"`
+
+	// name is the system's, and prefix begins each variable's name.
+	name, prefix string
+	address      *url.URL
+}
+
+func readSystemSettings(name string, variables Variables) (systemSettings, error) {
+	prefix := prefixOf(name)
+	var s systemSettings
+	err := env.ParseWithOptions(&s, env.Options{Environment: variables, Prefix: prefix})
+	// A value that cannot be read is left zero.
+	switch s.name, s.prefix = name, prefix; {
+	case s.Sessions < 1:
+		return s, fmt.Errorf("%sSESSIONS must be a number of at least 1", prefix)
+	case s.SlowRead <= 0:
+		return s, fmt.Errorf("%sSLOW_READ must be a time such as 10s", prefix)
+	case err != nil || s.UploadLimit < 0:
+		return s, fmt.Errorf("%sUPLOAD_LIMIT must be a number of bytes", prefix)
+	}
+	if s.URL == "" {
+		return s, fmt.Errorf("%sURL is not set: set it in the worker's environment or in its .env, with %[1]sUSER and %[1]sPASSWORD if it takes a logon", prefix)
+	}
+	s.address, err = url.Parse(strings.TrimSpace(s.URL))
+	switch {
+	case err != nil || kinds[s.address.Scheme] == nil:
+		return s, fmt.Errorf("%sURL must be like rfc://host?sysnr=00&client=100 or https://host:44300?client=100, or begin with one of %s",
+			prefix, strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
+	case s.address.User != nil:
+		return s, fmt.Errorf("%sURL holds a user or password: those have variables of their own", prefix)
+	}
+	return s, nil
+}
+
+func (s systemSettings) isNative() bool { return s.address.Scheme == "rfc" }
+
+func (s systemSettings) isPlainHTTP() bool { return strings.HasSuffix(s.address.Scheme, "http") }
+
+func (s systemSettings) checkLogon() error {
+	hasToken := s.Token+s.TokenFile != ""
+	switch {
+	case s.isNative() && s.Token+s.TokenFile+s.CAFile+s.CertFile+s.KeyFile+s.Proxy != "":
+		return fmt.Errorf("%sURL is rfc://, and tokens, certificates and proxies are for https://: give SNC or a SAProuter in the URL", s.prefix)
+	case s.isPlainHTTP() && s.CAFile+s.CertFile+s.KeyFile != "":
+		return fmt.Errorf("%sURL is http://, which uses no certificates: make it https://", s.prefix)
+	case (s.CertFile == "") != (s.KeyFile == ""):
+		return fmt.Errorf("set both %sCERT_FILE and %[1]sKEY_FILE, or neither", s.prefix)
+	case hasToken && ((s.Token != "" && s.TokenFile != "") || s.User+s.Password+s.PasswordFile != ""):
+		return fmt.Errorf("set one of %sTOKEN, %[1]sTOKEN_FILE, and %[1]sUSER with a password", s.prefix)
+	case s.User != "" && (s.Password == "") == (s.PasswordFile == "") && (!s.isNative() || s.Password != ""):
+		return fmt.Errorf("set either %sPASSWORD or %[1]sPASSWORD_FILE", s.prefix)
+	// A certificate, SNC or an entry of sapnwrfc.ini may log on by itself.
+	case s.User == "" && (s.Password+s.PasswordFile != "" || (!hasToken && s.CertFile == "" && !s.isNative())):
+		return fmt.Errorf("%sUSER is not set", s.prefix)
+	}
+	return nil
+}
+
+func (s systemSettings) connector() (connector sap.Connector, err error) {
+	if err := s.checkLogon(); err != nil {
+		return nil, err
+	}
+	if s.isNative() {
+		connector, err = nwrfc.NewConnector(s.address)
+	} else if route, unusable := s.route(); unusable != nil {
+		return nil, unusable
+	} else {
+		connector, err = route.NewConnector(s.address)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%sURL %w", s.prefix, err)
+	}
+	return connector, nil
+}
+
+func (s systemSettings) route() (soap.Route, error) {
+	route := soap.Route{TLS: &tls.Config{MinVersion: tls.VersionTLS12}}
+	if s.CAFile != "" {
+		authorities, err := os.ReadFile(s.CAFile)
+		if route.TLS.RootCAs = x509.NewCertPool(); err == nil && !route.TLS.RootCAs.AppendCertsFromPEM(authorities) {
+			err = errors.New("it holds no certificate in PEM form")
+		}
+		if err != nil {
+			return route, fmt.Errorf("%sCA_FILE: %w", s.prefix, err)
+		}
+	}
+	if s.CertFile != "" {
+		certificate, err := tls.LoadX509KeyPair(s.CertFile, s.KeyFile)
+		if err != nil {
+			return route, fmt.Errorf("%sCERT_FILE and %[1]sKEY_FILE: %w", s.prefix, err)
+		}
+		route.TLS.Certificates = []tls.Certificate{certificate}
+	}
+	if s.Proxy != "" {
+		var err error
+		if route.Proxy, err = url.Parse(s.Proxy); err != nil || route.Proxy.Host == "" {
+			return route, fmt.Errorf("%sPROXY must be like http://host:3128", s.prefix)
+		}
+	}
+	return route, nil
+}
+
+// isExposed reports whether calls leave this machine unencrypted.
+func (s systemSettings) isExposed() bool {
+	host := s.address.Hostname()
+	return s.isPlainHTTP() && !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback()
+}
+
+func (s systemSettings) logon() (sap.Logon, error) {
+	password, passwordErr := secret(s.Password, s.PasswordFile)
+	token, tokenErr := secret(s.Token, s.TokenFile)
+	return sap.Logon{User: s.User, Password: password, Token: strings.TrimSpace(token)}, errors.Join(passwordErr, tokenErr)
+}
+
+func secret(value, file string) (string, error) {
+	if file == "" {
+		return value, nil
+	}
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return "", fmt.Errorf("the file with the password or token cannot be read: %w", err)
+	}
+	return strings.TrimRight(string(content), "\r\n"), nil
+}
+
+var ipAddress = regexp.MustCompile(`\b\d{1,3}(\.\d{1,3}){3}\b|\[[0-9a-fA-F:.]+\]`)
+
+// anonymous takes out of a text what would tell where the system is, or who logs on.
+func (s systemSettings) anonymous(text string) string {
+	hosts := []string{s.address.Hostname()}
+	for name, values := range s.address.Query() {
+		if name = strings.ToLower(name); strings.HasSuffix(name, "host") || strings.HasSuffix(name, "name") || name == "saprouter" {
+			hosts = append(hosts, values...)
+		}
+	}
+	if proxy, err := url.Parse(s.Proxy); err == nil {
+		hosts = append(hosts, proxy.Hostname())
+	}
+	hide := func(word, as string) {
+		if word != "" {
+			text = regexp.MustCompile(`(?i)(^|\W)`+regexp.QuoteMeta(word)+`($|\W)`).ReplaceAllString(text, "${1}"+as+"${2}")
+		}
+	}
+	for _, host := range hosts {
+		hide(host, "<host>")
+	}
+	hide(s.User, "<user>")
+	return ipAddress.ReplaceAllString(text, "<host>")
+}

@@ -1,0 +1,80 @@
+// Package webhook tells a chat channel when a run waits and when it ends. A message holds counts and no business data.
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const timeout = 5 * time.Second
+
+// Hook is where messages go. Its URL is a secret, so no error quotes it.
+type Hook struct {
+	URL string
+	// UI is the address of Temporal's UI, if messages are to link to it.
+	UI, Namespace string
+}
+
+// Message is what is posted. Slack, Mattermost and Google Chat show its text.
+type Message struct {
+	Text string       `json:"text"`
+	Run  spec.Summary `json:"run"`
+}
+
+// Whoever starts a run through Temporal chooses its id, which must not become a link or a mention.
+var asText = strings.NewReplacer("<", "‹", ">", "›", "@", "＠", "`", "'", "\n", " ")
+
+func (h Hook) text(run spec.Summary) string {
+	news := fmt.Sprintf("awaits approval of plan %s", run.Plan)
+	if run.State == spec.StateDone {
+		if news = "has ended: " + string(run.Status); run.Agreement != "" {
+			news += ", reconciliation " + string(run.Agreement)
+		}
+	}
+	text := fmt.Sprintf("sapmigrate: `%s` %s. %s.", asText.Replace(run.ID), news, run.Counts)
+	if h.UI == "" {
+		return text
+	}
+	return fmt.Sprintf("%s %s/namespaces/%s/workflows/%s/%s", text, strings.TrimSuffix(h.UI, "/"),
+		url.PathEscape(h.Namespace), strings.ReplaceAll(url.QueryEscape(run.ID), "+", "%20"), run.RunID)
+}
+
+// Post sends one message.
+func (h Hook) Post(ctx context.Context, run spec.Summary) error {
+	if h.URL == "" {
+		return errors.New("this worker has no SAPMIGRATE_WEBHOOK_URL")
+	}
+	body, err := json.Marshal(Message{Text: h.text(run), Run: run})
+	if err != nil {
+		return fault.Permanent(err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.URL, bytes.NewReader(body))
+	if err != nil {
+		return fault.Permanentf("SAPMIGRATE_WEBHOOK_URL is not a URL")
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return fmt.Errorf("the webhook does not answer: %w", errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	switch status := response.StatusCode; {
+	case status < http.StatusMultipleChoices:
+		return nil
+	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests:
+		return fmt.Errorf("the webhook answered HTTP %d", status)
+	}
+	return fault.Permanentf("the webhook answered HTTP %d", response.StatusCode)
+}

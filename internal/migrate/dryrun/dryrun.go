@@ -1,0 +1,192 @@
+// Package dryrun is step 4: it converts and checks every object of a snapshot,
+// and freezes the plan. It holds only a system.Tester, which cannot commit.
+package dryrun
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/ahead"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/settle"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// mostPagesAhead bounds the memory of pages that wait for the target.
+const mostPagesAhead = 8
+
+// Result is a frozen plan with what an approver sees of it.
+type Result struct {
+	Plan    *plan.Plan
+	Preview spec.Preview
+}
+
+// candidate is a selected object on its way through the checks. It is sent if it stays pending.
+type candidate struct {
+	mapping.Conversion
+	source   system.SourceObject
+	entry    *ledger.Entry
+	standing ledger.Standing
+	// changed: it differs from what was loaded. existing: the target has it from elsewhere. lost: it was loaded, and is not in the target.
+	changed, existing, lost bool
+}
+
+func (c *candidate) reject(messages ...spec.Message) {
+	c.standing, c.Messages = ledger.StandsRejected, append(c.Messages, messages...)
+}
+
+type dryRun struct {
+	def       spec.Definition
+	layout    *system.Layout
+	target    system.Target
+	book      *ledger.Book
+	shaper    *snapshot.Shaper
+	converter *mapping.Converter
+	corrector *corrector
+	census    *census
+	tester    *tester
+	preview   *preview
+	writer    *plan.Writer
+}
+
+// Freeze works through an extracted snapshot. It first settles, without sending, what earlier runs left open.
+func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l *ledger.Ledger) (Result, error) {
+	def := m.Definition
+	book, err := l.Book(ctx, plan.Scope(def, m.TargetID))
+	if err != nil {
+		return Result{}, err
+	}
+	if err := (settle.Settler{Book: book, Target: m.Target, Definition: def}).All(ctx); err != nil {
+		return Result{}, err
+	}
+	shaper, err := from.Shape(ctx, m.Model, m.Selections)
+	if err != nil {
+		return Result{}, err
+	}
+	defer shaper.Close()
+
+	d := &dryRun{
+		def: def, layout: m.Mapping.Layout, target: m.Target, book: book, shaper: shaper,
+		census: newCensus(m.Mapping.Layout), tester: &tester{Tester: m.Writer, def: def, total: shaper.Objects}, preview: newPreview(m),
+	}
+	if d.converter, err = m.Mapping.Compile(shaper.Kept, lookup.For(ctx, def, m.Systems, book)); err != nil {
+		return Result{}, err
+	}
+	if d.corrector, err = newCorrector(ctx, def, from.Store, book, shaper); err != nil {
+		return Result{}, err
+	}
+	d.writer = plan.NewWriter(from.Store, from.RunID, plan.Manifest{
+		Definition: def, Target: m.TargetID, Layout: d.layout, Sources: shaper.Kept, Currencies: d.converter.TargetCurrencies(),
+	})
+	// Two objects with one key are both rejected, so all keys must be known before any object is frozen.
+	if err = shaper.Pages(ctx, func(page []system.SourceObject) error { return d.count(ctx, page) }); err == nil {
+		err = d.freeze(ctx)
+	}
+	if err = cmp.Or(err, d.writer.Wait()); err != nil {
+		return Result{}, err
+	}
+	return d.finish(ctx)
+}
+
+func (d *dryRun) convert(ctx context.Context, page []system.SourceObject) ([]*candidate, error) {
+	candidates := make([]*candidate, len(page))
+	for i, source := range page {
+		if err := d.corrector.correct(ctx, source); err != nil {
+			return nil, err
+		}
+		candidates[i] = &candidate{Conversion: d.converter.Convert(source), source: source}
+	}
+	return candidates, nil
+}
+
+func (d *dryRun) count(ctx context.Context, page []system.SourceObject) error {
+	candidates, err := d.convert(ctx, page)
+	for _, c := range candidates {
+		d.census.add(c)
+	}
+	return err
+}
+
+// freeze looks several pages up in the target at once, unless the test runs need all sessions.
+func (d *dryRun) freeze(ctx context.Context) error {
+	pages := min(d.def.Sessions, mostPagesAhead)
+	if d.tester.TestMethod() != "" {
+		pages = 1
+	}
+	return ahead.Run(ctx, pages, func(q *ahead.Queue[[]*candidate]) error {
+		return d.shaper.Pages(ctx, func(page []system.SourceObject) error {
+			candidates, err := d.convert(ctx, page)
+			if err != nil {
+				return err
+			}
+			return q.Add(func(ctx context.Context) ([]*candidate, error) { return candidates, d.check(ctx, candidates) })
+		})
+	}, func(candidates []*candidate) error { return d.write(ctx, candidates) })
+}
+
+// check runs beside that of other pages, so it changes nothing but its candidates.
+func (d *dryRun) check(ctx context.Context, candidates []*candidate) error {
+	for _, check := range []func(context.Context, []*candidate) error{d.consultLedger, d.checkOwners, d.lookInTarget, d.checkLoaded} {
+		if err := check(ctx, candidates); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *dryRun) write(ctx context.Context, candidates []*candidate) (err error) {
+	if err := d.tester.test(ctx, candidates); err != nil {
+		return err
+	}
+	for _, c := range candidates {
+		d.preview.add(c, d.converter)
+		switch c.standing {
+		case ledger.StandsPending:
+			d.writer.Send(c.Object, c.source)
+		case ledger.StandsRejected:
+			err = d.writer.Hold(plan.Held{Key: c.Object.Key, Messages: c.Messages, Source: &c.source})
+		default:
+			err = d.writer.Hold(plan.Held{Key: c.Object.Key})
+		}
+		if err != nil {
+			return fmt.Errorf("freezing the plan: %w", err)
+		}
+	}
+	return nil
+}
+
+func (d *dryRun) finish(ctx context.Context) (Result, error) {
+	err := d.book.KeyMap(ctx, func(pair ledger.KeyPair) error {
+		if !d.census.selected(pair.Source) {
+			d.preview.Delta.Gone.Add(string(pair.Source), d.def.SampleSize)
+		}
+		return nil
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	if d.preview.Tables, err = d.shaper.Counts(ctx); err != nil {
+		return Result{}, err
+	}
+	d.preview.Ledger.Location = d.book.Location()
+	if d.preview.Ledger.New, err = d.book.IsEmpty(ctx); err != nil {
+		return Result{}, err
+	}
+	d.preview.Corrections, d.writer.Manifest.Corrections = d.corrector.report(d.def.SampleSize)
+	frozen, err := d.writer.Close()
+	if err != nil {
+		return Result{}, fmt.Errorf("freezing the plan: %w", err)
+	}
+	d.preview.Batches, d.preview.TestRun = len(frozen.Batches), d.tester.report()
+	if d.preview.Estimate, err = d.estimate(ctx, len(frozen.Batches)); err != nil {
+		return Result{}, err
+	}
+	return Result{Plan: frozen, Preview: d.preview.finish()}, nil
+}

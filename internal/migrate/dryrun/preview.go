@@ -1,0 +1,105 @@
+package dryrun
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const (
+	samples        = 5
+	valuesPerField = 20
+)
+
+// preview gathers what the approver is shown.
+type preview struct {
+	spec.Preview
+	def     spec.Definition
+	totals  plan.Totals
+	missing map[string]map[string]int
+	losses  map[string]int
+}
+
+func newPreview(m *inspect.Migration) *preview {
+	return &preview{
+		Preview: spec.Preview{Source: m.SourceID, Target: m.TargetID, Samples: []spec.Sample{}, NotReconciled: m.Mapping.NotReconciled()},
+		def:     m.Definition, missing: map[string]map[string]int{}, losses: map[string]int{},
+	}
+}
+
+func (p *preview) add(c *candidate, converter *mapping.Converter) {
+	p.totals.Add(c.Object.Key, c.standing, c.Messages)
+	if c.changed {
+		p.Delta.Changed.Add(string(c.Object.Key), p.def.SampleSize)
+	}
+	if c.lost {
+		p.Delta.NotInTarget.Add(string(c.Object.Key), p.def.SampleSize)
+	}
+	if c.existing {
+		p.Existing++
+	}
+	if c.standing == ledger.StandsRejected {
+		for _, missing := range c.Missing {
+			if p.missing[missing.Field] == nil {
+				p.missing[missing.Field] = map[string]int{}
+			}
+			p.missing[missing.Field][missing.Value]++
+		}
+	}
+	if !isPending(c) {
+		return
+	}
+	for _, field := range c.Losses {
+		p.losses[field]++
+	}
+	if c.entry.Landed != nil {
+		p.Delta.Resent.Add(string(c.Object.Key), p.def.SampleSize)
+	}
+	if len(p.Samples) < samples {
+		p.Samples = append(p.Samples, converter.Sample(c.source, c.Object))
+	}
+}
+
+func (p *preview) finish() spec.Preview {
+	p.Counts, p.Rejects = p.totals.Counts, p.totals.Rejects()
+	for _, field := range slices.Sorted(maps.Keys(p.missing)) {
+		counts := p.missing[field]
+		values := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+		missing := spec.MissingValues{Field: field, Distinct: len(values)}
+		for _, value := range values[:min(len(values), valuesPerField)] {
+			missing.Values = append(missing.Values, spec.ValueCount{Value: spec.Excerpt(value), Count: counts[value]})
+		}
+		p.MissingValues = append(p.MissingValues, missing)
+	}
+	for _, field := range slices.Sorted(maps.Keys(p.losses)) {
+		p.Losses = append(p.Losses, spec.Loss{Field: field, Count: p.losses[field]})
+	}
+
+	p.warn(p.Delta.NotInTarget.Count, "that the ledger has as loaded in cycle "+p.def.Cycle+" cannot be found in the target, and will not be sent again. "+
+		"If the client has been refreshed, reject this plan and run with a new cycle (--cycle)")
+	obstacle := p.def.TargetBAPI + " is not repeatable"
+	if p.def.CockpitForm() {
+		obstacle = "replace is not set"
+	}
+	p.warn(p.Delta.Changed.Count, "changed in the source after loading, and cannot be sent again because "+obstacle)
+	p.warn(p.Delta.Gone.Count, "loaded in this cycle can no longer be selected from the source, and will stay in the target")
+	p.warn(p.Existing, "that this migration has not loaded can be found in the target already, and will be changed there")
+	p.warn(p.totals.Counts.InDoubt, "in doubt will not be sent until a person decides: see `sapmigrate doubts`")
+	if outdated := p.Corrections.Outdated.Count; outdated > 0 {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%d of the corrections will not be applied: the source no longer has the value that was edited", outdated))
+	}
+	return p.Preview
+}
+
+func (p *preview) warn(objects int, predicate string) {
+	if objects > 0 {
+		p.Warnings = append(p.Warnings, spec.Plural(objects, "object")+" "+predicate)
+	}
+}

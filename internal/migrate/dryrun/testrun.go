@@ -1,0 +1,92 @@
+package dryrun
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// tester puts objects through the target's test run or check function.
+type tester struct {
+	system.Tester
+	def spec.Definition
+	// Of total objects, seen have come by, eligible were to be sent, and chosen were picked for a test.
+	total, seen, eligible, chosen int
+	locked                        atomic.Int64
+	// accepted counts the test calls that passed, and took sums their nanoseconds.
+	accepted, took atomic.Int64
+}
+
+func (t *tester) test(ctx context.Context, candidates []*candidate) error {
+	if t.TestMethod() == "" {
+		return nil
+	}
+	perCall := 1
+	if t.def.SendsBatches() {
+		perCall = t.def.BatchSize
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(t.def.Sessions)
+	for unit := range slices.Chunk(t.choose(candidates), perCall) {
+		group.Go(func() error { return t.testSplitting(ctx, unit) })
+	}
+	return group.Wait()
+}
+
+// choose spreads a sample evenly over the keys.
+func (t *tester) choose(candidates []*candidate) []*candidate {
+	var chosen []*candidate
+	for _, c := range candidates {
+		if t.seen++; !isPending(c) {
+			continue
+		}
+		if t.eligible++; t.def.BAPI.TestSample == 0 || t.chosen*t.total < t.seen*t.def.BAPI.TestSample {
+			chosen, t.chosen = append(chosen, c), t.chosen+1
+		}
+	}
+	return chosen
+}
+
+func (t *tester) testSplitting(ctx context.Context, unit []*candidate) error {
+	began := time.Now()
+	answer, err := t.Test(ctx, objectsOf(unit))
+	switch {
+	case err != nil:
+		return err
+	case !answer.Refused():
+		t.accepted.Add(1)
+		t.took.Add(int64(time.Since(began)))
+	case len(unit) > 1:
+		if err := t.testSplitting(ctx, unit[:len(unit)/2]); err != nil {
+			return err
+		}
+		return t.testSplitting(ctx, unit[len(unit)/2:])
+	case answer.Locked:
+		// A lock says nothing of the object, and the load waits for it.
+		t.locked.Add(1)
+	default:
+		unit[0].reject(answer.Refusals...)
+	}
+	return nil
+}
+
+func (t *tester) report() spec.TestRun {
+	tested := t.chosen - int(t.locked.Load())
+	note := fmt.Sprintf("the target has checked %d of %d objects, through %s", tested, t.eligible, t.TestMethod())
+	switch {
+	case t.TestMethod() == "" && t.def.CockpitForm():
+		note = "S/4HANA has not checked any object: its messages will show when someone simulates in the Migration Cockpit"
+	case t.TestMethod() == "":
+		note = "the target has not checked any object: " + t.def.TargetBAPI + " has no test run here, so its messages will show only in the load"
+	case t.locked.Load() > 0:
+		note += fmt.Sprintf("; %d could not be checked because of a lock", t.locked.Load())
+	}
+	return spec.TestRun{Tested: tested, Note: note}
+}

@@ -1,0 +1,236 @@
+// Package inspect holds a definition against the live systems: steps 1 to 3.
+// Whatever a retry cannot cure becomes a failed check, and any other error is returned.
+package inspect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/mask"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Migration is a definition with all that the systems say about it.
+type Migration struct {
+	Definition         spec.Definition
+	Systems            system.Directory
+	SourceID, TargetID spec.Identity
+	Target             system.Target
+	Model              *snapshot.Model
+	// Mapping is nil where a system could not be read.
+	Mapping    *mapping.Mapping
+	Selections []snapshot.Selection
+	// Writer is set, and Validation complete, only after Run.
+	Writer     system.Writer
+	Validation spec.Validation
+}
+
+// Map reads both dictionaries and maps the definition's fields.
+func Map(ctx context.Context, def spec.Definition, systems system.Directory) (*Migration, error) {
+	m := &Migration{Definition: def, Systems: systems}
+	if err := m.check(spec.CheckSourceReadable, m.openSource(ctx)); err != nil {
+		return nil, err
+	}
+	if err := m.check(spec.CheckTargetReadable, m.openTarget(ctx)); err != nil || m.Validation.BlockingFailures > 0 {
+		return m, err
+	}
+	mapped, err := mapping.Build(ctx, def, m.Model.Schemas, m.Target, m.TargetID.Client)
+	if err != nil {
+		return m, m.check(spec.CheckTargetReadable, err)
+	}
+	m.Mapping = mapped
+	for _, need := range mapped.Needs() {
+		m.Selections = append(m.Selections, snapshot.Selection(need))
+	}
+	m.Model.Narrow(m.Selections)
+	return m, nil
+}
+
+// Run maps a definition and validates it.
+func Run(ctx context.Context, def spec.Definition, systems system.Directory) (*Migration, error) {
+	m, err := Map(ctx, def, systems)
+	if err != nil {
+		return nil, err
+	}
+	return m, m.validate(ctx)
+}
+
+// Inspection reports what has been found so far.
+func (m *Migration) Inspection() spec.Inspection {
+	if m.Mapping == nil {
+		return spec.Inspection{Validation: m.Validation}
+	}
+	return spec.Inspection{Mapping: m.Mapping.Report(), Suggestions: m.Mapping.Suggestions(), Validation: m.Validation}
+}
+
+// Valid is Run for a later step, to which a blocking failure is an error.
+func Valid(ctx context.Context, def spec.Definition, systems system.Directory) (*Migration, error) {
+	m, err := Run(ctx, def, systems)
+	if err != nil {
+		return nil, err
+	}
+	for _, check := range m.Validation.Checks {
+		if !check.Passed && check.Severity == spec.SeverityError {
+			return nil, fault.Permanentf("validation no longer passes: %s", check.Message)
+		}
+	}
+	return m, nil
+}
+
+func (m *Migration) openSource(ctx context.Context) error {
+	source, err := m.Systems.Source(m.Definition.SourceSystem)
+	if err != nil {
+		return err
+	}
+	if m.SourceID, err = source.Identity(ctx); err != nil {
+		return err
+	}
+	m.Model, err = snapshot.Describe(ctx, m.Definition, m.Systems)
+	return err
+}
+
+func (m *Migration) openTarget(ctx context.Context) (err error) {
+	if m.Target, err = m.Systems.Target(m.Definition); err != nil {
+		return err
+	}
+	if m.TargetID, err = m.Target.Identity(ctx); err != nil {
+		return err
+	}
+	_, err = m.Target.Describe(ctx, m.Definition.TargetTable)
+	return err
+}
+
+// check records the outcome of a blocking check, or returns an error that is worth a retry.
+func (m *Migration) check(name string, err error) error {
+	if err != nil && !fault.IsPermanent(err) {
+		return err
+	}
+	var findings []string
+	if err != nil {
+		findings = strings.Split(err.Error(), "\n")
+	}
+	m.record(name, spec.SeverityError, findings...)
+	return nil
+}
+
+// record gives a check one line for each finding, or one that says it has passed.
+func (m *Migration) record(name string, severity spec.Severity, findings ...string) {
+	const mostChecks = 200
+	checks := &m.Validation.Checks
+	if len(findings) == 0 && !slices.ContainsFunc(*checks, func(c spec.Check) bool { return c.Name == name }) {
+		m.Validation.Add(spec.Check{Name: name, Severity: severity, Passed: true})
+	}
+	for _, finding := range findings {
+		*checks = slices.DeleteFunc(*checks, func(c spec.Check) bool { return c.Name == name && c.Passed })
+		check := spec.Check{Name: name, Severity: severity, Message: finding}
+		if !slices.Contains(*checks, check) && (len(*checks) < mostChecks || m.Validation.BlockingFailures == 0) {
+			m.Validation.Add(check)
+		}
+	}
+}
+
+// validate completes the checks that Map has begun.
+func (m *Migration) validate(ctx context.Context) error {
+	if m.Mapping == nil {
+		return nil
+	}
+	hasData, err := m.readSource(ctx)
+	if err := m.check(spec.CheckSourceReadable, err); err != nil {
+		return err
+	}
+	sourceReadable := err == nil
+	for _, name := range []string{spec.CheckSourceFields, spec.CheckTargetFields, spec.CheckTargetKey, spec.CheckTransforms, spec.CheckInterface} {
+		m.record(name, spec.SeverityError)
+	}
+	for _, problem := range m.Mapping.Problems {
+		m.record(problem.Check, spec.SeverityError, problem.Text)
+	}
+	if len(m.Mapping.Problems) == 0 {
+		if err := m.check(spec.CheckTargetReadable, m.readTarget(ctx)); err != nil {
+			return err
+		}
+	}
+	_, err = m.Mapping.Compile(m.Model.Kept(m.Selections), lookup.For(ctx, m.Definition, m.Systems, nil))
+	if err := errors.Join(m.check(spec.CheckTransforms, err), m.check(spec.CheckTransforms, m.Model.CheckExpressions(ctx, m.Selections))); err != nil {
+		return err
+	}
+	m.record(spec.CheckSourceFields, spec.SeverityError, mask.Check(m.Definition, m.Mapping.Layout, m.Model.KeyFields())...)
+	blocking, risks := m.Mapping.AmountRisks()
+	m.record(spec.CheckTransforms, spec.SeverityError, blocking...)
+	m.Writer, err = m.Target.Prepare(ctx, m.Definition, m.Mapping.Layout)
+	if err := m.check(spec.CheckInterface, err); err != nil {
+		return err
+	}
+
+	if sourceReadable {
+		m.warnIf(!hasData, spec.CheckSourceHasData, fmt.Sprintf("system %s, table %s has no rows that pass the filters", m.Definition.SourceSystem, m.Definition.SourceTable))
+	}
+	m.record(spec.CheckReview, spec.SeverityWarning, slices.Concat(risks, m.Mapping.Remarks(), m.Model.Warnings)...)
+	if layout := m.Mapping.Layout; layout.AssignsKey() {
+		m.warnIf(len(layout.Reference) == 0, spec.CheckLegacyReference, "the target assigns the keys and bapi.legacy_reference is not set: "+
+			"only the ledger then keeps an object from being loaded twice, and a duplicate made outside it cannot be found")
+	}
+	return nil
+}
+
+func (m *Migration) warnIf(doubtful bool, name, warning string) {
+	if m.record(name, spec.SeverityWarning); doubtful {
+		m.record(name, spec.SeverityWarning, warning)
+	}
+}
+
+// readSource reads a row of every table, and reports whether the root's has any.
+func (m *Migration) readSource(ctx context.Context) (bool, error) {
+	hasData := false
+	for i, table := range m.Model.Tables {
+		source, err := m.Systems.Source(table.System)
+		if err != nil {
+			return false, err
+		}
+		found, err := source.HasRows(ctx, table.Query)
+		if err != nil {
+			return false, err
+		}
+		hasData = hasData || (found && i == 0)
+	}
+	return hasData, nil
+}
+
+// readTarget tries each read that reconciliation will need: a load that cannot be read back must not begin.
+func (m *Migration) readTarget(ctx context.Context) error {
+	layout := m.Mapping.Layout
+	for p, part := range layout.Parts {
+		hops := part.Path
+		if p == 0 {
+			hops = []system.Hop{{Table: part.Table, Fields: layout.KeyNames()}}
+		}
+		for _, hop := range hops {
+			schema, err := m.Target.Describe(ctx, hop.Table)
+			if err != nil {
+				return err
+			}
+			var initial system.Row
+			for _, name := range hop.Fields {
+				field, _ := schema.Field(name)
+				initial = append(initial, abap.Canonical(field, ""))
+			}
+			query := system.Query{Schema: schema, Fields: hop.Fields}
+			if hop.Table == part.Table {
+				query.Fields = slices.Concat(hop.Fields, part.StoredNames())
+			}
+			if _, err := m.Target.Find(ctx, query, []system.Row{initial}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

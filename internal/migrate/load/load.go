@@ -1,0 +1,229 @@
+// Package load sends the batches of an approved plan, by the protocol that
+// docs/guarantees.md describes. Any call may be repeated, also while an earlier
+// one is still running: the ledger decides who may go on.
+package load
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/settle"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/model/wait"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const (
+	firstLockPause   = 250 * time.Millisecond
+	longestLockPause = 15 * time.Second
+	errorsPerBatch   = 5
+)
+
+// Loader loads one plan.
+type Loader struct {
+	Plan   *plan.Plan
+	Book   *ledger.Book
+	Run    ledger.RunNumber
+	Target system.Finder
+	Writer system.Writer
+}
+
+// item is an object on its way, with its entry as this attempt last wrote it.
+type item struct {
+	system.Object
+	hash  string
+	entry *ledger.Entry
+}
+
+// attempt is one pass over a batch.
+type attempt struct {
+	*Loader
+	def      spec.Definition
+	layoutID string
+	// probing makes each commit prove that it has saved something; the first that does ends the attempt.
+	probing bool
+	// locked holds the units to try again, until lockDeadline.
+	locked       [][]item
+	lockDeadline time.Time
+	// recording saves the last commit's outcome while the next unit is with the target.
+	recording errgroup.Group
+}
+
+// Batch loads what is still to load of a batch, and reports on all of it.
+func (l *Loader) Batch(ctx context.Context, batch int) (spec.BatchResult, error) {
+	return l.attempt(ctx, batch, false)
+}
+
+// Probe loads a batch up to the first commit that is seen to change the target,
+// and reports whether there was one. If there was none, the batch is done.
+func (l *Loader) Probe(ctx context.Context, batch int) (result spec.BatchResult, proven bool, err error) {
+	if result, err = l.attempt(ctx, batch, true); errors.Is(err, errProven) {
+		return result, true, nil
+	}
+	return result, false, err
+}
+
+func (l *Loader) attempt(ctx context.Context, batch int, probing bool) (spec.BatchResult, error) {
+	a := &attempt{Loader: l, def: l.Plan.Definition, layoutID: l.Plan.Layout.ID(), probing: probing}
+	items, err := a.claim(ctx, batch)
+	if err != nil {
+		return spec.BatchResult{}, err
+	}
+	due, err := a.announce(ctx, items)
+	if err != nil {
+		return spec.BatchResult{}, err
+	}
+	if err := cmp.Or(a.sendAll(ctx, due), a.recording.Wait()); err != nil {
+		return spec.BatchResult{}, err
+	}
+	if err := a.confirm(ctx, inState(due, ledger.Committing)); err != nil {
+		return spec.BatchResult{}, err
+	}
+	return a.result(batch, items), nil
+}
+
+func (a *attempt) settler() settle.Settler {
+	return settle.Settler{Book: a.Book, Target: a.Target, Definition: a.def}
+}
+
+// claim takes a batch's objects over and settles what earlier attempts left open.
+func (a *attempt) claim(ctx context.Context, batch int) ([]item, error) {
+	objects, err := a.Plan.Objects(batch)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := a.Book.Claim(ctx, a.Run, system.Keys(objects))
+	if err != nil {
+		return nil, err
+	}
+	items := make([]item, len(objects))
+	for i, object := range objects {
+		items[i] = item{Object: object, hash: a.Plan.Layout.Hash(object.Rows), entry: entries[i]}
+	}
+	return items, a.settler().Settle(ctx, entries)
+}
+
+func (a *attempt) standing(it item) ledger.Standing {
+	return it.entry.Standing(a.Run, it.hash, a.def.Repeatable())
+}
+
+// announce records which objects are about to be sent, and returns them.
+func (a *attempt) announce(ctx context.Context, items []item) ([]item, error) {
+	due := slices.DeleteFunc(slices.Clone(items), func(it item) bool { return a.standing(it) != ledger.StandsPending })
+	var present map[system.Key]spec.Message
+	if !a.def.Repeatable() {
+		// The dry run has looked too, but that may be days ago.
+		var err error
+		if present, err = readback.Present(ctx, a.Target, a.Plan.Layout, objectsOf(due)); err != nil {
+			return nil, err
+		}
+	}
+	for _, it := range due {
+		it.entry.State, it.entry.Run, it.entry.Hash, it.entry.Messages = ledger.Sending, a.Run, it.hash, nil
+		if message, found := present[it.Key]; found {
+			it.entry.State, it.entry.Messages = ledger.Rejected, []spec.Message{message}
+		}
+	}
+	if err := a.Book.Announce(ctx, a.Run, entriesOf(due)...); err != nil {
+		return nil, err
+	}
+	return inState(due, ledger.Sending), nil
+}
+
+// sendAll sends unit after unit. Locked ones wait for a later round, so that they hold up no other.
+func (a *attempt) sendAll(ctx context.Context, due []item) error {
+	perUnit := 1
+	if a.def.SendsBatches() {
+		perUnit = max(1, len(due))
+	}
+	units := slices.Collect(slices.Chunk(due, perUnit))
+	for pause := firstLockPause; ; pause = min(2*pause, longestLockPause) {
+		for _, unit := range units {
+			if err := a.sendSplitting(ctx, unit); err != nil {
+				return err
+			}
+		}
+		if units, a.locked = a.locked, nil; len(units) == 0 {
+			return nil
+		}
+		if a.lockDeadline.IsZero() {
+			a.lockDeadline = time.Now().Add(a.def.Timeouts.Lock.Std())
+		}
+		if err := wait.For(ctx, min(pause, time.Until(a.lockDeadline))); err != nil {
+			return err
+		}
+	}
+}
+
+// sendSplitting halves a refused unit until its bad objects are alone.
+func (a *attempt) sendSplitting(ctx context.Context, unit []item) error {
+	answer, err := a.send(ctx, unit)
+	if err != nil || !answer.Refused() {
+		return err
+	}
+	unit = inState(unit, ledger.Sending)
+	switch {
+	case len(unit) > 1 && a.def.SplitsFailedBatches():
+		if err := a.sendSplitting(ctx, unit[:len(unit)/2]); err != nil {
+			return err
+		}
+		return a.sendSplitting(ctx, unit[len(unit)/2:])
+	case len(unit) > 0 && answer.Locked && (a.lockDeadline.IsZero() || time.Now().Before(a.lockDeadline)):
+		a.locked = append(a.locked, unit)
+		return nil
+	}
+	for _, it := range unit {
+		it.entry.State, it.entry.Messages = ledger.Rejected, answer.Refusals
+	}
+	return a.record(ctx, unit)
+}
+
+func (a *attempt) result(batch int, items []item) spec.BatchResult {
+	result := spec.BatchResult{Batch: batch + 1}
+	for _, it := range items {
+		switch a.standing(it) {
+		case ledger.StandsLoaded:
+			result.Succeeded++
+		case ledger.StandsRejected:
+			result.Failed++
+		case ledger.StandsInDoubt:
+			result.InDoubt++
+		case ledger.StandsSkipped:
+			result.Skipped++
+		case ledger.StandsPending:
+		}
+		if messages := it.entry.Messages; len(messages) > 0 && len(result.Errors) < errorsPerBatch {
+			result.Errors = append(result.Errors, spec.Example{Key: string(it.Key), Text: spec.Excerpt(messages[0].Code + ": " + messages[0].Text)})
+		}
+	}
+	result.Attempted, result.Committed = result.Succeeded+result.Failed+result.InDoubt, result.Succeeded > 0
+	return result
+}
+
+func inState(items []item, state ledger.State) []item {
+	return slices.DeleteFunc(slices.Clone(items), func(it item) bool { return it.entry.State != state })
+}
+
+func objectsOf(items []item) []system.Object {
+	objects := make([]system.Object, len(items))
+	for i, it := range items {
+		objects[i] = it.Object
+	}
+	return objects
+}
+
+func entriesOf(items []item) []*ledger.Entry {
+	entries := make([]*ledger.Entry, len(items))
+	for i, it := range items {
+		entries[i] = it.entry
+	}
+	return entries
+}

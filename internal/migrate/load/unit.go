@@ -1,0 +1,148 @@
+package load
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/settle"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// send puts objects through one unit of work. After an error their entries are
+// left as they are, for the next attempt to settle; after a refusal, those that
+// were not saved are sending again.
+func (a *attempt) send(ctx context.Context, items []item) (system.Answer, error) {
+	if err := ctx.Err(); err != nil {
+		return system.Answer{}, err
+	}
+	var before [][]readback.Copy
+	if a.probing {
+		var err error
+		if before, err = readback.Read(ctx, a.Target, a.Plan.Layout, readback.Unsent(a.Plan.Layout, objectsOf(items))); err != nil {
+			return system.Answer{}, err
+		}
+	}
+	answer, err := a.sendAndCommit(ctx, items)
+	if err != nil {
+		return system.Answer{}, err
+	}
+	switch {
+	case answer.Refused():
+		return answer, a.abandon(ctx, inState(items, ledger.Committing), answer)
+	case a.probing:
+		return answer, a.prove(ctx, items, before)
+	case a.def.BAPI.CommitsItself && items[0].entry.Latest().TargetKey != nil:
+		// They stay committing, for confirm.
+		return answer, nil
+	}
+	return answer, a.land(ctx, items)
+}
+
+func (a *attempt) sendAndCommit(ctx context.Context, items []item) (system.Answer, error) {
+	unit, err := a.Writer.Begin(ctx)
+	if err != nil {
+		return system.Answer{}, err
+	}
+	defer unit.Rollback(ctx)
+
+	var sent system.Answer
+	if !a.def.BAPI.CommitsItself {
+		if sent, err = unit.Send(ctx, objectsOf(items)); err != nil || sent.Refused() {
+			return sent, err
+		}
+	}
+	// At most one commit of a batch is ever open.
+	if err := a.recording.Wait(); err != nil {
+		return system.Answer{}, err
+	}
+	// Whoever settles this commit waits for its deadline, so it is fixed before the
+	// ledger is written: an attempt that stalls past it can no longer send the commit.
+	deadline := time.Now().Add(a.def.Timeouts.Commit.Std())
+	for _, it := range items {
+		it.entry.BeginCommit(ledger.Version{
+			Run: a.Run, Hash: it.hash, Layout: a.layoutID, Rows: it.Rows,
+			TargetKey: a.Plan.Layout.TargetKey(it.Root(), nil), Deadline: deadline,
+		})
+	}
+	a.noteKeys(items, sent)
+	if err := a.Book.Announce(ctx, a.Run, entriesOf(items)...); err != nil {
+		return system.Answer{}, err
+	}
+	// Cancelling a commit would only lose its answer.
+	inTime, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
+	defer cancel()
+	if a.def.BAPI.CommitsItself {
+		if sent, err = unit.Send(inTime, objectsOf(items)); err != nil || sent.Refused() {
+			return sent, unanswered(err)
+		}
+		// The object may exist by now, and the key be the only way to find it.
+		a.noteKeys(items, sent)
+		if err := a.record(ctx, items); err != nil {
+			return system.Answer{}, err
+		}
+	}
+	committed, err := unit.Commit(inTime)
+	return committed, unanswered(err)
+}
+
+// record saves what the target has answered, even if the run is being cancelled.
+func (a *attempt) record(ctx context.Context, items []item) error {
+	return a.Book.Save(context.WithoutCancel(ctx), entriesOf(items)...)
+}
+
+func unanswered(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("a commit got no answer, and is looked up before anything is sent again: %w", err)
+}
+
+func (a *attempt) noteKeys(items []item, answer system.Answer) {
+	if len(answer.Assigned) > 0 {
+		// A definition with assigned keys has the object form.
+		items[0].entry.NoteReturnedKey(a.Plan.Layout.TargetKey(items[0].Root(), answer.Assigned))
+	}
+}
+
+func (a *attempt) land(ctx context.Context, items []item) error {
+	if items[0].entry.Latest().TargetKey == nil {
+		// A function that commits by itself has named no key: only the target can say which it is.
+		return a.settler().Settle(ctx, entriesOf(items))
+	}
+	for _, it := range items {
+		it.entry.Land(len(it.entry.Open) - 1)
+	}
+	if a.probing {
+		return a.record(ctx, items)
+	}
+	a.recording.Go(func() error { return a.record(ctx, items) })
+	return nil
+}
+
+// abandon closes the commits that the target has refused.
+func (a *attempt) abandon(ctx context.Context, items []item, answer system.Answer) error {
+	var doubts map[system.Key]string
+	if a.def.BAPI.CommitsItself && len(items) > 0 {
+		// Such a function may have saved some of a call that it refuses.
+		var err error
+		if doubts, err = a.settler().Look(ctx, entriesOf(items)); err != nil {
+			return err
+		}
+		items = inState(items, ledger.Committing)
+	}
+	for _, it := range items {
+		// Where there is no way to look, the refusal is all that there is to go by.
+		if doubt := doubts[it.Key]; doubt != "" && !a.def.Repeatable() && it.entry.Latest().Findable(a.Plan.Layout) {
+			it.entry.State, it.entry.Messages = ledger.InDoubt, []spec.Message{{
+				Code: settle.CodeUnclear, Text: fmt.Sprintf("it was refused (%s), but %s", answer.Refusals[0].Text, doubt),
+			}}
+		} else {
+			it.entry.AbandonCommit()
+		}
+	}
+	return a.record(ctx, items)
+}

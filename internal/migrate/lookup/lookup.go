@@ -1,0 +1,142 @@
+// Package lookup reads the tables that converters look values up in: currencies,
+// units, value maps and the ledger's key maps. Each is read once per step.
+package lookup
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/spec"
+	"github.com/sapmigrate/sapmigrate/transform"
+)
+
+// For returns the look-ups of a definition, for one goroutine. Without a book, key maps are empty.
+func For(ctx context.Context, def spec.Definition, systems system.Directory, book *ledger.Book) mapping.Lookups {
+	lookups := mapping.Lookups{
+		TargetCurrencies: once(func() (map[string]int, error) { return currencies(ctx, systems, def.TargetSystem) }),
+		Env: transform.Env{
+			Currencies: once(func() (map[string]int, error) { return currencies(ctx, systems, def.SourceSystem) }),
+			Units:      once(func() (map[string]string, error) { return units(ctx, systems, def) }),
+		},
+	}
+	known := map[string]func() (map[string]string, error){}
+	cached := func(id string, read func() (map[string]string, error)) (map[string]string, error) {
+		if known[id] == nil {
+			known[id] = once(read)
+		}
+		return known[id]()
+	}
+	lookups.ValueTable = func(from spec.ValueTable) (map[string]string, error) {
+		return cached(fmt.Sprintf("%q", from), func() (map[string]string, error) { return valueTable(ctx, systems, from) })
+	}
+	if book != nil {
+		lookups.KeyMap = func(migration, field string) (map[string]string, error) {
+			return cached(migration+" "+field, func() (map[string]string, error) { return keyMap(ctx, book, migration, field) })
+		}
+	}
+	return lookups
+}
+
+func once[T any](read func() (T, error)) func() (T, error) {
+	return sync.OnceValues(func() (T, error) {
+		table, err := read()
+		if err != nil && !fault.IsPermanent(err) {
+			err = &mapping.UnreachableError{Err: err}
+		}
+		return table, err
+	})
+}
+
+func currencies(ctx context.Context, systems system.Directory, name string) (map[string]int, error) {
+	rows, err := system.ReadAll(ctx, systems, spec.Source{System: name, Table: "TCURX"}, "CURRKEY", "CURRDEC")
+	if err != nil {
+		return nil, fmt.Errorf("amounts need the decimals of their currencies, from CURRKEY and CURRDEC of table TCURX: %w", err)
+	}
+	decimals := make(map[string]int, len(rows))
+	for _, row := range rows {
+		if decimals[row[0]], err = strconv.Atoi(row[1]); err != nil {
+			return nil, fault.Permanentf("system %s, table TCURX: currency %s has %q decimals", name, row[0], row[1])
+		}
+	}
+	return decimals, nil
+}
+
+// units keeps a code that means the same on both sides, and finds any other by its ISO code.
+func units(ctx context.Context, systems system.Directory, def spec.Definition) (map[string]string, error) {
+	const code, iso, primary = 0, 1, 2
+	source, err := system.ReadAll(ctx, systems, spec.Source{System: def.SourceSystem, Table: "T006"}, "MSEHI", "ISOCODE")
+	if err != nil {
+		return nil, err
+	}
+	target, err := system.ReadAll(ctx, systems, spec.Source{System: def.TargetSystem, Table: "T006"}, "MSEHI", "ISOCODE", "PRIMARY")
+	if err != nil {
+		return nil, err
+	}
+	mapped := map[string]string{}
+	for _, unit := range source {
+		sameISO := slices.DeleteFunc(slices.Clone(target), func(t system.Row) bool { return t[iso] != unit[iso] || t[iso] == "" })
+		if len(sameISO) > 1 {
+			sameISO = slices.DeleteFunc(sameISO, func(t system.Row) bool { return t[primary] == "" })
+		}
+		if slices.ContainsFunc(target, func(t system.Row) bool {
+			return t[code] == unit[code] && (t[iso] == unit[iso] || t[iso] == "" || unit[iso] == "")
+		}) {
+			mapped[unit[code]] = unit[code]
+		} else if len(sameISO) == 1 {
+			mapped[unit[code]] = sameISO[0][code]
+		}
+	}
+	return mapped, nil
+}
+
+func valueTable(ctx context.Context, systems system.Directory, from spec.ValueTable) (map[string]string, error) {
+	rows, err := system.ReadAll(ctx, systems, spec.Source{System: from.System, Table: from.Table, Filters: from.Filters}, from.Key, from.Value)
+	if err != nil {
+		return nil, err
+	}
+	mapped := make(map[string]string, len(rows))
+	for _, row := range rows {
+		if other, twice := mapped[row[0]]; twice && other != row[1] {
+			return nil, fault.Permanentf("system %s, table %s maps %s %q to both %q and %q: add filters that leave one",
+				from.System, from.Table, from.Key, row[0], other, row[1])
+		}
+		mapped[row[0]] = row[1]
+	}
+	return mapped, nil
+}
+
+// keyMap reads what another migration of the same cycle has loaded into the same client.
+func keyMap(ctx context.Context, own *ledger.Book, migration, field string) (map[string]string, error) {
+	scope := own.Scope
+	scope.Migration = migration
+	book, err := own.Book(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	layouts, err := book.Layouts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	keys := map[string]string{}
+	err = book.KeyMap(ctx, func(pair ledger.KeyPair) error {
+		names := layouts[pair.Layout].KeyNames()
+		at := slices.Index(names, field)
+		if field == "" && len(names) == 1 {
+			at = 0
+		}
+		if at < 0 {
+			return fault.Permanentf("migration %s has the target key %s: set field to one of these", migration, strings.Join(names, ", "))
+		}
+		keys[string(pair.Source)] = pair.Target[at]
+		return nil
+	})
+	return keys, err
+}

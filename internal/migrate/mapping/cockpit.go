@@ -1,0 +1,92 @@
+package mapping
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// CodeDuplicateRow rejects an object of which two rows would have one key in the target.
+const CodeDuplicateRow = "duplicate_row"
+
+// targetJoin says which fields of a child's table hold which of its parent's: by default, those of the parent's key.
+func targetJoin(child spec.Child, parent system.Schema) spec.Join {
+	if len(child.TargetJoin) > 0 {
+		return child.TargetJoin
+	}
+	join := spec.Join{}
+	for _, field := range parent.Key() {
+		join[field.Name] = field.Name
+	}
+	return join
+}
+
+// generateChild maps a child of the cockpit form. The fields that tie it to its root are left
+// out: they are filled from the root as converted, so the two cannot come to differ.
+func (m *Mapping) generateChild(child spec.Child, part Part) []entry {
+	ties := targetJoin(child, m.Parts[0].Target)
+	return slices.DeleteFunc(generate(child.FieldMapping, part.Source, part.Target), func(e entry) bool {
+		rootField, isTie := ties[e.TargetField]
+		if isTie && e.matchedBy == spec.ByDefinition {
+			m.problemf(spec.CheckTargetFields, "child %s: %s-%s is filled from the root's %s: remove its entry",
+				child.Name, part.Target.Table, e.TargetField, rootField)
+		}
+		return isTie
+	})
+}
+
+// ties returns the fields of a part's table that are filled from the root.
+func (m *Mapping) ties(p int) []string {
+	if p == 0 || !m.def.CockpitForm() {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(targetJoin(m.def.Children[p-1], m.Parts[0].Target)))
+}
+
+// checkWholeRows checks that a child's rows can be written as they are: no function completes them.
+func (m *Mapping) checkWholeRows(p int) {
+	child, root, table := m.def.Children[p-1], m.Parts[0].Target, m.Parts[p].Target
+	if len(m.Layout.Parts[p].Columns) == 0 {
+		m.problemf(spec.CheckTargetFields, "child %s maps nothing into %s but the root's key: give it a field_mapping", child.Name, table.Table)
+	}
+	fromRoot := slices.Sorted(maps.Values(targetJoin(child, root)))
+	m.storedAll(0, "child "+child.Name+": target_join", fromRoot)
+	for _, name := range system.Names(root.Key()) {
+		if !slices.Contains(fromRoot, name) {
+			m.problemf(spec.CheckTargetKey, "child %s: target_join leaves out %s of the key of %s, so a row could belong to several objects", child.Name, name, root.Table)
+		}
+	}
+	for _, name := range system.Names(table.Key()) {
+		if m.stored(p, name) == absent && !slices.Contains(m.ties(p), name) {
+			m.problemf(spec.CheckTargetKey, "child %s: the key field %s of %s is not mapped: give it a target_field entry", child.Name, name, table.Table)
+		}
+	}
+}
+
+// duplicateRows finds the child rows of a converted object that share their key.
+func (m *Mapping) duplicateRows(object system.Object) []spec.Message {
+	var messages []spec.Message
+	for p, rows := range object.Rows {
+		if len(rows) < 2 || len(m.Parts[p].Target.Key()) == 0 {
+			continue
+		}
+		var key []int
+		for _, field := range m.Parts[p].Target.Key() {
+			if column := m.stored(p, field.Name); column != absent {
+				key = append(key, column)
+			}
+		}
+		seen := make(map[system.Key]int, len(rows))
+		for _, row := range rows {
+			own := system.KeyOf(row.Pick(key))
+			if seen[own]++; seen[own] == 2 {
+				messages = append(messages, spec.Message{Code: CodeDuplicateRow, Text: fmt.Sprintf(
+					"child %s has several rows with the key %q in %s", m.Parts[p].Name, own, m.Parts[p].Target.Table)})
+			}
+		}
+	}
+	return messages
+}

@@ -1,0 +1,176 @@
+package mapping
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+	"github.com/sapmigrate/sapmigrate/transform"
+)
+
+// Need is what a mapping reads of one part's source rows.
+type Need struct {
+	Fields []string
+	// Expressions holds the SQL of custom_expression transforms.
+	Expressions []string
+}
+
+func (f Field) expression() string {
+	t, _ := f.transformOf(transform.CustomExpression)
+	return t.Config.SQL
+}
+
+// Needs returns a Need for each part.
+func (m *Mapping) Needs() []Need {
+	needs := make([]Need, len(m.Parts))
+	for p, part := range m.Parts {
+		need := &needs[part.rows]
+		for _, field := range part.Fields {
+			if field.Source.Name != "" {
+				need.Fields = append(need.Fields, field.Source.Name)
+			}
+			if sql := field.expression(); sql != "" && !slices.Contains(need.Expressions, sql) {
+				need.Expressions = append(need.Expressions, sql)
+			}
+			if currency, known := m.sourceCurrency(p, field); known {
+				needs[currency.part].Fields = append(needs[currency.part].Fields, currency.name)
+			}
+		}
+	}
+	return needs
+}
+
+// Lookups gives converters their tables. Env's fields and client are filled in for each converter.
+type Lookups struct {
+	transform.Env
+	TargetCurrencies func() (map[string]int, error)
+}
+
+// Converter converts objects. It is safe for concurrent use.
+type Converter struct {
+	mapping    *Mapping
+	kept       []system.Schema
+	parts      [][]step
+	currencies currencies
+}
+
+// step converts one field.
+type step struct {
+	Field
+	origin string
+	// source and computed index the source row's values and expressions, or are absent.
+	source, computed int
+	convert          transform.Converter
+	// suggested means that nobody has agreed to what convert may lose.
+	suggested bool
+	// currency is where the source has the amount's currency, and sentCurrency where the result does.
+	currency     *system.ColumnRef
+	sentCurrency *system.ColumnRef
+	// cellAmounts is the form that a cell has its amount in, if the definition says.
+	cellAmounts string
+}
+
+// Compile checks every transform and reads the tables that they look values up in.
+// kept describes the values of the source rows that will be converted.
+func (m *Mapping) Compile(kept []system.Schema, lookups Lookups) (*Converter, error) {
+	c := &Converter{mapping: m, kept: kept, parts: make([][]step, len(m.Parts))}
+	needs := m.Needs()
+	var problems []error
+	for p, part := range m.Parts {
+		for _, field := range part.Fields {
+			s, err := c.compile(p, field, lookups.Env)
+			if err != nil && !fault.IsPermanent(err) {
+				return nil, err
+			} else if err != nil {
+				problems = append(problems, fmt.Errorf("%s: %w", system.Qualified(part.Name, field.targetName()), err))
+			}
+			s.computed = slices.Index(needs[part.rows].Expressions, field.expression())
+			c.parts[p] = append(c.parts[p], s)
+		}
+	}
+	if len(problems) > 0 {
+		return c, errors.Join(problems...)
+	}
+	return c, c.readCurrencies(lookups)
+}
+
+// readCurrencies reads TCURX of each side that holds amounts as SAP's tables do. A side
+// with real amounts only, such as an OData service or a staging table, may have no TCURX.
+func (c *Converter) readCurrencies(lookups Lookups) (err error) {
+	var inSource, inTarget bool
+	for _, s := range slices.Concat(c.parts...) {
+		if s.currency != nil || s.sentCurrency != nil {
+			inSource = inSource || s.Source.Type == spec.Curr || s.uses(transform.CurrencyAmount) || (s.Field.computed && s.copiesAmount())
+			inTarget = inTarget || s.Sent.Type == spec.Curr || s.Stored.Type == spec.Curr
+		}
+	}
+	if inSource {
+		if c.currencies.source, err = lookups.Currencies(); err != nil {
+			return err
+		}
+	}
+	if c.currencies.target = c.currencies.source; inTarget {
+		c.currencies.target, err = lookups.TargetCurrencies()
+	}
+	if !inSource {
+		c.currencies.source = c.currencies.target
+	}
+	return err
+}
+
+// TargetCurrencies returns the target's currencies, if any amount has needed them.
+func (c *Converter) TargetCurrencies() abap.Currencies { return c.currencies.target }
+
+func (c *Converter) compile(p int, field Field, env transform.Env) (step, error) {
+	m := c.mapping
+	s := step{Field: field, origin: m.origin(p, field), source: c.kept[m.Parts[p].rows].Index(field.Source.Name)}
+	if field.Source.RealAmount && field.uses(transform.CurrencyAmount) {
+		return s, fault.Permanentf("%s is the real amount already, and %s would shift it again: remove the transform", s.origin, transform.CurrencyAmount)
+	}
+	if amount, explicit := field.transformOf(transform.CurrencyAmount); explicit || field.copiesAmount() || field.storesRealAmount() {
+		if currency, known := m.sourceCurrency(p, field); known {
+			s.currency = &system.ColumnRef{Part: currency.part, Column: c.kept[currency.part].Index(currency.name)}
+		} else if name := amount.Config.CurrencyField; name != "" {
+			return s, fault.Permanentf("%s: neither this part's rows nor the root's have the currency_field %s", transform.CurrencyAmount, name)
+		}
+	}
+	if field.Stored.Type == spec.Curr || s.currency != nil || (field.readsCell() && field.copiesAmount()) {
+		s.sentCurrency = m.currencyColumn(p, field)
+	}
+	if field.storesRealAmount() && s.currency == nil && s.sentCurrency == nil {
+		return s, fault.Permanentf("%s is a real amount, which cannot be stored without its currency: keep %s in the rows", s.origin, field.Source.RefField)
+	}
+
+	transforms := field.Transforms
+	if suggestion, found := m.suggest(field); found && len(transforms) == 0 && !suggestion.NeedsDecision {
+		transforms, s.suggested = []spec.Transform{suggestion.Transform}, true
+	}
+	env.Source, env.Target, env.TargetClient = field.Source, narrower(field), m.client
+	if env.Spreadsheet = m.def.Spreadsheet; field.Source.Type == spec.Cell {
+		env.Target, s.cellAmounts = cellTarget(field), m.cellAmounts(field)
+	}
+	var err error
+	if s.convert, err = transform.Compile(transforms, env); !errors.As(err, new(*UnreachableError)) {
+		err = fault.Permanent(err)
+	}
+	return s, err
+}
+
+// UnreachableError is how a look-up says that its table may be readable later.
+// Any other error in compiling a transform is the definition's.
+type UnreachableError struct{ Err error }
+
+func (e *UnreachableError) Error() string { return e.Err.Error() }
+func (e *UnreachableError) Unwrap() error { return e.Err }
+
+// narrower is the field whose length padding goes by: a BAPI's field may be longer than the table's.
+func narrower(field Field) spec.Field {
+	if field.Input != "" && field.Stored.Name != "" && field.Stored.Length < field.Sent.Length {
+		return field.Stored
+	}
+	return field.destination()
+}

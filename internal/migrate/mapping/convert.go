@@ -1,0 +1,240 @@
+package mapping
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+	"github.com/sapmigrate/sapmigrate/transform"
+)
+
+// The codes of rejects that arise here, beside those of package abap.
+const (
+	CodeNotInMap         = "not_in_map"
+	CodeNotLoaded        = "reference_not_loaded"
+	CodeWouldLose        = "would_lose_characters"
+	CodeExpression       = "expression_failed"
+	CodeNoReference      = "no_legacy_reference"
+	CodeCurrencyDecimals = "currency_decimals"
+	codeUnclassified     = "not_converted"
+)
+
+// Conversion is what converting one object gives. The object is usable only if there are no Messages.
+type Conversion struct {
+	Object   system.Object
+	Messages []spec.Message
+	// Missing holds the values that a map lacks.
+	Missing []FieldValue
+	// Losses names the field of each value that a transform of the definition has cut or stripped.
+	Losses []string
+}
+
+// FieldValue is a value of a source field.
+type FieldValue struct{ Field, Value string }
+
+// Convert converts every field of an object, so that one dry run shows all that is wrong with it.
+func (c *Converter) Convert(source system.SourceObject) Conversion {
+	layout := c.mapping.Layout
+	result := Conversion{Object: system.Object{Key: source.Key, Rows: make([][]system.Row, len(c.parts))}}
+	for p, steps := range c.parts {
+		for _, from := range source.Rows[c.mapping.Parts[p].rows] {
+			row := make(system.Row, len(layout.Parts[p].Columns))
+			result.Object.Rows[p] = append(result.Object.Rows[p], row)
+			// Amounts come last, since they go by their currency as it is sent.
+			for _, amounts := range []bool{false, true} {
+				for i := range steps {
+					if s := &steps[i]; amounts == (s.currency != nil || s.sentCurrency != nil) {
+						c.convertField(&result, s, rowPair{p, from, source.Rows[0][0], row, result.Object.Root()})
+					}
+				}
+			}
+		}
+	}
+	if len(result.Messages) == 0 {
+		result.Messages = checkReference(layout, result.Object.Root())
+	}
+	if len(result.Messages) == 0 && c.mapping.def.CockpitForm() {
+		result.Messages = c.mapping.duplicateRows(result.Object)
+	}
+	return result
+}
+
+// checkReference rejects a legacy reference that rows without one would answer to.
+// Zeros may be a part of one, as the item number of a header is.
+func checkReference(layout *system.Layout, root system.Row) []spec.Message {
+	columns := layout.Parts[0].Columns
+	allInitial := !slices.ContainsFunc(layout.Reference, func(at int) bool { return !abap.IsInitial(columns[at].Type, root[at]) })
+	for _, at := range layout.Reference {
+		if root[at] == "" || allInitial {
+			return []spec.Message{{Code: CodeNoReference, Field: columns[at].Origin, Text: columns[at].Stored + " is blank, so the object could not be found again"}}
+		}
+	}
+	return nil
+}
+
+// rowPair is a row and its root, in the source and in the result.
+type rowPair struct {
+	part           int
+	from, fromRoot system.SourceRow
+	to, toRoot     system.Row
+}
+
+func (r rowPair) currencies(s *step) (source, target string) {
+	if at := s.currency; at != nil && at.Part == 0 {
+		source = r.fromRoot.Values[at.Column]
+	} else if at != nil {
+		source = r.from.Values[at.Column]
+	}
+	if at := s.sentCurrency; at != nil && at.Part == r.part {
+		target = r.to[at.Column]
+	} else if at != nil {
+		target = r.toRoot[at.Column]
+	}
+	return cmp.Or(source, target), cmp.Or(target, source)
+}
+
+func (c *Converter) convertField(result *Conversion, s *step, rows rowPair) {
+	lost, err := c.fill(s, rows)
+	if err == nil && !lost {
+		return
+	}
+	name := cmp.Or(s.origin, s.targetName())
+	if err == nil {
+		result.Losses = append(result.Losses, name)
+		return
+	}
+	message := spec.Message{Code: codeUnclassified, Field: s.origin, Text: fmt.Sprintf("for %s: %v", s.targetName(), err)}
+	if rows.from.ID != "" {
+		message.Text = "row " + rows.from.ID + ", " + message.Text
+	}
+	if unfit, found := errors.AsType[*abap.UnfitError](err); found {
+		message.Code = unfit.Code
+	} else if missing, found := errors.AsType[*transform.MissingError](err); found {
+		if message.Code = CodeNotInMap; missing.Migration != "" {
+			message.Code = CodeNotLoaded
+		}
+		result.Missing = append(result.Missing, FieldValue{name, missing.Value})
+	}
+	if !slices.Contains(result.Messages, message) {
+		result.Messages = append(result.Messages, message)
+	}
+}
+
+func (s *step) input(from system.SourceRow) (string, error) {
+	switch {
+	case s.computed != absent && from.Computed[s.computed] == nil:
+		return "", abap.Unfitf(CodeExpression, "the expression %s fails on this row", spec.Excerpt(s.expression()))
+	case s.computed != absent:
+		return *from.Computed[s.computed], nil
+	case s.Constant != nil:
+		return *s.Constant, nil
+	case s.source != absent:
+		return from.Values[s.source], nil
+	}
+	return "", nil
+}
+
+// fill writes a field's columns, and reports whether an agreed transform has dropped characters.
+func (c *Converter) fill(s *step, rows rowPair) (lost bool, err error) {
+	text, err := s.input(rows.from)
+	if err != nil {
+		return false, err
+	}
+	sourceCurrency, targetCurrency := rows.currencies(s)
+	undecided := targetCurrency != "" && s.copiesAmount()
+	if undecided && !s.readsCell() {
+		if err := c.currencies.checkCopy(s.Field, text, sourceCurrency, targetCurrency); err != nil {
+			return false, err
+		}
+	}
+	value, err := s.convert(transform.Value{Text: text, Currency: sourceCurrency})
+	if err != nil {
+		return false, err
+	}
+	if value.Lost && s.suggested {
+		return false, abap.Unfitf(CodeWouldLose, "%q would become %q; name the transform in the definition if that is meant", text, value.Text)
+	}
+	if targetCurrency == "" && s.storesRealAmount() && !abap.IsInitial(s.Source, value.Text) {
+		return false, abap.Unfitf(CodeCurrencyDecimals, "the amount %s has no currency in %s", value.Text, s.Source.RefField)
+	}
+	// A function takes a real amount where its field is no CURR, and the table then stores that by the currency.
+	isReal := s.Source.RealAmount || s.uses(transform.CurrencyAmount) || (targetCurrency != "" && s.Input != "" && s.Sent.Type != spec.Curr)
+	if undecided && s.readsCell() {
+		if value.Text, err = c.currencies.realOfCell(s, value.Text, targetCurrency); err != nil {
+			return false, err
+		}
+		isReal = true
+	}
+	for _, to := range []struct {
+		column int
+		field  spec.Field
+	}{{s.sentColumn, s.Sent}, {s.storedColumn, s.Stored}} {
+		if to.column == absent {
+			continue
+		}
+		text := value.Text
+		if isReal && to.field.Type == spec.Curr {
+			if text, err = c.currencies.target.Stored(text, targetCurrency, to.field.Decimals); err != nil {
+				return false, err
+			}
+		}
+		if rows.to[to.column], err = fit(to.field, text); err != nil {
+			return false, err
+		}
+	}
+	return value.Lost, nil
+}
+
+// The converters compile without a configuration.
+var (
+	anyDate, _ = transform.Compile([]spec.Transform{{Type: transform.DatsFormat}}, transform.Env{})
+	anyTime, _ = transform.Compile([]spec.Transform{{Type: transform.TimsFormat}}, transform.Env{})
+)
+
+// fit is abap.Fit that takes a date or time in any spelling that has one meaning.
+func fit(field spec.Field, text string) (string, error) {
+	value, err := transform.Value{Text: text}, error(nil)
+	switch field.Type {
+	case spec.Dats:
+		value, err = anyDate(value)
+	case spec.Tims:
+		value, err = anyTime(value)
+	default:
+		return abap.Fit(field, text)
+	}
+	return value.Text, err
+}
+
+// Sample shows a converted object, source beside result, with the first rows of each child.
+func (c *Converter) Sample(source system.SourceObject, object system.Object) spec.Sample {
+	const rowsPerChild, mostFields = 2, 300
+	sample := spec.Sample{Key: string(object.Key)}
+	for p, steps := range c.parts {
+		part := c.mapping.Parts[p]
+		for r, row := range object.Rows[p][:min(len(object.Rows[p]), rowsPerChild)] {
+			from := source.Rows[part.rows][r]
+			for _, s := range steps {
+				field := spec.SampleField{SourceField: s.Source.Name, TargetField: cmp.Or(strings.TrimPrefix(s.Input, c.mapping.def.BAPITableParam+"-"), s.Stored.Name)}
+				if p > 0 {
+					field.Row = fmt.Sprintf("%s[%d]", part.Name, r+1)
+				}
+				if s.source != absent {
+					field.Source = spec.Excerpt(from.Values[s.source])
+				}
+				if s.sentColumn != absent {
+					field.Result = spec.Excerpt(row[s.sentColumn])
+				} else {
+					field.Result = spec.Excerpt(row[s.storedColumn])
+				}
+				sample.Fields = append(sample.Fields, field)
+			}
+		}
+	}
+	sample.Fields = sample.Fields[:min(len(sample.Fields), mostFields)]
+	return sample
+}

@@ -1,0 +1,138 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/ahead"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/internal/storage/store"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const filesAhead = 4
+
+// Item is a selected object with what has become of it.
+type Item struct {
+	Entry    *ledger.Entry
+	Standing ledger.Standing
+	// Messages says why it is rejected or in doubt.
+	Messages []spec.Message
+	// Source is set for a reject.
+	Source *system.SourceObject
+}
+
+// Account hands every selected object to visit, a file at a time, as the ledger has it now.
+func (p *Plan) Account(ctx context.Context, book *ledger.Book, run ledger.RunNumber, visit func([]Item) error) error {
+	return ahead.Run(ctx, filesAhead, func(q *ahead.Queue[[]Item]) (err error) {
+		for file := 0; file < len(p.Held)+len(p.Batches) && err == nil; file++ {
+			err = q.Add(func(ctx context.Context) ([]Item, error) {
+				if file < len(p.Held) {
+					return p.heldItems(ctx, book, run, file)
+				}
+				return p.batchItems(ctx, book, run, file-len(p.Held))
+			})
+		}
+		return err
+	}, visit)
+}
+
+func (p *Plan) heldItems(ctx context.Context, book *ledger.Book, run ledger.RunNumber, file int) ([]Item, error) {
+	held, err := store.Unseal[[]Held](p.store, p.folder, p.Held[file])
+	if err != nil {
+		return nil, err
+	}
+	keys := make([]system.Key, len(held))
+	for i, object := range held {
+		keys[i] = object.Key
+	}
+	entries, err := book.Entries(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	items := make([]Item, len(held))
+	for i, entry := range entries {
+		items[i] = Item{Entry: entry, Standing: ledger.StandsRejected, Messages: held[i].Messages, Source: held[i].Source}
+		if len(held[i].Messages) > 0 {
+			continue
+		}
+		items[i].Standing, items[i].Messages = entry.Standing(run, "", false), entry.Messages
+		// Only a later run can have had it refused, and that reject is that run's.
+		if items[i].Standing == ledger.StandsRejected {
+			items[i].Standing = ledger.StandsPending
+			if entry.Landed != nil {
+				items[i].Standing = ledger.StandsSkipped
+			}
+		}
+	}
+	return items, nil
+}
+
+func (p *Plan) batchItems(ctx context.Context, book *ledger.Book, run ledger.RunNumber, batch int) ([]Item, error) {
+	objects, err := p.Objects(batch)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := book.Entries(ctx, system.Keys(objects))
+	if err != nil {
+		return nil, err
+	}
+	var sources []system.SourceObject
+	items := make([]Item, len(objects))
+	for i, entry := range entries {
+		hash := ""
+		if entry.Landed != nil && entry.Landed.Run != run {
+			hash = p.Layout.Hash(objects[i].Rows)
+		}
+		standing := entry.Standing(run, hash, p.Definition.Repeatable())
+		if items[i] = (Item{Entry: entry, Standing: standing, Messages: entry.Messages}); standing != ledger.StandsRejected {
+			continue
+		}
+		if sources == nil {
+			if sources, err = p.SourceObjects(batch); err != nil {
+				return nil, err
+			}
+		}
+		items[i].Source = &sources[i]
+	}
+	return items, nil
+}
+
+// Totals counts objects and groups the rejects among them by cause.
+type Totals struct {
+	Counts spec.Counts
+	groups []spec.RejectGroup
+}
+
+// Add counts one object.
+func (t *Totals) Add(key system.Key, standing ledger.Standing, messages []spec.Message) {
+	const examplesPerGroup = 3
+	standing.Count(&t.Counts)
+	if standing != ledger.StandsRejected {
+		return
+	}
+	var counted []int
+	for _, message := range messages {
+		at := slices.IndexFunc(t.groups, func(g spec.RejectGroup) bool { return g.Code == message.Code && g.Field == message.Field })
+		if at < 0 {
+			at, t.groups = len(t.groups), append(t.groups, spec.RejectGroup{Code: message.Code, Field: message.Field})
+		}
+		if slices.Contains(counted, at) {
+			continue
+		}
+		counted = append(counted, at)
+		group := &t.groups[at]
+		if group.Count++; len(group.Examples) < examplesPerGroup {
+			group.Examples = append(group.Examples, spec.Example{Key: string(key), Text: spec.Excerpt(message.Text)})
+		}
+	}
+}
+
+// Rejects returns the largest groups, largest first. The rejects file has every message.
+func (t *Totals) Rejects() []spec.RejectGroup {
+	const mostGroups = 50
+	groups := slices.SortedStableFunc(slices.Values(t.groups), func(a, b spec.RejectGroup) int { return cmp.Compare(b.Count, a.Count) })
+	return groups[:min(len(groups), mostGroups)]
+}

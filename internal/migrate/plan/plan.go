@@ -1,0 +1,152 @@
+// Package plan freezes what a dry run has worked out, so that what is loaded is
+// exactly what was approved. A plan is a tree of sealed files: its id holds the
+// hash of the manifest, and the manifest those of all other files.
+package plan
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/internal/storage/store"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// format is the version of a plan's files.
+const format = 1
+
+// Manifest describes a plan.
+type Manifest struct {
+	Format     int             `json:"format"`
+	Definition spec.Definition `json:"definition"`
+	Target     spec.Identity   `json:"target"`
+	Layout     *system.Layout  `json:"layout"`
+	// Sources describes the source rows of each part, as the plan keeps them.
+	Sources []system.Schema `json:"sources"`
+	// Currencies holds the target's.
+	Currencies abap.Currencies `json:"currencies,omitempty"`
+	// Corrections holds those that are new with this plan and fit the source.
+	Corrections []spec.Correction `json:"corrections,omitempty"`
+	Batches     []Batch           `json:"batches"`
+	Held        []store.Hash      `json:"held"`
+}
+
+// Batch names the files of one batch: what is sent, and what it was made from.
+type Batch struct {
+	Objects store.Hash `json:"objects"`
+	Sources store.Hash `json:"sources"`
+}
+
+// Held is a selected object that the plan does not send.
+type Held struct {
+	Key system.Key `json:"key"`
+	// Messages and Source are set for a reject. Any other object is held because of its ledger entry.
+	Messages []spec.Message       `json:"messages,omitempty"`
+	Source   *system.SourceObject `json:"source,omitempty"`
+}
+
+// Plan is a frozen plan.
+type Plan struct {
+	Manifest
+	ID     string
+	store  *store.Store
+	folder string
+}
+
+// Folder holds a folder for each run's plan.
+const Folder = "plans"
+
+func folderOf(runID string) string { return Folder + "/" + runID }
+
+// Open reads the plan with the given id.
+func Open(s *store.Store, id string) (*Plan, error) {
+	runID, hash, valid := strings.Cut(id, ".")
+	if !valid || len(hash) != 2*sha256.Size || strings.ContainsAny(id, " /") {
+		return nil, fault.Permanentf("%q is not the id of a plan", id)
+	}
+	manifest, err := store.Unseal[Manifest](s, folderOf(runID), store.Hash(hash))
+	if err != nil {
+		return nil, err
+	}
+	if manifest.Format != format {
+		return nil, fault.Permanentf("plan %s has format %d, and this sapmigrate reads format %d", id, manifest.Format, format)
+	}
+	return &Plan{Manifest: manifest, ID: id, store: s, folder: folderOf(runID)}, nil
+}
+
+// Digest is what an approval quotes. It covers the definition, the frozen data
+// and the target, and is the same for a dry run and a real run that would do the same.
+func (m *Manifest) Digest() string {
+	const shownBytes = 6
+	def := m.Definition
+	def.DryRun = false
+	sum := sha256.Sum256(fmt.Append(nil, def.Fingerprint(), m.Target.SystemID, m.Target.Client, m.Layout.ID(), m.Batches, m.Held))
+	return hex.EncodeToString(sum[:shownBytes])
+}
+
+// Scope returns the part of the ledger that a definition uses on a target.
+func Scope(def spec.Definition, target spec.Identity) ledger.Scope {
+	return ledger.Scope{SystemID: target.SystemID, Client: target.Client, Cycle: def.Cycle, Migration: def.Name}
+}
+
+// Objects returns the objects of a batch. Batches count from zero.
+func (p *Plan) Objects(batch int) ([]system.Object, error) {
+	if batch < 0 || batch >= len(p.Batches) {
+		return nil, fault.Permanentf("plan %s has no batch %d", p.ID, batch)
+	}
+	return store.Unseal[[]system.Object](p.store, p.folder, p.Batches[batch].Objects)
+}
+
+// SourceObjects returns what the objects of a batch were made from, in the same order.
+func (p *Plan) SourceObjects(batch int) ([]system.SourceObject, error) {
+	return store.Unseal[[]system.SourceObject](p.store, p.folder, p.Batches[batch].Sources)
+}
+
+// Book returns the plan's part of a ledger.
+func (p *Plan) Book(ctx context.Context, l *ledger.Ledger) (*ledger.Book, error) {
+	return l.Book(ctx, Scope(p.Definition, p.Target))
+}
+
+// Connect returns the plan's target, unless its name has come to mean another system or client.
+func (p *Plan) Connect(ctx context.Context, systems system.Directory) (system.Target, error) {
+	target, err := systems.Target(p.Definition)
+	if err != nil {
+		return nil, err
+	}
+	now, err := target.Identity(ctx)
+	if err == nil && !now.Same(p.Target) {
+		err = fault.Permanentf("the plan was made for %s, but this worker has %s: correct its environment, or start a new run", p.Target, now)
+	}
+	return target, err
+}
+
+// EachSource hands visit the source of every object that is sent or was rejected in the dry run.
+func (p *Plan) EachSource(visit func(system.SourceObject)) error {
+	for _, hash := range p.Held {
+		held, err := store.Unseal[[]Held](p.store, p.folder, hash)
+		if err != nil {
+			return err
+		}
+		for _, object := range held {
+			if object.Source != nil {
+				visit(*object.Source)
+			}
+		}
+	}
+	for batch := range p.Batches {
+		sources, err := p.SourceObjects(batch)
+		if err != nil {
+			return err
+		}
+		for _, source := range sources {
+			visit(source)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+package plan
+
+import (
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/store"
+)
+
+const (
+	heldPerFile = 1000
+	// smallestBatch keeps the cost of an activity small beside that of its calls.
+	smallestBatch = 5
+)
+
+// Writer freezes a plan, object by object.
+type Writer struct {
+	// Manifest may be completed until Close.
+	Manifest Manifest
+	store    *store.Store
+	runID    string
+	objects  []system.Object
+	sources  []system.SourceObject
+	held     []Held
+	// sealing writes batches while the next are made.
+	sealing errgroup.Group
+	batches []*Batch
+}
+
+// NewWriter begins the plan of a workflow run.
+func NewWriter(s *store.Store, runID string, manifest Manifest) *Writer {
+	manifest.Format = format
+	w := &Writer{Manifest: manifest, store: s, runID: runID}
+	w.sealing.SetLimit(filesAhead)
+	return w
+}
+
+// Send adds an object to the batches. Close reports whether they could be written.
+func (w *Writer) Send(object system.Object, source system.SourceObject) {
+	w.objects, w.sources = append(w.objects, object), append(w.sources, source)
+	// A batch for each session is kept back, for Close to cut up.
+	if def := w.Manifest.Definition; len(w.objects) >= def.BatchSize*(def.Sessions+1) {
+		w.sealBatch(def.BatchSize)
+	}
+}
+
+// Hold adds an object that is not sent.
+func (w *Writer) Hold(held Held) error {
+	if w.held = append(w.held, held); len(w.held) < heldPerFile {
+		return nil
+	}
+	return w.sealHeld()
+}
+
+// Close writes what is left and returns the plan.
+func (w *Writer) Close() (*Plan, error) {
+	def := w.Manifest.Definition
+	for len(w.objects) > 0 {
+		size := def.BatchSize
+		if !def.SendsBatches() {
+			// The last batches shrink, so that all sessions end together.
+			size = min(size, max(smallestBatch, len(w.objects)/def.Sessions))
+		}
+		w.sealBatch(min(size, len(w.objects)))
+	}
+	if err := w.Wait(); err != nil {
+		return nil, err
+	}
+	for _, batch := range w.batches {
+		w.Manifest.Batches = append(w.Manifest.Batches, *batch)
+	}
+	if len(w.held) > 0 {
+		if err := w.sealHeld(); err != nil {
+			return nil, err
+		}
+	}
+	hash, err := store.Seal(w.store, folderOf(w.runID), w.Manifest)
+	if err != nil {
+		return nil, err
+	}
+	return Open(w.store, w.runID+"."+string(hash))
+}
+
+// Wait returns once nothing is being written.
+func (w *Writer) Wait() error { return w.sealing.Wait() }
+
+func (w *Writer) sealBatch(size int) {
+	batch, objects, sources := &Batch{}, w.objects[:size], w.sources[:size]
+	w.batches, w.objects, w.sources = append(w.batches, batch), w.objects[size:], w.sources[size:]
+	w.sealing.Go(func() (err error) {
+		if batch.Objects, err = store.Seal(w.store, folderOf(w.runID), objects); err == nil {
+			batch.Sources, err = store.Seal(w.store, folderOf(w.runID), sources)
+		}
+		return err
+	})
+}
+
+func (w *Writer) sealHeld() error {
+	hash, err := store.Seal(w.store, folderOf(w.runID), w.held)
+	w.Manifest.Held, w.held = append(w.Manifest.Held, hash), nil
+	return err
+}

@@ -1,0 +1,51 @@
+package readback
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// CodeInTarget rejects an object that the target has and the ledger does not.
+const CodeInTarget = "already_in_target"
+
+// Unsent returns how to look for objects that have not been sent: by legacy
+// reference, and by key where the target does not assign it.
+func Unsent(layout *system.Layout, objects []system.Object) []Sought {
+	sought := make([]Sought, len(objects))
+	for i, object := range objects {
+		sought[i] = Under(object.Rows, layout.TargetKey(object.Root(), nil))
+	}
+	return sought
+}
+
+// Under returns an object to look for under those of the keys that are known.
+func Under(rows [][]system.Row, keys ...system.Row) Sought {
+	sought := Sought{Rows: rows}
+	for _, key := range keys {
+		if key != nil {
+			sought.Keys = append(sought.Keys, key)
+		}
+	}
+	return sought
+}
+
+// Present returns, for each object that the target already has, why it must not be sent.
+// This is what keeps a renamed migration or a lost ledger from loading anything twice.
+func Present(ctx context.Context, target system.Finder, layout *system.Layout, objects []system.Object) (map[system.Key]spec.Message, error) {
+	copies, err := Locate(ctx, target, layout, Unsent(layout, objects))
+	if err != nil {
+		return nil, err
+	}
+	present := map[system.Key]spec.Message{}
+	for i, found := range copies {
+		if len(found) > 0 {
+			present[objects[i].Key] = spec.Message{Code: CodeInTarget, Text: fmt.Sprintf(
+				"the target has it as %s %s, and the ledger does not say that this migration loaded it in this cycle",
+				layout.Parts[0].Table, system.KeyOf(found[0].Key))}
+		}
+	}
+	return present, nil
+}

@@ -1,0 +1,69 @@
+package settle
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+)
+
+// InDoubt returns the entries that wait for a person's decision.
+func InDoubt(ctx context.Context, book *ledger.Book) ([]*ledger.Entry, error) {
+	entries, err := book.Unsettled(ctx)
+	return slices.DeleteFunc(entries, func(e *ledger.Entry) bool { return e.State != ledger.InDoubt }), err
+}
+
+// Decide records a person's ruling on an object in doubt. One that is ruled loaded
+// is reconciled from then on, under targetKey or else the key that the target
+// returned. One that is not is sent by the next run.
+func Decide(ctx context.Context, book *ledger.Book, key system.Key, ruling ledger.Ruling, targetKey system.Key) error {
+	entries, err := book.Entries(ctx, []system.Key{key})
+	if err != nil {
+		return err
+	}
+	entry := entries[0]
+	if entry.Generation == 0 {
+		return fmt.Errorf("the ledger has no object %q; give the key with its leading zeros", key)
+	} else if entry.State != ledger.InDoubt {
+		return fmt.Errorf("object %s is not in doubt: it is %s", key, entry.State)
+	}
+	entry.State, entry.Messages, entry.Rulings = ledger.Pending, nil, append(entry.Rulings, ruling)
+	if ruling.Loaded {
+		if entry.Latest().TargetKey, err = checkedKey(ctx, book, entry, targetKey); err != nil {
+			return err
+		}
+		entry.Land(len(entry.Open) - 1)
+	}
+	return book.Save(ctx, entry)
+}
+
+func checkedKey(ctx context.Context, book *ledger.Book, entry *ledger.Entry, given system.Key) (system.Row, error) {
+	layouts, err := book.Layouts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	layout, key := layouts[entry.Latest().Layout], entry.Latest().TargetKey
+	if given != "" {
+		key = given.Values(len(layout.Key))
+	}
+	if len(key) != len(layout.Key) {
+		return nil, fmt.Errorf("give the object's key in the target with --target-key, as %s", strings.Join(layout.KeyNames(), "/"))
+	}
+	for i, field := range layout.Key {
+		if field.Field.ConvExit == "ALPHA" && abap.IsDigits(key[i]) {
+			key[i] = abap.PadZeros(key[i], field.Field.Length)
+		}
+		if key[i], err = abap.Fit(field.Field, key[i]); err != nil {
+			return nil, fmt.Errorf("key field %s: %w", field.Field.Name, err)
+		}
+	}
+	owners, err := book.Owners(ctx, []system.Row{key})
+	if owner, taken := owners.Other(key, entry.Key); taken {
+		return nil, fmt.Errorf("the target key %s belongs to object %s", system.KeyOf(key), owner)
+	}
+	return key, err
+}

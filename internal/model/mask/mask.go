@@ -1,0 +1,178 @@
+// Package mask takes the values of a definition's masked fields out of what goes
+// into Temporal's history. The ledger, the store and the rejects file keep them.
+package mask
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const (
+	hidden = "***"
+	// Any message may quote any value, in a form that cannot be recognised.
+	hiddenText = "(masked; the rejects file has the text)"
+)
+
+// Mask knows the masked source fields, and the target fields that they go to.
+type Mask struct{ sources, targets []string }
+
+func unqualified(origin string) string { return origin[strings.LastIndex(origin, ".")+1:] }
+
+// For returns a definition's mask. It changes nothing if no field is masked.
+func For(def spec.Definition, layout *system.Layout) Mask {
+	m := Mask{sources: def.Mask}
+	for _, part := range layout.Parts {
+		for _, column := range part.Columns {
+			if column.Stored != "" && m.hides(column.Origin) {
+				m.targets = append(m.targets, column.Stored)
+			}
+		}
+	}
+	return m
+}
+
+func (m Mask) hides(origin string) bool { return slices.Contains(m.sources, unqualified(origin)) }
+
+// Check returns what is wrong with a definition's mask: a misspelt name would hide nothing.
+func Check(def spec.Definition, layout *system.Layout, keyFields []string) []string {
+	var problems []string
+	for _, name := range def.Mask {
+		m := For(spec.Definition{Mask: []string{name}}, layout)
+		mapped := slices.ContainsFunc(layout.Parts, func(part system.Part) bool {
+			return slices.ContainsFunc(part.Columns, func(c system.Column) bool { return m.hides(c.Origin) })
+		})
+		inTargetKey := slices.ContainsFunc(layout.KeyNames(), func(key string) bool { return slices.Contains(m.targets, key) })
+		if slices.Contains(keyFields, name) || inTargetKey {
+			problems = append(problems, fmt.Sprintf("mask: %s is part of the key, by which objects are named", name))
+		} else if !mapped {
+			problems = append(problems, fmt.Sprintf("mask: no entry has the source_field %s", name))
+		}
+	}
+	return append(problems, checkExpressions(def)...)
+}
+
+// checkExpressions finds the entries that would show a masked field under another name.
+func checkExpressions(def spec.Definition) []string {
+	entries := slices.Clone(def.FieldMapping)
+	for _, child := range def.Children {
+		entries = append(entries, child.FieldMapping...)
+	}
+	var problems []string
+	for _, entry := range entries {
+		for _, transform := range entry.Transform {
+			words := identifier.FindAllString(strings.ToUpper(transform.Config.SQL), -1)
+			at := slices.IndexFunc(def.Mask, func(name string) bool { return slices.Contains(words, name) })
+			if at >= 0 && !slices.Contains(def.Mask, entry.SourceField) {
+				problems = append(problems, fmt.Sprintf("mask: the expression for %s reads %s, so give its entry that source_field",
+					cmp.Or(entry.TargetField, entry.BAPIField), def.Mask[at]))
+			}
+		}
+	}
+	return problems
+}
+
+// Examples masks remarks on objects, in place.
+func (m Mask) Examples(examples []spec.Example) []spec.Example {
+	for i := range examples {
+		if len(m.sources) > 0 {
+			examples[i].Text = hiddenText
+		}
+	}
+	return examples
+}
+
+// Rejects masks groups of rejects, in place. Their codes, fields, counts and keys stay.
+func (m Mask) Rejects(groups []spec.RejectGroup) []spec.RejectGroup {
+	for _, group := range groups {
+		m.Examples(group.Examples)
+	}
+	return groups
+}
+
+// Preview masks a preview, in place.
+func (m Mask) Preview(p spec.Preview) spec.Preview {
+	m.Rejects(p.Rejects)
+	for _, sample := range p.Samples {
+		for i, field := range sample.Fields {
+			if m.hides(field.SourceField) {
+				sample.Fields[i].Source, sample.Fields[i].Result = hidden, hidden
+			}
+		}
+	}
+	for _, missing := range p.MissingValues {
+		for i := range missing.Values {
+			if m.hides(missing.Field) {
+				missing.Values[i].Value = hidden
+			}
+		}
+	}
+	m.Corrections(p.Corrections.Examples)
+	return p
+}
+
+// Corrections masks corrections, in place.
+func (m Mask) Corrections(edits []spec.Correction) []spec.Correction {
+	for i := range edits {
+		edit := &edits[i]
+		if m.hides(edit.Field) {
+			edit.From, edit.To = hidden, hidden
+		}
+		if len(m.sources) > 0 && edit.Row != "" {
+			edit.Row = hidden
+		}
+	}
+	return edits
+}
+
+// Messages masks the causes of a reject, in place. Their codes and fields stay.
+func (m Mask) Messages(messages []spec.Message) []spec.Message {
+	for i := range messages {
+		if len(m.sources) > 0 {
+			messages[i].Text = hiddenText
+		}
+	}
+	return messages
+}
+
+// Audit masks a reconciliation, in place. A total could give a single amount away.
+func (m Mask) Audit(audit spec.Audit) spec.Audit {
+	m.Rejects(audit.Rejects)
+	r := &audit.Reconciliation
+	r.Totals = slices.DeleteFunc(r.Totals, func(total spec.Total) bool { return slices.Contains(m.targets, total.Field) })
+	for i := range r.Differences {
+		d := &r.Differences[i]
+		if slices.Contains(m.targets, d.Field) {
+			d.Expected, d.Found = hidden, hidden
+		}
+		if slices.ContainsFunc(m.targets, func(field string) bool { return strings.Contains(d.Row, field+"=") }) {
+			d.Row = hidden
+		}
+	}
+	return audit
+}
+
+// Error masks the values that an error quotes.
+func (m Mask) Error(err error) error {
+	if err == nil || len(m.sources) == 0 {
+		return err
+	}
+	masked := errors.New(quoted.ReplaceAllString(err.Error(), `"`+hidden+`"`))
+	if fault.IsPermanent(err) {
+		return fault.Permanent(masked)
+	}
+	return masked
+}
+
+var (
+	// SQL's and SAP's messages use single quotes and do not escape them, so those count from the first to the last.
+	quoted     = regexp.MustCompile(`(?s)"(\\.|[^"\\])*"|\B'.*'`)
+	identifier = regexp.MustCompile(`(/\w+/)?\w+`)
+)

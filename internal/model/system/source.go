@@ -1,0 +1,157 @@
+// Package system defines all that the six steps know of the systems they work
+// on. Errors from these interfaces are retried unless fault.IsPermanent says otherwise.
+package system
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/filter"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Row holds values in internal form (see package abap), in the order of some list of fields.
+type Row []string
+
+// Pick returns the values at the given positions.
+func (r Row) Pick(positions []int) Row {
+	picked := make(Row, len(positions))
+	for i, position := range positions {
+		picked[i] = r[position]
+	}
+	return picked
+}
+
+// Schema describes a table.
+type Schema struct {
+	Table  string       `json:"table"`
+	Fields []spec.Field `json:"fields"`
+}
+
+// Index returns the position of a field, or -1.
+func (s Schema) Index(name string) int {
+	return slices.IndexFunc(s.Fields, func(f spec.Field) bool { return f.Name == name })
+}
+
+// Field returns a field by name.
+func (s Schema) Field(name string) (spec.Field, bool) {
+	if i := s.Index(name); i >= 0 {
+		return s.Fields[i], true
+	}
+	return spec.Field{}, false
+}
+
+// Key returns the key fields but for the client, which the connection fixes.
+func (s Schema) Key() []spec.Field {
+	var key []spec.Field
+	for i, field := range s.Fields {
+		if field.Key && (i > 0 || field.Type != spec.Clnt) {
+			key = append(key, field)
+		}
+	}
+	return key
+}
+
+// Names returns the names of fields.
+func Names(fields []spec.Field) []string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = field.Name
+	}
+	return names
+}
+
+// Query selects rows and columns of a table.
+type Query struct {
+	Schema Schema
+	Fields []string
+	Where  filter.Expr
+	// PageSize is how many rows a source that pages should ask for at once. Zero leaves it to the source.
+	PageSize int `json:",omitempty"`
+}
+
+// Partition is a share of a query's rows, in a form that only its source reads.
+// It can be stored, and read in another process.
+type Partition = json.RawMessage
+
+// Catalog is what sources and targets have in common.
+type Catalog interface {
+	Identity(ctx context.Context) (spec.Identity, error)
+	Describe(ctx context.Context, table string) (Schema, error)
+}
+
+// Source is a system that rows are read from. All methods are safe to repeat and to call at once.
+type Source interface {
+	Catalog
+	// HasRows shows cheaply that the query can be read, and whether it selects anything.
+	HasRows(ctx context.Context, query Query) (bool, error)
+	// Partitions splits a query so that each row is in exactly one partition.
+	Partitions(ctx context.Context, query Query, parallel int) ([]Partition, error)
+	// Read hands a partition's rows to visit, a page at a time, and visit may keep them. A value
+	// that cannot be read whole is an error. After any error, the pages so far count for nothing.
+	Read(ctx context.Context, query Query, partition Partition, visit func([]Row) error) error
+}
+
+// Lister is a source whose tables are few enough to list.
+type Lister interface {
+	Tables(ctx context.Context) ([]string, error)
+}
+
+// Found is a table, a view or a function.
+type Found struct {
+	Name string `json:"name"`
+	Kind string `json:"kind"`
+}
+
+// Searcher is a source that finds names by a pattern in capitals, in which * stands for any text.
+type Searcher interface {
+	Search(ctx context.Context, pattern string) ([]Found, error)
+}
+
+// Attacher is a source some of whose rows stand for files.
+type Attacher interface {
+	// Shelving returns the source such that reading a row puts its file on the shelf.
+	Shelving(shelf Shelf) Source
+}
+
+// Shelf keeps files by path.
+type Shelf interface {
+	Size(path string) (size int64, there bool)
+	Put(ctx context.Context, path string, content []byte) error
+}
+
+type runKey struct{}
+
+// InRun tells sources which run a step belongs to, so that a report is run once for all of its steps.
+func InRun(ctx context.Context, runID string) context.Context {
+	return context.WithValue(ctx, runKey{}, runID)
+}
+
+// RunOf is empty outside a run.
+func RunOf(ctx context.Context) string {
+	id, _ := ctx.Value(runKey{}).(string)
+	return id
+}
+
+// Directory finds systems by the names that definitions use. What it returns
+// may cache the dictionary, so a step asks anew for what it wants to see afresh.
+type Directory interface {
+	Source(name string) (Source, error)
+	// Target returns a definition's target system, as the place of its target_object if it names one.
+	Target(def spec.Definition) (Target, error)
+}
+
+// Scan reads a query's partitions in order and hands each to visit.
+func Scan(ctx context.Context, source Source, query Query, visit func([]Row) error) error {
+	partitions, err := source.Partitions(ctx, query, 1)
+	if err != nil {
+		return err
+	}
+	for _, partition := range partitions {
+		if err := source.Read(ctx, query, partition, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}

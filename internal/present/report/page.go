@@ -1,0 +1,144 @@
+package report
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/hex"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// mostLines bounds each table of the page that grows with the data. The JSON has all.
+const mostLines = 100
+
+var (
+	//go:embed templates/*.html
+	templates embed.FS
+	//go:embed templates/style.css
+	styleSheet string
+)
+
+// page is what the outermost template sees.
+type page struct {
+	*Report
+	Style     template.CSS
+	StyleHash string
+	// Checksum ties a signed page to its JSON.
+	Checksum string
+}
+
+// WriteHTML writes the page, which quotes the SHA-256 of what WriteJSON writes.
+func (r *Report) WriteHTML(out io.Writer) error {
+	parsed, err := template.New("").Funcs(functions).ParseFS(templates, "templates/*.html")
+	if err != nil {
+		return err
+	}
+	checksum := sha256.New()
+	if err := r.WriteJSON(checksum); err != nil {
+		return err
+	}
+	style := console.Printable(strings.ReplaceAll(styleSheet, "\r", ""))
+	styleHash := sha256.Sum256([]byte(style))
+	var text strings.Builder
+	err = parsed.ExecuteTemplate(&text, "page", page{
+		Report: r, Style: template.CSS(style), StyleHash: base64.StdEncoding.EncodeToString(styleHash[:]), Checksum: hex.EncodeToString(checksum.Sum(nil)),
+	})
+	if err != nil {
+		return err
+	}
+	// Escaping lets through the characters that hide text or reverse it, which could make one key read as another.
+	_, err = io.WriteString(out, console.Printable(strings.ReplaceAll(text.String(), "\r\n", "\n")))
+	return err
+}
+
+var functions = template.FuncMap{
+	"number": number, "amount": amount, "counted": counted, "moment": moment, "lasted": lasted, "join": strings.Join,
+	"add": func(a, b int) int { return a + b }, "sub": func(a, b int) int { return a - b },
+	"tone": toneOf, "finding": finding, "balanced": balanced, "shares": sharesOf,
+	"batches": batchTableOf, "chart": chartOf, "graph": graphOf, "timeline": timelineOf,
+	"parts": partsOf, "rule": rule, "definition": func(def *spec.Definition) string { return asJSON(def, "  ") },
+	"causes": firstLines[spec.RejectGroup], "corrections": correctionsOf, "exceptions": exceptionsOf, "changes": changesOf,
+}
+
+// excerpt is the head of a long table.
+type excerpt[T any] struct {
+	Lines []T
+	More  int
+}
+
+func firstLines[T any](all []T) excerpt[T] {
+	shown := min(len(all), mostLines)
+	return excerpt[T]{Lines: all[:shown], More: len(all) - shown}
+}
+
+// correctionsOf adds the preview's examples of earlier runs' corrections to this run's own.
+func correctionsOf(r *Report) excerpt[spec.Correction] {
+	all := slices.Clone(r.Corrections)
+	for _, example := range r.Preview.Corrections.Examples {
+		if !slices.Contains(r.Corrections, example) {
+			all = append(all, example)
+		}
+	}
+	return firstLines(all)
+}
+
+// share is one term of the accounting, and its stretch of a bar.
+type share struct {
+	Label, Class, Means string
+	Count, X, Width     int
+}
+
+func sharesOf(c spec.Counts) []share {
+	shares := []share{
+		{Label: "Loaded", Class: "loaded", Means: "by this run", Count: c.Loaded},
+		{Label: "Skipped", Class: "skipped", Means: "loaded by another", Count: c.Skipped},
+		{Label: "Rejected", Class: "rejected", Means: "refused, with a cause", Count: c.Rejected},
+		{Label: "In doubt", Class: "doubt", Means: "outcome unknown", Count: c.InDoubt},
+		{Label: "Pending", Class: "pending", Means: "not sent", Count: c.Pending},
+	}
+	// One reject among a million must still show.
+	const least = 3
+	x, spare := 0, drawingWidth
+	for _, s := range shares {
+		spare -= least * min(s.Count, 1)
+	}
+	for i, s := range shares {
+		if s.Count > 0 {
+			shares[i].X, shares[i].Width = x, least+s.Count*spare/max(c.Selected, 1)
+			x += shares[i].Width
+		}
+	}
+	return shares
+}
+
+// exception is a kind of object that a reconciliation could not confirm.
+type exception struct {
+	Label string
+	spec.Keys
+}
+
+func exceptionsOf(r *spec.Reconciliation) []exception {
+	return []exception{
+		{"Missing from the target", r.Missing}, {"Different from what was sent", r.Different}, {"In the target more than once", r.Duplicated},
+		{"In doubt, and not compared", r.InDoubt}, {"With a commit that was never seen to land", r.Unanswered},
+	}
+}
+
+// change is one of a comparison's four lists.
+type change struct {
+	Label, Class, Means string
+	Errors
+}
+
+func changesOf(c *Comparison) []change {
+	return []change{
+		{"New", "rejected", "never seen up to that run", c.New}, {"Back", "doubt", "gone then, but seen before", c.Back},
+		{"Remaining", "pending", "in both runs", c.Remaining}, {"Fixed", "loaded", "no longer occurs", c.Fixed},
+	}
+}

@@ -1,0 +1,111 @@
+package report_test
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sapmigrate/sapmigrate/internal/present/report"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+var tag = regexp.MustCompile(`<[^>]*>`)
+
+func textOf(page string) string {
+	return strings.Join(strings.Fields(tag.ReplaceAllString(page, " ")), " ")
+}
+
+func TestThePageSaysWhatWasApprovedAndFound(t *testing.T) {
+	a := newArchive(t)
+	a.run("orders", "mock1", reject("4711", "V1 042"))
+	r := a.read(report.Request{ID: "orders.mock1"})
+	r.Batches = batches(12, evening)
+	var document bytes.Buffer
+	require.NoError(t, r.WriteJSON(&document))
+
+	text := textOf(pageOf(t, r))
+
+	for _, expected := range []string{
+		"Status partial Reconciliation match", "system ECP , client 800", "system S4P , client 100", "Plan digest 3f9a1c07be42",
+		"Approved by the data owner the name that the sender claimed", "Not to load before 2027-01-09 22:20:00 UTC",
+		"EUR -12,345,678,901,234,567.89 -12,345,678,901,234,567.890 equal", "V1 042 MATNR 1 4711 Material 4711 is refused",
+		"MATNR CHAR 18 HEAD-MATERIAL MATNR CHAR 40 xref", "ERNAM – – skipped", "VBAK 1,200 0",
+		"10 2027-01-09 21:00:09 UTC 1s 100 99 1 0 0 yes", "All 2027-01-09 21:00:00 UTC 12s 1,200 1,199 1 0 0 12",
+		"Auditor Name Place and date Signature", fmt.Sprintf("%x", sha256.Sum256(document.Bytes())),
+	} {
+		assert.Contains(t, text, expected)
+	}
+}
+
+func TestOnlyACompleteAndMatchedRunLooksGood(t *testing.T) {
+	a := newArchive(t)
+	for name, c := range map[string]struct {
+		change     func(*spec.Status)
+		tone, text string
+	}{
+		"clean":        {func(*spec.Status) {}, "good", "Status completed Reconciliation match"},
+		"rejects":      {func(s *spec.Status) { s.Status = spec.Partial }, "warning", "Status partial Reconciliation match"},
+		"unreconciled": {func(s *spec.Status) { s.Reconciliation = nil }, "warning", "Status completed Reconciliation not reconciled"},
+		"mismatch":     {func(s *spec.Status) { s.Reconciliation.Status = spec.Mismatch }, "bad", "Status completed Reconciliation mismatch"},
+		"error":        {func(s *spec.Status) { s.Error = "the target is down" }, "warning", "Stopped early: the target is down"},
+		"blocked":      {func(s *spec.Status) { *s = spec.Status{Status: spec.Blocked} }, "bad", "Nothing was compared with the target"},
+		"dry run": {func(s *spec.Status) {
+			s.Status, s.Decision, s.Load, s.Reconciliation, s.Counts = spec.Previewed, nil, nil, nil, s.Preview.Counts
+		}, "neutral", "The plan was not approved"},
+	} {
+		r := &report.Report{Status: a.loaded("orders", "mock1", 0).Status}
+		c.change(&r.Status)
+		page := pageOf(t, r)
+		assert.Contains(t, page, `class="verdict `+c.tone+`"`, name)
+		assert.Contains(t, textOf(page), c.text, name)
+	}
+}
+
+func TestTotalsThatDifferInTheLastDigitDiffer(t *testing.T) {
+	r := &report.Report{Status: newArchive(t).loaded("orders", "mock1", 0).Status}
+	r.Reconciliation.Totals[0].Found = "-12345678901234567.88"
+
+	assert.Contains(t, textOf(pageOf(t, r)), "567.88 differs")
+}
+
+func TestAQuarterMillionBatchesMakeASmallPageThatSumsThemAll(t *testing.T) {
+	r := &report.Report{Status: newArchive(t).loaded("orders", "mock1", 0).Status, Rules: &spec.Definition{}, Batches: batches(250_000, evening)}
+
+	page := pageOf(t, r)
+
+	assert.Less(t, len(page), 200<<10)
+	for _, expected := range []string{"247,501–250,000", "25,000,000 24,975,000 25,000 0 0 250,000", "The JSON has 24,900 more"} {
+		assert.Contains(t, textOf(page), expected)
+	}
+}
+
+func TestAWaveIsDrawnWithEachMigrationAfterThoseItDependsOn(t *testing.T) {
+	a := newArchive(t)
+	a.wave("mock1", after(a.run("changes", "mock1"), "orders", "material"), after(a.run("orders", "mock1"), "material"), a.run("material", "mock1"))
+
+	page := pageOf(t, a.read(report.Request{ID: "wave.mock1"}))
+
+	var columns []string
+	for _, found := range regexp.MustCompile(`class="node good" transform="translate\((\d+) `).FindAllStringSubmatch(page, -1) {
+		columns = append(columns, found[1])
+	}
+	assert.Equal(t, []string{"613", "307", "1"}, columns)
+	assert.Equal(t, 3, strings.Count(page, `class="edge"`))
+	assert.Equal(t, 3, strings.Count(page, `<rect class="loading"`))
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	page := pageOf(t, hostileWave(t))
+
+	for _, markup := range []string{"<script", "<img", "\u202e", "\x1b", "\x00", "ZgotmplZ"} {
+		assert.NotContains(t, page, markup)
+	}
+	assert.Contains(t, page, `&lt;img src=x onerror=alert(1)&gt;{{.}}\u202e\x1b`)
+	assert.Contains(t, page, `content="default-src 'none'; style-src 'sha256-`)
+}

@@ -1,0 +1,192 @@
+// Package report turns the ledger's record of a run or a wave into evidence: one
+// JSON document, and one HTML page that needs nothing beside it. It reads the ledger alone.
+package report
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// format is the version of the JSON document.
+const format = 1
+
+// Report is a status document with all that is too long for one.
+type Report struct {
+	Format int `json:"format"`
+	// LedgerID names the ledger that the report was read from.
+	LedgerID string `json:"ledger_id"`
+	spec.Status
+	// Notices say what the report lacks, and why.
+	Notices []string `json:"notices,omitempty"`
+	// Rules is the definition that the run was started with.
+	Rules *spec.Definition `json:"rules,omitempty"`
+	// Corrections holds those that were new with this run's plan.
+	Corrections []spec.Correction `json:"corrections,omitempty"`
+	Batches     []ledger.Batch    `json:"batches,omitempty"`
+	// RejectedObjects holds every reject, which Rejects groups by cause.
+	RejectedObjects []ledger.Reject `json:"rejected_objects,omitempty"`
+	Comparison      *Comparison     `json:"comparison,omitempty"`
+	// Migrations is set for a wave, in place of the abridged ones of its status.
+	Migrations []*Report `json:"migrations,omitempty"`
+
+	itemized bool
+}
+
+// Request names a run or a wave.
+type Request struct {
+	ID string
+	// RunID is the latest run of ID when empty.
+	RunID string
+	// Compare is the id or the run id of an earlier run, or empty.
+	Compare string
+}
+
+// RequestError says why the ledger cannot answer a request, and what to do.
+type RequestError string
+
+func (e RequestError) Error() string { return string(e) }
+
+func refusef(format string, args ...any) error { return RequestError(fmt.Sprintf(format, args...)) }
+
+// Read returns the report on a run or a wave that has ended.
+func Read(ctx context.Context, l *ledger.Ledger, request Request) (*Report, error) {
+	record, err := find(ctx, l, request)
+	if err != nil {
+		return nil, err
+	}
+	r, err := build(ctx, l, record)
+	if err == nil && request.Compare != "" {
+		err = r.compareWith(ctx, l, request.Compare)
+	}
+	return r, err
+}
+
+// WriteJSON writes the document. Equal reports give equal bytes.
+func (r *Report) WriteJSON(out io.Writer) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(r)
+}
+
+// IsWave reports whether the report is a wave's.
+func (r *Report) IsWave() bool { return len(r.Migrations) > 0 }
+
+const remedy = "A run is recorded as it ends. If it is open, wait for its end or `cancel` it. " +
+	"If it was terminated, run it again: the new run loads nothing twice, and its report accounts for every object"
+
+func find(ctx context.Context, l *ledger.Ledger, request Request) (ledger.Record, error) {
+	if request.RunID != "" {
+		record, err := l.Record(ctx, request.RunID)
+		if errors.Is(err, ledger.ErrNoRecord) || err == nil && record.Status.ID != request.ID {
+			err = refusef("the ledger %s has no record of run %s of %s. %s", l.Location(), request.RunID, request.ID, remedy)
+		}
+		return record, err
+	}
+	record, err := l.LatestRecord(ctx, request.ID)
+	if errors.Is(err, ledger.ErrNoRecord) {
+		return record, refusef("the ledger %s has no record of %s. %s", l.Location(), request.ID, remedy)
+	} else if err != nil {
+		return record, err
+	}
+	// An earlier run's match must not pass for the result of a load that has followed it.
+	later, err := unrecordedAfter(ctx, l, record.Status)
+	if err == nil && later != "" {
+		err = refusef("the latest run of %s, %s, has begun to load and has no record. %s. For the run before it, add --run %s",
+			request.ID, later, remedy, record.Status.RunID)
+	}
+	return record, err
+}
+
+// unrecordedAfter returns a later run with the same id that has begun to load and has no record, or "".
+func unrecordedAfter(ctx context.Context, l *ledger.Ledger, status spec.Status) (string, error) {
+	runs, err := l.Unrecorded(ctx, status.ID)
+	for _, run := range slices.Backward(runs) {
+		if run.RunID != status.RunID && run.Verdict.At.After(status.StartedAt) {
+			return run.RunID, err
+		}
+	}
+	return "", err
+}
+
+func build(ctx context.Context, l *ledger.Ledger, record ledger.Record) (*Report, error) {
+	r := &Report{
+		Format: format, LedgerID: l.ID(), Status: record.Status,
+		Rules: record.Definition, Corrections: record.Corrections, itemized: record.Itemized,
+	}
+	r.Status.Migrations = nil
+	for _, abridged := range record.Status.Migrations {
+		migration, err := buildMigration(ctx, l, abridged)
+		if err != nil {
+			return nil, err
+		}
+		r.Migrations = append(r.Migrations, migration)
+	}
+	later, err := unrecordedAfter(ctx, l, r.Status)
+	if err != nil {
+		return nil, err
+	}
+	if later != "" {
+		r.noticef("A later run, %s, has begun to load and has no record. The target may have changed since this report's reconciliation.", later)
+	}
+	if record.Run != 0 {
+		if r.Batches, err = l.Batches(ctx, record.Run); err != nil {
+			return nil, err
+		}
+	}
+	return r, r.readRejects(ctx, l)
+}
+
+// buildMigration falls back on what the wave knows of a migration that has no record of its own.
+func buildMigration(ctx context.Context, l *ledger.Ledger, abridged spec.Status) (*Report, error) {
+	record, err := l.Record(ctx, abridged.RunID)
+	missing := errors.Is(err, ledger.ErrNoRecord)
+	if missing {
+		record.Status = abridged
+	} else if err != nil {
+		return nil, err
+	}
+	record.Status.DependsOn = abridged.DependsOn
+	r, err := build(ctx, l, record)
+	if err == nil && missing && abridged.RunID != "" {
+		r.noticef("This run has no record of its own, as when it is terminated. The figures are the last that the wave had of it. Run the wave again to account for every object.")
+	}
+	return r, err
+}
+
+func (r *Report) readRejects(ctx context.Context, l *ledger.Ledger) (err error) {
+	if !r.itemized {
+		if len(r.Rejects) == 0 && r.Preview != nil {
+			r.Rejects = r.Preview.Rejects
+		}
+		if r.PlanID != "" && r.Rules != nil {
+			r.noticef("The plan could not be read when the run ended, so only the largest causes of rejects and examples of corrections are kept.")
+		}
+		return nil
+	}
+	if r.RejectedObjects, err = l.Rejects(ctx, r.RunID); err != nil {
+		return err
+	}
+	var groups grouping
+	for _, reject := range r.RejectedObjects {
+		for _, cause := range distinct(reject.Causes) {
+			groups.add(reject.Key, cause)
+		}
+	}
+	r.Rejects = groups.largestFirst()
+	if kept := len(r.RejectedObjects); kept != r.Counts.Rejected {
+		r.noticef("The run's last count has %s, and the ledger had %d when it ended.", spec.Plural(r.Counts.Rejected, "reject"), kept)
+	}
+	return nil
+}
+
+func (r *Report) noticef(format string, args ...any) {
+	r.Notices = append(r.Notices, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,188 @@
+// Package lake keeps tables as Parquet files, each with a change log.
+//
+// A table is what its newest commit says: TABLE/_commits/N.json names files below TABLE/_data,
+// which never change, and among them the position of its replication. A commit is created
+// only if its number is free, so rows and position move together, once, or not at all.
+// Others see the table through a View, which is brought up to date after each commit.
+package lake
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/connector/files/folder"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const format = 1
+
+// Lake is a folder of tables.
+type Lake struct {
+	Folder *folder.Folder
+	View   View
+	// Strict means that the view takes only names of letters, digits and _, and no NULL in a key.
+	Strict bool
+}
+
+// View is where others read a lake's tables.
+type View interface {
+	// Admit says whether the view can go on from a table's last commit to a new shape. If it has to
+	// begin anew, it says afresh; only with takeOver may that be in place of someone else's rows.
+	Admit(ctx context.Context, t Table, head Commit, next Shape, takeOver bool) (afresh bool, err error)
+	// Show brings the view from the commit before to this one. It is safe to repeat.
+	Show(ctx context.Context, t Table, c Commit) error
+	// Location says where a table is shown.
+	Location(t Table) string
+}
+
+// Table is one table of a lake. It need not exist yet.
+type Table struct {
+	*Lake
+	Name string
+}
+
+// Commit is one version of a table. The zero Commit comes before the first.
+type Commit struct {
+	Format  int `json:"format"`
+	Version int `json:"version"`
+	// Lineage is the same from one commit that begins afresh up to the next.
+	Lineage string `json:"lineage"`
+	Afresh  bool   `json:"afresh,omitempty"`
+	// Owner is the replication's name.
+	Owner string `json:"owner"`
+	RunID string `json:"run_id"`
+	// At is the recordstamp of the commit's changes, and later than that of any before.
+	At    time.Time `json:"at"`
+	Shape Shape     `json:"shape"`
+	// The files, by their paths below the table's folder.
+	Current  []string `json:"current"`
+	Changes  []string `json:"changes,omitempty"`
+	Ranks    []string `json:"ranks,omitempty"`
+	Position string   `json:"position"`
+
+	Result spec.Replicated `json:"result"`
+}
+
+func (c Commit) files() []string {
+	return slices.Concat(c.Current, c.Changes, c.Ranks, []string{c.Position})
+}
+
+func number(version int) string { return fmt.Sprintf("%010d", version) }
+
+func (t Table) path(name string) string { return t.Name + "/" + name }
+
+func commitName(version int) string { return "_commits/" + number(version) + ".json" }
+
+// list returns the files below one of the table's folders, by their paths below the table's.
+func (t Table) list(ctx context.Context, prefix string) ([]folder.File, error) {
+	files, err := t.Folder.List(ctx, t.path(prefix))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for i := range files {
+		files[i].Name = strings.TrimPrefix(files[i].Name, t.path(""))
+	}
+	return files, err
+}
+
+// read returns a small file's content, or nil if there is none.
+func (t Table) read(ctx context.Context, name string) (content []byte, err error) {
+	files, err := t.list(ctx, name)
+	if err != nil || len(files) == 0 || files[0].Name != name {
+		return nil, err
+	}
+	file := files[0]
+	file.Name = t.path(name)
+	err = t.Folder.Read(ctx, file, func(r io.ReaderAt) (err error) {
+		content, err = io.ReadAll(io.NewSectionReader(r, 0, file.Size))
+		return err
+	})
+	return content, err
+}
+
+func writing(content []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	}
+}
+
+// Head returns the newest commit.
+func (t Table) Head(ctx context.Context) (Commit, error) {
+	files, err := t.list(ctx, "_commits/")
+	files = slices.DeleteFunc(files, func(f folder.File) bool { return path.Ext(f.Name) != ".json" || len(f.Name) != len(commitName(0)) })
+	if err != nil || len(files) == 0 {
+		return Commit{}, err
+	}
+	return t.commitIn(ctx, files[len(files)-1].Name)
+}
+
+// Commit returns a version's commit, or the zero Commit if there is none.
+func (t Table) Commit(ctx context.Context, version int) (Commit, error) {
+	return t.commitIn(ctx, commitName(version))
+}
+
+func (t Table) commitIn(ctx context.Context, name string) (c Commit, err error) {
+	content, err := t.read(ctx, name)
+	if err != nil || content == nil {
+		return c, err
+	}
+	if err := json.Unmarshal(content, &c); err != nil {
+		return c, fault.Permanentf("%s is damaged: %w", t.Folder.Location(t.path(name)), err)
+	} else if c.Format != format {
+		return c, fault.Permanentf("%s has format %d, which this version of sapmigrate does not know", t.Folder.Location(t.path(name)), c.Format)
+	}
+	return c, nil
+}
+
+// Position returns what the commit's replication has stored with it, or nil.
+func (t Table) Position(ctx context.Context, c Commit) ([]byte, error) {
+	if c.Position == "" {
+		return nil, nil
+	}
+	return t.read(ctx, c.Position)
+}
+
+// Local returns paths on this machine for some of a commit's files.
+func (t Table) Local(ctx context.Context, names []string, scratch string) ([]string, error) {
+	paths := make([]string, len(names))
+	for i, name := range names {
+		var err error
+		if paths[i], err = t.Folder.Local(ctx, t.path(name), scratch); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}
+
+// Publish shows a commit, and deletes the files that neither it nor the one before needs. That one may still have readers.
+func (t Table) Publish(ctx context.Context, c Commit) error {
+	if c.Version == 0 {
+		return nil
+	}
+	if err := t.View.Show(ctx, t, c); err != nil {
+		return err
+	}
+	before, err := t.Commit(ctx, c.Version-1)
+	if err != nil {
+		return err
+	}
+	files, err := t.list(ctx, "_data/")
+	needed := slices.Concat(c.files(), before.files())
+	for _, file := range files {
+		// A file of a later version belongs to a run that is under way.
+		if err == nil && file.Name < "_data/"+number(c.Version+1) && !slices.Contains(needed, file.Name) {
+			err = t.Folder.Remove(ctx, t.path(file.Name))
+		}
+	}
+	return err
+}

@@ -1,0 +1,153 @@
+// Package duck runs DuckDB for one job at a time, with bounded memory and no network.
+package duck
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/duckdb/duckdb-go/v2"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+)
+
+// mostMegabytes is per engine. DuckDB spills what exceeds it to the engine's scratch folder.
+const mostMegabytes = 1000
+
+// Engine is a private DuckDB database on one connection.
+type Engine struct {
+	db   *sql.DB
+	conn *sql.Conn
+	// Scratch is a folder that lasts as long as the engine.
+	Scratch string
+}
+
+// Open keeps the database in memory. It spills to a new folder below parent, if there is one.
+func Open(ctx context.Context, parent string) (*Engine, error) {
+	e := &Engine{}
+	var err error
+	if parent != "" {
+		if e.Scratch, err = os.MkdirTemp(parent, "scratch-"); err != nil {
+			return nil, err
+		}
+	}
+	// Extensions would be fetched from the network.
+	connector, err := duckdb.NewConnector(fmt.Sprintf("?autoinstall_known_extensions=false&autoload_known_extensions=false&memory_limit=%dMB", mostMegabytes), nil)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(e.Scratch))
+	}
+	e.db = sql.OpenDB(connector)
+	if e.conn, err = e.db.Conn(ctx); err == nil {
+		// That optimizer lifts a repeated term out of TRY, so that one bad row fails the whole query.
+		err = e.Exec(ctx, "SET disabled_optimizers = 'common_subexpressions'; SET temp_directory = "+Text(e.Scratch))
+	}
+	if err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+// KeepOnDisk has tables made in a file. That is slower to fill, but compressed, and needs less memory while they are read.
+func (e *Engine) KeepOnDisk(ctx context.Context) error {
+	// The database dies with the engine, so it needs no log.
+	return e.Exec(ctx, "ATTACH "+Text(filepath.Join(e.Scratch, "work.duckdb"))+" AS workspace (RECOVERY_MODE no_wal_writes); USE workspace")
+}
+
+// SpareMemory lowers the limit for work on few columns. DuckDB fills whatever it is allowed,
+// but what it cannot spill grows only with the width of a row and with its threads.
+func (e *Engine) SpareMemory(ctx context.Context, columns int) error {
+	const least, perColumn, perThread = 256, 12, 128
+	megabytes := min(max(least, columns*perColumn), mostMegabytes)
+	return e.Exec(ctx, fmt.Sprintf("SET memory_limit = '%dMB'; SET threads = %d", megabytes, min(runtime.GOMAXPROCS(0), megabytes/perThread)))
+}
+
+// Close deletes all that the engine has kept.
+func (e *Engine) Close() error {
+	var err error
+	if e.conn != nil {
+		err = e.conn.Close()
+	}
+	return errors.Join(err, e.db.Close(), os.RemoveAll(e.Scratch))
+}
+
+// Confine cuts the engine off from all files and from its own settings. It comes before any SQL of a user.
+func (e *Engine) Confine(ctx context.Context) error {
+	return e.Exec(ctx, "SET enable_external_access = false; SET lock_configuration = true")
+}
+
+// Exec runs statements.
+func (e *Engine) Exec(ctx context.Context, statement string) error {
+	_, err := e.conn.ExecContext(ctx, statement)
+	return explain(ctx, err)
+}
+
+// Each hands a query's rows to visit as text. NULL is nil.
+func (e *Engine) Each(ctx context.Context, visit func([]*string) error, query string, args ...any) error {
+	rows, err := e.conn.QueryContext(ctx, query, args...)
+	if err != nil {
+		return explain(ctx, err)
+	}
+	defer rows.Close()
+	columns, err := rows.Columns()
+	if err != nil {
+		return err
+	}
+	targets := make([]any, len(columns))
+	for rows.Next() {
+		values := make([]*string, len(columns))
+		for i := range values {
+			targets[i] = &values[i]
+		}
+		if err := rows.Scan(targets...); err != nil {
+			return err
+		}
+		if err := visit(values); err != nil {
+			return err
+		}
+	}
+	return explain(ctx, rows.Err())
+}
+
+// Count runs a query that gives one number.
+func (e *Engine) Count(ctx context.Context, query string) (int, error) {
+	var count int
+	err := e.conn.QueryRowContext(ctx, query).Scan(&count)
+	return count, explain(ctx, err)
+}
+
+// explain makes DuckDB's errors permanent, and drops their quotation of a query that the user never wrote.
+func explain(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	cause, _, _ := strings.Cut(err.Error(), "\n\nLINE ")
+	if err = errors.New(strings.Join(strings.Fields(cause), " ")); strings.Contains(cause, "No space left on device") {
+		return err // someone may make room
+	}
+	return fault.Permanent(err)
+}
+
+// Name quotes an identifier.
+func Name(identifier string) string { return `"` + strings.ReplaceAll(identifier, `"`, `""`) + `"` }
+
+// Text quotes a literal.
+func Text(literal string) string { return "'" + strings.ReplaceAll(literal, "'", "''") + "'" }
+
+// Parquet reads files as one table.
+func Parquet(paths []string) string {
+	return "read_parquet([" + List(paths, ", ", Text) + "], hive_partitioning = false)"
+}
+
+// List renders each item and joins the results.
+func List[T any](items []T, separator string, render func(T) string) string {
+	rendered := make([]string, len(items))
+	for i, item := range items {
+		rendered[i] = render(item)
+	}
+	return strings.Join(rendered, separator)
+}

@@ -1,0 +1,125 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+)
+
+// ErrOvertaken means that another attempt has written an entry since it was read.
+var ErrOvertaken = errors.New("another attempt has taken these objects over")
+
+// Scope is one migration into one client in one cycle.
+type Scope struct {
+	SystemID  string `json:"system_id"`
+	Client    string `json:"client"`
+	Cycle     string `json:"cycle"`
+	Migration string `json:"migration"`
+}
+
+// Book is the part of a ledger that belongs to one scope.
+type Book struct {
+	*Ledger
+	Scope Scope
+	id    int64
+}
+
+// Book returns the book of a scope.
+func (l *Ledger) Book(ctx context.Context, scope Scope) (*Book, error) {
+	book := &Book{Ledger: l, Scope: scope}
+	names := []any{scope.SystemID, scope.Client, scope.Cycle, scope.Migration}
+	err := l.db.QueryRowContext(ctx,
+		`SELECT id FROM books WHERE system_id = $1 AND client = $2 AND cycle = $3 AND migration = $4`, names...).Scan(&book.id)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = l.db.QueryRowContext(ctx, `INSERT INTO books (system_id, client, cycle, migration) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (system_id, client, cycle, migration) DO UPDATE SET cycle = excluded.cycle RETURNING id`, names...).Scan(&book.id)
+	}
+	return book, l.explain(err)
+}
+
+// IsEmpty reports whether no run has ever claimed an object.
+func (b *Book) IsEmpty(ctx context.Context) (bool, error) {
+	var empty bool
+	err := b.db.QueryRowContext(ctx, `SELECT NOT EXISTS (SELECT 1 FROM objects WHERE book = $1)`, b.id).Scan(&empty)
+	return empty, b.explain(err)
+}
+
+const selectEntries = `SELECT key, generation, state, entry FROM `
+
+type storedEntry struct {
+	Entry
+	encoded []byte
+}
+
+func scanEntry(rows *sql.Rows) (*storedEntry, error) {
+	var s storedEntry
+	return &s, rows.Scan((*storedKey)(&s.Key), &s.Generation, &s.State, &s.encoded)
+}
+
+// readEntries decodes after it has given the connection back, since SQLite has only one.
+func readEntries(ctx context.Context, db querier, query string, args ...any) ([]*Entry, error) {
+	rows, err := collect(ctx, db, scanEntry, query, args...)
+	entries := make([]*Entry, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		entries[i] = new(rows[i].Entry)
+		err = json.Unmarshal(rows[i].encoded, entries[i])
+	}
+	return entries, err
+}
+
+// Entries returns an entry for each key, in order.
+func (b *Book) Entries(ctx context.Context, keys []system.Key) ([]*Entry, error) {
+	entries, err := b.entries(ctx, b.db, keys)
+	return entries, b.explain(err)
+}
+
+func (b *Book) entries(ctx context.Context, db querier, keys []system.Key) ([]*Entry, error) {
+	known, err := readEntries(ctx, db, selectEntries+fmt.Sprintf(b.dialect.among, "key"), b.id, storedKeys(keys))
+	if err != nil {
+		return nil, err
+	}
+	byKey := make(map[system.Key]*Entry, len(known))
+	for _, entry := range known {
+		byKey[entry.Key] = entry
+	}
+	entries := make([]*Entry, len(keys))
+	for i, key := range keys {
+		if entries[i] = byKey[key]; entries[i] == nil {
+			entries[i] = &Entry{Key: key, State: Pending}
+		}
+	}
+	return entries, nil
+}
+
+// Unsettled returns the entries for which Entry.Unsettled holds. Those in doubt are among them.
+func (b *Book) Unsettled(ctx context.Context) ([]*Entry, error) {
+	entries, err := readEntries(ctx, b.db, selectEntries+`objects WHERE book = $1 AND unsettled ORDER BY key`, b.id)
+	return entries, b.explain(err)
+}
+
+// Claim returns the entries of some objects and shuts out every earlier attempt at them.
+func (b *Book) Claim(ctx context.Context, run RunNumber, keys []system.Key) ([]*Entry, error) {
+	var entries []*Entry
+	err := b.transact(ctx, func(tx *sql.Tx) error {
+		if err := b.checkActive(ctx, tx, run); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `INSERT INTO objects (book, key, generation, state, unsettled, entry)
+			SELECT CAST($1 AS BIGINT), value, 1, 'pending', FALSE, '{}' FROM `+b.dialect.elements+` WHERE TRUE
+			ON CONFLICT (book, key) DO UPDATE SET generation = objects.generation + 1`, b.id, storedKeys(keys))
+		if err == nil {
+			entries, err = b.entries(ctx, tx, keys)
+		}
+		return err
+	})
+	return entries, err
+}
+
+func asJSON[T any](value T) string {
+	encoded, _ := json.Marshal(value) // the ledger's types hold only strings, numbers and current times
+	return string(encoded)
+}

@@ -1,0 +1,142 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// State is how far the latest attempt at an object has come.
+type State string
+
+// The states. An object that the ledger does not know is Pending.
+const (
+	Pending    State = "pending"
+	Sending    State = "sending"    // no commit has been sent, so the object may be sent again
+	Committing State = "committing" // a commit may have been sent, and its outcome is not known
+	Loaded     State = "loaded"
+	Rejected   State = "rejected"
+	InDoubt    State = "in_doubt" // looking in the target did not tell; a person has to decide
+)
+
+// Entry is all that is known of one object.
+type Entry struct {
+	Key system.Key `json:"-"`
+	// Generation is zero for an object that the ledger does not know.
+	Generation int64 `json:"-"`
+	State      State `json:"-"`
+	// Run last tried to send the object, with data of this Hash.
+	Run  RunNumber `json:"run,omitempty"`
+	Hash string    `json:"hash,omitempty"`
+	// Landed is the latest version that is known to be in the target.
+	Landed *Version `json:"landed,omitempty"`
+	// Open holds, oldest first, the versions whose commit was neither refused nor seen to land.
+	Open []Version `json:"open,omitempty"`
+	// ReturnedKeys holds every key that the target has ever assigned to the object.
+	ReturnedKeys []system.Row `json:"returned_keys,omitempty"`
+	// Messages say why the object is rejected or in doubt.
+	Messages []spec.Message `json:"messages,omitempty"`
+	Rulings  []Ruling       `json:"rulings,omitempty"`
+}
+
+// Version is an object as one commit carried it.
+type Version struct {
+	Run    RunNumber      `json:"run"`
+	Hash   string         `json:"hash"`
+	Layout string         `json:"layout"`
+	Rows   [][]system.Row `json:"rows"`
+	// TargetKey is nil where the target assigns it and has not said it.
+	TargetKey system.Row `json:"target_key"`
+	// Deadline is the time after which the commit is neither sent nor awaited.
+	// It is zero for a commit that answered OK and saved nothing.
+	Deadline time.Time `json:"deadline"`
+}
+
+// Findable reports whether there is a key or a legacy reference to look for the version under.
+func (v Version) Findable(layout *system.Layout) bool {
+	return v.TargetKey != nil || len(layout.Reference) > 0
+}
+
+// Ruling is a person's decision on an object in doubt.
+type Ruling struct {
+	Loaded bool      `json:"loaded"`
+	By     string    `json:"by"`
+	Reason string    `json:"reason,omitempty"`
+	At     time.Time `json:"at"`
+}
+
+// Unsettled reports whether a commit may yet turn out to have loaded the object.
+func (e *Entry) Unsettled() bool { return e.State != Loaded && len(e.Open) > 0 }
+
+// BeginCommit opens a version. The entry must be saved before the commit is sent.
+func (e *Entry) BeginCommit(version Version) {
+	e.State, e.Open = Committing, append(e.Open, version)
+}
+
+// Latest returns the newest open version.
+func (e *Entry) Latest() *Version { return &e.Open[len(e.Open)-1] }
+
+// NoteReturnedKey keeps a key that the target has assigned to the newest open version.
+func (e *Entry) NoteReturnedKey(key system.Row) {
+	if key != nil {
+		e.Latest().TargetKey, e.ReturnedKeys = key, append(e.ReturnedKeys, key)
+	}
+}
+
+// Land records that the open version at an index is in the target.
+func (e *Entry) Land(index int) {
+	e.State, e.Landed, e.Messages = Loaded, new(e.Open[index]), nil
+	e.Open = slices.Delete(e.Open, index, index+1)
+}
+
+// AbandonCommit records the target's word that the newest open version was not saved.
+func (e *Entry) AbandonCommit() { e.State, e.Open = Sending, e.Open[:len(e.Open)-1] }
+
+// Standing is how a run has to count an object.
+type Standing int
+
+// The standings, as spec.Counts names them.
+const (
+	StandsPending Standing = iota
+	StandsLoaded
+	StandsSkipped
+	StandsRejected
+	StandsInDoubt
+)
+
+// Standing counts the object for a run that wants to load data of the given hash.
+// Only a pending object may be sent.
+func (e *Entry) Standing(run RunNumber, hash string, repeatable bool) Standing {
+	switch {
+	case e.State == InDoubt || e.State == Committing:
+		return StandsInDoubt
+	case e.State == Rejected && e.Run >= run && (e.Landed == nil || e.Landed.Run < run):
+		return StandsRejected
+	case e.Landed == nil:
+		return StandsPending
+	case e.Landed.Run == run:
+		return StandsLoaded
+	case e.Landed.Hash == hash || e.Landed.Run > run || !repeatable:
+		return StandsSkipped
+	}
+	return StandsPending
+}
+
+// Count adds one selected object of this standing to counts.
+func (s Standing) Count(counts *spec.Counts) {
+	counts.Selected++
+	switch s {
+	case StandsPending:
+		counts.Pending++
+	case StandsLoaded:
+		counts.Loaded++
+	case StandsSkipped:
+		counts.Skipped++
+	case StandsRejected:
+		counts.Rejected++
+	case StandsInDoubt:
+		counts.InDoubt++
+	}
+}

@@ -1,0 +1,79 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+)
+
+// KeyPair is a loaded object's key in the source and in the target.
+type KeyPair struct {
+	Source system.Key
+	// Target holds the key fields of the layout with the id Layout.
+	Target system.Row
+	Layout string
+}
+
+const selectPairs = `SELECT key, target_key, layout FROM `
+
+func scanPair(rows *sql.Rows) (KeyPair, error) {
+	var pair KeyPair
+	var encoded []byte
+	if err := rows.Scan((*storedKey)(&pair.Source), &encoded, &pair.Layout); err != nil {
+		return pair, err
+	}
+	return pair, json.Unmarshal(encoded, &pair.Target)
+}
+
+// KeyMap hands every object that has landed to visit, in the order of source keys.
+func (b *Book) KeyMap(ctx context.Context, visit func(KeyPair) error) error {
+	const pageSize = 1000
+	after, comparison := system.Key(""), ">="
+	for {
+		pairs, err := collect(ctx, b.db, scanPair, selectPairs+`objects WHERE book = $1 AND target_key IS NOT NULL AND key `+comparison+` $2 ORDER BY key LIMIT $3`, b.id, stored(after), pageSize)
+		if err != nil || len(pairs) == 0 {
+			return b.explain(err)
+		}
+		for _, pair := range pairs {
+			if err := visit(pair); err != nil {
+				return err
+			}
+		}
+		after, comparison = pairs[len(pairs)-1].Source, ">"
+	}
+}
+
+// Owners says which objects have landed under which keys of the target.
+type Owners map[system.Key][]system.Key
+
+// Other returns an object besides the given one that has landed under a target key.
+func (o Owners) Other(targetKey system.Row, than system.Key) (system.Key, bool) {
+	for _, owner := range o[system.KeyOf(targetKey)] {
+		if owner != than {
+			return owner, true
+		}
+	}
+	return "", false
+}
+
+// Add notes an owner.
+func (o Owners) Add(targetKey system.Row, owner system.Key) {
+	o[system.KeyOf(targetKey)] = append(o[system.KeyOf(targetKey)], owner)
+}
+
+// Owners returns the owners of some target keys.
+func (b *Book) Owners(ctx context.Context, targetKeys []system.Row) (Owners, error) {
+	encoded := make([]string, len(targetKeys))
+	for i, key := range targetKeys {
+		encoded[i] = asJSON(key)
+	}
+	pairs, err := collect(ctx, b.db, scanPair, selectPairs+fmt.Sprintf(b.dialect.among, "target_key"), b.id, asJSON(encoded))
+	owners := Owners{}
+	for _, pair := range pairs {
+		owners.Add(pair.Target, pair.Source)
+	}
+	return owners, b.explain(err)
+}

@@ -1,0 +1,123 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"math"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// RunNumber counts approved plans in the order in which they began to load.
+type RunNumber int64
+
+// NextRun stands for a run that is not approved yet, and so comes after all others.
+const NextRun RunNumber = math.MaxInt64
+
+// ErrRetired stops an attempt whose plan may no longer load.
+var ErrRetired = fault.Permanent(errors.New("this plan may no longer load: its run has ended, or a newer plan of the migration was approved"))
+
+// ErrNotApproved says that a plan has never begun to load.
+var ErrNotApproved = fault.Permanent(errors.New("it has no approval of this plan: the run has not loaded, or used another ledger"))
+
+// Approval is the lasting record of who allowed what.
+type Approval struct {
+	WorkflowID string       `json:"workflow_id"`
+	Verdict    spec.Verdict `json:"verdict"`
+	// Corrections holds those that came with this plan. They hold for later runs too.
+	Corrections []spec.Correction `json:"corrections,omitempty"`
+}
+
+// Activate lets a plan claim objects, and retires the book's other plans. It is safe to repeat.
+func (b *Book) Activate(ctx context.Context, plan string, layout *system.Layout, approval Approval) error {
+	return b.transact(ctx, func(tx *sql.Tx) error {
+		// Two approvals at once must not both stay active.
+		if _, err := tx.ExecContext(ctx, `SELECT id FROM books WHERE id = $1`+b.dialect.forUpdate, b.id); err != nil {
+			return err
+		}
+		var run RunNumber
+		err := tx.QueryRowContext(ctx, `INSERT INTO runs (book, plan, approval, retired) VALUES ($1, $2, $3, FALSE)
+			ON CONFLICT (plan) DO UPDATE SET plan = excluded.plan RETURNING number`, b.id, plan, asJSON(approval)).Scan(&run)
+		if err != nil {
+			return err
+		}
+		if err := b.checkActive(ctx, tx, run); err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `UPDATE runs SET retired = TRUE WHERE book = $1 AND number <> $2 AND NOT retired`, b.id, run); err != nil {
+			return err
+		}
+		_, err = tx.ExecContext(ctx, `INSERT INTO layouts VALUES ($1, $2) ON CONFLICT DO NOTHING`, layout.ID(), asJSON(layout))
+		return err
+	})
+}
+
+// Retire ends a plan's right to load for good, also where an Activate is still on its way.
+func (b *Book) Retire(ctx context.Context, plan string) error {
+	_, err := b.db.ExecContext(ctx, `INSERT INTO runs (book, plan, approval, retired) VALUES ($1, $2, '{}', TRUE)
+		ON CONFLICT (plan) DO UPDATE SET retired = TRUE`, b.id, plan)
+	return b.explain(err)
+}
+
+// checkActive holds the run's row, so that a retirement comes wholly before the transaction or after it.
+func (b *Book) checkActive(ctx context.Context, tx *sql.Tx, run RunNumber) error {
+	var retired bool
+	query := tx.StmtContext(ctx, b.selectRetired)
+	defer query.Close()
+	err := query.QueryRowContext(ctx, b.id, run).Scan(&retired)
+	if retired || errors.Is(err, sql.ErrNoRows) {
+		return ErrRetired
+	}
+	return err
+}
+
+// RunOf returns the number of a plan that has been activated or retired.
+func (b *Book) RunOf(ctx context.Context, plan string) (RunNumber, error) {
+	var run RunNumber
+	err := b.db.QueryRowContext(ctx, `SELECT number FROM runs WHERE book = $1 AND plan = $2`, b.id, plan).Scan(&run)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = ErrNotApproved
+	}
+	return run, b.explain(err)
+}
+
+// Corrections returns the corrections of all approved plans, oldest first.
+func (b *Book) Corrections(ctx context.Context) ([]spec.Correction, error) {
+	approvals, err := collect(ctx, b.db, scanJSON[Approval], `SELECT approval FROM runs WHERE book = $1 ORDER BY number`, b.id)
+	var all []spec.Correction
+	for _, approval := range approvals {
+		all = append(all, approval.Corrections...)
+	}
+	return all, b.explain(err)
+}
+
+// Layouts holds the layouts of all approved plans, by id. A version names its own.
+type Layouts map[string]*system.Layout
+
+// Layouts returns all layouts.
+func (l *Ledger) Layouts(ctx context.Context) (Layouts, error) {
+	layouts := Layouts{}
+	_, err := collect(ctx, l.db, func(rows *sql.Rows) (struct{}, error) {
+		var id string
+		var encoded []byte
+		if err := rows.Scan(&id, &encoded); err != nil {
+			return struct{}{}, err
+		}
+		layouts[id] = new(system.Layout)
+		return struct{}{}, json.Unmarshal(encoded, layouts[id])
+	}, `SELECT id, layout FROM layouts`)
+	return layouts, l.explain(err)
+}
+
+func scanJSON[T any](rows *sql.Rows) (T, error) {
+	var value T
+	var encoded []byte
+	if err := rows.Scan(&encoded); err != nil {
+		return value, err
+	}
+	return value, json.Unmarshal(encoded, &value)
+}

@@ -1,0 +1,209 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/duck"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const (
+	objectsPerPage = 1000
+	// objectNumber is the column that ties a row to its object. No SAP field can have this name.
+	objectNumber = `"#object"`
+)
+
+// Shaper turns a snapshot into objects. It serves one caller at a time.
+type Shaper struct {
+	*duck.Engine
+	model      *Model
+	selections []Selection
+	// Kept describes the values of each part's rows.
+	Kept []system.Schema
+	// Objects is how many the definition selects.
+	Objects int
+	// nulls lists, for the rows of the current page that expressions read, which blank values are NULL.
+	nulls map[rowRef][]int
+}
+
+type rowRef struct {
+	part int
+	key  system.Key
+	id   string
+}
+
+func shapedTable(index int) string { return "shaped_" + strconv.Itoa(index) }
+
+// Shape runs the definition's SQL on an extracted snapshot and joins children to their roots.
+func (s Snapshot) Shape(ctx context.Context, m *Model, selections []Selection) (*Shaper, error) {
+	e, err := duck.Open(ctx, s.Store.Scratch(s.Folder()))
+	if err != nil {
+		return nil, err
+	}
+	files, err := s.files(m, e.Scratch)
+	if err == nil {
+		err = errors.Join(e.KeepOnDisk(ctx), e.SpareMemory(ctx, m.columns()))
+	}
+	if err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	shaper := &Shaper{Engine: e, model: m, selections: selections, Kept: m.Kept(selections)}
+	if err = m.createTables(ctx, e, files); err == nil {
+		err = shaper.shape(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return shaper, nil
+}
+
+// columns counts those of all tables and all parts.
+func (m *Model) columns() (count int) {
+	for _, table := range m.Tables {
+		count += len(table.Query.Fields)
+	}
+	for _, schema := range m.Schemas {
+		count += len(schema.Fields)
+	}
+	return count
+}
+
+func (s *Shaper) shape(ctx context.Context) (err error) {
+	m := s.model
+	for p, part := range m.parts {
+		if part.sharesRootRow() {
+			continue
+		}
+		shaped := "SELECT row_number() OVER (ORDER BY " + s.order(p) + ") AS " + objectNumber + ", own.* FROM " + partTable(0) + " own ORDER BY 1"
+		if p > 0 {
+			on := duck.List(slices.Sorted(maps.Keys(part.join)), " AND ", func(field string) string { return m.joinCondition(p, field) })
+			shaped = "SELECT parent." + objectNumber + ", own.* FROM " + partTable(p) + " own JOIN " + shapedTable(0) + " parent ON " + on + " ORDER BY 1"
+		}
+		if err := s.Exec(ctx, "CREATE TABLE "+partTable(p)+" AS "+m.query(p)+"; CREATE TABLE "+shapedTable(p)+" AS "+shaped); err != nil {
+			return fmt.Errorf("%ssql: %w", part.place, err)
+		}
+	}
+	s.Objects, err = s.Count(ctx, "SELECT count(*) FROM "+shapedTable(0))
+	return err
+}
+
+// order is by every value, which makes the plan, and so its digest, the same for the same data.
+func (s *Shaper) order(p int) string {
+	fields := slices.Concat(s.model.rowID(p), slices.Sorted(maps.Keys(s.model.parts[p].join)), system.Names(s.Kept[p].Fields))
+	return duck.List(fields, ", ", func(field string) string { return "own." + duck.Name(field) })
+}
+
+// Pages hands all objects to visit in the order of their keys, a page at a time.
+// Two objects may have one key, if SQL or key_fields make it so.
+func (s *Shaper) Pages(ctx context.Context, visit func([]system.SourceObject) error) error {
+	for first := 1; first <= s.Objects; first += objectsPerPage {
+		page := make([]system.SourceObject, min(objectsPerPage, s.Objects-first+1))
+		s.nulls = map[rowRef][]int{}
+		for i := range page {
+			page[i].Rows = make([][]system.SourceRow, len(s.Kept))
+		}
+		for p, part := range s.model.parts {
+			if part.sharesRootRow() {
+				continue
+			}
+			if err := s.fill(ctx, p, first, page); err != nil {
+				return err
+			}
+		}
+		if err := visit(page); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Shaper) fill(ctx context.Context, p, first int, page []system.SourceObject) error {
+	fields := s.Kept[p].Fields
+	query := "SELECT " + objectNumber + "::VARCHAR" +
+		duck.List(fields, "", func(f spec.Field) string { return ", " + duck.Name(f.Name) + "::VARCHAR" }) +
+		duck.List(s.selections[p].Expressions, "", func(expression string) string { return ", " + computed(expression) }) +
+		fmt.Sprintf(" FROM %s own WHERE %s BETWEEN %d AND %d", shapedTable(p), objectNumber, first, first+len(page)-1)
+	if p > 0 {
+		query += " ORDER BY " + s.order(p)
+	}
+	var idColumns []int
+	for _, field := range s.model.rowID(p) {
+		idColumns = append(idColumns, s.Kept[p].Index(field))
+	}
+	type objectRow struct {
+		number int
+		id     string
+	}
+	taken := map[objectRow]int{}
+	return s.Each(ctx, func(cells []*string) error {
+		number, _ := strconv.Atoi(*cells[0]) // a row number
+		row := system.SourceRow{Values: make(system.Row, len(fields)), Computed: cells[1+len(fields):]}
+		var nulls []int
+		for i, cell := range cells[1 : 1+len(fields)] {
+			if cell != nil {
+				row.Values[i] = *cell
+			} else if len(row.Computed) > 0 {
+				nulls = append(nulls, i)
+			}
+		}
+		object, id := &page[number-first], keyOf(fields, row.Values, idColumns)
+		if p == 0 {
+			object.Key = id
+		} else {
+			// Rows that their key does not tell apart are counted.
+			row.ID = string(id)
+			if taken[objectRow{number, row.ID}]++; taken[objectRow{number, row.ID}] > 1 || id == "" {
+				row.ID += "#" + strconv.Itoa(taken[objectRow{number, row.ID}])
+			}
+		}
+		if object.Rows[p] = append(object.Rows[p], row); nulls != nil {
+			s.nulls[rowRef{p, object.Key, row.ID}] = nulls
+		}
+		return nil
+	}, query)
+}
+
+// Counts accounts for the rows of each table. Those that only serve SQL have no left-out count.
+func (s *Shaper) Counts(ctx context.Context) ([]spec.TableCount, error) {
+	counts := make([]spec.TableCount, len(s.model.Tables))
+	for t, table := range s.model.Tables {
+		var err error
+		counts[t].Table = table.Table
+		if counts[t].Read, err = s.Count(ctx, "SELECT count(*) FROM "+rawTable(t)); err != nil {
+			return nil, err
+		}
+		if used := s.usedKeys(t); used != "" {
+			key := duck.List(table.Query.Schema.Key(), ", ", func(f spec.Field) string { return duck.Name(f.Name) + "::VARCHAR" })
+			leftOut, err := s.Count(ctx, "SELECT count(*) FROM (SELECT "+key+" FROM "+rawTable(t)+" EXCEPT ("+used+"))")
+			if err != nil {
+				return nil, err
+			}
+			counts[t].LeftOut = &leftOut
+		}
+	}
+	return counts, nil
+}
+
+// usedKeys returns a query for the keys of a table's rows that are in objects, if they can be followed.
+func (s *Shaper) usedKeys(t int) string {
+	key := s.model.Tables[t].Query.Schema.Key()
+	var users []int
+	for p, part := range s.model.parts {
+		if part.table != t {
+			continue
+		}
+		if len(key) == 0 || slices.ContainsFunc(key, func(f spec.Field) bool { return s.model.Schemas[p].Index(f.Name) < 0 }) {
+			return ""
+		}
+		users = append(users, p)
+	}
+	return duck.List(users, " UNION ", func(p int) string {
+		return "SELECT " + duck.List(key, ", ", func(f spec.Field) string { return duck.Name(f.Name) + "::VARCHAR" }) + " FROM " + shapedTable(p)
+	})
+}

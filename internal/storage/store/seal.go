@@ -1,0 +1,47 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+)
+
+// Hash is the SHA-256 of a sealed file, in hex, and also its name.
+type Hash string
+
+func (h Hash) in(folder string) string { return folder + "/" + string(h) + ".json" }
+
+// Seal stores a value under the hash of its content. Two attempts at one job
+// can therefore never overwrite each other's files with something else.
+func Seal[T any](s *Store, folder string, value T) (Hash, error) {
+	content, err := json.Marshal(value)
+	if err != nil {
+		return "", err
+	}
+	hash := hashOf(content)
+	return hash, s.Write(hash.in(folder), content)
+}
+
+// Unseal returns a sealed value, or an error if its file has changed since.
+func Unseal[T any](s *Store, folder string, hash Hash) (T, error) {
+	var value T
+	content, err := s.Read(hash.in(folder))
+	if err != nil {
+		return value, err
+	}
+	if hashOf(content) != hash {
+		return value, fault.Permanentf("%s has changed since it was frozen, and is not used: start a new run", s.Path(hash.in(folder)))
+	}
+	if err := json.Unmarshal(content, &value); err != nil {
+		return value, fault.Permanent(fmt.Errorf("%s: %w", s.Path(hash.in(folder)), err))
+	}
+	return value, nil
+}
+
+func hashOf(content []byte) Hash {
+	sum := sha256.Sum256(content)
+	return Hash(hex.EncodeToString(sum[:]))
+}

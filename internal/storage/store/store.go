@@ -1,0 +1,155 @@
+// Package store keeps the rows that are too many for Temporal: snapshots,
+// frozen plans and corrections. A file appears whole or not at all.
+package store
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+)
+
+const (
+	// format is the version of the store's folders and of the files in them.
+	format    = 1
+	labelFile = "store.json"
+)
+
+// backend is a folder or a bucket. Its names are clean, and a missing file is fs.ErrNotExist.
+type backend interface {
+	location(name string) string
+	has(name string) bool
+	read(name string) ([]byte, error)
+	// create has write fill a temporary file. Unless it may replace, an existing file is fs.ErrExist.
+	create(name string, replace bool, write func(temporary string) error) error
+	local(name, scratch string) (string, error)
+	scratch(folder string) string
+	// walk visits every file below a folder.
+	walk(folder string, visit func(name string, size int64, modified time.Time)) error
+	removeAll(folder string) error
+}
+
+// Store is a folder or a bucket. Names within it are slash-separated.
+type Store struct{ backend backend }
+
+// New returns the store at a path, or at the URL of a bucket whose driver the program has
+// imported from gocloud.dev/blob. It opens and writes nothing yet.
+func New(location string) (*Store, error) {
+	open := newFolder
+	if strings.Contains(location, "://") {
+		open = newBucket
+	}
+	backend, err := open(location)
+	return &Store{backend: backend}, err
+}
+
+// clean keeps any name inside the store.
+func clean(name string) string {
+	return strings.TrimPrefix(path.Clean("/"+strings.ReplaceAll(name, `\`, "/")), "/")
+}
+
+// Path says where a file of the store is: its path on disk, or its URL.
+func (s *Store) Path(name string) string { return s.backend.location(clean(name)) }
+
+// Has reports whether a file is known to exist.
+func (s *Store) Has(name string) bool { return s.backend.has(clean(name)) }
+
+// Create has write fill a temporary file, then gives that its name, durably.
+func (s *Store) Create(name string, write func(temporary string) error) error {
+	return s.backend.create(clean(name), true, write)
+}
+
+// Write stores a file.
+func (s *Store) Write(name string, content []byte) error { return s.Create(name, writing(content)) }
+
+func writing(content []byte) func(string) error {
+	return func(temporary string) error { return os.WriteFile(temporary, content, 0o600) }
+}
+
+// Read returns a file's content.
+func (s *Store) Read(name string) ([]byte, error) {
+	content, err := s.backend.read(clean(name))
+	return content, s.explain(name, err)
+}
+
+func (s *Store) explain(name string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fault.Permanentf("the store %s has no %s: every worker and command of a run needs the same store", s.Path(""), name)
+	}
+	return err
+}
+
+// Local returns a path on this machine that has a file's content. It may be a copy in scratch.
+func (s *Store) Local(name, scratch string) (string, error) {
+	file, err := s.backend.local(clean(name), scratch)
+	return file, s.explain(name, err)
+}
+
+// Scratch returns a folder on this machine for temporary files that belong with an existing folder of the store.
+func (s *Store) Scratch(folder string) string { return s.backend.scratch(clean(folder)) }
+
+// RemoveAll deletes a folder of the store.
+func (s *Store) RemoveAll(folder string) error { return s.backend.removeAll(clean(folder)) }
+
+// label is the file by which a store is recognised.
+type label struct {
+	Format int    `json:"format"`
+	ID     string `json:"id"`
+}
+
+// ID tells this store from any other, however a worker spells its location. A new store gets one.
+func (s *Store) ID() (string, error) {
+	content, err := s.backend.read(labelFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		fresh := fmt.Appendf(nil, `{"format": %d, "id": %q}`, format, rand.Text())
+		// Of two workers that get here at once, the first decides.
+		if err = s.backend.create(labelFile, false, writing(fresh)); err == nil || errors.Is(err, fs.ErrExist) {
+			content, err = s.backend.read(labelFile)
+		}
+	}
+	if err != nil {
+		return "", fmt.Errorf("store %s: %w", s.Path(""), err)
+	}
+	var known label
+	if err := json.Unmarshal(content, &known); err != nil || known.ID == "" {
+		return "", fault.Permanentf("%s is damaged", s.Path(labelFile))
+	}
+	if known.Format > format {
+		return "", fault.Permanentf("store %s has format %d, and this sapmigrate knows formats up to %d: use a newer one", s.Path(""), known.Format, format)
+	}
+	return known.ID, nil
+}
+
+// Folder is a folder of the store, with the size of its files and when the last was written.
+type Folder struct {
+	Name     string    `json:"name"`
+	Bytes    int64     `json:"bytes"`
+	Modified time.Time `json:"modified"`
+}
+
+// Folders lists the folders directly below a parent, in order.
+func (s *Store) Folders(parent string) ([]Folder, error) {
+	var folders []Folder
+	parent = clean(parent)
+	err := s.backend.walk(parent, func(name string, size int64, modified time.Time) {
+		child, _, isFolder := strings.Cut(strings.TrimPrefix(name, parent+"/"), "/")
+		if !isFolder {
+			return
+		}
+		if child = parent + "/" + child; len(folders) == 0 || folders[len(folders)-1].Name != child {
+			folders = append(folders, Folder{Name: child})
+		}
+		last := &folders[len(folders)-1]
+		if last.Bytes += size; modified.After(last.Modified) {
+			last.Modified = modified
+		}
+	})
+	return folders, err
+}
