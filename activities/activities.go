@@ -41,7 +41,7 @@ func (a *Activities) Register(w worker.ActivityRegistry) {
 	register(a, w, step.MapFields, a.mapFields)
 	register(a, w, step.SuggestTransforms, a.suggestTransforms)
 	register(a, w, step.Validate, a.validate)
-	register(a, w, step.FindSite, a.findSite)
+	register(a, w, step.FindStorage, a.findStorage)
 	register(a, w, step.Extract, a.extract)
 	register(a, w, step.FreezePlan, a.freezePlan)
 	register(a, w, step.DiscardSnapshot, a.discardSnapshot)
@@ -86,16 +86,16 @@ func register[In, Out any](a *Activities, w worker.ActivityRegistry, name step.A
 // admit refuses a step of a run whose ledger or store this worker does not share: on
 // another ledger it would load objects twice. The workflow's retry can go to another worker.
 func (a *Activities) admit(ctx context.Context, input any) error {
-	sited, names := input.(step.Sited)
-	if !names || sited.At() == (step.Site{}) {
+	user, names := input.(step.UsesStorage)
+	if !names || user.RunStorage() == (step.Storage{}) {
 		return nil
 	}
-	own, err := a.env.Site(ctx)
+	own, err := a.env.Storage(ctx)
 	if err != nil {
 		return err
 	}
 	host, _ := os.Hostname() // the message does without it
-	if run := sited.At(); own.LedgerID != run.LedgerID {
+	if run := user.RunStorage(); own.LedgerID != run.LedgerID {
 		return fmt.Errorf("the worker on %s refuses this run: its ledger (%s) is not the one that the run began on (%s); correct its SAPMIGRATE_LEDGER", host, own.Ledger, run.Ledger)
 	} else if own.StoreID != run.StoreID {
 		return fmt.Errorf("the worker on %s refuses this run: its store (%s) is not the one that the run began on (%s); correct its SAPMIGRATE_STORE", host, own.Store, run.Store)

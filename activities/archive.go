@@ -26,7 +26,7 @@ func noteBatch(ctx context.Context, loader *load.Loader, index int, started time
 	defer cancel()
 	batch := ledger.Batch{BatchResult: done.BatchResult, Finished: failure == nil && !done.Proven, StartedAt: started, EndedAt: time.Now()}
 	batch.Batch = index
-	return cmp.Or(failure, loader.Book.NoteBatch(ctx, loader.Run, batch))
+	return cmp.Or(failure, loader.Section.NoteBatch(ctx, loader.Run, batch))
 }
 
 // archive writes the record last, so that a run with a record has all of its rejects.
@@ -56,16 +56,16 @@ func (a *Activities) archive(ctx context.Context, input step.Record) (step.None,
 func (a *Activities) itemize(ctx context.Context, l *ledger.Ledger, record *ledger.Record) error {
 	status, standingIn := record.Status, ledger.NextRun
 	if status.Load != nil && status.Preview != nil && record.Definition != nil {
-		book, err := l.Book(ctx, plan.Scope(*record.Definition, status.Preview.Target))
+		section, err := l.Section(ctx, plan.Scope(*record.Definition, status.Preview.Target))
 		if err != nil {
 			return err
 		}
-		if record.Run, err = book.RunOf(ctx, status.PlanID); err != nil && !errors.Is(err, ledger.ErrNotApproved) {
+		if record.Run, err = section.RunOf(ctx, status.PlanID); err != nil && !errors.Is(err, ledger.ErrNotApproved) {
 			return err
 		}
 		standingIn = cmp.Or(record.Run, standingIn)
 	}
-	frozen, book, err := a.env.Plan(ctx, status.PlanID)
+	frozen, section, err := a.env.Plan(ctx, status.PlanID)
 	if err != nil {
 		return err
 	}
@@ -76,10 +76,10 @@ func (a *Activities) itemize(ctx context.Context, l *ledger.Ledger, record *ledg
 		record.Itemized = true
 		return nil
 	}
-	err = frozen.Account(ctx, book, standingIn, func(items []plan.Item) error {
+	err = frozen.Account(ctx, section, standingIn, func(items []plan.Item) error {
 		var rejects []ledger.Reject
 		for _, item := range items {
-			if item.Standing == ledger.StandsRejected {
+			if item.Outcome == ledger.OutcomeRejected {
 				rejects = append(rejects, ledger.Reject{Key: item.Entry.Key, Causes: mask.Messages(excerpts(item.Messages))})
 			}
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
 )
 
-func (a *Activities) findSite(ctx context.Context, _ step.None) (step.Site, error) {
-	return a.env.Site(ctx)
+func (a *Activities) findStorage(ctx context.Context, _ step.None) (step.Storage, error) {
+	return a.env.Storage(ctx)
 }
 
 func (a *Activities) snapshot(of step.Snapshot) snapshot.Snapshot {

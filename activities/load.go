@@ -28,7 +28,7 @@ func (a *Activities) beginLoad(ctx context.Context, input step.Approved) (step.N
 		return step.None{}, fault.Permanentf("plan %s has not been approved in its run", frozen.Digest())
 	}
 	approval := ledger.Approval{WorkflowID: caller.WorkflowExecution.ID, Verdict: input.Verdict, Corrections: frozen.Corrections}
-	if err := loader.Book.Activate(ctx, frozen.ID, frozen.Layout, approval); err != nil {
+	if err := loader.Section.Activate(ctx, frozen.ID, frozen.Layout, approval); err != nil {
 		return step.None{}, err
 	}
 	return step.None{}, a.keep(ctx, loader)
@@ -58,7 +58,7 @@ func (a *Activities) loadBatch(ctx context.Context, input step.Batch) (done step
 
 // prepare returns a loader that lacks only its run's number.
 func (a *Activities) prepare(ctx context.Context, planID string) (*load.Loader, error) {
-	frozen, book, err := a.env.Plan(ctx, planID)
+	frozen, section, err := a.env.Plan(ctx, planID)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (a *Activities) prepare(ctx context.Context, planID string) (*load.Loader, 
 		return nil, err
 	}
 	writer, err := load.Prepare(ctx, frozen, target)
-	return &load.Loader{Plan: frozen, Book: book, Target: target, Writer: writer}, err
+	return &load.Loader{Plan: frozen, Section: section, Target: target, Writer: writer}, err
 }
 
 func (a *Activities) loader(ctx context.Context, planID string) (*load.Loader, error) {
@@ -86,7 +86,7 @@ func (a *Activities) loader(ctx context.Context, planID string) (*load.Loader, e
 
 // keep completes a prepared loader, and saves it for the plan's batches.
 func (a *Activities) keep(ctx context.Context, loader *load.Loader) (err error) {
-	if loader.Run, err = loader.Book.RunOf(ctx, loader.Plan.ID); err != nil {
+	if loader.Run, err = loader.Section.RunOf(ctx, loader.Plan.ID); err != nil {
 		return err
 	}
 	a.mu.Lock()

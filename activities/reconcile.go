@@ -13,21 +13,21 @@ import (
 // endLoad shuts out any attempt that is still running, then counts from the ledger.
 func (a *Activities) endLoad(ctx context.Context, request step.Plan) (step.Accounts, error) {
 	a.forget(request.PlanID)
-	frozen, book, err := a.env.Plan(ctx, request.PlanID)
+	frozen, section, err := a.env.Plan(ctx, request.PlanID)
 	if err != nil {
 		return step.Accounts{}, err
 	}
-	if err := book.Retire(ctx, frozen.ID); err != nil {
+	if err := section.Retire(ctx, frozen.ID); err != nil {
 		return step.Accounts{}, err
 	}
-	run, err := book.RunOf(ctx, frozen.ID)
+	run, err := section.RunOf(ctx, frozen.ID)
 	if err != nil {
 		return step.Accounts{}, err
 	}
 	var totals plan.Totals
-	err = frozen.Account(ctx, book, run, func(items []plan.Item) error {
+	err = frozen.Account(ctx, section, run, func(items []plan.Item) error {
 		for _, item := range items {
-			totals.Add(item.Entry.Key, item.Standing, item.Messages)
+			totals.Add(item.Entry.Key, item.Outcome, item.Messages)
 		}
 		return nil
 	})
@@ -36,7 +36,7 @@ func (a *Activities) endLoad(ctx context.Context, request step.Plan) (step.Accou
 
 // Reconcile is step 6. It needs no Temporal context, so a command can call it directly.
 func (a *Activities) Reconcile(ctx context.Context, request step.Plan) (spec.Audit, error) {
-	frozen, book, err := a.env.Plan(ctx, request.PlanID)
+	frozen, section, err := a.env.Plan(ctx, request.PlanID)
 	if err != nil {
 		return spec.Audit{}, err
 	}
@@ -44,7 +44,7 @@ func (a *Activities) Reconcile(ctx context.Context, request step.Plan) (spec.Aud
 	if err != nil {
 		return spec.Audit{}, err
 	}
-	audit, err := reconcile.Run(ctx, frozen, book, target)
+	audit, err := reconcile.Run(ctx, frozen, section, target)
 	return maskOf(frozen).Audit(audit), maskOf(frozen).Error(err)
 }
 

@@ -37,12 +37,12 @@ func Migration(ctx workflow.Context, definition json.RawMessage) (spec.Status, e
 func (m *migration) end(ctx workflow.Context) {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	if m.status.Load != nil {
-		if err := m.archive(ctx, m.patience, step.Record{Site: m.plan.Site, Definition: &m.def}); err != nil {
+		if err := m.archive(ctx, m.patience, step.Record{Storage: m.plan.Storage, Definition: &m.def}); err != nil {
 			m.fail("the run could not be kept for its report: " + err.Error())
 		}
 	} else if m.def.Name != "" {
 		// A run that has loaded nothing is not worth a long wait for the ledger.
-		if err := m.archive(ctx, brief, step.Record{Site: m.plan.Site, Definition: &m.def}); err != nil {
+		if err := m.archive(ctx, brief, step.Record{Storage: m.plan.Storage, Definition: &m.def}); err != nil {
 			workflow.GetLogger(ctx).Warn("the run could not be kept for its report", "Error", err)
 		}
 	}
@@ -113,11 +113,11 @@ func (m *migration) inspect(ctx workflow.Context) (err error) {
 // dryRun is step 4.
 func (m *migration) dryRun(ctx workflow.Context) error {
 	m.enter(ctx, spec.StateDryRun)
-	site, err := call(ctx, m.patience, step.FindSite, step.None{})
+	storage, err := call(ctx, m.patience, step.FindStorage, step.None{})
 	if err != nil {
 		return err
 	}
-	input := step.DryRun{Snapshot: step.Snapshot{Site: site, RunID: m.status.RunID}, Definition: m.def}
+	input := step.DryRun{Snapshot: step.Snapshot{Storage: storage, RunID: m.status.RunID}, Definition: m.def}
 	var frozen step.Frozen
 	if _, err = call(ctx, m.patience, step.Extract, input); err == nil {
 		frozen, err = call(ctx, m.patience, step.FreezePlan, input)
@@ -126,7 +126,7 @@ func (m *migration) dryRun(ctx workflow.Context) error {
 	if err != nil {
 		return err
 	}
-	m.plan = step.Plan{Site: site, PlanID: frozen.PlanID}
+	m.plan = step.Plan{Storage: storage, PlanID: frozen.PlanID}
 	m.status.Plan, m.status.PlanID, m.status.Counts, m.status.Preview = frozen.Digest, frozen.PlanID, frozen.Preview.Counts, &frozen.Preview
 	return nil
 }

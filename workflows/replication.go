@@ -78,11 +78,11 @@ func (r *replication) run(ctx workflow.Context) (spec.Outcome, error) {
 		return spec.Blocked, nil
 	}
 	r.enter(ctx, spec.StateExtracting)
-	site, err := call(ctx, r.patience, step.FindSite, step.None{})
+	storage, err := call(ctx, r.patience, step.FindStorage, step.None{})
 	if err != nil {
 		return "", err
 	}
-	run := step.Replicating{Snapshot: step.Snapshot{Site: site, RunID: r.status.RunID}, Definition: r.def, StartedAt: r.status.StartedAt}
+	run := step.Replicating{Snapshot: step.Snapshot{Storage: storage, RunID: r.status.RunID}, Definition: r.def, StartedAt: r.status.StartedAt}
 	result, err := r.replicate(ctx, run)
 	if discard(ctx, run.Snapshot); err != nil {
 		return "", err

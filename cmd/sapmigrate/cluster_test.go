@@ -213,10 +213,10 @@ func TestInAClusterSIGTERMFinishesTheCommitAndHandsOver(t *testing.T) {
 	books, err := ledger.Open(t.Context(), f.ledger)
 	require.NoError(t, err)
 	defer books.Close()
-	book, err := books.Book(t.Context(), plan.Scope(spec.Definition{Name: proposed.Name, Cycle: proposed.Cycle}, proposed.Preview.Target))
+	section, err := books.Section(t.Context(), plan.Scope(spec.Definition{Name: proposed.Name, Cycle: proposed.Cycle}, proposed.Preview.Target))
 	require.NoError(t, err)
 	recorded := 0
-	require.NoError(t, book.KeyMap(t.Context(), func(ledger.KeyPair) error { recorded++; return nil }))
+	require.NoError(t, section.KeyMap(t.Context(), func(ledger.KeyPair) error { recorded++; return nil }))
 	require.Equal(t, s.s4.Count("BUT000"), recorded, "each commit has had its answer recorded")
 	require.Less(t, recorded, 80)
 

@@ -162,7 +162,7 @@ func (c *connection) planned(ctx context.Context, run starter.Run) (spec.Summary
 }
 
 // openPlan opens a run's plan and ledger, which takes the worker's environment.
-func (a *app) openPlan(ctx context.Context, run starter.Run) (*plan.Plan, *ledger.Book, error) {
+func (a *app) openPlan(ctx context.Context, run starter.Run) (*plan.Plan, *ledger.Section, error) {
 	c, err := a.connect(ctx, look)
 	if err != nil {
 		return nil, nil, err
@@ -171,9 +171,9 @@ func (a *app) openPlan(ctx context.Context, run starter.Run) (*plan.Plan, *ledge
 	if err != nil {
 		return nil, nil, err
 	}
-	frozen, book, err := a.env.Plan(ctx, summary.PlanID)
+	frozen, section, err := a.env.Plan(ctx, summary.PlanID)
 	if err != nil {
 		return nil, nil, usagef("this command needs the worker's environment (SAPMIGRATE_HOME, or _STORE and _LEDGER): %w", err)
 	}
-	return frozen, book, nil
+	return frozen, section, nil
 }

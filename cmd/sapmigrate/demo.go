@@ -131,12 +131,12 @@ func (d *demo) approveUnasked(ctx context.Context, c *connection, status spec.St
 
 // correct writes the rejects file and edits it, as a person would in a spreadsheet.
 func (d *demo) correct(ctx context.Context, status spec.Status) (string, error) {
-	frozen, book, err := d.env.Plan(ctx, status.PlanID)
+	frozen, section, err := d.env.Plan(ctx, status.PlanID)
 	if err != nil {
 		return "", err
 	}
 	var file bytes.Buffer
-	count, err := rejects.Write(ctx, &file, rejects.CSV, frozen, book)
+	count, err := rejects.Write(ctx, &file, rejects.CSV, frozen, section)
 	if err != nil {
 		return "", err
 	}

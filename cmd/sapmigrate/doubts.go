@@ -26,11 +26,11 @@ type doubt struct {
 func (a *app) doubtsCommand() *cobra.Command {
 	command := &cobra.Command{Use: "doubts ID", Short: "List the objects in doubt of a run's migration and cycle; exit 1 if there are any"}
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
-		_, book, err := a.openPlan(ctx, run)
+		_, section, err := a.openPlan(ctx, run)
 		if err != nil {
 			return err
 		}
-		entries, err := settle.InDoubt(ctx, book)
+		entries, err := settle.InDoubt(ctx, section)
 		if err != nil {
 			return err
 		}
@@ -75,13 +75,13 @@ func (a *app) decideCommand() *cobra.Command {
 		if ruling.Loaded == notLoaded || strings.TrimSpace(ruling.By) == "" || (notLoaded && targetKey != "") {
 			return usagef("give --by, and either --loaded (with --target-key, if need be) or --not-loaded")
 		}
-		_, book, err := a.openPlan(ctx, run)
+		_, section, err := a.openPlan(ctx, run)
 		if err != nil {
 			return err
 		}
 		key := system.Key(more[0])
 		ruling.At = time.Now()
-		if err := settle.Decide(ctx, book, key, ruling, system.Key(targetKey)); err != nil {
+		if err := settle.Decide(ctx, section, key, ruling, system.Key(targetKey)); err != nil {
 			return err
 		}
 		return result(a, ruled{key, ruling}, true, func(out console.Console) {

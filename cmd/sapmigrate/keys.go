@@ -27,13 +27,13 @@ func (a *app) keysCommand() *cobra.Command {
 	command := &cobra.Command{Use: "keys ID [--out FILE]", Short: "Export the old-to-new key map of a run's migration and cycle as CSV"}
 	command.Flags().StringVarP(&file, "out", "o", standardOutput, "the `file` to write")
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
-		_, book, err := a.openPlan(ctx, run)
+		_, section, err := a.openPlan(ctx, run)
 		if err != nil {
 			return err
 		}
 		if a.json && file == standardOutput {
 			pairs := []keyPair{}
-			if err := book.KeyMap(ctx, func(pair ledger.KeyPair) error {
+			if err := section.KeyMap(ctx, func(pair ledger.KeyPair) error {
 				pairs = append(pairs, keyPair{pair.Source, system.KeyOf(pair.Target)})
 				return nil
 			}); err != nil {
@@ -44,7 +44,7 @@ func (a *app) keysCommand() *cobra.Command {
 		count := 0
 		err = spooled(file, func(out io.Writer) error {
 			writer := csv.NewWriter(out)
-			err := errors.Join(writer.Write([]string{"source_key", "target_key"}), book.KeyMap(ctx, func(pair ledger.KeyPair) error {
+			err := errors.Join(writer.Write([]string{"source_key", "target_key"}), section.KeyMap(ctx, func(pair ledger.KeyPair) error {
 				count++
 				return writer.Write([]string{noFormula(pair.Source), noFormula(system.KeyOf(pair.Target))})
 			}))

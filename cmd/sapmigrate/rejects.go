@@ -43,11 +43,11 @@ func (a *app) rejectsCommand() *cobra.Command {
 		if err != nil {
 			return usage(err)
 		}
-		frozen, book, err := a.openPlan(ctx, run)
+		frozen, section, err := a.openPlan(ctx, run)
 		if err != nil {
 			return err
 		}
-		count, err := writeRejects(ctx, file, format, frozen, book)
+		count, err := writeRejects(ctx, file, format, frozen, section)
 		if err != nil || file == standardOutput {
 			return err
 		}
@@ -57,9 +57,9 @@ func (a *app) rejectsCommand() *cobra.Command {
 	})
 }
 
-func writeRejects(ctx context.Context, file string, format rejects.Format, frozen *plan.Plan, book *ledger.Book) (count int, err error) {
+func writeRejects(ctx context.Context, file string, format rejects.Format, frozen *plan.Plan, section *ledger.Section) (count int, err error) {
 	err = spooled(file, func(out io.Writer) error {
-		count, err = rejects.Write(ctx, out, format, frozen, book)
+		count, err = rejects.Write(ctx, out, format, frozen, section)
 		return err
 	})
 	return count, err

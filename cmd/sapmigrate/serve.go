@@ -68,7 +68,7 @@ func (a *app) workerCommand() *cobra.Command {
 				return err
 			}
 			// A worker with a wrong ledger or store should fail now, not in the middle of a run.
-			site, err := a.env.Site(command.Context())
+			site, err := a.env.Storage(command.Context())
 			if err != nil {
 				return err
 			}

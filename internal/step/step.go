@@ -17,8 +17,8 @@ const (
 	MapFields         Activity[spec.Definition, *spec.MappingReport] = "MapFields"
 	SuggestTransforms Activity[spec.Definition, []spec.Suggestion]   = "SuggestTransforms"
 	Validate          Activity[spec.Definition, spec.Validation]     = "Validate"
-	// FindSite says which ledger and store the run uses from here on.
-	FindSite        Activity[None, Site]       = "FindSite"
+	// FindStorage says which ledger and store the run uses from here on.
+	FindStorage     Activity[None, Storage]    = "FindSite"
 	Extract         Activity[DryRun, None]     = "Extract"
 	FreezePlan      Activity[DryRun, Frozen]   = "FreezePlan"
 	DiscardSnapshot Activity[Snapshot, None]   = "DiscardSnapshot"
@@ -53,8 +53,8 @@ type Replicating struct {
 // None is the result of an activity that has none.
 type None struct{}
 
-// Site is the ledger and the store of a run. A worker that has others refuses the run's steps.
-type Site struct {
+// Storage is the ledger and the store of a run. A worker that has others refuses the run's steps.
+type Storage struct {
 	LedgerID string `json:"ledger_id,omitempty"`
 	StoreID  string `json:"store_id,omitempty"`
 	// Ledger and Store say where they are, for messages.
@@ -62,22 +62,22 @@ type Site struct {
 	Store  string `json:"store,omitempty"`
 }
 
-// Sited is an input that names a site.
-type Sited interface{ At() Site }
+// UsesStorage is an input that names a storage.
+type UsesStorage interface{ RunStorage() Storage }
 
-// At implements Sited.
-func (s Site) At() Site { return s }
+// RunStorage implements UsesStorage.
+func (s Storage) RunStorage() Storage { return s }
 
-// Plan names a frozen plan. Its Site is empty where the caller does not know it.
+// Plan names a frozen plan. Its Storage is empty where the caller does not know it.
 type Plan struct {
-	Site   `json:"site,omitzero"`
-	PlanID string `json:"plan_id"`
+	Storage `json:"site,omitzero"`
+	PlanID  string `json:"plan_id"`
 }
 
 // Snapshot names the copy of the source tables that a workflow run works on.
 type Snapshot struct {
-	Site  `json:"site"`
-	RunID string `json:"run_id"`
+	Storage `json:"site"`
+	RunID   string `json:"run_id"`
 }
 
 // DryRun is the input of step 4.
@@ -113,10 +113,10 @@ type BatchDone struct {
 	Proven bool `json:"proven,omitempty"`
 }
 
-// Record is a run or a wave as it has ended. Its Site is empty if it has not come as far as a dry run.
+// Record is a run or a wave as it has ended. Its Storage is empty if it has not come as far as a dry run.
 type Record struct {
-	Site   `json:"site,omitzero"`
-	Status spec.Status `json:"status"`
+	Storage `json:"site,omitzero"`
+	Status  spec.Status `json:"status"`
 	// Definition is nil for a wave.
 	Definition *spec.Definition `json:"definition,omitempty"`
 }

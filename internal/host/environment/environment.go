@@ -86,14 +86,14 @@ func (e *Environment) Ledger(ctx context.Context) (*ledger.Ledger, error) {
 	return e.ledger, err
 }
 
-// Site returns the ids of the ledger and the store. It creates them if they are new.
-func (e *Environment) Site(ctx context.Context) (step.Site, error) {
+// Storage returns the ids of the ledger and the store. It creates them if they are new.
+func (e *Environment) Storage(ctx context.Context) (step.Storage, error) {
 	l, err := e.Ledger(ctx)
 	if err != nil {
-		return step.Site{}, err
+		return step.Storage{}, err
 	}
 	storeID, err := e.Store.ID()
-	return step.Site{LedgerID: l.ID(), StoreID: storeID, Ledger: l.Location(), Store: e.Store.Path("")}, err
+	return step.Storage{LedgerID: l.ID(), StoreID: storeID, Ledger: l.Location(), Store: e.Store.Path("")}, err
 }
 
 // Close ends idle sessions and closes the ledger.

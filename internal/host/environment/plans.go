@@ -8,7 +8,7 @@ import (
 )
 
 // Plan opens a frozen plan and its part of the ledger.
-func (e *Environment) Plan(ctx context.Context, id string) (*plan.Plan, *ledger.Book, error) {
+func (e *Environment) Plan(ctx context.Context, id string) (*plan.Plan, *ledger.Section, error) {
 	frozen, err := plan.Open(e.Store, id)
 	if err != nil {
 		return nil, nil, err
@@ -17,6 +17,6 @@ func (e *Environment) Plan(ctx context.Context, id string) (*plan.Plan, *ledger.
 	if err != nil {
 		return nil, nil, err
 	}
-	book, err := frozen.Book(ctx, l)
-	return frozen, book, err
+	section, err := frozen.Section(ctx, l)
+	return frozen, section, err
 }

@@ -15,7 +15,7 @@ func only(candidates []*candidate, keep func(*candidate) bool) []*candidate {
 	return slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return !keep(c) })
 }
 
-func isPending(c *candidate) bool { return c.standing == ledger.StandsPending }
+func isPending(c *candidate) bool { return c.outcome == ledger.OutcomePending }
 
 func objectsOf(candidates []*candidate) []system.Object {
 	objects := make([]system.Object, len(candidates))
@@ -25,24 +25,24 @@ func objectsOf(candidates []*candidate) []system.Object {
 	return objects
 }
 
-// consultLedger gives each candidate its standing. What an earlier run has
+// consultLedger gives each candidate its outcome. What an earlier run has
 // loaded stays loaded, whatever is wrong with its source now.
 func (d *dryRun) consultLedger(ctx context.Context, candidates []*candidate) error {
-	entries, err := d.book.Entries(ctx, system.Keys(objectsOf(candidates)))
+	entries, err := d.section.Entries(ctx, system.Keys(objectsOf(candidates)))
 	if err != nil {
 		return err
 	}
 	for i, c := range candidates {
 		hash := ""
-		if len(c.Messages) == 0 && (entries[i].Landed != nil || entries[i].State != ledger.Pending) {
+		if len(c.Messages) == 0 && (entries[i].Saved != nil || entries[i].State != ledger.Pending) {
 			hash = d.layout.Hash(c.Object.Rows)
 		}
 		c.entry = entries[i]
-		c.standing = c.entry.Standing(ledger.NextRun, hash, d.def.Repeatable())
+		c.outcome = c.entry.Outcome(ledger.NextRun, hash, d.def.Repeatable())
 		switch shared := d.census.sharedSourceKey(c); {
 		case len(shared) > 0:
 			c.reject(shared...)
-		case c.standing == ledger.StandsSkipped && c.entry.Landed.Hash != hash:
+		case c.outcome == ledger.OutcomeSkipped && c.entry.Saved.Hash != hash:
 			c.changed = true
 		case !isPending(c):
 		case len(c.Messages) > 0:
@@ -67,21 +67,21 @@ func (d *dryRun) checkOwners(ctx context.Context, candidates []*candidate) error
 	for i, c := range pending {
 		keys[i] = d.layout.TargetKey(c.Object.Root(), nil)
 	}
-	owners, err := d.book.Owners(ctx, keys)
+	owners, err := d.section.Owners(ctx, keys)
 	for i, c := range pending {
 		if owner, taken := owners.Other(keys[i], c.Object.Key); taken {
 			c.reject(spec.Message{Code: codeSameTargetKey, Field: d.census.keyOrigin(),
 				Text: fmt.Sprintf("object %s has been loaded under the target key %s", owner, system.KeyOf(keys[i]))})
-		} else if landed := c.entry.Landed; landed != nil && !slices.Equal(landed.TargetKey, keys[i]) {
+		} else if saved := c.entry.Saved; saved != nil && !slices.Equal(saved.TargetKey, keys[i]) {
 			c.reject(spec.Message{Code: "target_key_changed", Field: d.census.keyOrigin(), Text: fmt.Sprintf(
-				"it has been loaded as %s, and sending it as %s would make a second object", system.KeyOf(landed.TargetKey), system.KeyOf(keys[i]))})
+				"it has been loaded as %s, and sending it as %s would make a second object", system.KeyOf(saved.TargetKey), system.KeyOf(keys[i]))})
 		}
 	}
 	return err
 }
 
 func (d *dryRun) lookInTarget(ctx context.Context, candidates []*candidate) error {
-	unknown := only(candidates, func(c *candidate) bool { return isPending(c) && c.entry.Landed == nil })
+	unknown := only(candidates, func(c *candidate) bool { return isPending(c) && c.entry.Saved == nil })
 	present, err := readback.Present(ctx, d.target, d.layout, objectsOf(unknown))
 	for _, c := range unknown {
 		if message, found := present[c.Object.Key]; found && d.def.Repeatable() {
@@ -97,21 +97,21 @@ func (d *dryRun) lookInTarget(ctx context.Context, candidates []*candidate) erro
 func (d *dryRun) checkLoaded(ctx context.Context, candidates []*candidate) error {
 	byLayout := map[string][]*candidate{}
 	for _, c := range candidates {
-		if landed := c.entry.Landed; landed != nil {
-			byLayout[landed.Layout] = append(byLayout[landed.Layout], c)
+		if saved := c.entry.Saved; saved != nil {
+			byLayout[saved.Layout] = append(byLayout[saved.Layout], c)
 		}
 	}
 	if len(byLayout) == 0 {
 		return nil
 	}
-	layouts, err := d.book.Layouts(ctx)
+	layouts, err := d.section.Layouts(ctx)
 	if err != nil {
 		return err
 	}
 	for id, loaded := range byLayout {
 		sought := make([]readback.Sought, len(loaded))
 		for i, c := range loaded {
-			sought[i] = readback.Under(c.entry.Landed.Rows, c.entry.Landed.TargetKey)
+			sought[i] = readback.Under(c.entry.Saved.Rows, c.entry.Saved.TargetKey)
 		}
 		copies, err := readback.Locate(ctx, d.target, layouts[id], sought)
 		if err != nil {

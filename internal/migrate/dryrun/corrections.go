@@ -29,8 +29,8 @@ type correction struct {
 	applied, needless bool
 }
 
-func newCorrector(ctx context.Context, def spec.Definition, s *store.Store, book *ledger.Book, shaper *snapshot.Shaper) (*corrector, error) {
-	earlier, err := book.Corrections(ctx)
+func newCorrector(ctx context.Context, def spec.Definition, s *store.Store, section *ledger.Section, shaper *snapshot.Shaper) (*corrector, error) {
+	earlier, err := section.Corrections(ctx)
 	if err != nil {
 		return nil, err
 	}

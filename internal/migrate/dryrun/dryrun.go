@@ -31,22 +31,22 @@ type Result struct {
 // candidate is a selected object on its way through the checks. It is sent if it stays pending.
 type candidate struct {
 	mapping.Conversion
-	source   system.SourceObject
-	entry    *ledger.Entry
-	standing ledger.Standing
+	source  system.SourceObject
+	entry   *ledger.Entry
+	outcome ledger.Outcome
 	// changed: it differs from what was loaded. existing: the target has it from elsewhere. lost: it was loaded, and is not in the target.
 	changed, existing, lost bool
 }
 
 func (c *candidate) reject(messages ...spec.Message) {
-	c.standing, c.Messages = ledger.StandsRejected, append(c.Messages, messages...)
+	c.outcome, c.Messages = ledger.OutcomeRejected, append(c.Messages, messages...)
 }
 
 type dryRun struct {
 	def       spec.Definition
 	layout    *system.Layout
 	target    system.Target
-	book      *ledger.Book
+	section   *ledger.Section
 	shaper    *snapshot.Shaper
 	converter *mapping.Converter
 	corrector *corrector
@@ -59,11 +59,11 @@ type dryRun struct {
 // Freeze works through an extracted snapshot. It first settles, without sending, what earlier runs left open.
 func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l *ledger.Ledger) (Result, error) {
 	def := m.Definition
-	book, err := l.Book(ctx, plan.Scope(def, m.TargetID))
+	section, err := l.Section(ctx, plan.Scope(def, m.TargetID))
 	if err != nil {
 		return Result{}, err
 	}
-	if err := (settle.Settler{Book: book, Target: m.Target, Definition: def}).All(ctx); err != nil {
+	if err := (settle.Settler{Section: section, Target: m.Target, Definition: def}).All(ctx); err != nil {
 		return Result{}, err
 	}
 	shaper, err := from.Shape(ctx, m.Model, m.Selections)
@@ -73,13 +73,13 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 	defer shaper.Close()
 
 	d := &dryRun{
-		def: def, layout: m.Mapping.Layout, target: m.Target, book: book, shaper: shaper,
+		def: def, layout: m.Mapping.Layout, target: m.Target, section: section, shaper: shaper,
 		census: newCensus(m.Mapping.Layout), tester: &tester{Tester: m.Writer, def: def, total: shaper.Objects}, preview: newPreview(m),
 	}
-	if d.converter, err = m.Mapping.Compile(shaper.Kept, lookup.For(ctx, def, m.Systems, book)); err != nil {
+	if d.converter, err = m.Mapping.Compile(shaper.Kept, lookup.For(ctx, def, m.Systems, section)); err != nil {
 		return Result{}, err
 	}
-	if d.corrector, err = newCorrector(ctx, def, from.Store, book, shaper); err != nil {
+	if d.corrector, err = newCorrector(ctx, def, from.Store, section, shaper); err != nil {
 		return Result{}, err
 	}
 	d.writer = plan.NewWriter(from.Store, from.RunID, plan.Manifest{
@@ -147,10 +147,10 @@ func (d *dryRun) write(ctx context.Context, candidates []*candidate) (err error)
 	}
 	for _, c := range candidates {
 		d.preview.add(c, d.converter)
-		switch c.standing {
-		case ledger.StandsPending:
+		switch c.outcome {
+		case ledger.OutcomePending:
 			d.writer.Send(c.Object, c.source)
-		case ledger.StandsRejected:
+		case ledger.OutcomeRejected:
 			err = d.writer.Hold(plan.Held{Key: c.Object.Key, Messages: c.Messages, Source: &c.source})
 		default:
 			err = d.writer.Hold(plan.Held{Key: c.Object.Key})
@@ -163,7 +163,7 @@ func (d *dryRun) write(ctx context.Context, candidates []*candidate) (err error)
 }
 
 func (d *dryRun) finish(ctx context.Context) (Result, error) {
-	err := d.book.KeyMap(ctx, func(pair ledger.KeyPair) error {
+	err := d.section.KeyMap(ctx, func(pair ledger.KeyPair) error {
 		if !d.census.selected(pair.Source) {
 			d.preview.Delta.Gone.Add(string(pair.Source), d.def.SampleSize)
 		}
@@ -175,8 +175,8 @@ func (d *dryRun) finish(ctx context.Context) (Result, error) {
 	if d.preview.Tables, err = d.shaper.Counts(ctx); err != nil {
 		return Result{}, err
 	}
-	d.preview.Ledger.Location = d.book.Location()
-	if d.preview.Ledger.New, err = d.book.IsEmpty(ctx); err != nil {
+	d.preview.Ledger.Location = d.section.Location()
+	if d.preview.Ledger.New, err = d.section.IsEmpty(ctx); err != nil {
 		return Result{}, err
 	}
 	d.preview.Corrections, d.writer.Manifest.Corrections = d.corrector.report(d.def.SampleSize)

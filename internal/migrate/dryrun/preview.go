@@ -35,7 +35,7 @@ func newPreview(m *inspect.Migration) *preview {
 }
 
 func (p *preview) add(c *candidate, converter *mapping.Converter) {
-	p.totals.Add(c.Object.Key, c.standing, c.Messages)
+	p.totals.Add(c.Object.Key, c.outcome, c.Messages)
 	if c.changed {
 		p.Delta.Changed.Add(string(c.Object.Key), p.def.SampleSize)
 	}
@@ -45,7 +45,7 @@ func (p *preview) add(c *candidate, converter *mapping.Converter) {
 	if c.existing {
 		p.Existing++
 	}
-	if c.standing == ledger.StandsRejected {
+	if c.outcome == ledger.OutcomeRejected {
 		for _, missing := range c.Missing {
 			if p.missing[missing.Field] == nil {
 				p.missing[missing.Field] = map[string]int{}
@@ -59,7 +59,7 @@ func (p *preview) add(c *candidate, converter *mapping.Converter) {
 	for _, field := range c.Losses {
 		p.losses[field]++
 	}
-	if c.entry.Landed != nil {
+	if c.entry.Saved != nil {
 		p.Delta.Resent.Add(string(c.Object.Key), p.def.SampleSize)
 	}
 	if len(p.Samples) < samples {

@@ -30,7 +30,7 @@ func (a *attempt) confirm(ctx context.Context, items []item) error {
 		for _, it := range items {
 			switch due := a.settler().Due(*it.entry.Latest()); {
 			case saved[it.Key]:
-				it.entry.Land(len(it.entry.Open) - 1)
+				it.entry.MarkSaved(len(it.entry.Open) - 1)
 			case began.Before(due):
 				if waiting = append(waiting, it); due.Before(next) {
 					next = due

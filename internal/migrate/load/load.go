@@ -29,11 +29,11 @@ const (
 
 // Loader loads one plan.
 type Loader struct {
-	Plan   *plan.Plan
-	Book   *ledger.Book
-	Run    ledger.RunNumber
-	Target system.Finder
-	Writer system.Writer
+	Plan    *plan.Plan
+	Section *ledger.Section
+	Run     ledger.RunNumber
+	Target  system.Finder
+	Writer  system.Writer
 }
 
 // item is an object on its way, with its entry as this attempt last wrote it.
@@ -91,7 +91,7 @@ func (l *Loader) attempt(ctx context.Context, batch int, probing bool) (spec.Bat
 }
 
 func (a *attempt) settler() settle.Settler {
-	return settle.Settler{Book: a.Book, Target: a.Target, Definition: a.def}
+	return settle.Settler{Section: a.Section, Target: a.Target, Definition: a.def}
 }
 
 // claim takes a batch's objects over and settles what earlier attempts left open.
@@ -100,7 +100,7 @@ func (a *attempt) claim(ctx context.Context, batch int) ([]item, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := a.Book.Claim(ctx, a.Run, system.Keys(objects))
+	entries, err := a.Section.Claim(ctx, a.Run, system.Keys(objects))
 	if err != nil {
 		return nil, err
 	}
@@ -111,13 +111,13 @@ func (a *attempt) claim(ctx context.Context, batch int) ([]item, error) {
 	return items, a.settler().Settle(ctx, entries)
 }
 
-func (a *attempt) standing(it item) ledger.Standing {
-	return it.entry.Standing(a.Run, it.hash, a.def.Repeatable())
+func (a *attempt) outcome(it item) ledger.Outcome {
+	return it.entry.Outcome(a.Run, it.hash, a.def.Repeatable())
 }
 
 // announce records which objects are about to be sent, and returns them.
 func (a *attempt) announce(ctx context.Context, items []item) ([]item, error) {
-	due := slices.DeleteFunc(slices.Clone(items), func(it item) bool { return a.standing(it) != ledger.StandsPending })
+	due := slices.DeleteFunc(slices.Clone(items), func(it item) bool { return a.outcome(it) != ledger.OutcomePending })
 	var present map[system.Key]spec.Message
 	if !a.def.Repeatable() {
 		// The dry run has looked too, but that may be days ago.
@@ -132,7 +132,7 @@ func (a *attempt) announce(ctx context.Context, items []item) ([]item, error) {
 			it.entry.State, it.entry.Messages = ledger.Rejected, []spec.Message{message}
 		}
 	}
-	if err := a.Book.Announce(ctx, a.Run, entriesOf(due)...); err != nil {
+	if err := a.Section.Announce(ctx, a.Run, entriesOf(due)...); err != nil {
 		return nil, err
 	}
 	return inState(due, ledger.Sending), nil
@@ -189,16 +189,16 @@ func (a *attempt) sendSplitting(ctx context.Context, unit []item) error {
 func (a *attempt) result(batch int, items []item) spec.BatchResult {
 	result := spec.BatchResult{Batch: batch + 1}
 	for _, it := range items {
-		switch a.standing(it) {
-		case ledger.StandsLoaded:
+		switch a.outcome(it) {
+		case ledger.OutcomeLoaded:
 			result.Succeeded++
-		case ledger.StandsRejected:
+		case ledger.OutcomeRejected:
 			result.Failed++
-		case ledger.StandsInDoubt:
+		case ledger.OutcomeInDoubt:
 			result.InDoubt++
-		case ledger.StandsSkipped:
+		case ledger.OutcomeSkipped:
 			result.Skipped++
-		case ledger.StandsPending:
+		case ledger.OutcomePending:
 		}
 		if messages := it.entry.Messages; len(messages) > 0 && len(result.Errors) < errorsPerBatch {
 			result.Errors = append(result.Errors, spec.Example{Key: string(it.Key), Text: spec.Excerpt(messages[0].Code + ": " + messages[0].Text)})

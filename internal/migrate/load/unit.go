@@ -69,7 +69,7 @@ func (a *attempt) sendAndCommit(ctx context.Context, items []item) (system.Answe
 		})
 	}
 	a.noteKeys(items, sent)
-	if err := a.Book.Announce(ctx, a.Run, entriesOf(items)...); err != nil {
+	if err := a.Section.Announce(ctx, a.Run, entriesOf(items)...); err != nil {
 		return system.Answer{}, err
 	}
 	// Cancelling a commit would only lose its answer.
@@ -91,7 +91,7 @@ func (a *attempt) sendAndCommit(ctx context.Context, items []item) (system.Answe
 
 // record saves what the target has answered, even if the run is being cancelled.
 func (a *attempt) record(ctx context.Context, items []item) error {
-	return a.Book.Save(context.WithoutCancel(ctx), entriesOf(items)...)
+	return a.Section.Save(context.WithoutCancel(ctx), entriesOf(items)...)
 }
 
 func unanswered(err error) error {
@@ -114,7 +114,7 @@ func (a *attempt) land(ctx context.Context, items []item) error {
 		return a.settler().Settle(ctx, entriesOf(items))
 	}
 	for _, it := range items {
-		it.entry.Land(len(it.entry.Open) - 1)
+		it.entry.MarkSaved(len(it.entry.Open) - 1)
 	}
 	if a.probing {
 		return a.record(ctx, items)

@@ -18,8 +18,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/transform"
 )
 
-// For returns the look-ups of a definition, for one goroutine. Without a book, key maps are empty.
-func For(ctx context.Context, def spec.Definition, systems system.Directory, book *ledger.Book) mapping.Lookups {
+// For returns the look-ups of a definition, for one goroutine. Without a section, key maps are empty.
+func For(ctx context.Context, def spec.Definition, systems system.Directory, section *ledger.Section) mapping.Lookups {
 	lookups := mapping.Lookups{
 		TargetCurrencies: once(func() (map[string]int, error) { return currencies(ctx, systems, def.TargetSystem) }),
 		Env: transform.Env{
@@ -37,9 +37,9 @@ func For(ctx context.Context, def spec.Definition, systems system.Directory, boo
 	lookups.ValueTable = func(from spec.ValueTable) (map[string]string, error) {
 		return cached(fmt.Sprintf("%q", from), func() (map[string]string, error) { return valueTable(ctx, systems, from) })
 	}
-	if book != nil {
+	if section != nil {
 		lookups.KeyMap = func(migration, field string) (map[string]string, error) {
-			return cached(migration+" "+field, func() (map[string]string, error) { return keyMap(ctx, book, migration, field) })
+			return cached(migration+" "+field, func() (map[string]string, error) { return keyMap(ctx, section, migration, field) })
 		}
 	}
 	return lookups
@@ -114,19 +114,19 @@ func valueTable(ctx context.Context, systems system.Directory, from spec.ValueTa
 }
 
 // keyMap reads what another migration of the same cycle has loaded into the same client.
-func keyMap(ctx context.Context, own *ledger.Book, migration, field string) (map[string]string, error) {
+func keyMap(ctx context.Context, own *ledger.Section, migration, field string) (map[string]string, error) {
 	scope := own.Scope
 	scope.Migration = migration
-	book, err := own.Book(ctx, scope)
+	section, err := own.Section(ctx, scope)
 	if err != nil {
 		return nil, err
 	}
-	layouts, err := book.Layouts(ctx)
+	layouts, err := section.Layouts(ctx)
 	if err != nil {
 		return nil, err
 	}
 	keys := map[string]string{}
-	err = book.KeyMap(ctx, func(pair ledger.KeyPair) error {
+	err = section.KeyMap(ctx, func(pair ledger.KeyPair) error {
 		names := layouts[pair.Layout].KeyNames()
 		at := slices.Index(names, field)
 		if field == "" && len(names) == 1 {

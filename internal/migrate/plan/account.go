@@ -16,8 +16,8 @@ const filesAhead = 4
 
 // Item is a selected object with what has become of it.
 type Item struct {
-	Entry    *ledger.Entry
-	Standing ledger.Standing
+	Entry   *ledger.Entry
+	Outcome ledger.Outcome
 	// Messages says why it is rejected or in doubt.
 	Messages []spec.Message
 	// Source is set for a reject.
@@ -25,21 +25,21 @@ type Item struct {
 }
 
 // Account hands every selected object to visit, a file at a time, as the ledger has it now.
-func (p *Plan) Account(ctx context.Context, book *ledger.Book, run ledger.RunNumber, visit func([]Item) error) error {
+func (p *Plan) Account(ctx context.Context, section *ledger.Section, run ledger.RunNumber, visit func([]Item) error) error {
 	return ahead.Run(ctx, filesAhead, func(q *ahead.Queue[[]Item]) (err error) {
 		for file := 0; file < len(p.Held)+len(p.Batches) && err == nil; file++ {
 			err = q.Add(func(ctx context.Context) ([]Item, error) {
 				if file < len(p.Held) {
-					return p.heldItems(ctx, book, run, file)
+					return p.heldItems(ctx, section, run, file)
 				}
-				return p.batchItems(ctx, book, run, file-len(p.Held))
+				return p.batchItems(ctx, section, run, file-len(p.Held))
 			})
 		}
 		return err
 	}, visit)
 }
 
-func (p *Plan) heldItems(ctx context.Context, book *ledger.Book, run ledger.RunNumber, file int) ([]Item, error) {
+func (p *Plan) heldItems(ctx context.Context, section *ledger.Section, run ledger.RunNumber, file int) ([]Item, error) {
 	held, err := store.Unseal[[]Held](p.store, p.folder, p.Held[file])
 	if err != nil {
 		return nil, err
@@ -48,34 +48,34 @@ func (p *Plan) heldItems(ctx context.Context, book *ledger.Book, run ledger.RunN
 	for i, object := range held {
 		keys[i] = object.Key
 	}
-	entries, err := book.Entries(ctx, keys)
+	entries, err := section.Entries(ctx, keys)
 	if err != nil {
 		return nil, err
 	}
 	items := make([]Item, len(held))
 	for i, entry := range entries {
-		items[i] = Item{Entry: entry, Standing: ledger.StandsRejected, Messages: held[i].Messages, Source: held[i].Source}
+		items[i] = Item{Entry: entry, Outcome: ledger.OutcomeRejected, Messages: held[i].Messages, Source: held[i].Source}
 		if len(held[i].Messages) > 0 {
 			continue
 		}
-		items[i].Standing, items[i].Messages = entry.Standing(run, "", false), entry.Messages
+		items[i].Outcome, items[i].Messages = entry.Outcome(run, "", false), entry.Messages
 		// Only a later run can have had it refused, and that reject is that run's.
-		if items[i].Standing == ledger.StandsRejected {
-			items[i].Standing = ledger.StandsPending
-			if entry.Landed != nil {
-				items[i].Standing = ledger.StandsSkipped
+		if items[i].Outcome == ledger.OutcomeRejected {
+			items[i].Outcome = ledger.OutcomePending
+			if entry.Saved != nil {
+				items[i].Outcome = ledger.OutcomeSkipped
 			}
 		}
 	}
 	return items, nil
 }
 
-func (p *Plan) batchItems(ctx context.Context, book *ledger.Book, run ledger.RunNumber, batch int) ([]Item, error) {
+func (p *Plan) batchItems(ctx context.Context, section *ledger.Section, run ledger.RunNumber, batch int) ([]Item, error) {
 	objects, err := p.Objects(batch)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := book.Entries(ctx, system.Keys(objects))
+	entries, err := section.Entries(ctx, system.Keys(objects))
 	if err != nil {
 		return nil, err
 	}
@@ -83,11 +83,11 @@ func (p *Plan) batchItems(ctx context.Context, book *ledger.Book, run ledger.Run
 	items := make([]Item, len(objects))
 	for i, entry := range entries {
 		hash := ""
-		if entry.Landed != nil && entry.Landed.Run != run {
+		if entry.Saved != nil && entry.Saved.Run != run {
 			hash = p.Layout.Hash(objects[i].Rows)
 		}
-		standing := entry.Standing(run, hash, p.Definition.Repeatable())
-		if items[i] = (Item{Entry: entry, Standing: standing, Messages: entry.Messages}); standing != ledger.StandsRejected {
+		outcome := entry.Outcome(run, hash, p.Definition.Repeatable())
+		if items[i] = (Item{Entry: entry, Outcome: outcome, Messages: entry.Messages}); outcome != ledger.OutcomeRejected {
 			continue
 		}
 		if sources == nil {
@@ -107,10 +107,10 @@ type Totals struct {
 }
 
 // Add counts one object.
-func (t *Totals) Add(key system.Key, standing ledger.Standing, messages []spec.Message) {
+func (t *Totals) Add(key system.Key, outcome ledger.Outcome, messages []spec.Message) {
 	const examplesPerGroup = 3
-	standing.Count(&t.Counts)
-	if standing != ledger.StandsRejected {
+	outcome.Count(&t.Counts)
+	if outcome != ledger.OutcomeRejected {
 		return
 	}
 	var counted []int

@@ -108,9 +108,9 @@ func (p *Plan) SourceObjects(batch int) ([]system.SourceObject, error) {
 	return store.Unseal[[]system.SourceObject](p.store, p.folder, p.Batches[batch].Sources)
 }
 
-// Book returns the plan's part of a ledger.
-func (p *Plan) Book(ctx context.Context, l *ledger.Ledger) (*ledger.Book, error) {
-	return l.Book(ctx, Scope(p.Definition, p.Target))
+// Section returns the plan's part of a ledger.
+func (p *Plan) Section(ctx context.Context, l *ledger.Ledger) (*ledger.Section, error) {
+	return l.Section(ctx, Scope(p.Definition, p.Target))
 }
 
 // Connect returns the plan's target, unless its name has come to mean another system or client.

@@ -21,23 +21,23 @@ import (
 const objectsPerRead = 1000
 
 // Run settles what is open, then accounts for every object of the plan.
-func Run(ctx context.Context, frozen *plan.Plan, book *ledger.Book, target system.Finder) (spec.Audit, error) {
-	run, err := book.RunOf(ctx, frozen.ID)
+func Run(ctx context.Context, frozen *plan.Plan, section *ledger.Section, target system.Finder) (spec.Audit, error) {
+	run, err := section.RunOf(ctx, frozen.ID)
 	if err != nil {
 		return spec.Audit{}, err
 	}
-	settler := settle.Settler{Book: book, Target: target, Definition: frozen.Definition}
+	settler := settle.Settler{Section: section, Target: target, Definition: frozen.Definition}
 	if err := settler.All(ctx); err != nil {
 		return spec.Audit{}, err
 	}
-	r := &reconciler{book: book, target: target, settler: settler, sessions: frozen.Definition.Sessions, report: newReport(frozen)}
+	r := &reconciler{section: section, target: target, settler: settler, sessions: frozen.Definition.Sessions, report: newReport(frozen)}
 	var totals plan.Totals
 	var waiting []*ledger.Entry
-	err = frozen.Account(ctx, book, run, func(items []plan.Item) error {
+	err = frozen.Account(ctx, section, run, func(items []plan.Item) error {
 		for _, item := range items {
-			totals.Add(item.Entry.Key, item.Standing, item.Messages)
+			totals.Add(item.Entry.Key, item.Outcome, item.Messages)
 			r.report.addOpen(item)
-			if item.Standing == ledger.StandsLoaded || item.Standing == ledger.StandsSkipped {
+			if item.Outcome == ledger.OutcomeLoaded || item.Outcome == ledger.OutcomeSkipped {
 				waiting = append(waiting, item.Entry)
 			}
 		}
@@ -58,7 +58,7 @@ func Run(ctx context.Context, frozen *plan.Plan, book *ledger.Book, target syste
 }
 
 type reconciler struct {
-	book     *ledger.Book
+	section  *ledger.Section
 	target   system.Finder
 	settler  settle.Settler
 	sessions int
@@ -70,7 +70,7 @@ func (r *reconciler) compare(ctx context.Context, entries []*ledger.Entry) error
 	if err := r.settler.Await(ctx, entries); err != nil {
 		return err
 	}
-	layouts, err := r.book.Layouts(ctx)
+	layouts, err := r.section.Layouts(ctx)
 	if err != nil {
 		return err
 	}
@@ -84,13 +84,13 @@ func (r *reconciler) compare(ctx context.Context, entries []*ledger.Entry) error
 			targetKeys = append(targetKeys, found.Key)
 		}
 	}
-	owners, err := r.book.Owners(ctx, targetKeys)
+	owners, err := r.section.Owners(ctx, targetKeys)
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
-		layout := layouts[entry.Landed.Layout]
-		_, shared := owners.Other(entry.Landed.TargetKey, entry.Key)
+		layout := layouts[entry.Saved.Layout]
+		_, shared := owners.Other(entry.Saved.TargetKey, entry.Key)
 		if err := r.report.add(entry, layout, ownCopies(entry, layout, copies[entry], owners), shared); err != nil {
 			return err
 		}
@@ -101,7 +101,7 @@ func (r *reconciler) compare(ctx context.Context, entries []*ledger.Entry) error
 func (r *reconciler) read(ctx context.Context, layouts ledger.Layouts, entries []*ledger.Entry) (map[*ledger.Entry][]readback.Copy, error) {
 	byLayout := map[string][]*ledger.Entry{}
 	for _, entry := range entries {
-		byLayout[entry.Landed.Layout] = append(byLayout[entry.Landed.Layout], entry)
+		byLayout[entry.Saved.Layout] = append(byLayout[entry.Saved.Layout], entry)
 	}
 	var mu sync.Mutex
 	copies := make(map[*ledger.Entry][]readback.Copy, len(entries))
@@ -112,7 +112,7 @@ func (r *reconciler) read(ctx context.Context, layouts ledger.Layouts, entries [
 			group.Go(func() error {
 				sought := make([]readback.Sought, len(chunk))
 				for i, entry := range chunk {
-					sought[i] = readback.Under(entry.Landed.Rows, append([]system.Row{entry.Landed.TargetKey}, entry.ReturnedKeys...)...)
+					sought[i] = readback.Under(entry.Saved.Rows, append([]system.Row{entry.Saved.TargetKey}, entry.ReturnedKeys...)...)
 				}
 				found, err := readback.Read(ctx, r.target, layouts[id], sought)
 				mu.Lock()
@@ -131,7 +131,7 @@ func (r *reconciler) read(ctx context.Context, layouts ledger.Layouts, entries [
 // object, but that the target has since given to something else.
 func ownCopies(entry *ledger.Entry, layout *system.Layout, copies []readback.Copy, owners ledger.Owners) []readback.Copy {
 	return slices.DeleteFunc(copies, func(found readback.Copy) bool {
-		if found.SameReference || slices.Equal(found.Key, entry.Landed.TargetKey) {
+		if found.SameReference || slices.Equal(found.Key, entry.Saved.TargetKey) {
 			return false
 		}
 		_, taken := owners.Other(found.Key, entry.Key)

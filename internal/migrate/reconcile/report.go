@@ -48,7 +48,7 @@ func newReport(frozen *plan.Plan) *report {
 }
 
 func (r *report) addOpen(item plan.Item) {
-	if item.Standing == ledger.StandsInDoubt {
+	if item.Outcome == ledger.OutcomeInDoubt {
 		r.InDoubt.Add(string(item.Entry.Key), r.examples)
 	} else if len(item.Entry.Open) > 0 {
 		r.Unanswered.Add(string(item.Entry.Key), r.examples)
@@ -59,7 +59,7 @@ func (r *report) addOpen(item plan.Item) {
 func (r *report) add(entry *ledger.Entry, layout *system.Layout, copies []readback.Copy, sharedKey bool) error {
 	key := string(entry.Key)
 	r.Compared++
-	whole := spec.Difference{TargetKey: string(system.KeyOf(entry.Landed.TargetKey)), Table: layout.Parts[0].Table, Expected: "one object"}
+	whole := spec.Difference{TargetKey: string(system.KeyOf(entry.Saved.TargetKey)), Table: layout.Parts[0].Table, Expected: "one object"}
 	var differences []spec.Difference
 	switch {
 	case len(copies) > 1:
@@ -72,7 +72,7 @@ func (r *report) add(entry *ledger.Entry, layout *system.Layout, copies []readba
 		differences = append(differences, whole)
 	case len(copies) == 0:
 		r.Missing.Add(key, r.examples)
-	case !slices.Equal(copies[0].Key, entry.Landed.TargetKey):
+	case !slices.Equal(copies[0].Key, entry.Saved.TargetKey):
 		r.Different.Add(key, r.examples)
 		whole.Found = fmt.Sprintf("it under the key %s", system.KeyOf(copies[0].Key))
 		differences = append(differences, whole)
@@ -93,7 +93,7 @@ func (r *report) add(entry *ledger.Entry, layout *system.Layout, copies []readba
 		}
 	}
 
-	if err := r.sum(expected, layout, entry.Landed.Rows); err != nil {
+	if err := r.sum(expected, layout, entry.Saved.Rows); err != nil {
 		return err
 	}
 	for _, object := range copies {

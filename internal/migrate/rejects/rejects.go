@@ -92,16 +92,16 @@ func shown(value string) string {
 }
 
 // Each hands visit every reject of a plan: the dry run's, and the target's as the ledger has them now.
-func Each(ctx context.Context, frozen *plan.Plan, book *ledger.Book, visit func(plan.Item) error) error {
-	run, err := book.RunOf(ctx, frozen.ID)
+func Each(ctx context.Context, frozen *plan.Plan, section *ledger.Section, visit func(plan.Item) error) error {
+	run, err := section.RunOf(ctx, frozen.ID)
 	if errors.Is(err, ledger.ErrNotApproved) {
 		run = ledger.NextRun
 	} else if err != nil {
 		return err
 	}
-	return frozen.Account(ctx, book, run, func(items []plan.Item) error {
+	return frozen.Account(ctx, section, run, func(items []plan.Item) error {
 		for _, item := range items {
-			if item.Standing == ledger.StandsRejected {
+			if item.Outcome == ledger.OutcomeRejected {
 				if err := visit(item); err != nil {
 					return err
 				}
@@ -112,7 +112,7 @@ func Each(ctx context.Context, frozen *plan.Plan, book *ledger.Book, visit func(
 }
 
 // Write writes a plan's rejects and returns how many there are.
-func Write(ctx context.Context, out io.Writer, format Format, frozen *plan.Plan, book *ledger.Book) (int, error) {
+func Write(ctx context.Context, out io.Writer, format Format, frozen *plan.Plan, section *ledger.Section) (int, error) {
 	places := placesOf(frozen)
 	header := cells(leadingColumns...)
 	for _, place := range places {
@@ -127,7 +127,7 @@ func Write(ctx context.Context, out io.Writer, format Format, frozen *plan.Plan,
 		return 0, err
 	}
 	count := 0
-	err = Each(ctx, frozen, book, func(item plan.Item) error {
+	err = Each(ctx, frozen, section, func(item plan.Item) error {
 		count++
 		for p, rows := range item.Source.Rows {
 			for _, row := range rows {

@@ -17,14 +17,14 @@ type search struct {
 	copies  []readback.Copy
 }
 
-// judge returns the key under which the version has landed, or else what is unclear, or neither if it is absent.
+// judge returns the key under which the version has saved, or else what is unclear, or neither if it is absent.
 func (s *search) judge(layouts ledger.Layouts, owners ledger.Owners) (key system.Row, doubt string) {
 	version := s.entry.Open[s.version]
 	layout := layouts[version.Layout]
 	if !version.Findable(layout) {
 		return nil, "without a key or a legacy reference there is no way to look for it"
 	}
-	if landed := s.entry.Landed; landed != nil && !showsChange(layouts, *landed, version) {
+	if saved := s.entry.Saved; saved != nil && !showsChange(layouts, *saved, version) {
 		return nil, "it changes no field that can be read back"
 	}
 	for _, found := range s.copies {

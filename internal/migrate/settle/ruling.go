@@ -12,16 +12,16 @@ import (
 )
 
 // InDoubt returns the entries that wait for a person's decision.
-func InDoubt(ctx context.Context, book *ledger.Book) ([]*ledger.Entry, error) {
-	entries, err := book.Unsettled(ctx)
+func InDoubt(ctx context.Context, section *ledger.Section) ([]*ledger.Entry, error) {
+	entries, err := section.Unsettled(ctx)
 	return slices.DeleteFunc(entries, func(e *ledger.Entry) bool { return e.State != ledger.InDoubt }), err
 }
 
 // Decide records a person's ruling on an object in doubt. One that is ruled loaded
 // is reconciled from then on, under targetKey or else the key that the target
 // returned. One that is not is sent by the next run.
-func Decide(ctx context.Context, book *ledger.Book, key system.Key, ruling ledger.Ruling, targetKey system.Key) error {
-	entries, err := book.Entries(ctx, []system.Key{key})
+func Decide(ctx context.Context, section *ledger.Section, key system.Key, ruling ledger.Ruling, targetKey system.Key) error {
+	entries, err := section.Entries(ctx, []system.Key{key})
 	if err != nil {
 		return err
 	}
@@ -33,16 +33,16 @@ func Decide(ctx context.Context, book *ledger.Book, key system.Key, ruling ledge
 	}
 	entry.State, entry.Messages, entry.Rulings = ledger.Pending, nil, append(entry.Rulings, ruling)
 	if ruling.Loaded {
-		if entry.Latest().TargetKey, err = checkedKey(ctx, book, entry, targetKey); err != nil {
+		if entry.Latest().TargetKey, err = checkedKey(ctx, section, entry, targetKey); err != nil {
 			return err
 		}
-		entry.Land(len(entry.Open) - 1)
+		entry.MarkSaved(len(entry.Open) - 1)
 	}
-	return book.Save(ctx, entry)
+	return section.Save(ctx, entry)
 }
 
-func checkedKey(ctx context.Context, book *ledger.Book, entry *ledger.Entry, given system.Key) (system.Row, error) {
-	layouts, err := book.Layouts(ctx)
+func checkedKey(ctx context.Context, section *ledger.Section, entry *ledger.Entry, given system.Key) (system.Row, error) {
+	layouts, err := section.Layouts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func checkedKey(ctx context.Context, book *ledger.Book, entry *ledger.Entry, giv
 			return nil, fmt.Errorf("key field %s: %w", field.Field.Name, err)
 		}
 	}
-	owners, err := book.Owners(ctx, []system.Row{key})
+	owners, err := section.Owners(ctx, []system.Row{key})
 	if owner, taken := owners.Other(key, entry.Key); taken {
 		return nil, fmt.Errorf("the target key %s belongs to object %s", system.KeyOf(key), owner)
 	}

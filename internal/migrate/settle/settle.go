@@ -22,16 +22,16 @@ const (
 	longestPause = 5 * time.Second
 )
 
-// Settler settles the entries of one book.
+// Settler settles the entries of one section.
 type Settler struct {
-	Book       *ledger.Book
+	Section    *ledger.Section
 	Target     system.Finder
 	Definition spec.Definition
 }
 
-// All settles every entry of the book that needs it.
+// All settles every entry of the section that needs it.
 func (s Settler) All(ctx context.Context) error {
-	entries, err := s.Book.Unsettled(ctx)
+	entries, err := s.Section.Unsettled(ctx)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (s Settler) Settle(ctx context.Context, entries []*ledger.Entry) error {
 				entry.State, entry.Messages = ledger.InDoubt, []spec.Message{{Code: CodeUnclear, Text: "its commit got no answer, and " + doubt}}
 			}
 		}
-		if err := s.Book.Save(ctx, decided...); err != nil {
+		if err := s.Section.Save(ctx, decided...); err != nil {
 			return err
 		}
 		if entries = waiting; len(entries) > 0 {
@@ -77,7 +77,7 @@ func (s Settler) Settle(ctx context.Context, entries []*ledger.Entry) error {
 	return nil
 }
 
-// Due is the time by which a commit has landed, if it lands in time at all.
+// Due is the time by which a commit has saved, if it lands in time at all.
 func (s Settler) Due(version ledger.Version) time.Time {
 	return version.Deadline.Add(s.Definition.Timeouts.Settle.Std())
 }
@@ -105,7 +105,7 @@ func earlier(a, b time.Time) time.Time {
 // Look looks once and records as loaded what it finds. For each object that is
 // neither found nor clearly absent, it returns what is unclear.
 func (s Settler) Look(ctx context.Context, entries []*ledger.Entry) (map[system.Key]string, error) {
-	layouts, err := s.Book.Layouts(ctx)
+	layouts, err := s.Section.Layouts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -119,12 +119,12 @@ func (s Settler) Look(ctx context.Context, entries []*ledger.Entry) (map[system.
 			targetKeys = append(targetKeys, found.Key)
 		}
 	}
-	owners, err := s.Book.Owners(ctx, targetKeys)
+	owners, err := s.Section.Owners(ctx, targetKeys)
 	if err != nil {
 		return nil, err
 	}
 
-	var landed []*ledger.Entry
+	var saved []*ledger.Entry
 	doubts := map[system.Key]string{}
 	for _, search := range searches {
 		entry := search.entry
@@ -136,22 +136,22 @@ func (s Settler) Look(ctx context.Context, entries []*ledger.Entry) (map[system.
 			doubts[entry.Key] = doubt
 		}
 		if key != nil {
-			entry.Land(search.versionUnder(key))
-			entry.Landed.TargetKey = key
+			entry.MarkSaved(search.versionUnder(key))
+			entry.Saved.TargetKey = key
 			owners.Add(key, entry.Key)
-			landed = append(landed, entry)
+			saved = append(saved, entry)
 		}
 	}
-	return doubts, s.Book.Save(ctx, landed...)
+	return doubts, s.Section.Save(ctx, saved...)
 }
 
-// search reads back every open version that is newer than what has landed, newest first.
+// search reads back every open version that is newer than what has saved, newest first.
 func (s Settler) search(ctx context.Context, layouts ledger.Layouts, entries []*ledger.Entry) ([]*search, error) {
 	var searches []*search
 	byLayout := map[string][]*search{}
 	for _, entry := range entries {
 		for i, version := range slices.Backward(entry.Open) {
-			if entry.Landed == nil || version.Run > entry.Landed.Run {
+			if entry.Saved == nil || version.Run > entry.Saved.Run {
 				searches = append(searches, &search{entry: entry, version: i})
 				byLayout[version.Layout] = append(byLayout[version.Layout], searches[len(searches)-1])
 			}

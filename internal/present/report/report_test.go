@@ -40,10 +40,10 @@ func TestARecordIsNeverRewritten(t *testing.T) {
 func TestAnEarlierMatchDoesNotPassForALoadWithoutARecord(t *testing.T) {
 	a := newArchive(t)
 	first := a.run("orders", "mock1")
-	book, err := a.ledger.Book(t.Context(), ledger.Scope{Migration: "orders"})
+	section, err := a.ledger.Section(t.Context(), ledger.Scope{Migration: "orders"})
 	require.NoError(t, err)
 	approval := ledger.Approval{WorkflowID: first.ID, Verdict: spec.Verdict{At: first.EndedAt.Add(time.Minute)}}
-	require.NoError(t, book.Activate(t.Context(), "terminated.hash", &system.Layout{}, approval))
+	require.NoError(t, section.Activate(t.Context(), "terminated.hash", &system.Layout{}, approval))
 
 	assert.Contains(t, a.refusal(report.Request{ID: first.ID}), "--run "+first.RunID)
 	assert.Contains(t, pageOf(t, a.read(report.Request{ID: first.ID, RunID: first.RunID})), "A later run, terminated, has begun to load")

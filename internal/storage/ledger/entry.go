@@ -30,8 +30,8 @@ type Entry struct {
 	// Run last tried to send the object, with data of this Hash.
 	Run  RunNumber `json:"run,omitempty"`
 	Hash string    `json:"hash,omitempty"`
-	// Landed is the latest version that is known to be in the target.
-	Landed *Version `json:"landed,omitempty"`
+	// Saved is the latest version that is known to be in the target.
+	Saved *Version `json:"landed,omitempty"`
 	// Open holds, oldest first, the versions whose commit was neither refused nor seen to land.
 	Open []Version `json:"open,omitempty"`
 	// ReturnedKeys holds every key that the target has ever assigned to the object.
@@ -85,58 +85,58 @@ func (e *Entry) NoteReturnedKey(key system.Row) {
 	}
 }
 
-// Land records that the open version at an index is in the target.
-func (e *Entry) Land(index int) {
-	e.State, e.Landed, e.Messages = Loaded, new(e.Open[index]), nil
+// MarkSaved records that the open version at an index is in the target.
+func (e *Entry) MarkSaved(index int) {
+	e.State, e.Saved, e.Messages = Loaded, new(e.Open[index]), nil
 	e.Open = slices.Delete(e.Open, index, index+1)
 }
 
 // AbandonCommit records the target's word that the newest open version was not saved.
 func (e *Entry) AbandonCommit() { e.State, e.Open = Sending, e.Open[:len(e.Open)-1] }
 
-// Standing is how a run has to count an object.
-type Standing int
+// Outcome is how a run has to count an object.
+type Outcome int
 
 // The standings, as spec.Counts names them.
 const (
-	StandsPending Standing = iota
-	StandsLoaded
-	StandsSkipped
-	StandsRejected
-	StandsInDoubt
+	OutcomePending Outcome = iota
+	OutcomeLoaded
+	OutcomeSkipped
+	OutcomeRejected
+	OutcomeInDoubt
 )
 
-// Standing counts the object for a run that wants to load data of the given hash.
+// Outcome counts the object for a run that wants to load data of the given hash.
 // Only a pending object may be sent.
-func (e *Entry) Standing(run RunNumber, hash string, repeatable bool) Standing {
+func (e *Entry) Outcome(run RunNumber, hash string, repeatable bool) Outcome {
 	switch {
 	case e.State == InDoubt || e.State == Committing:
-		return StandsInDoubt
-	case e.State == Rejected && e.Run >= run && (e.Landed == nil || e.Landed.Run < run):
-		return StandsRejected
-	case e.Landed == nil:
-		return StandsPending
-	case e.Landed.Run == run:
-		return StandsLoaded
-	case e.Landed.Hash == hash || e.Landed.Run > run || !repeatable:
-		return StandsSkipped
+		return OutcomeInDoubt
+	case e.State == Rejected && e.Run >= run && (e.Saved == nil || e.Saved.Run < run):
+		return OutcomeRejected
+	case e.Saved == nil:
+		return OutcomePending
+	case e.Saved.Run == run:
+		return OutcomeLoaded
+	case e.Saved.Hash == hash || e.Saved.Run > run || !repeatable:
+		return OutcomeSkipped
 	}
-	return StandsPending
+	return OutcomePending
 }
 
-// Count adds one selected object of this standing to counts.
-func (s Standing) Count(counts *spec.Counts) {
+// Count adds one selected object of this outcome to counts.
+func (s Outcome) Count(counts *spec.Counts) {
 	counts.Selected++
 	switch s {
-	case StandsPending:
+	case OutcomePending:
 		counts.Pending++
-	case StandsLoaded:
+	case OutcomeLoaded:
 		counts.Loaded++
-	case StandsSkipped:
+	case OutcomeSkipped:
 		counts.Skipped++
-	case StandsRejected:
+	case OutcomeRejected:
 		counts.Rejected++
-	case StandsInDoubt:
+	case OutcomeInDoubt:
 		counts.InDoubt++
 	}
 }

@@ -10,24 +10,24 @@ import (
 
 func TestOnlyWhatIsSafeToSendStandsPending(t *testing.T) {
 	const run, hash = 2, "now"
-	landed := func(run ledger.RunNumber, hash string) *ledger.Version { return &ledger.Version{Run: run, Hash: hash} }
+	saved := func(run ledger.RunNumber, hash string) *ledger.Version { return &ledger.Version{Run: run, Hash: hash} }
 	for name, c := range map[string]struct {
 		entry            ledger.Entry
-		once, repeatable ledger.Standing
+		once, repeatable ledger.Outcome
 	}{
-		"unknown":               {ledger.Entry{State: ledger.Pending}, ledger.StandsPending, ledger.StandsPending},
-		"sent without a commit": {ledger.Entry{State: ledger.Sending, Run: run}, ledger.StandsPending, ledger.StandsPending},
-		"committing":            {ledger.Entry{State: ledger.Committing, Run: 1}, ledger.StandsInDoubt, ledger.StandsInDoubt},
-		"in doubt":              {ledger.Entry{State: ledger.InDoubt, Run: 1}, ledger.StandsInDoubt, ledger.StandsInDoubt},
-		"rejected now":          {ledger.Entry{State: ledger.Rejected, Run: run}, ledger.StandsRejected, ledger.StandsRejected},
-		"rejected earlier":      {ledger.Entry{State: ledger.Rejected, Run: 1}, ledger.StandsPending, ledger.StandsPending},
-		"loaded now":            {ledger.Entry{State: ledger.Loaded, Landed: landed(run, hash)}, ledger.StandsLoaded, ledger.StandsLoaded},
-		"loaded earlier":        {ledger.Entry{State: ledger.Loaded, Landed: landed(1, hash)}, ledger.StandsSkipped, ledger.StandsSkipped},
-		"changed since":         {ledger.Entry{State: ledger.Loaded, Landed: landed(1, "then")}, ledger.StandsSkipped, ledger.StandsPending},
-		"loaded by a later run": {ledger.Entry{State: ledger.Loaded, Landed: landed(3, "later")}, ledger.StandsSkipped, ledger.StandsSkipped},
-		"later change refused":  {ledger.Entry{State: ledger.Rejected, Run: 3, Landed: landed(run, hash)}, ledger.StandsLoaded, ledger.StandsLoaded},
+		"unknown":               {ledger.Entry{State: ledger.Pending}, ledger.OutcomePending, ledger.OutcomePending},
+		"sent without a commit": {ledger.Entry{State: ledger.Sending, Run: run}, ledger.OutcomePending, ledger.OutcomePending},
+		"committing":            {ledger.Entry{State: ledger.Committing, Run: 1}, ledger.OutcomeInDoubt, ledger.OutcomeInDoubt},
+		"in doubt":              {ledger.Entry{State: ledger.InDoubt, Run: 1}, ledger.OutcomeInDoubt, ledger.OutcomeInDoubt},
+		"rejected now":          {ledger.Entry{State: ledger.Rejected, Run: run}, ledger.OutcomeRejected, ledger.OutcomeRejected},
+		"rejected earlier":      {ledger.Entry{State: ledger.Rejected, Run: 1}, ledger.OutcomePending, ledger.OutcomePending},
+		"loaded now":            {ledger.Entry{State: ledger.Loaded, Saved: saved(run, hash)}, ledger.OutcomeLoaded, ledger.OutcomeLoaded},
+		"loaded earlier":        {ledger.Entry{State: ledger.Loaded, Saved: saved(1, hash)}, ledger.OutcomeSkipped, ledger.OutcomeSkipped},
+		"changed since":         {ledger.Entry{State: ledger.Loaded, Saved: saved(1, "then")}, ledger.OutcomeSkipped, ledger.OutcomePending},
+		"loaded by a later run": {ledger.Entry{State: ledger.Loaded, Saved: saved(3, "later")}, ledger.OutcomeSkipped, ledger.OutcomeSkipped},
+		"later change refused":  {ledger.Entry{State: ledger.Rejected, Run: 3, Saved: saved(run, hash)}, ledger.OutcomeLoaded, ledger.OutcomeLoaded},
 	} {
-		assert.Equal(t, c.once, c.entry.Standing(run, hash, false), name)
-		assert.Equal(t, c.repeatable, c.entry.Standing(run, hash, true), name)
+		assert.Equal(t, c.once, c.entry.Outcome(run, hash, false), name)
+		assert.Equal(t, c.repeatable, c.entry.Outcome(run, hash, true), name)
 	}
 }

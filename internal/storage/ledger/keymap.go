@@ -28,14 +28,14 @@ func scanPair(rows *sql.Rows) (KeyPair, error) {
 	return pair, json.Unmarshal(encoded, &pair.Target)
 }
 
-// KeyMap hands every object that has landed to visit, in the order of source keys.
-func (b *Book) KeyMap(ctx context.Context, visit func(KeyPair) error) error {
+// KeyMap hands every object that has saved to visit, in the order of source keys.
+func (s *Section) KeyMap(ctx context.Context, visit func(KeyPair) error) error {
 	const pageSize = 1000
 	after, comparison := system.Key(""), ">="
 	for {
-		pairs, err := collect(ctx, b.db, scanPair, selectPairs+`objects WHERE book = $1 AND target_key IS NOT NULL AND key `+comparison+` $2 ORDER BY key LIMIT $3`, b.id, stored(after), pageSize)
+		pairs, err := collect(ctx, s.db, scanPair, selectPairs+`objects WHERE book = $1 AND target_key IS NOT NULL AND key `+comparison+` $2 ORDER BY key LIMIT $3`, s.id, stored(after), pageSize)
 		if err != nil || len(pairs) == 0 {
-			return b.explain(err)
+			return s.explain(err)
 		}
 		for _, pair := range pairs {
 			if err := visit(pair); err != nil {
@@ -46,10 +46,10 @@ func (b *Book) KeyMap(ctx context.Context, visit func(KeyPair) error) error {
 	}
 }
 
-// Owners says which objects have landed under which keys of the target.
+// Owners says which objects have saved under which keys of the target.
 type Owners map[system.Key][]system.Key
 
-// Other returns an object besides the given one that has landed under a target key.
+// Other returns an object besides the given one that has saved under a target key.
 func (o Owners) Other(targetKey system.Row, than system.Key) (system.Key, bool) {
 	for _, owner := range o[system.KeyOf(targetKey)] {
 		if owner != than {
@@ -65,15 +65,15 @@ func (o Owners) Add(targetKey system.Row, owner system.Key) {
 }
 
 // Owners returns the owners of some target keys.
-func (b *Book) Owners(ctx context.Context, targetKeys []system.Row) (Owners, error) {
+func (s *Section) Owners(ctx context.Context, targetKeys []system.Row) (Owners, error) {
 	encoded := make([]string, len(targetKeys))
 	for i, key := range targetKeys {
 		encoded[i] = asJSON(key)
 	}
-	pairs, err := collect(ctx, b.db, scanPair, selectPairs+fmt.Sprintf(b.dialect.among, "target_key"), b.id, asJSON(encoded))
+	pairs, err := collect(ctx, s.db, scanPair, selectPairs+fmt.Sprintf(s.dialect.among, "target_key"), s.id, asJSON(encoded))
 	owners := Owners{}
 	for _, pair := range pairs {
 		owners.Add(pair.Target, pair.Source)
 	}
-	return owners, b.explain(err)
+	return owners, s.explain(err)
 }

@@ -65,14 +65,14 @@ type dialect struct {
 	serial, bytewise string
 	// elements is a table whose column "value" has the elements of the JSON array $2.
 	elements string
-	// among is a table of the objects of book $1 whose column %s is among those elements.
+	// among is a table of the objects of section $1 whose column %s is among those elements.
 	among string
 	// forShare and forUpdate lock the rows that a query reads. In SQLite each transaction locks everything.
 	forShare, forUpdate string
 	// lockFormat keeps two processes from upgrading at once, and readFormat and writeFormat keep the version.
 	lockFormat, readFormat, writeFormat string
 	// update writes entries with the statement updateEntries.
-	update        func(*Book, context.Context, RunNumber, columns) error
+	update        func(*Section, context.Context, RunNumber, columns) error
 	updateEntries string
 	// unusable recognises an error that waiting will not cure.
 	unusable func(error) bool

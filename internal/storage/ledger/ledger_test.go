@@ -29,80 +29,80 @@ func TestMain(m *testing.M) { os.Exit(backendtest.Run(m)) }
 
 func newLedger(t *testing.T) string { return backendtest.Ledger(t, t.TempDir()) }
 
-func openBook(t *testing.T, file string, scope ledger.Scope) *ledger.Book {
+func openSection(t *testing.T, file string, scope ledger.Scope) *ledger.Section {
 	t.Helper()
 	l, err := ledger.Open(t.Context(), file)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, l.Close()) })
-	book, err := l.Book(t.Context(), scope)
+	section, err := l.Section(t.Context(), scope)
 	require.NoError(t, err)
-	return book
+	return section
 }
 
-func activate(t *testing.T, book *ledger.Book, plan string, corrections ...spec.Correction) ledger.RunNumber {
+func activate(t *testing.T, section *ledger.Section, plan string, corrections ...spec.Correction) ledger.RunNumber {
 	t.Helper()
-	require.NoError(t, book.Activate(t.Context(), plan, layout, ledger.Approval{Corrections: corrections}))
-	run, err := book.RunOf(t.Context(), plan)
+	require.NoError(t, section.Activate(t.Context(), plan, layout, ledger.Approval{Corrections: corrections}))
+	run, err := section.RunOf(t.Context(), plan)
 	require.NoError(t, err)
 	return run
 }
 
-func claim(t *testing.T, book *ledger.Book, run ledger.RunNumber, keys ...system.Key) []*ledger.Entry {
+func claim(t *testing.T, section *ledger.Section, run ledger.RunNumber, keys ...system.Key) []*ledger.Entry {
 	t.Helper()
-	entries, err := book.Claim(t.Context(), run, keys)
+	entries, err := section.Claim(t.Context(), run, keys)
 	require.NoError(t, err)
 	return entries
 }
 
-func read(t *testing.T, book *ledger.Book, keys ...system.Key) []*ledger.Entry {
+func read(t *testing.T, section *ledger.Section, keys ...system.Key) []*ledger.Entry {
 	t.Helper()
-	entries, err := book.Entries(t.Context(), keys)
+	entries, err := section.Entries(t.Context(), keys)
 	require.NoError(t, err)
 	return entries
 }
 
 func land(entry *ledger.Entry, run ledger.RunNumber, targetKey string) {
 	entry.BeginCommit(ledger.Version{Run: run, Layout: layout.ID(), TargetKey: system.Row{targetKey}})
-	entry.Land(0)
+	entry.MarkSaved(0)
 	entry.Open = nil // as an empty list is read back
 }
 
 func TestEveryClaimAndWriteRaisesTheGeneration(t *testing.T) {
-	book := openBook(t, newLedger(t), scope)
-	run := activate(t, book, "plan")
-	assert.Equal(t, &ledger.Entry{Key: "A", State: ledger.Pending}, read(t, book, "A")[0])
-	require.ErrorIs(t, book.Save(t.Context(), read(t, book, "A")...), ledger.ErrOvertaken, "only a claim makes an entry")
+	section := openSection(t, newLedger(t), scope)
+	run := activate(t, section, "plan")
+	assert.Equal(t, &ledger.Entry{Key: "A", State: ledger.Pending}, read(t, section, "A")[0])
+	require.ErrorIs(t, section.Save(t.Context(), read(t, section, "A")...), ledger.ErrOvertaken, "only a claim makes an entry")
 
-	entry := claim(t, book, run, "A")[0]
+	entry := claim(t, section, run, "A")[0]
 	assert.EqualValues(t, 1, entry.Generation)
-	require.NoError(t, book.Announce(t.Context(), run, entry))
-	require.NoError(t, book.Save(t.Context(), entry))
-	assert.EqualValues(t, 4, claim(t, book, run, "A")[0].Generation)
+	require.NoError(t, section.Announce(t.Context(), run, entry))
+	require.NoError(t, section.Save(t.Context(), entry))
+	assert.EqualValues(t, 4, claim(t, section, run, "A")[0].Generation)
 }
 
 func TestAnAttemptThatIsOvertakenOnOneObjectWritesNone(t *testing.T) {
-	book := openBook(t, newLedger(t), scope)
-	run := activate(t, book, "plan")
-	early := claim(t, book, run, "A", "B")
-	late := claim(t, book, run, "B", "C")
+	section := openSection(t, newLedger(t), scope)
+	run := activate(t, section, "plan")
+	early := claim(t, section, run, "A", "B")
+	late := claim(t, section, run, "B", "C")
 	for _, entry := range early {
 		entry.State = ledger.Sending
 	}
-	require.ErrorIs(t, book.Announce(t.Context(), run, early...), ledger.ErrOvertaken)
-	require.ErrorIs(t, book.Save(t.Context(), early...), ledger.ErrOvertaken)
-	assert.Equal(t, ledger.Pending, read(t, book, "A")[0].State)
-	require.NoError(t, book.Save(t.Context(), late...))
+	require.ErrorIs(t, section.Announce(t.Context(), run, early...), ledger.ErrOvertaken)
+	require.ErrorIs(t, section.Save(t.Context(), early...), ledger.ErrOvertaken)
+	assert.Equal(t, ledger.Pending, read(t, section, "A")[0].State)
+	require.NoError(t, section.Save(t.Context(), late...))
 }
 
 func TestOfWritersOnSeveralConnectionsOneWins(t *testing.T) {
 	file := newLedger(t)
-	book := openBook(t, file, scope)
-	claim(t, book, activate(t, book, "plan"), "A")
+	section := openSection(t, file, scope)
+	claim(t, section, activate(t, section, "plan"), "A")
 	var writers sync.WaitGroup
 	var won atomic.Int64
 	start := make(chan struct{})
 	for range 4 {
-		own := openBook(t, file, scope)
+		own := openSection(t, file, scope)
 		entries := read(t, own, "A")
 		writers.Go(func() {
 			<-start
@@ -119,8 +119,8 @@ func TestOfWritersOnSeveralConnectionsOneWins(t *testing.T) {
 }
 
 func TestOfWritesAtOneTimeOnlyThoseOvertakenFail(t *testing.T) {
-	book := openBook(t, newLedger(t), scope)
-	run := activate(t, book, "plan")
+	section := openSection(t, newLedger(t), scope)
+	run := activate(t, section, "plan")
 	type write struct {
 		keys      []system.Key
 		entries   []*ledger.Entry
@@ -133,21 +133,21 @@ func TestOfWritesAtOneTimeOnlyThoseOvertakenFail(t *testing.T) {
 	for i := range writes {
 		w := &writes[i]
 		w.keys = []system.Key{system.Key(fmt.Sprint(i, "a")), system.Key(fmt.Sprint(i, "b"))}[:1+i%2]
-		if w.entries, w.overtaken = claim(t, book, run, w.keys...), i%5 == 0; w.overtaken {
-			claim(t, book, run, w.keys[len(w.keys)-1])
+		if w.entries, w.overtaken = claim(t, section, run, w.keys...), i%5 == 0; w.overtaken {
+			claim(t, section, run, w.keys[len(w.keys)-1])
 		}
 		for _, entry := range w.entries {
 			entry.State = ledger.Sending
 		}
 		writers.Go(func() {
 			<-start
-			w.err = book.Announce(t.Context(), run, w.entries...)
+			w.err = section.Announce(t.Context(), run, w.entries...)
 		})
 	}
 	close(start)
 	writers.Wait()
 	for _, w := range writes {
-		stored, err := book.Entries(t.Context(), w.keys)
+		stored, err := section.Entries(t.Context(), w.keys)
 		require.NoError(t, err)
 		if w.overtaken {
 			require.ErrorIs(t, w.err, ledger.ErrOvertaken)
@@ -160,47 +160,47 @@ func TestOfWritesAtOneTimeOnlyThoseOvertakenFail(t *testing.T) {
 }
 
 func TestAPlanThatMayNoLongerLoadCanOnlyRecordAnswers(t *testing.T) {
-	for name, end := range map[string]func(*ledger.Book){
-		"retired":    func(book *ledger.Book) { require.NoError(t, book.Retire(t.Context(), "plan")) },
-		"superseded": func(book *ledger.Book) { activate(t, book, "newer") },
+	for name, end := range map[string]func(*ledger.Section){
+		"retired":    func(section *ledger.Section) { require.NoError(t, section.Retire(t.Context(), "plan")) },
+		"superseded": func(section *ledger.Section) { activate(t, section, "newer") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			book := openBook(t, newLedger(t), scope)
-			run := activate(t, book, "plan")
-			assert.Equal(t, run, activate(t, book, "plan"))
-			entries := claim(t, book, run, "A")
-			end(book)
+			section := openSection(t, newLedger(t), scope)
+			run := activate(t, section, "plan")
+			assert.Equal(t, run, activate(t, section, "plan"))
+			entries := claim(t, section, run, "A")
+			end(section)
 
-			_, err := book.Claim(t.Context(), run, []system.Key{"B"})
+			_, err := section.Claim(t.Context(), run, []system.Key{"B"})
 			require.ErrorIs(t, err, ledger.ErrRetired)
 			assert.True(t, fault.IsPermanent(err))
-			require.ErrorIs(t, book.Announce(t.Context(), run, entries...), ledger.ErrRetired)
-			require.ErrorIs(t, book.Activate(t.Context(), "plan", layout, ledger.Approval{}), ledger.ErrRetired)
-			require.NoError(t, book.Save(t.Context(), entries...))
+			require.ErrorIs(t, section.Announce(t.Context(), run, entries...), ledger.ErrRetired)
+			require.ErrorIs(t, section.Activate(t.Context(), "plan", layout, ledger.Approval{}), ledger.ErrRetired)
+			require.NoError(t, section.Save(t.Context(), entries...))
 		})
 	}
 }
 
 func TestAnActivationThatArrivesAfterItsRetirementChangesNothing(t *testing.T) {
-	book := openBook(t, newLedger(t), scope)
-	current := activate(t, book, "current")
-	_, err := book.RunOf(t.Context(), "cancelled")
+	section := openSection(t, newLedger(t), scope)
+	current := activate(t, section, "current")
+	_, err := section.RunOf(t.Context(), "cancelled")
 	require.ErrorIs(t, err, ledger.ErrNotApproved)
-	require.NoError(t, book.Retire(t.Context(), "cancelled"))
-	require.ErrorIs(t, book.Activate(t.Context(), "cancelled", layout, ledger.Approval{}), ledger.ErrRetired)
-	assert.Len(t, claim(t, book, current, "A"), 1)
+	require.NoError(t, section.Retire(t.Context(), "cancelled"))
+	require.ErrorIs(t, section.Activate(t.Context(), "cancelled", layout, ledger.Approval{}), ledger.ErrRetired)
+	assert.Len(t, claim(t, section, current, "A"), 1)
 }
 
 func TestScopesShareNeitherObjectsNorRuns(t *testing.T) {
 	file := newLedger(t)
-	book := openBook(t, file, scope)
-	run := activate(t, book, "plan")
-	claim(t, book, run, "A")
+	section := openSection(t, file, scope)
+	run := activate(t, section, "plan")
+	claim(t, section, run, "A")
 	for _, other := range []ledger.Scope{
 		{SystemID: "PRD", Client: "100", Cycle: "mock1", Migration: "orders"}, {SystemID: "S4H", Client: "200", Cycle: "mock1", Migration: "orders"},
 		{SystemID: "S4H", Client: "100", Cycle: "mock2", Migration: "orders"}, {SystemID: "S4H", Client: "100", Cycle: "mock1", Migration: "rates"},
 	} {
-		otherBook := openBook(t, file, other)
+		otherBook := openSection(t, file, other)
 		activate(t, otherBook, fmt.Sprint(other))
 		empty, err := otherBook.IsEmpty(t.Context())
 		require.NoError(t, err)
@@ -208,59 +208,59 @@ func TestScopesShareNeitherObjectsNorRuns(t *testing.T) {
 		_, err = otherBook.Claim(t.Context(), run, []system.Key{"A"})
 		require.ErrorIs(t, err, ledger.ErrRetired)
 	}
-	assert.EqualValues(t, 2, claim(t, book, run, "A")[0].Generation)
+	assert.EqualValues(t, 2, claim(t, section, run, "A")[0].Generation)
 }
 
 func TestReopeningKeepsEverything(t *testing.T) {
 	file := newLedger(t)
-	book := openBook(t, file, scope)
+	section := openSection(t, file, scope)
 	corrections := []spec.Correction{{Key: "A", Field: "F", From: "1", To: "2"}, {Key: "A", Field: "F", From: "2", To: "3"}}
-	activate(t, book, "first", corrections[0])
-	run := activate(t, book, "second", corrections[1])
+	activate(t, section, "first", corrections[0])
+	run := activate(t, section, "second", corrections[1])
 	keys := []system.Key{"", "007", "7", `"<钢>\`, "a\x00b", `a\0b`}
-	entries, at := claim(t, book, run, keys...), time.Date(2024, time.March, 15, 12, 0, 0, 1, time.UTC)
+	entries, at := claim(t, section, run, keys...), time.Date(2024, time.March, 15, 12, 0, 0, 1, time.UTC)
 	land(entries[0], run, "007")
 	land(entries[1], run, `"<钢>\`)
 	entries[2].State, entries[2].Messages = ledger.Rejected, []spec.Message{{Code: "V1 042", Text: "Locked"}}
 	entries[3].BeginCommit(ledger.Version{Run: run, Hash: "hash", Rows: [][]system.Row{{{"0.10", ""}}}, Deadline: at})
 	entries[3].NoteReturnedKey(system.Row{"9"})
 	entries[3].Rulings = []ledger.Ruling{{By: "the test", At: at}}
-	require.NoError(t, book.Save(t.Context(), entries...))
-	require.NoError(t, book.Close())
+	require.NoError(t, section.Save(t.Context(), entries...))
+	require.NoError(t, section.Close())
 
-	book = openBook(t, file, scope)
-	assert.Equal(t, entries, read(t, book, keys...))
-	unsettled, err := book.Unsettled(t.Context())
+	section = openSection(t, file, scope)
+	assert.Equal(t, entries, read(t, section, keys...))
+	unsettled, err := section.Unsettled(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, entries[3:4], unsettled)
-	owners, err := book.Owners(t.Context(), []system.Row{{"7"}, {"9"}, {"007"}, {`"<钢>\`}})
+	owners, err := section.Owners(t.Context(), []system.Row{{"7"}, {"9"}, {"007"}, {`"<钢>\`}})
 	require.NoError(t, err)
 	assert.Equal(t, ledger.Owners{"007": {""}, `"<钢>\`: {"007"}}, owners)
-	kept, err := book.Corrections(t.Context())
+	kept, err := section.Corrections(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, corrections, kept)
-	layouts, err := book.Layouts(t.Context())
+	layouts, err := section.Layouts(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, ledger.Layouts{layout.ID(): layout}, layouts)
-	assert.Len(t, claim(t, book, run, "B"), 1)
+	assert.Len(t, claim(t, section, run, "B"), 1)
 }
 
 func TestTheKeyMapHasEachLandedObjectOnceAcrossItsPages(t *testing.T) {
-	book := openBook(t, newLedger(t), scope)
-	run := activate(t, book, "plan")
+	section := openSection(t, newLedger(t), scope)
+	run := activate(t, section, "plan")
 	keys := []system.Key{""}
 	for i := range 1001 {
 		keys = append(keys, system.Key(fmt.Sprintf("%05d", i)))
 	}
-	entries := claim(t, book, run, keys...)
+	entries := claim(t, section, run, keys...)
 	for _, entry := range entries {
 		land(entry, run, "new"+string(entry.Key))
 	}
-	require.NoError(t, book.Save(t.Context(), entries...))
-	claim(t, book, run, "not loaded")
+	require.NoError(t, section.Save(t.Context(), entries...))
+	claim(t, section, run, "not loaded")
 
 	var mapped []system.Key
-	require.NoError(t, book.KeyMap(t.Context(), func(pair ledger.KeyPair) error {
+	require.NoError(t, section.KeyMap(t.Context(), func(pair ledger.KeyPair) error {
 		mapped = append(mapped, pair.Source)
 		return nil
 	}))
@@ -269,7 +269,7 @@ func TestTheKeyMapHasEachLandedObjectOnceAcrossItsPages(t *testing.T) {
 
 func TestANewerFormatIsRefused(t *testing.T) {
 	file := newLedger(t)
-	location := openBook(t, file, scope).Location()
+	location := openSection(t, file, scope).Location()
 	driver, statement := "sqlite", "PRAGMA user_version = 99"
 	if ledger.IsURL(file) {
 		driver, statement = "pgx", "INSERT INTO formats VALUES (99)"
@@ -302,11 +302,11 @@ func TestAFileThatIsNoLedgerIsRefusedForGoodAndLeftAsItIs(t *testing.T) {
 
 func TestALedgerKeepsItsIDAndGrantsEachLockToOneUser(t *testing.T) {
 	location := newLedger(t)
-	first, second := openBook(t, location, scope), openBook(t, location, scope)
+	first, second := openSection(t, location, scope), openSection(t, location, scope)
 	assert.Equal(t, first.ID(), second.ID())
-	assert.NotEqual(t, first.ID(), openBook(t, newLedger(t), scope).ID())
-	take := func(book *ledger.Book, name string) func() {
-		unlock, err := book.TryLock(t.Context(), name)
+	assert.NotEqual(t, first.ID(), openSection(t, newLedger(t), scope).ID())
+	take := func(section *ledger.Section, name string) func() {
+		unlock, err := section.TryLock(t.Context(), name)
 		require.NoError(t, err)
 		return unlock
 	}
@@ -321,23 +321,23 @@ func TestALedgerKeepsItsIDAndGrantsEachLockToOneUser(t *testing.T) {
 
 func TestOfPlansApprovedAtOnceOnlyOneMayLoad(t *testing.T) {
 	location := newLedger(t)
-	books := make([]*ledger.Book, 6)
+	sections := make([]*ledger.Section, 6)
 	var approvals sync.WaitGroup
-	for i := range books {
-		books[i] = openBook(t, location, scope)
+	for i := range sections {
+		sections[i] = openSection(t, location, scope)
 	}
-	for i, book := range books {
+	for i, section := range sections {
 		approvals.Go(func() {
-			assert.NoError(t, book.Activate(t.Context(), fmt.Sprint("plan", i), layout, ledger.Approval{}))
+			assert.NoError(t, section.Activate(t.Context(), fmt.Sprint("plan", i), layout, ledger.Approval{}))
 		})
 	}
 	approvals.Wait()
 
 	loading := 0
-	for i, book := range books {
-		run, err := book.RunOf(t.Context(), fmt.Sprint("plan", i))
+	for i, section := range sections {
+		run, err := section.RunOf(t.Context(), fmt.Sprint("plan", i))
 		require.NoError(t, err)
-		if _, err := book.Claim(t.Context(), run, []system.Key{"A"}); err == nil {
+		if _, err := section.Claim(t.Context(), run, []system.Key{"A"}); err == nil {
 			loading++
 		} else {
 			require.ErrorIs(t, err, ledger.ErrRetired)

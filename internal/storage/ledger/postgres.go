@@ -26,7 +26,7 @@ var postgresDialect = dialect{
 	bytewise: `COLLATE "C"`,
 	elements: postgresElements,
 	// OFFSET keeps this one look-up for each element. Left to itself, the planner
-	// takes a book that its statistics lack for empty, and reads all of it for each batch.
+	// takes a section that its statistics lack for empty, and reads all of it for each batch.
 	among:     "(SELECT DISTINCT value FROM " + postgresElements + ") AS sought, LATERAL (SELECT * FROM objects WHERE book = $1 AND %s = value OFFSET 0) AS objects",
 	forShare:  " FOR SHARE",
 	forUpdate: " FOR NO KEY UPDATE",
@@ -35,7 +35,7 @@ var postgresDialect = dialect{
 	readFormat:  "SELECT coalesce(max(version), 0) FROM formats",
 	writeFormat: "INSERT INTO formats VALUES (%d)",
 
-	update: (*Book).updateAtOnce, updateEntries: updateAllEntries,
+	update: (*Section).updateAtOnce, updateEntries: updateAllEntries,
 	unusable: func(err error) bool {
 		// The classes of SQLSTATE for a refused logon, an unknown database or schema, and a missing privilege or clashing name.
 		failure, found := errors.AsType[*pgconn.PgError](err)

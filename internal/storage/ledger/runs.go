@@ -32,23 +32,23 @@ type Approval struct {
 	Corrections []spec.Correction `json:"corrections,omitempty"`
 }
 
-// Activate lets a plan claim objects, and retires the book's other plans. It is safe to repeat.
-func (b *Book) Activate(ctx context.Context, plan string, layout *system.Layout, approval Approval) error {
-	return b.transact(ctx, func(tx *sql.Tx) error {
+// Activate lets a plan claim objects, and retires the section's other plans. It is safe to repeat.
+func (s *Section) Activate(ctx context.Context, plan string, layout *system.Layout, approval Approval) error {
+	return s.transact(ctx, func(tx *sql.Tx) error {
 		// Two approvals at once must not both stay active.
-		if _, err := tx.ExecContext(ctx, `SELECT id FROM books WHERE id = $1`+b.dialect.forUpdate, b.id); err != nil {
+		if _, err := tx.ExecContext(ctx, `SELECT id FROM books WHERE id = $1`+s.dialect.forUpdate, s.id); err != nil {
 			return err
 		}
 		var run RunNumber
 		err := tx.QueryRowContext(ctx, `INSERT INTO runs (book, plan, approval, retired) VALUES ($1, $2, $3, FALSE)
-			ON CONFLICT (plan) DO UPDATE SET plan = excluded.plan RETURNING number`, b.id, plan, asJSON(approval)).Scan(&run)
+			ON CONFLICT (plan) DO UPDATE SET plan = excluded.plan RETURNING number`, s.id, plan, asJSON(approval)).Scan(&run)
 		if err != nil {
 			return err
 		}
-		if err := b.checkActive(ctx, tx, run); err != nil {
+		if err := s.checkActive(ctx, tx, run); err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `UPDATE runs SET retired = TRUE WHERE book = $1 AND number <> $2 AND NOT retired`, b.id, run); err != nil {
+		if _, err := tx.ExecContext(ctx, `UPDATE runs SET retired = TRUE WHERE book = $1 AND number <> $2 AND NOT retired`, s.id, run); err != nil {
 			return err
 		}
 		_, err = tx.ExecContext(ctx, `INSERT INTO layouts VALUES ($1, $2) ON CONFLICT DO NOTHING`, layout.ID(), asJSON(layout))
@@ -57,18 +57,18 @@ func (b *Book) Activate(ctx context.Context, plan string, layout *system.Layout,
 }
 
 // Retire ends a plan's right to load for good, also where an Activate is still on its way.
-func (b *Book) Retire(ctx context.Context, plan string) error {
-	_, err := b.db.ExecContext(ctx, `INSERT INTO runs (book, plan, approval, retired) VALUES ($1, $2, '{}', TRUE)
-		ON CONFLICT (plan) DO UPDATE SET retired = TRUE`, b.id, plan)
-	return b.explain(err)
+func (s *Section) Retire(ctx context.Context, plan string) error {
+	_, err := s.db.ExecContext(ctx, `INSERT INTO runs (book, plan, approval, retired) VALUES ($1, $2, '{}', TRUE)
+		ON CONFLICT (plan) DO UPDATE SET retired = TRUE`, s.id, plan)
+	return s.explain(err)
 }
 
 // checkActive holds the run's row, so that a retirement comes wholly before the transaction or after it.
-func (b *Book) checkActive(ctx context.Context, tx *sql.Tx, run RunNumber) error {
+func (s *Section) checkActive(ctx context.Context, tx *sql.Tx, run RunNumber) error {
 	var retired bool
-	query := tx.StmtContext(ctx, b.selectRetired)
+	query := tx.StmtContext(ctx, s.selectRetired)
 	defer query.Close()
-	err := query.QueryRowContext(ctx, b.id, run).Scan(&retired)
+	err := query.QueryRowContext(ctx, s.id, run).Scan(&retired)
 	if retired || errors.Is(err, sql.ErrNoRows) {
 		return ErrRetired
 	}
@@ -76,23 +76,23 @@ func (b *Book) checkActive(ctx context.Context, tx *sql.Tx, run RunNumber) error
 }
 
 // RunOf returns the number of a plan that has been activated or retired.
-func (b *Book) RunOf(ctx context.Context, plan string) (RunNumber, error) {
+func (s *Section) RunOf(ctx context.Context, plan string) (RunNumber, error) {
 	var run RunNumber
-	err := b.db.QueryRowContext(ctx, `SELECT number FROM runs WHERE book = $1 AND plan = $2`, b.id, plan).Scan(&run)
+	err := s.db.QueryRowContext(ctx, `SELECT number FROM runs WHERE book = $1 AND plan = $2`, s.id, plan).Scan(&run)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = ErrNotApproved
 	}
-	return run, b.explain(err)
+	return run, s.explain(err)
 }
 
 // Corrections returns the corrections of all approved plans, oldest first.
-func (b *Book) Corrections(ctx context.Context) ([]spec.Correction, error) {
-	approvals, err := collect(ctx, b.db, scanJSON[Approval], `SELECT approval FROM runs WHERE book = $1 ORDER BY number`, b.id)
+func (s *Section) Corrections(ctx context.Context) ([]spec.Correction, error) {
+	approvals, err := collect(ctx, s.db, scanJSON[Approval], `SELECT approval FROM runs WHERE book = $1 ORDER BY number`, s.id)
 	var all []spec.Correction
 	for _, approval := range approvals {
 		all = append(all, approval.Corrections...)
 	}
-	return all, b.explain(err)
+	return all, s.explain(err)
 }
 
 // Layouts holds the layouts of all approved plans, by id. A version names its own.

@@ -11,16 +11,16 @@ import (
 const anyRun RunNumber = 0
 
 // Save writes all of the entries or, with ErrOvertaken, none.
-func (b *Book) Save(ctx context.Context, entries ...*Entry) error {
-	return b.save(ctx, anyRun, entries)
+func (s *Section) Save(ctx context.Context, entries ...*Entry) error {
+	return s.save(ctx, anyRun, entries)
 }
 
 // Announce is Save for entries that announce a call to the target. It fails once the run is retired.
-func (b *Book) Announce(ctx context.Context, run RunNumber, entries ...*Entry) error {
+func (s *Section) Announce(ctx context.Context, run RunNumber, entries ...*Entry) error {
 	if run == anyRun {
-		return b.explain(ErrRetired)
+		return s.explain(ErrRetired)
 	}
-	return b.save(ctx, run, entries)
+	return s.save(ctx, run, entries)
 }
 
 // columns holds the rows of one write, column by column.
@@ -33,15 +33,15 @@ type columns struct {
 
 func (c *columns) add(entry *Entry) {
 	var targetKey, layout *string
-	if landed := entry.Landed; landed != nil {
-		targetKey, layout = new(asJSON(landed.TargetKey)), &landed.Layout
+	if saved := entry.Saved; saved != nil {
+		targetKey, layout = new(asJSON(saved.TargetKey)), &saved.Layout
 	}
 	c.keys, c.generations = append(c.keys, stored(entry.Key)), append(c.generations, entry.Generation)
 	c.states, c.unsettled = append(c.states, string(entry.State)), append(c.unsettled, entry.Unsettled())
 	c.targetKeys, c.layouts, c.entries = append(c.targetKeys, targetKey), append(c.layouts, layout), append(c.entries, asJSON(entry))
 }
 
-func (b *Book) save(ctx context.Context, run RunNumber, entries []*Entry) error {
+func (s *Section) save(ctx context.Context, run RunNumber, entries []*Entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
@@ -50,7 +50,7 @@ func (b *Book) save(ctx context.Context, run RunNumber, entries []*Entry) error 
 	for _, entry := range entries {
 		rows.add(entry)
 	}
-	if err := b.dialect.update(b, ctx, run, rows); err != nil {
+	if err := s.dialect.update(s, ctx, run, rows); err != nil {
 		return err
 	}
 	for _, entry := range entries {
@@ -64,17 +64,17 @@ const updateOneEntry = `UPDATE objects
 	WHERE book = $1 AND key = $2 AND generation = $3`
 
 // updateEach suits SQLite, where a statement is cheap and a flush is dear.
-func (b *Book) updateEach(ctx context.Context, run RunNumber, rows columns) error {
-	return b.transactTogether(ctx, func(ctx context.Context, tx *sql.Tx) error {
+func (s *Section) updateEach(ctx context.Context, run RunNumber, rows columns) error {
+	return s.transactTogether(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		if run != anyRun {
-			if err := b.checkActive(ctx, tx, run); err != nil {
+			if err := s.checkActive(ctx, tx, run); err != nil {
 				return err
 			}
 		}
-		update := tx.StmtContext(ctx, b.updateEntries)
+		update := tx.StmtContext(ctx, s.updateEntries)
 		defer update.Close()
 		for i, key := range rows.keys {
-			result, err := update.ExecContext(ctx, b.id, key, rows.generations[i], rows.states[i], rows.unsettled[i], rows.targetKeys[i], rows.layouts[i], rows.entries[i])
+			result, err := update.ExecContext(ctx, s.id, key, rows.generations[i], rows.states[i], rows.unsettled[i], rows.targetKeys[i], rows.layouts[i], rows.entries[i])
 			if err := wroteAll(1, result, err); err != nil {
 				return err
 			}
@@ -95,23 +95,23 @@ const updateAllEntries = `UPDATE objects
 		AND ($9::BIGINT = 0 OR EXISTS (SELECT FROM runs WHERE runs.book = $1 AND number = $9 AND NOT retired FOR SHARE))`
 
 // updateAtOnce suits PostgreSQL, where each statement is a round trip for which a session of SAP waits.
-func (b *Book) updateAtOnce(ctx context.Context, run RunNumber, rows columns) (err error) {
+func (s *Section) updateAtOnce(ctx context.Context, run RunNumber, rows columns) (err error) {
 	write := func(update *sql.Stmt) error {
-		result, err := update.ExecContext(ctx, b.id, rows.keys, rows.generations, rows.states, rows.unsettled, rows.targetKeys, rows.layouts, rows.entries, int64(run))
+		result, err := update.ExecContext(ctx, s.id, rows.keys, rows.generations, rows.states, rows.unsettled, rows.targetKeys, rows.layouts, rows.entries, int64(run))
 		return wroteAll(len(rows.keys), result, err)
 	}
 	if len(rows.keys) == 1 {
 		// One row is all or nothing by itself.
-		err = b.explain(write(b.updateEntries))
+		err = s.explain(write(s.updateEntries))
 	} else {
-		err = b.transact(ctx, func(tx *sql.Tx) error {
-			update := tx.StmtContext(ctx, b.updateEntries)
+		err = s.transact(ctx, func(tx *sql.Tx) error {
+			update := tx.StmtContext(ctx, s.updateEntries)
 			defer update.Close()
 			return write(update)
 		})
 	}
 	if run != anyRun && errors.Is(err, ErrOvertaken) {
-		return cmp.Or(b.transact(ctx, func(tx *sql.Tx) error { return b.checkActive(ctx, tx, run) }), err)
+		return cmp.Or(s.transact(ctx, func(tx *sql.Tx) error { return s.checkActive(ctx, tx, run) }), err)
 	}
 	return err
 }

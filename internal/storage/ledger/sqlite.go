@@ -23,7 +23,7 @@ var sqliteDialect = dialect{
 	readFormat:  "PRAGMA user_version",
 	writeFormat: "PRAGMA user_version = %d",
 
-	update: (*Book).updateEach, updateEntries: updateOneEntry,
+	update: (*Section).updateEach, updateEntries: updateOneEntry,
 	unusable: func(err error) bool {
 		const primaryCode = 0xff
 		failure, found := errors.AsType[*sqlite.Error](err)

@@ -30,12 +30,12 @@ func unclear(l *landscape, changes sim.Row) *run {
 }
 
 func (r *run) decide(key system.Key, loaded bool, targetKey system.Key) error {
-	return settle.Decide(r.t.Context(), r.book, key, ledger.Ruling{Loaded: loaded, By: "Kim"}, targetKey)
+	return settle.Decide(r.t.Context(), r.section, key, ledger.Ruling{Loaded: loaded, By: "Kim"}, targetKey)
 }
 
 func TestAnObjectInDoubtIsNotSentByARerun(t *testing.T) {
 	l := newLandscape(t, 3)
-	doubts, err := settle.InDoubt(t.Context(), unclear(l, sim.Row{"BU_SORT1": "EDITED"}).book)
+	doubts, err := settle.InDoubt(t.Context(), unclear(l, sim.Row{"BU_SORT1": "EDITED"}).section)
 	require.NoError(t, err)
 	require.Len(t, doubts, 1)
 	assert.Contains(t, doubts[0].Messages[0].Text, `BU_SORT1: sent "C2", found "EDITED"`)

@@ -37,7 +37,7 @@ func TestRecordFormat(t *testing.T) {
 	}
 	l := newFixtureLandscape(t)
 	l.use(filepath.Join(folder, "ledger.db"), filepath.Join(folder, "store"))
-	_, err := l.env.Site(t.Context())
+	_, err := l.env.Storage(t.Context())
 	require.NoError(t, err)
 	r := l.dryRun(l.correct(l.define(itemsYAML), shortened))
 	requireMatch(t, r.complete(), spec.Counts{Loaded: 2, Rejected: 1})
@@ -53,29 +53,29 @@ func TestALedgerAndAStoreOfFormat1OpenWhole(t *testing.T) {
 	l.put(l.s4, "ZITEMS", sim.Row{"ID": "A", "NOTE": "fits"}, sim.Row{"ID": "B", "NOTE": shortened.To})
 	l.use(filepath.Join(home, "ledger.db"), filepath.Join(home, "store"))
 
-	site, err := l.env.Site(ctx)
+	storage, err := l.env.Storage(ctx)
 	require.NoError(t, err)
 	label, err := os.ReadFile("testdata/format1/store/store.json")
 	require.NoError(t, err)
-	assert.Contains(t, string(label), site.StoreID)
-	frozen, book, err := l.env.Plan(ctx, string(planID))
+	assert.Contains(t, string(label), storage.StoreID)
+	frozen, section, err := l.env.Plan(ctx, string(planID))
 	require.NoError(t, err)
-	old := &run{landscape: l, plan: frozen, book: book}
+	old := &run{landscape: l, plan: frozen, section: section}
 
 	objects, err := frozen.Objects(0)
 	require.NoError(t, err)
 	assert.Equal(t, []system.Key{"A", "B"}, system.Keys(objects))
 	assert.Equal(t, ledger.Loaded, old.entry("A").State)
-	assert.Equal(t, objects[1].Rows, old.entry("B").Landed.Rows)
+	assert.Equal(t, objects[1].Rows, old.entry("B").Saved.Rows)
 
 	var targetKeys []system.Row
-	require.NoError(t, book.KeyMap(ctx, func(pair ledger.KeyPair) error {
+	require.NoError(t, section.KeyMap(ctx, func(pair ledger.KeyPair) error {
 		targetKeys = append(targetKeys, pair.Target)
 		return nil
 	}))
 	assert.Equal(t, []system.Row{{"A"}, {"B"}}, targetKeys)
 
-	approved, err := book.Corrections(ctx)
+	approved, err := section.Corrections(ctx)
 	require.NoError(t, err)
 	assert.Equal(t, []spec.Correction{shortened}, approved)
 	brought, err := plan.ReadCorrections(l.env.Store, frozen.Definition.Corrections)

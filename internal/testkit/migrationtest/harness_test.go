@@ -109,7 +109,7 @@ type run struct {
 	*landscape
 	plan    *plan.Plan
 	preview spec.Preview
-	book    *ledger.Book
+	section *ledger.Section
 	// loader is set once the plan is approved.
 	loader *load.Loader
 }
@@ -130,9 +130,9 @@ func (l *landscape) freeze(m *inspect.Migration, copied snapshot.Snapshot) *run 
 	result, err := dryrun.Freeze(l.t.Context(), m, copied, books)
 	require.NoError(l.t, err)
 	require.NoError(l.t, copied.Discard())
-	frozen, book, err := l.env.Plan(l.t.Context(), result.Plan.ID)
+	frozen, section, err := l.env.Plan(l.t.Context(), result.Plan.ID)
 	require.NoError(l.t, err)
-	return &run{landscape: l, plan: frozen, preview: result.Preview, book: book}
+	return &run{landscape: l, plan: frozen, preview: result.Preview, section: section}
 }
 
 // migrate takes a definition through all steps.
@@ -148,10 +148,10 @@ func (r *run) approve() *run {
 	require.NoError(r.t, err)
 	writer, err := load.Prepare(ctx, r.plan, target)
 	require.NoError(r.t, err)
-	require.NoError(r.t, r.book.Activate(ctx, r.plan.ID, r.plan.Layout, ledger.Approval{Corrections: r.plan.Corrections}))
-	number, err := r.book.RunOf(ctx, r.plan.ID)
+	require.NoError(r.t, r.section.Activate(ctx, r.plan.ID, r.plan.Layout, ledger.Approval{Corrections: r.plan.Corrections}))
+	number, err := r.section.RunOf(ctx, r.plan.ID)
 	require.NoError(r.t, err)
-	r.loader = &load.Loader{Plan: r.plan, Book: r.book, Run: number, Target: target, Writer: writer}
+	r.loader = &load.Loader{Plan: r.plan, Section: r.section, Run: number, Target: target, Writer: writer}
 	return r
 }
 
@@ -199,15 +199,15 @@ func (r *run) reconcile() spec.Audit {
 }
 
 func (r *run) reconcileWithin(ctx context.Context) (spec.Audit, error) {
-	if err := r.book.Retire(ctx, r.plan.ID); err != nil {
+	if err := r.section.Retire(ctx, r.plan.ID); err != nil {
 		return spec.Audit{}, err
 	}
-	return reconcile.Run(ctx, r.plan, r.book, r.loader.Target)
+	return reconcile.Run(ctx, r.plan, r.section, r.loader.Target)
 }
 
 func (r *run) entry(key system.Key) *ledger.Entry {
 	r.t.Helper()
-	entries, err := r.book.Entries(r.t.Context(), []system.Key{key})
+	entries, err := r.section.Entries(r.t.Context(), []system.Key{key})
 	require.NoError(r.t, err)
 	return entries[0]
 }

@@ -172,7 +172,7 @@ func TestANumberThatWentToAnotherDocumentIsNotTakenForTheLostOne(t *testing.T) {
 	l.put(l.s4, "BUT000", sim.Row{"PARTNER": number, "TYPE": "2", "BPEXT": "ANOTHER", "NAME_ORG1": "Another firm"})
 
 	requireMatch(t, r.complete(), spec.Counts{Loaded: 2})
-	assert.NotEqual(t, number, r.entry(secondCustomer).Landed.TargetKey[0])
+	assert.NotEqual(t, number, r.entry(secondCustomer).Saved.TargetKey[0])
 	assert.Equal(t, []string{firstCustomer, "ANOTHER", secondCustomer}, values(l.s4.Rows("BUT000"), "BPEXT"))
 }
 
@@ -348,7 +348,7 @@ func TestAttemptsThatRaceLoadEachObjectOnce(t *testing.T) {
 func TestAPlanThatIsRetiredInMidCallDoesNotCommit(t *testing.T) {
 	l := newLandscape(t, 3)
 	r := l.dryRun(l.customers()).approve()
-	failCall(l.s4, createPartner, 2, sim.Fault{BeforeAnswer: func() { assert.NoError(t, r.book.Retire(t.Context(), r.plan.ID)) }})
+	failCall(l.s4, createPartner, 2, sim.Fault{BeforeAnswer: func() { assert.NoError(t, r.section.Retire(t.Context(), r.plan.ID)) }})
 	require.ErrorIs(t, r.attempt(), ledger.ErrRetired)
 	requireMatch(t, r.reconcile(), spec.Counts{Loaded: 1, Pending: 2})
 	assert.Equal(t, 1, l.s4.Calls(commit))

@@ -82,7 +82,7 @@ func TestAChildBehindALinkTableIsCompared(t *testing.T) {
 	r := l.dryRun(l.example("business-partner"))
 	requireMatch(t, r.complete(), spec.Counts{Loaded: 2})
 	l.update(l.s4, "ADRC", sim.Row{"CITY1": "Ulm"}, sim.Row{"CITY1": "Neu-Ulm"})
-	l.remove(l.s4, "BUT020", sim.Row{"PARTNER": r.entry("S" + firstCustomer).Landed.TargetKey[0]})
+	l.remove(l.s4, "BUT020", sim.Row{"PARTNER": r.entry("S" + firstCustomer).Saved.TargetKey[0]})
 
 	report := r.reconcile().Reconciliation
 	assert.Equal(t, spec.Mismatch, report.Status)

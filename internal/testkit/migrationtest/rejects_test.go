@@ -21,7 +21,7 @@ import (
 func (r *run) rejectsFile(format rejects.Format) string {
 	r.t.Helper()
 	var file bytes.Buffer
-	_, err := rejects.Write(r.t.Context(), &file, format, r.plan, r.book)
+	_, err := rejects.Write(r.t.Context(), &file, format, r.plan, r.section)
 	require.NoError(r.t, err)
 	return file.String()
 }

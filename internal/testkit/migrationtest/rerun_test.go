@@ -21,7 +21,7 @@ func TestARerunSendsOnlyWhatIsNotLoaded(t *testing.T) {
 
 	l.update(l.ecc, "KNA1", sim.Row{"KUNNR": secondCustomer}, sim.Row{"LAND1": "US"})
 	second := l.dryRun(l.customers())
-	assert.Equal(t, spec.LedgerNote{Location: second.book.Location()}, second.preview.Ledger)
+	assert.Equal(t, spec.LedgerNote{Location: second.section.Location()}, second.preview.Ledger)
 	requireMatch(t, second.complete(), spec.Counts{Loaded: 1, Skipped: 2})
 	requireMatch(t, l.migrate(l.customers()), spec.Counts{Skipped: 3})
 	assert.Equal(t, 4, l.s4.Calls(createPartner))

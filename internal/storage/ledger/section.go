@@ -21,31 +21,31 @@ type Scope struct {
 	Migration string `json:"migration"`
 }
 
-// Book is the part of a ledger that belongs to one scope.
-type Book struct {
+// Section is the part of a ledger that belongs to one scope.
+type Section struct {
 	*Ledger
 	Scope Scope
 	id    int64
 }
 
-// Book returns the book of a scope.
-func (l *Ledger) Book(ctx context.Context, scope Scope) (*Book, error) {
-	book := &Book{Ledger: l, Scope: scope}
+// Section returns the section of a scope.
+func (l *Ledger) Section(ctx context.Context, scope Scope) (*Section, error) {
+	section := &Section{Ledger: l, Scope: scope}
 	names := []any{scope.SystemID, scope.Client, scope.Cycle, scope.Migration}
 	err := l.db.QueryRowContext(ctx,
-		`SELECT id FROM books WHERE system_id = $1 AND client = $2 AND cycle = $3 AND migration = $4`, names...).Scan(&book.id)
+		`SELECT id FROM books WHERE system_id = $1 AND client = $2 AND cycle = $3 AND migration = $4`, names...).Scan(&section.id)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = l.db.QueryRowContext(ctx, `INSERT INTO books (system_id, client, cycle, migration) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (system_id, client, cycle, migration) DO UPDATE SET cycle = excluded.cycle RETURNING id`, names...).Scan(&book.id)
+			ON CONFLICT (system_id, client, cycle, migration) DO UPDATE SET cycle = excluded.cycle RETURNING id`, names...).Scan(&section.id)
 	}
-	return book, l.explain(err)
+	return section, l.explain(err)
 }
 
 // IsEmpty reports whether no run has ever claimed an object.
-func (b *Book) IsEmpty(ctx context.Context) (bool, error) {
+func (s *Section) IsEmpty(ctx context.Context) (bool, error) {
 	var empty bool
-	err := b.db.QueryRowContext(ctx, `SELECT NOT EXISTS (SELECT 1 FROM objects WHERE book = $1)`, b.id).Scan(&empty)
-	return empty, b.explain(err)
+	err := s.db.QueryRowContext(ctx, `SELECT NOT EXISTS (SELECT 1 FROM objects WHERE book = $1)`, s.id).Scan(&empty)
+	return empty, s.explain(err)
 }
 
 const selectEntries = `SELECT key, generation, state, entry FROM `
@@ -72,13 +72,13 @@ func readEntries(ctx context.Context, db querier, query string, args ...any) ([]
 }
 
 // Entries returns an entry for each key, in order.
-func (b *Book) Entries(ctx context.Context, keys []system.Key) ([]*Entry, error) {
-	entries, err := b.entries(ctx, b.db, keys)
-	return entries, b.explain(err)
+func (s *Section) Entries(ctx context.Context, keys []system.Key) ([]*Entry, error) {
+	entries, err := s.entries(ctx, s.db, keys)
+	return entries, s.explain(err)
 }
 
-func (b *Book) entries(ctx context.Context, db querier, keys []system.Key) ([]*Entry, error) {
-	known, err := readEntries(ctx, db, selectEntries+fmt.Sprintf(b.dialect.among, "key"), b.id, storedKeys(keys))
+func (s *Section) entries(ctx context.Context, db querier, keys []system.Key) ([]*Entry, error) {
+	known, err := readEntries(ctx, db, selectEntries+fmt.Sprintf(s.dialect.among, "key"), s.id, storedKeys(keys))
 	if err != nil {
 		return nil, err
 	}
@@ -96,23 +96,23 @@ func (b *Book) entries(ctx context.Context, db querier, keys []system.Key) ([]*E
 }
 
 // Unsettled returns the entries for which Entry.Unsettled holds. Those in doubt are among them.
-func (b *Book) Unsettled(ctx context.Context) ([]*Entry, error) {
-	entries, err := readEntries(ctx, b.db, selectEntries+`objects WHERE book = $1 AND unsettled ORDER BY key`, b.id)
-	return entries, b.explain(err)
+func (s *Section) Unsettled(ctx context.Context) ([]*Entry, error) {
+	entries, err := readEntries(ctx, s.db, selectEntries+`objects WHERE book = $1 AND unsettled ORDER BY key`, s.id)
+	return entries, s.explain(err)
 }
 
 // Claim returns the entries of some objects and shuts out every earlier attempt at them.
-func (b *Book) Claim(ctx context.Context, run RunNumber, keys []system.Key) ([]*Entry, error) {
+func (s *Section) Claim(ctx context.Context, run RunNumber, keys []system.Key) ([]*Entry, error) {
 	var entries []*Entry
-	err := b.transact(ctx, func(tx *sql.Tx) error {
-		if err := b.checkActive(ctx, tx, run); err != nil {
+	err := s.transact(ctx, func(tx *sql.Tx) error {
+		if err := s.checkActive(ctx, tx, run); err != nil {
 			return err
 		}
 		_, err := tx.ExecContext(ctx, `INSERT INTO objects (book, key, generation, state, unsettled, entry)
-			SELECT CAST($1 AS BIGINT), value, 1, 'pending', FALSE, '{}' FROM `+b.dialect.elements+` WHERE TRUE
-			ON CONFLICT (book, key) DO UPDATE SET generation = objects.generation + 1`, b.id, storedKeys(keys))
+			SELECT CAST($1 AS BIGINT), value, 1, 'pending', FALSE, '{}' FROM `+s.dialect.elements+` WHERE TRUE
+			ON CONFLICT (book, key) DO UPDATE SET generation = objects.generation + 1`, s.id, storedKeys(keys))
 		if err == nil {
-			entries, err = b.entries(ctx, tx, keys)
+			entries, err = s.entries(ctx, tx, keys)
 		}
 		return err
 	})
