@@ -1,6 +1,6 @@
 # A rehearsal cluster: Temporal on PostgreSQL, its UI, two workers and both simulators.
 # Its passwords are public and nothing asks for a login, so every port is on loopback.
-# docs/cluster.md says how to use it.
+# docs/how-to/cluster.md says how to use it.
 name: sapmigrate
 
 x-sapmigrate: &sapmigrate

@@ -1,5 +1,5 @@
 // Command bench measures sapmigrate beside a baseline for each kind of work, against
-// simulators in processes of their own. docs/speed.md has the method and the figures.
+// simulators in processes of their own. docs/explanation/speed.md has the method and the figures.
 package main
 
 import (

@@ -1,5 +1,5 @@
 # Profit centers, from Customer Data Return files into the Migration Cockpit's staging tables.
-# Afterwards someone runs Prepare, Simulate and Migrate in the cockpit: see docs/staging.md.
+# Afterwards someone runs Prepare, Simulate and Migrate in the cockpit: see docs/how-to/staging.md.
 #
 # Fields are mapped by name. An object is one validity period of one profit center.
 name: profit-center

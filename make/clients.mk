@@ -4,7 +4,7 @@ TEMPORAL_CLI        ?= $(TEMPORAL_CLI_PREFIX)/bin/temporal
 
 .PHONY: test-clients
 
-# Runs the commands of docs/integration.md with curl and with that command line.
+# Runs the commands of docs/how-to/integration.md with curl and with that command line.
 # Go's test cache cannot see a change to either, hence -count=1.
 test-clients: $(TEMPORAL_CLI)
 	TEST_CLIENTS=1 PATH="$(abspath $(dir $(TEMPORAL_CLI))):$$PATH" go test -count=1 -run Manual ./starter/integration

@@ -1,4 +1,4 @@
-# The fault suite at length, and the proof that it can fail. docs/fault-tests.md describes both.
+# The fault suite at length, and the proof that it can fail. docs/explanation/fault-tests.md describes both.
 
 SOAK_SEED      ?= 1
 SOAK_DOCUMENTS ?= 50000

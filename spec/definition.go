@@ -1,6 +1,6 @@
 // Package spec holds what users and other systems exchange with sapmigrate:
 // definitions, signals and results. All of it is plain data with a stable JSON
-// form; docs/definitions.md describes each key.
+// form; docs/reference/definitions.md describes each key.
 package spec
 
 import (

@@ -14,7 +14,7 @@ import (
 // KindReplication is the kind of a Replication.
 const KindReplication = "replication"
 
-// Replication keeps a copy of one table in a lake or in BigQuery. docs/replication.md describes each key.
+// Replication keeps a copy of one table in a lake or in BigQuery. docs/reference/replication.md describes each key.
 type Replication struct {
 	Kind string `json:"kind" yaml:"kind"`
 	Name string `json:"name" yaml:"name"`

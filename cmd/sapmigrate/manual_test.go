@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -64,11 +65,19 @@ func commandsIn(text string) (commands [][]string) {
 	return commands
 }
 
+// eachPage checks the README and every page below docs, in whatever folder.
 func eachPage(t *testing.T, check func(t *testing.T, path, text string)) {
-	paths, err := filepath.Glob(repository + "/docs/*.md")
-	require.NoError(t, err)
-	for _, path := range append(paths, repository+"/README.md") {
-		t.Run(filepath.Base(path), func(t *testing.T) { check(t, path, page(t, path)) })
+	names := []string{"README.md"}
+	require.NoError(t, fs.WalkDir(os.DirFS(repository), "docs", func(name string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(name) == ".md" {
+			names = append(names, name)
+		}
+		return err
+	}))
+	require.Contains(t, names, "docs/reference/commands.md")
+	for _, name := range names {
+		path := filepath.Join(repository, name)
+		t.Run(name, func(t *testing.T) { check(t, path, page(t, path)) })
 	}
 }
 

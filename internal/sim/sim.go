@@ -1,7 +1,7 @@
 // Package sim simulates an SAP ECC or S/4HANA system behind the SOAP RFC service.
 //
 // It is the oracle of the product's tests, so it shares no code with the product
-// and is as strict, and as silent, as SAP. docs/simulator.md describes it.
+// and is as strict, and as silent, as SAP. docs/reference/simulator.md describes it.
 package sim
 
 import (

@@ -18,7 +18,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 
-// reader follows one section of docs/integration.md in a folder of its own.
+// reader follows one section of docs/how-to/integration.md in a folder of its own.
 type reader struct {
 	*testing.T
 	tool
@@ -62,7 +62,7 @@ func withEachTool(t *testing.T, follow func(*reader)) {
 	if os.Getenv("TEST_CLIENTS") == "" {
 		t.Skip("needs curl and Temporal's command line: run `make test-clients`")
 	}
-	manual, err := os.ReadFile("../../docs/integration.md")
+	manual, err := os.ReadFile("../../docs/how-to/integration.md")
 	require.NoError(t, err)
 	for name, tool := range tools {
 		t.Run(name, func(t *testing.T) {

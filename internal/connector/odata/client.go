@@ -1,4 +1,4 @@
-// Package odata reads the entity sets of an OData V2 or V4 service as tables. docs/odata.md describes it.
+// Package odata reads the entity sets of an OData V2 or V4 service as tables. docs/reference/odata.md describes it.
 package odata
 
 import (

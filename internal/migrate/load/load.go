@@ -1,5 +1,5 @@
 // Package load sends the batches of an approved plan, by the protocol that
-// docs/guarantees.md describes. Any call may be repeated, also while an earlier
+// docs/explanation/guarantees.md describes. Any call may be repeated, also while an earlier
 // one is still running: the ledger decides who may go on.
 package load
 

@@ -1,5 +1,5 @@
 // Package ledger records what has happened to each object. It is the record on
-// which "never twice, never lost" rests; docs/guarantees.md gives the protocol.
+// which "never twice, never lost" rests; docs/explanation/guarantees.md gives the protocol.
 //
 // Every write to an entry is conditional on the generation at which it was read
 // and raises it, so of two attempts at one object only the later can go on.

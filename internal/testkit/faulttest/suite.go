@@ -1,6 +1,6 @@
 // Package faulttest loads documents with real processes while it breaks whatever
 // it can reach from outside, and judges by the simulator's tables alone.
-// docs/fault-tests.md gives the method and the figures.
+// docs/explanation/fault-tests.md gives the method and the figures.
 package faulttest
 
 import (
