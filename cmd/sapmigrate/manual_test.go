@@ -22,7 +22,7 @@ const repository = "../.."
 
 var (
 	shellWord = regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`)
-	codeBlock = regexp.MustCompile("(?s)```(\\w*)\n(.*?)```")
+	codeBlock = regexp.MustCompile("(?s)( *)```(\\w*)\n(.*?)```")
 	link      = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	heading   = regexp.MustCompile(`(?m)^#+ (.*)$`)
 	notInID   = regexp.MustCompile(`[^\w -]`)
@@ -47,10 +47,12 @@ func page(t *testing.T, path string) string {
 	return string(text)
 }
 
+// blocks returns the code blocks of one language, without the indentation that they have in a list.
 func blocks(text, language string) (found []string) {
 	for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
-		if block[1] == language {
-			found = append(found, block[2])
+		indent, code := block[1], block[3]
+		if block[2] == language {
+			found = append(found, strings.ReplaceAll("\n"+code, "\n"+indent, "\n")[1:])
 		}
 	}
 	return found
@@ -151,6 +153,15 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 					return strings.ReplaceAll(notInID.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-") == to[2]
 				}), to[0])
 			}
+		}
+	})
+}
+
+func TestTheManualsPagesAreAllLinkedFromTheReadme(t *testing.T) {
+	readme := page(t, repository+"/README.md")
+	eachPage(t, func(t *testing.T, path, _ string) {
+		if name := strings.TrimPrefix(filepath.ToSlash(path), repository+"/"); name != "README.md" {
+			assert.True(t, strings.Contains(readme, "]("+name+")"), "the README has no link to %s", name)
 		}
 	})
 }

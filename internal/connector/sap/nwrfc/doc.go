@@ -3,6 +3,6 @@
 // nwrfc has the connector.
 //
 // gorfc drops, cuts or panics on what it cannot convert, so nothing reaches it
-// that has not been checked against the dictionary. docs/how-to/native-rfc.md lists
+// that has not been checked against the dictionary. docs/reference/native-rfc.md lists
 // its faults and the guard against each.
 package nwrfc
