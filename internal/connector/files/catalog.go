@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sapmigrate/sapmigrate/internal/connector/files/folder"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/storage/folder"
 )
 
 // member is a file that belongs to a table by its name or by its folder.

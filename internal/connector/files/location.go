@@ -10,8 +10,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/sapmigrate/sapmigrate/internal/connector/files/folder"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/storage/folder"
 )
 
 // maxUnpacked bounds a file that must be copied out of a zip file to be read.

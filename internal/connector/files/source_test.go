@@ -15,10 +15,10 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/files"
 	"github.com/sapmigrate/sapmigrate/internal/connector/files/cdr/cdrtest"
-	"github.com/sapmigrate/sapmigrate/internal/connector/files/folder"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/duck"
+	"github.com/sapmigrate/sapmigrate/internal/storage/folder"
 	"github.com/sapmigrate/sapmigrate/internal/testkit/backendtest"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -39,16 +39,9 @@ func folderWith(t *testing.T, given contents) *folder.Folder {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, f.Close()) })
 	for name, content := range given {
-		require.NoError(t, f.Create(t.Context(), name, writing(content)))
+		require.NoError(t, f.Write(t.Context(), name, []byte(content)))
 	}
 	return f
-}
-
-func writing(content string) func(io.Writer) error {
-	return func(w io.Writer) error {
-		_, err := io.WriteString(w, content)
-		return err
-	}
 }
 
 func read(t *testing.T, given contents, filters ...string) ([]system.Row, error) {
@@ -66,7 +59,8 @@ func zipped(t *testing.T, given contents) string {
 	for name, content := range given {
 		entry, err := archive.Create(name)
 		require.NoError(t, err)
-		require.NoError(t, writing(content)(entry))
+		_, err = io.WriteString(entry, content)
+		require.NoError(t, err)
 	}
 	require.NoError(t, archive.Close())
 	return packed.String()
@@ -156,16 +150,16 @@ func TestAFileThatChangesAfterItWasListedIsNotRead(t *testing.T) {
 	source := files.NewSource(f)
 	query, err := system.NewQuery(t.Context(), source, spec.Source{Table: "T"}, nil)
 	require.NoError(t, err)
-	require.NoError(t, f.Create(t.Context(), "T.csv", writing("ID\n2\n")))
+	require.NoError(t, f.Write(t.Context(), "T.csv", []byte("ID\n2\n")))
 	_, err = system.Collect(t.Context(), source, query)
 	assert.ErrorIs(t, err, folder.ErrChanged)
 }
 
 func TestAFileAppearsWholeAndOnce(t *testing.T) {
 	f, ctx := folderWith(t, contents{"a/first": "1"}), t.Context()
-	require.ErrorIs(t, f.CreateNew(ctx, "a/first", writing("22")), os.ErrExist)
-	require.ErrorIs(t, f.Create(ctx, "a/half", func(w io.Writer) error { return errors.Join(writing("x")(w), io.ErrClosedPipe) }), io.ErrClosedPipe)
-	require.ErrorContains(t, f.Create(ctx, "../out", writing("x")), "not the name of a file within the folder")
+	require.ErrorIs(t, f.WriteNew(ctx, "a/first", []byte("22")), os.ErrExist)
+	require.ErrorIs(t, f.Create(ctx, "a/half", func(path string) error { return errors.Join(os.WriteFile(path, []byte("x"), 0o600), io.ErrClosedPipe) }), io.ErrClosedPipe)
+	require.ErrorContains(t, f.Write(ctx, "../out", []byte("x")), "not the name of a file within the folder")
 	listed, err := f.List(ctx, "")
 	require.NoError(t, err)
 	require.Len(t, listed, 1)

@@ -8,11 +8,11 @@ import (
 	"path"
 	"path/filepath"
 
-	"github.com/sapmigrate/sapmigrate/internal/connector/files/folder"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/replicate/bigquery"
 	"github.com/sapmigrate/sapmigrate/internal/replicate/lake"
+	"github.com/sapmigrate/sapmigrate/internal/storage/folder"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

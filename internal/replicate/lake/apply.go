@@ -126,7 +126,7 @@ func (t Table) commit(ctx context.Context, b Batch, scratch string) (Commit, err
 	if err != nil {
 		return Commit{}, err
 	}
-	return c, t.Folder.CreateNew(ctx, t.path(commitName(c.Version)), writing(content))
+	return c, t.Folder.WriteNew(ctx, t.path(commitName(c.Version)), content)
 }
 
 func (t Table) fetchBase(ctx context.Context, m *merge) (err error) {
@@ -180,7 +180,7 @@ func (w writer) write(ctx context.Context, c *Commit, rewrite bool, position []b
 		return err
 	}
 	c.Position = w.stem + "position.json"
-	return w.table.Folder.Create(ctx, w.table.path(c.Position), writing(position))
+	return w.table.Folder.Write(ctx, w.table.path(c.Position), position)
 }
 
 const uncounted = -1

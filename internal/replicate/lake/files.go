@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sapmigrate/sapmigrate/internal/connector/files/folder"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/storage/folder"
 )
 
 // shownMarker holds the version that current/ shows. It is absent while files are being replaced.
@@ -67,7 +67,7 @@ func (inFiles) Show(ctx context.Context, t Table, c Commit) error {
 	if err != nil {
 		return err
 	}
-	return t.Folder.Create(ctx, t.path(shownMarker), writing([]byte(number(c.Version))))
+	return t.Folder.Write(ctx, t.path(shownMarker), []byte(number(c.Version)))
 }
 
 // replaceCurrent reuses names, so that a table of one file changes in one step.

@@ -11,15 +11,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/sapmigrate/sapmigrate/internal/connector/files/folder"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/storage/folder"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -95,25 +94,12 @@ func (t Table) list(ctx context.Context, prefix string) ([]folder.File, error) {
 }
 
 // read returns a small file's content, or nil if there is none.
-func (t Table) read(ctx context.Context, name string) (content []byte, err error) {
-	files, err := t.list(ctx, name)
-	if err != nil || len(files) == 0 || files[0].Name != name {
-		return nil, err
+func (t Table) read(ctx context.Context, name string) ([]byte, error) {
+	content, err := t.Folder.ReadFile(ctx, t.path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
 	}
-	file := files[0]
-	file.Name = t.path(name)
-	err = t.Folder.Read(ctx, file, func(r io.ReaderAt) (err error) {
-		content, err = io.ReadAll(io.NewSectionReader(r, 0, file.Size))
-		return err
-	})
 	return content, err
-}
-
-func writing(content []byte) func(io.Writer) error {
-	return func(w io.Writer) error {
-		_, err := w.Write(content)
-		return err
-	}
 }
 
 // Head returns the newest commit.

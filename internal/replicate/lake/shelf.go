@@ -36,5 +36,5 @@ func (s Shelf) Put(ctx context.Context, path string, content []byte) error {
 	if !strings.HasPrefix(path, shelfFolder) {
 		return fault.Permanentf("%q is not below %s", path, shelfFolder)
 	}
-	return s.table.Folder.Create(ctx, s.table.path(path), writing(content))
+	return s.table.Folder.Write(ctx, s.table.path(path), content)
 }

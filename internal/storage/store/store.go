@@ -3,6 +3,7 @@
 package store
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/storage/folder"
 )
 
 const (
@@ -22,32 +24,18 @@ const (
 	labelFile = "store.json"
 )
 
-// backend is a folder or a bucket. Its names are clean, and a missing file is fs.ErrNotExist.
-type backend interface {
-	location(name string) string
-	has(name string) bool
-	read(name string) ([]byte, error)
-	// create has write fill a temporary file. Unless it may replace, an existing file is fs.ErrExist.
-	create(name string, replace bool, write func(temporary string) error) error
-	local(name, scratch string) (string, error)
-	scratch(folder string) string
-	// walk visits every file below a folder.
-	walk(folder string, visit func(name string, size int64, modified time.Time)) error
-	removeAll(folder string) error
-}
-
 // Store is a folder or a bucket. Names within it are slash-separated.
-type Store struct{ backend backend }
+// Its files are as large as a batch or a page, so no transfer is worth cancelling.
+type Store struct{ files *folder.Folder }
 
 // New returns the store at a path, or at the URL of a bucket whose driver the program has
 // imported from gocloud.dev/blob. It opens and writes nothing yet.
 func New(location string) (*Store, error) {
-	open := newFolder
-	if strings.Contains(location, "://") {
-		open = newBucket
+	files, err := folder.OpenPrivate(location)
+	if err != nil {
+		return nil, fmt.Errorf("the store %w", err)
 	}
-	backend, err := open(location)
-	return &Store{backend: backend}, err
+	return &Store{files: files}, nil
 }
 
 // clean keeps any name inside the store.
@@ -56,26 +44,24 @@ func clean(name string) string {
 }
 
 // Path says where a file of the store is: its path on disk, or its URL.
-func (s *Store) Path(name string) string { return s.backend.location(clean(name)) }
+func (s *Store) Path(name string) string { return s.files.Location(clean(name)) }
 
 // Has reports whether a file is known to exist.
-func (s *Store) Has(name string) bool { return s.backend.has(clean(name)) }
+func (s *Store) Has(name string) bool { return s.files.Has(context.Background(), clean(name)) }
 
 // Create has write fill a temporary file, then gives that its name, durably.
 func (s *Store) Create(name string, write func(temporary string) error) error {
-	return s.backend.create(clean(name), true, write)
+	return s.files.Create(context.Background(), clean(name), write)
 }
 
 // Write stores a file.
-func (s *Store) Write(name string, content []byte) error { return s.Create(name, writing(content)) }
-
-func writing(content []byte) func(string) error {
-	return func(temporary string) error { return os.WriteFile(temporary, content, 0o600) }
+func (s *Store) Write(name string, content []byte) error {
+	return s.files.Write(context.Background(), clean(name), content)
 }
 
 // Read returns a file's content.
 func (s *Store) Read(name string) ([]byte, error) {
-	content, err := s.backend.read(clean(name))
+	content, err := s.files.ReadFile(context.Background(), clean(name))
 	return content, s.explain(name, err)
 }
 
@@ -88,15 +74,22 @@ func (s *Store) explain(name string, err error) error {
 
 // Local returns a path on this machine that has a file's content. It may be a copy in scratch.
 func (s *Store) Local(name, scratch string) (string, error) {
-	file, err := s.backend.local(clean(name), scratch)
+	file, err := s.files.Local(context.Background(), clean(name), scratch)
 	return file, s.explain(name, err)
 }
 
 // Scratch returns a folder on this machine for temporary files that belong with an existing folder of the store.
-func (s *Store) Scratch(folder string) string { return s.backend.scratch(clean(folder)) }
+func (s *Store) Scratch(name string) string {
+	if s.files.OnDisk() {
+		return s.Path(name)
+	}
+	return os.TempDir()
+}
 
 // RemoveAll deletes a folder of the store.
-func (s *Store) RemoveAll(folder string) error { return s.backend.removeAll(clean(folder)) }
+func (s *Store) RemoveAll(name string) error {
+	return s.files.RemoveAll(context.Background(), clean(name))
+}
 
 // label is the file by which a store is recognised.
 type label struct {
@@ -106,12 +99,12 @@ type label struct {
 
 // ID tells this store from any other, however a worker spells its location. A new store gets one.
 func (s *Store) ID() (string, error) {
-	content, err := s.backend.read(labelFile)
+	content, err := s.files.ReadFile(context.Background(), labelFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		fresh := fmt.Appendf(nil, `{"format": %d, "id": %q}`, format, rand.Text())
 		// Of two workers that get here at once, the first decides.
-		if err = s.backend.create(labelFile, false, writing(fresh)); err == nil || errors.Is(err, fs.ErrExist) {
-			content, err = s.backend.read(labelFile)
+		if err = s.files.WriteNew(context.Background(), labelFile, fresh); err == nil || errors.Is(err, fs.ErrExist) {
+			content, err = s.files.ReadFile(context.Background(), labelFile)
 		}
 	}
 	if err != nil {
@@ -138,7 +131,7 @@ type Folder struct {
 func (s *Store) Folders(parent string) ([]Folder, error) {
 	var folders []Folder
 	parent = clean(parent)
-	err := s.backend.walk(parent, func(name string, size int64, modified time.Time) {
+	err := s.files.Walk(context.Background(), parent, func(name string, size int64, modified time.Time) {
 		child, _, isFolder := strings.Cut(strings.TrimPrefix(name, parent+"/"), "/")
 		if !isFolder {
 			return

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -14,9 +13,9 @@ import (
 	"sync"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/cockpit/template"
-	"github.com/sapmigrate/sapmigrate/internal/connector/files/folder"
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/folder"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -231,10 +230,7 @@ func (s *shelf) add(ctx context.Context, content []byte, owners []system.Key) (s
 			return "", fmt.Errorf("system %s: the name %s is taken by something that is not listed as a file", s.system, name)
 		}
 		tried = name
-		err = s.folder.CreateNew(ctx, name, func(w io.Writer) error {
-			_, err := w.Write(content)
-			return err
-		})
+		err = s.folder.WriteNew(ctx, name, content)
 		if !errors.Is(err, fs.ErrExist) {
 			return "", err
 		}

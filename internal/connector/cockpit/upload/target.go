@@ -4,7 +4,6 @@ package upload
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -12,9 +11,9 @@ import (
 	"sync"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/cockpit/template"
-	"github.com/sapmigrate/sapmigrate/internal/connector/files/folder"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/folder"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -134,16 +133,11 @@ func (p place) read(ctx context.Context, file folder.File) ([]byte, error) {
 	if file.Size > template.MostBytes {
 		return nil, p.faultIn(file.Name, "it is larger than %d MiB", template.MostBytes>>20)
 	}
-	reader, err := p.folder.Open(ctx, file)
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Close()
 	content := make([]byte, file.Size)
-	if _, err := io.ReadFull(io.NewSectionReader(reader, 0, file.Size), content); err != nil {
-		return nil, fmt.Errorf("system %s, file %s: %w", p.system, file.Name, err)
-	}
-	return content, nil
+	return content, p.folder.Read(ctx, file, func(r io.ReaderAt) error {
+		_, err := io.ReadFull(io.NewSectionReader(r, 0, file.Size), content)
+		return err
+	})
 }
 
 func (p place) parse(ctx context.Context, file folder.File) (*template.Template, error) {

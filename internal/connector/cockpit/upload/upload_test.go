@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/cockpit/upload"
-	"github.com/sapmigrate/sapmigrate/internal/connector/files/folder"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/folder"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 

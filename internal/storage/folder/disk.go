@@ -12,24 +12,29 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/sapmigrate/sapmigrate/internal/storage/store/durable"
 )
 
-// disk is the absolute path of a folder. What is written there gets the permissions that the umask leaves.
-type disk string
+// privateMode lets only the owner read and write a file.
+const privateMode = 0o600
 
-func newDisk(address *url.URL) (medium, error) {
+// disk is a folder on this machine.
+type disk struct {
+	root string
+	// umask holds the permissions that new files and folders lack, beside those of the process's umask.
+	umask fs.FileMode
+}
+
+func openDisk(address url.URL) (backend, error) {
 	switch {
 	case address.Opaque != "" || address.Path == "" || (address.Host != "" && address.Host != "localhost"):
 		return nil, errors.New("must be like file:///data/export, with three slashes and the whole path")
 	case address.RawQuery != "" || address.Fragment != "":
-		return nil, errors.New("is a folder's, which takes no parameters: write ? in its path as %3F and # as %23")
+		return nil, errors.New("names a folder, so it cannot have parameters. Write ? in its path as %3F and # as %23")
 	}
-	return disk(filepath.Clean(filepath.FromSlash(address.Path))), nil
+	return disk{root: filepath.Clean(filepath.FromSlash(address.Path))}, nil
 }
 
-func (d disk) location(name string) string { return filepath.Join(string(d), filepath.FromSlash(name)) }
+func (d disk) location(name string) string { return filepath.Join(d.root, filepath.FromSlash(name)) }
 
 func (disk) close() error { return nil }
 
@@ -38,7 +43,7 @@ func versionOnDisk(info fs.FileInfo) string {
 }
 
 func (d disk) list(ctx context.Context, prefix string) ([]File, error) {
-	root, err := os.Stat(string(d))
+	root, err := os.Stat(d.root)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +53,7 @@ func (d disk) list(ctx context.Context, prefix string) ([]File, error) {
 	return d.listBelow(ctx, "", prefix, []fs.FileInfo{root})
 }
 
-// listBelow follows links, since a file left out would be rows lost, but not those that lead back to a folder above.
+// listBelow follows links, because leaving a file out would lose rows. It skips a link that leads back to a folder above.
 func (d disk) listBelow(ctx context.Context, parent, prefix string, above []fs.FileInfo) ([]File, error) {
 	entries, err := os.ReadDir(d.location(parent))
 	if err := errors.Join(err, ctx.Err()); err != nil {
@@ -59,13 +64,13 @@ func (d disk) listBelow(ctx context.Context, parent, prefix string, above []fs.F
 		name := parent + entry.Name()
 		wanted := strings.HasPrefix(name, prefix)
 		// lost+found is at the top of every volume, and only root may read it.
-		if (!wanted && !strings.HasPrefix(prefix, name+"/")) || durable.IsPartial(entry.Name()) || name == "lost+found" {
+		if (!wanted && !strings.HasPrefix(prefix, name+"/")) || strings.HasPrefix(entry.Name(), partialPrefix) || name == "lost+found" {
 			continue
 		}
 		info, err := os.Stat(d.location(name))
 		switch {
 		case errors.Is(err, fs.ErrNotExist) && entry.Type() == fs.ModeSymlink:
-			files = append(files, File{Name: name}) // it fails when opened, if anyone needs it
+			files = append(files, File{Name: name}) // A broken link fails when it is opened, if it is needed at all.
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return nil, err
@@ -82,56 +87,61 @@ func (d disk) listBelow(ctx context.Context, parent, prefix string, above []fs.F
 	return files, nil
 }
 
-func (d disk) open(_ context.Context, file File) (Reader, error) {
-	opened, err := os.Open(d.location(file.Name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, ErrChanged
-	} else if err != nil {
-		return nil, err
-	}
-	reader := diskFile{opened, file.Version}
-	if err := reader.check(); err != nil {
-		return nil, errors.Join(err, opened.Close())
-	}
-	return reader, nil
+func (d disk) walk(_ context.Context, folder string, visit Visitor) error {
+	return fs.WalkDir(os.DirFS(d.root), folder, func(name string, entry fs.DirEntry, err error) error {
+		var info fs.FileInfo
+		if err == nil {
+			info, err = entry.Info()
+		}
+		if err == nil && !info.IsDir() {
+			visit(name, info.Size(), info.ModTime())
+		}
+		return ignoreMissing(err)
+	})
 }
 
-type diskFile struct {
-	file    *os.File
-	version string
-}
-
-func (f diskFile) check() error {
-	info, err := f.file.Stat()
-	if err == nil && versionOnDisk(info) != f.version {
-		return ErrChanged
+func (d disk) stat(_ context.Context, name string) (File, error) {
+	info, err := os.Stat(d.location(name))
+	if err != nil {
+		return File{}, err
 	}
-	return err
+	return File{Name: name, Size: info.Size(), Version: versionOnDisk(info)}, nil
 }
 
-// ReadAt checks after reading, so that a write in place cannot slip in between.
-func (f diskFile) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := f.file.ReadAt(p, offset)
-	if err := f.check(); err != nil {
-		return 0, err
-	}
-	return n, err
+func (d disk) readFile(_ context.Context, name string) ([]byte, error) {
+	return os.ReadFile(d.location(name))
 }
 
-func (f diskFile) Close() error { return f.file.Close() }
-
+// create syncs the file before it gets its name, and the folder afterwards, so that it outlasts a crash.
 func (d disk) create(_ context.Context, name string, replace bool, write func(string) error) error {
-	if err := os.MkdirAll(filepath.Dir(d.location(name)), 0o777); err != nil {
+	final := d.location(name)
+	parent := filepath.Dir(final)
+	if err := os.MkdirAll(parent, 0o777&^d.umask); err != nil {
 		return err
 	}
-	return durable.Create(d.location(name), 0o666, replace, func(temporary string) error {
-		if err := write(temporary); err != nil {
+	publish := os.Link
+	if replace {
+		publish = os.Rename
+	}
+	return withTemporary(parent, 0o666&^d.umask, write, func(temporary string) error {
+		// The file system's own clock is too coarse to tell two quick writes apart. Some shares refuse this, and keep their time.
+		_ = os.Chtimes(temporary, time.Time{}, time.Now())
+		if err := syncPath(temporary); err != nil {
 			return err
 		}
-		// The file system's own clock is too coarse to tell two quick writes apart. Some shares refuse, and keep theirs.
-		_ = os.Chtimes(temporary, time.Time{}, time.Now())
-		return nil
+		if err := publish(temporary, final); err != nil {
+			return err
+		}
+		return syncPath(parent)
 	})
+}
+
+func syncPath(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
 }
 
 func (d disk) local(_ context.Context, name, _ string) (string, error) {
@@ -160,3 +170,7 @@ func (d disk) put(ctx context.Context, name, path string) error {
 }
 
 func (d disk) remove(_ context.Context, name string) error { return os.Remove(d.location(name)) }
+
+func (d disk) removeAll(_ context.Context, folder string) error {
+	return os.RemoveAll(d.location(folder))
+}
