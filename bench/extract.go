@@ -13,6 +13,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/reader"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/duck"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
@@ -37,7 +38,7 @@ func (m *meter) wrap(connector sap.Connector) sap.Connector {
 	return m
 }
 
-func (m *meter) Connect(ctx context.Context, logon sap.Logon) (sap.Session, error) {
+func (m *meter) Connect(ctx context.Context, logon sessions.Logon) (sap.Session, error) {
 	session, err := m.Connector.Connect(ctx, logon)
 	return metered{session, m}, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/soap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -66,12 +67,12 @@ func scale(l *lab) {
 }
 
 // connect reaches a simulator with so many sessions, through wrap if that is set.
-func connect(address string, sessions int, wrap func(sap.Connector) sap.Connector) *sap.System {
-	var connector sap.Connector = must(soap.NewConnector(must(url.Parse(address))))
+func connect(address string, limit int, wrap func(sap.Connector) sap.Connector) *sap.System {
+	var connector sap.Connector = must(soap.NewConnector(must(url.Parse(address)), sessions.Route{}))
 	if wrap != nil {
 		connector = wrap(connector)
 	}
-	return sap.NewSystem(sap.NewPool("sim", connector, func() (sap.Logon, error) { return sap.Logon{User: "demo", Password: "demo"}, nil }, sessions))
+	return sap.NewSystem(sap.NewPool("sim", connector, func() (sessions.Logon, error) { return sessions.Logon{User: "demo", Password: "demo"}, nil }, limit))
 }
 
 // plainScript pages by ROWSKIPS, calls and commits. It sorts, without which pages would overlap.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/model/tablename"
@@ -58,7 +58,7 @@ func sapName(typed string) string { return strings.ToUpper(strings.TrimSpace(typ
 
 // blameArguments is for an error from looking up what the user has named.
 func blameArguments(err error) error {
-	if fault.IsPermanent(err) && !errors.Is(err, sap.ErrLogon) {
+	if fault.IsPermanent(err) && !errors.Is(err, sessions.ErrLogon) {
 		return usage(err)
 	}
 	return err

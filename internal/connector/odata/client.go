@@ -17,8 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
-	"github.com/sapmigrate/sapmigrate/internal/connector/sap/soap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/wait"
 )
@@ -36,7 +35,7 @@ var clientNumber = regexp.MustCompile(`^\d{3}$`)
 // Client sends requests to one service, and never to another origin. It is safe for concurrent use.
 type Client struct {
 	// Pool limits the requests that are under way, and keeps a refused logon from being repeated.
-	Pool *sap.Pool
+	Pool *sessions.Pool
 
 	name string
 	// root has no query, and its path ends in a slash.
@@ -52,8 +51,8 @@ type Settings struct {
 	Name string
 	// Address is like odata+https://host/sap/opu/odata/sap/SERVICE?sap-client=100.
 	Address  *url.URL
-	Route    soap.Route
-	Logon    func() (sap.Logon, error)
+	Route    sessions.Route
+	Logon    func() (sessions.Logon, error)
 	Sessions int
 }
 
@@ -78,7 +77,7 @@ func NewClient(s Settings) (*Client, error) {
 		return nil, err
 	}
 	return &Client{
-		Pool: sap.NewRequestPool(s.Name, cmp.Or(fixed.Get("sap-client"), "(default)"), s.Logon, s.Sessions),
+		Pool: sessions.NewPool(s.Name, cmp.Or(fixed.Get("sap-client"), "(default)"), s.Logon, s.Sessions),
 		name: s.Name, fixed: fixed, http: client,
 		root: &url.URL{Scheme: strings.TrimPrefix(s.Address.Scheme, "odata+"), Host: s.Address.Host, Path: path + "/"},
 	}, nil
@@ -102,7 +101,7 @@ type busyError struct {
 func (c *Client) get(ctx context.Context, to link, header http.Header) (answer, error) {
 	for attempt := 1; ; attempt++ {
 		var got answer
-		err := c.Pool.Request(ctx, "OData GET", func(ctx context.Context, logon sap.Logon) (err error) {
+		err := c.Pool.Request(ctx, "OData GET", func(ctx context.Context, logon sessions.Logon) (err error) {
 			got, err = c.send(ctx, to, header, logon)
 			return err
 		})
@@ -120,16 +119,16 @@ func (c *Client) get(ctx context.Context, to link, header http.Header) (answer, 
 	}
 }
 
-func (c *Client) send(ctx context.Context, to link, header http.Header, logon sap.Logon) (answer, error) {
+func (c *Client) send(ctx context.Context, to link, header http.Header, logon sessions.Logon) (answer, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.address(to), nil)
 	if err != nil {
 		return answer{}, fault.Permanentf("%s cannot be requested: %w", to.resource, errors.Unwrap(err))
 	}
 	request.Header = header.Clone()
-	soap.Authorize(request, logon)
+	sessions.Authorize(request, logon)
 	response, err := c.http.Do(request)
 	if err != nil {
-		return answer{}, soap.NoAnswer(c.root.Host, "the request for "+to.resource, errors.Unwrap(err))
+		return answer{}, sessions.NoAnswer(c.root.Host, "the request for "+to.resource, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
@@ -157,7 +156,7 @@ func refusal(to link, response *http.Response) error {
 	}
 	switch {
 	case status == http.StatusUnauthorized:
-		return sap.ErrLogon
+		return sessions.ErrLogon
 	case status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || (status >= 500 && status != http.StatusNotImplemented):
 		return busyError{err, response.Header.Get("Retry-After")}
 	case status >= 300 && status < 400:

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/odata"
-	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
@@ -76,7 +76,7 @@ func inBothVersions(t *testing.T, test func(*service)) {
 			address, err := url.Parse("odata+" + server.URL + root + "?sap-client=100")
 			require.NoError(t, err)
 			client, err := odata.NewClient(odata.Settings{
-				Name: "cloud", Address: address, Sessions: 1, Logon: func() (sap.Logon, error) { return sap.Logon{User: sim.User, Password: sim.Password}, nil },
+				Name: "cloud", Address: address, Sessions: 1, Logon: func() (sessions.Logon, error) { return sessions.Logon{User: sim.User, Password: sim.Password}, nil },
 			})
 			require.NoError(t, err)
 			t.Cleanup(client.Close)

@@ -4,64 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
 	"time"
 
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
-	"github.com/sapmigrate/sapmigrate/internal/model/wait"
 )
 
-const (
-	// callTimeout bounds every call, so that a silent system cannot hold a step for ever.
-	callTimeout = 10 * time.Minute
-	// maxIdle stays well below the time after which SAP ends an idle session.
-	maxIdle = 10 * time.Second
-	// A session with a permit gives that up after being idle for maxIdlePermit, or open for a turn.
-	maxIdlePermit = 500 * time.Millisecond
-	turn          = 30 * time.Second
-	// PermitInterval is how often a pool asks for a permit while there is none.
-	PermitInterval = 50 * time.Millisecond
-)
-
-// Pool lends the sessions of one system, up to a limit. Because SAP locks a
-// user after a few wrong passwords, credentials go to SAP in one call alone
-// until they have worked, and never again once they have been refused.
+// Pool lends sessions on which functions are called.
 type Pool struct {
-	// Permits, if set before the first call, limits sessions across processes. It
-	// returns how to give a permit back, or nil while none is free.
-	Permits func(context.Context) (release func(), err error)
-	// Observe, if set before the first call, is told how long each call has taken.
-	Observe func(function string, took time.Duration)
-
-	name      string
-	client    string
+	*sessions.Pool
 	connector Connector
-	logon     func() (Logon, error)
-	slots     chan struct{}
-	// trial is held by the call that tries unproven credentials.
-	trial chan struct{}
-
-	mu       sync.Mutex
-	idle     []*Lease
-	sweeping bool
-	accepted map[Logon]bool
 }
 
-// NewPool returns a pool for the system that definitions call name. It asks
-// logon for every lease, so a password or token can change while it runs.
-func NewPool(name string, connector Connector, logon func() (Logon, error), sessions int) *Pool {
-	p := NewRequestPool(name, connector.Client(), logon, sessions)
-	p.connector = connector
-	return p
-}
-
-// NewRequestPool returns a pool for a service that has no sessions. It serves only Request.
-func NewRequestPool(name, client string, logon func() (Logon, error), sessions int) *Pool {
-	return &Pool{
-		name: name, client: client, logon: logon,
-		slots: make(chan struct{}, sessions), trial: make(chan struct{}, 1), accepted: map[Logon]bool{},
-	}
+// NewPool is sessions.NewPool for a system that is called through connector.
+func NewPool(name string, connector Connector, logon func() (sessions.Logon, error), limit int) *Pool {
+	return &Pool{Pool: sessions.NewPool(name, connector.Client(), logon, limit), connector: connector}
 }
 
 // Call makes one call on any session. It is for functions that leave nothing to commit.
@@ -71,7 +28,7 @@ func (p *Pool) Call(ctx context.Context, function *Function, in Params) (Params,
 		if err != nil {
 			return Params{}, err
 		}
-		reused := lease.session != nil
+		reused := lease.Session != nil
 		out, err := lease.Call(ctx, function, in)
 		lease.Return()
 		// SAP may have ended the session while it was idle.
@@ -83,131 +40,42 @@ func (p *Pool) Call(ctx context.Context, function *Function, in Params) (Params,
 
 // Lease waits for a free session and lends it out.
 func (p *Pool) Lease(ctx context.Context) (*Lease, error) {
-	select {
-	case p.slots <- struct{}{}:
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	lease, err := p.idleOrNew(ctx)
+	lease, err := p.Pool.Lease(ctx)
 	if err != nil {
-		<-p.slots
 		return nil, err
 	}
-	return lease, nil
+	return &Lease{Lease: lease, pool: p}, nil
 }
 
-func (p *Pool) idleOrNew(ctx context.Context) (*Lease, error) {
-	logon, err := p.logon()
-	if err != nil {
-		return nil, fault.Permanentf("system %s: %w", p.name, err)
+// Lease is a session on loan. All its calls go to the same session, or fail.
+type Lease struct {
+	*sessions.Lease
+	pool *Pool
+}
+
+// Call calls a function. Exceptions and dumps are permanent errors.
+func (l *Lease) Call(ctx context.Context, function *Function, in Params) (Params, error) {
+	if l.Broken() {
+		return Params{}, fmt.Errorf("system %s: the session was lost before %s could be called", l.pool.Name(), function.Name)
 	}
-	for {
-		for lease := p.takeIdle(); lease != nil; lease = p.takeIdle() {
-			// A busy session would otherwise outlive its token, or keep its permit from other workers.
-			if time.Since(lease.returned) < maxIdle && lease.logon == logon && (p.Permits == nil || time.Since(lease.opened) < turn) {
-				return lease, nil
+	var out Params
+	err := l.Do(ctx, func(ctx context.Context) (err error) {
+		session, isOpen := l.Session.(Session)
+		if !isOpen {
+			if session, err = l.pool.connector.Connect(ctx, l.Logon); err != nil {
+				return err
 			}
-			lease.close()
+			l.Session = session
 		}
-		lease := &Lease{pool: p, logon: logon, opened: time.Now()}
-		if p.Permits == nil {
-			return lease, nil
-		}
-		if lease.release, err = p.Permits(ctx); err != nil || lease.release != nil {
-			return lease, err
-		}
-		if wait.For(ctx, PermitInterval) != nil {
-			return nil, ctx.Err()
-		}
+		defer l.pool.Took(function.Name, time.Now())
+		out, err = session.Call(ctx, function, in)
+		return err
+	})
+	if err == nil {
+		return out, nil
 	}
+	if errors.As(err, new(*Exception)) || errors.As(err, new(*Dump)) {
+		err = fault.Permanent(err)
+	}
+	return Params{}, err
 }
-
-// InUse is how many sessions are lent out or waited for.
-func (p *Pool) InUse() int { return len(p.slots) }
-
-// CloseIdle ends the sessions that are not lent out.
-func (p *Pool) CloseIdle() {
-	for lease := p.takeIdle(); lease != nil; lease = p.takeIdle() {
-		lease.close()
-	}
-}
-
-func (p *Pool) takeIdle() *Lease {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.idle) == 0 {
-		return nil
-	}
-	lease := p.idle[len(p.idle)-1]
-	p.idle = p.idle[:len(p.idle)-1]
-	return lease
-}
-
-// keep makes a session idle. One that holds a permit is ended soon, as another worker may be waiting.
-func (p *Pool) keep(lease *Lease) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	lease.returned, p.idle = time.Now(), append(p.idle, lease)
-	if p.Permits != nil && !p.sweeping {
-		p.sweeping = true
-		time.AfterFunc(maxIdlePermit, p.sweep)
-	}
-}
-
-func (p *Pool) sweep() {
-	p.mu.Lock()
-	// The sessions are in the order in which they came back.
-	count := 0
-	for count < len(p.idle) && time.Since(p.idle[count].returned) >= maxIdlePermit {
-		count++
-	}
-	stale := slices.Clone(p.idle[:count])
-	p.idle = slices.Delete(p.idle, 0, count)
-	if p.sweeping = len(p.idle) > 0; p.sweeping {
-		time.AfterFunc(maxIdlePermit, p.sweep)
-	}
-	p.mu.Unlock()
-	for _, lease := range stale {
-		lease.close()
-	}
-}
-
-func (p *Pool) verdictOn(logon Logon) (accepted, known bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	accepted, known = p.accepted[logon]
-	return accepted, known
-}
-
-// guarded runs call unless the credentials are known to be wrong, and learns from its result.
-func (p *Pool) guarded(ctx context.Context, logon Logon, call func() error) error {
-	if _, known := p.verdictOn(logon); !known {
-		select {
-		case p.trial <- struct{}{}:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		if _, known = p.verdictOn(logon); known {
-			<-p.trial
-		} else {
-			defer func() { <-p.trial }()
-		}
-	}
-	err := ErrLogon
-	if accepted, known := p.verdictOn(logon); accepted || !known {
-		err = call()
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if errors.Is(err, ErrLogon) {
-		p.accepted[logon] = false
-		return fmt.Errorf("%w for %s in client %s. It is not tried again, since SAP would lock the user: "+
-			"correct the password file, or the variables and restart the worker", err, logon, p.client)
-	}
-	if _, known := p.accepted[logon]; !known && sessionSurvives(err) {
-		p.accepted[logon] = true
-	}
-	return err
-}
-
-func sessionSurvives(err error) bool { return err == nil || errors.As(err, new(*Exception)) }

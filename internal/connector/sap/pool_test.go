@@ -14,6 +14,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/saptest"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/internal/sim/simtest"
@@ -49,7 +50,7 @@ func leaseAll(t *testing.T, erp *sap.System) []*sap.Lease {
 func TestWrongPasswordIsTriedOnce(t *testing.T) {
 	server := simtest.Start(t, sim.Options{Kind: "ecc"})
 	password := "not-the-password"
-	erp := saptest.ConnectAs(t, server.URL, func() (sap.Logon, error) { return sap.Logon{User: sim.User, Password: password}, nil })
+	erp := saptest.ConnectAs(t, server.URL, func() (sessions.Logon, error) { return sessions.Logon{User: sim.User, Password: password}, nil })
 	errs := make([]error, 20)
 	var callers sync.WaitGroup
 	for i := range errs {
@@ -57,7 +58,7 @@ func TestWrongPasswordIsTriedOnce(t *testing.T) {
 	}
 	callers.Wait()
 	for _, err := range errs {
-		require.ErrorIs(t, err, sap.ErrLogon)
+		require.ErrorIs(t, err, sessions.ErrLogon)
 		assert.True(t, fault.IsPermanent(err))
 		assert.NotContains(t, err.Error(), password)
 	}
@@ -85,7 +86,7 @@ func TestPasswordThatStopsWorkingIsNotSentToCloseSessions(t *testing.T) {
 	}
 	changed.Store(true)
 	_, err := erp.Identity(t.Context())
-	require.ErrorIs(t, err, sap.ErrLogon)
+	require.ErrorIs(t, err, sessions.ErrLogon)
 	erp.CloseIdle()
 	assert.Equal(t, 1, server.FailedLogons())
 }

@@ -1,5 +1,4 @@
-// Package sap is what all SAP connections share: the session interface, the
-// pool of sessions, the dictionary and RETURN messages.
+// Package sap is what all RFC connections share: function calls on pooled sessions, and the dictionary.
 package sap
 
 import (
@@ -7,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 )
 
 // Record holds a structure's values in internal form, by field name. An absent field is initial.
@@ -38,25 +37,9 @@ type Session interface {
 // Connector opens sessions on one system and client.
 type Connector interface {
 	// Connect may put the logon off until the first call.
-	Connect(ctx context.Context, logon Logon) (Session, error)
+	Connect(ctx context.Context, logon sessions.Logon) (Session, error)
 	Client() string
 }
-
-// Logon is a user's credentials, or a bearer token. It is empty where the connection itself proves who calls.
-type Logon struct{ User, Password, Token string }
-
-func (l Logon) String() string {
-	switch {
-	case l.Token != "":
-		return "the bearer token"
-	case l.User != "":
-		return "user " + l.User
-	}
-	return "the connection's certificate"
-}
-
-// ErrLogon is SAP's refusal of a user or password.
-var ErrLogon = fault.Permanent(errors.New("the logon was refused"))
 
 // Exception is a declared exception that a function has raised. The session lives on.
 type Exception struct{ Function, Name, Text string }
@@ -67,6 +50,9 @@ func (e *Exception) Error() string {
 	}
 	return fmt.Sprintf("%s raised %s: %s", e.Function, e.Name, e.Text)
 }
+
+// SessionSurvives tells the pool that it can keep the session.
+func (*Exception) SessionSurvives() {}
 
 // Raised reports whether err is the named exception.
 func Raised(err error, name string) bool {

@@ -26,9 +26,6 @@ type System struct {
 // NewSystem returns a view that knows nothing yet.
 func NewSystem(pool *Pool) *System { return &System{Pool: pool} }
 
-// Name is what definitions call the system.
-func (s *System) Name() string { return s.name }
-
 // Connector is how the system is reached.
 func (s *System) Connector() Connector { return s.connector }
 
@@ -46,9 +43,9 @@ func (s *System) Identity(ctx context.Context) (spec.Identity, error) {
 	}
 	id := info["RFCSYSID"]
 	if id == "" {
-		return spec.Identity{}, fault.Permanentf("system %s: %s gave no system id", s.name, systemInfo.Name)
+		return spec.Identity{}, fault.Permanentf("system %s: %s gave no system id", s.Name(), systemInfo.Name)
 	}
-	return spec.Identity{Name: s.name, SystemID: id, Client: s.connector.Client()}, nil
+	return spec.Identity{Name: s.Name(), SystemID: id, Client: s.connector.Client()}, nil
 }
 
 // Describe describes a table, a view or a structure.
@@ -66,7 +63,7 @@ func (s *System) readType(ctx context.Context, name string) ([]spec.Field, error
 		Tables: map[string][]Record{"DFIES_TAB": nil},
 	})
 	if Raised(err, "NOT_FOUND") {
-		return nil, fault.Permanent(&NotFoundError{System: s.name, Kind: "table", Name: name})
+		return nil, fault.Permanent(&NotFoundError{System: s.Name(), Kind: "table", Name: name})
 	} else if err != nil {
 		return nil, err
 	}
@@ -82,12 +79,12 @@ func (s *System) readType(ctx context.Context, name string) ([]spec.Field, error
 		}
 		field, err := fieldOf(row)
 		if err != nil {
-			return nil, fault.Permanentf("system %s, table %s, field %s: %w", s.name, name, row["FIELDNAME"], err)
+			return nil, fault.Permanentf("system %s, table %s, field %s: %w", s.Name(), name, row["FIELDNAME"], err)
 		}
 		fields = append(fields, field)
 	}
 	if len(fields) == 0 {
-		return nil, fault.Permanentf("system %s: the dictionary lists no fields for %s", s.name, name)
+		return nil, fault.Permanentf("system %s: the dictionary lists no fields for %s", s.Name(), name)
 	}
 	return fields, nil
 }
@@ -138,7 +135,7 @@ func (s *System) FunctionOn(ctx context.Context, sessions int, name string, want
 
 func (s *System) fieldsOf(ctx context.Context, param Param) ([]spec.Field, error) {
 	if param.TypeName == "" {
-		return nil, fault.Permanentf("system %s: its type is not in the dictionary", s.name)
+		return nil, fault.Permanentf("system %s: its type is not in the dictionary", s.Name())
 	}
 	schema, err := s.Describe(ctx, param.TypeName)
 	if err != nil || param.Shape != Scalar {
@@ -148,7 +145,7 @@ func (s *System) fieldsOf(ctx context.Context, param Param) ([]spec.Field, error
 	if param.TypeField != "" {
 		var found bool
 		if field, found = schema.Field(param.TypeField); !found {
-			return nil, fault.Permanentf("system %s: %s has no field %s", s.name, param.TypeName, param.TypeField)
+			return nil, fault.Permanentf("system %s: %s has no field %s", s.Name(), param.TypeName, param.TypeField)
 		}
 	}
 	field.Name, field.Key = param.Name, false
@@ -164,7 +161,7 @@ func (s *System) readFunction(ctx context.Context, name string) (Function, error
 		Tables: map[string][]Record{"PARAMS": nil},
 	})
 	if Raised(err, "FU_NOT_FOUND") {
-		return Function{}, fault.Permanent(&NotFoundError{System: s.name, Kind: "function", Name: name})
+		return Function{}, fault.Permanent(&NotFoundError{System: s.Name(), Kind: "function", Name: name})
 	} else if err != nil {
 		return Function{}, err
 	}
@@ -193,7 +190,7 @@ func (s *System) readFunction(ctx context.Context, name string) (Function, error
 func (s *System) checkName(name string) error {
 	const longestName = 30
 	if len(name) > longestName {
-		return fault.Permanentf("system %s: %s is longer than the %d characters of an SAP name", s.name, name, longestName)
+		return fault.Permanentf("system %s: %s is longer than the %d characters of an SAP name", s.Name(), name, longestName)
 	}
 	return nil
 }

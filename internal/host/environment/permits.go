@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 )
 
 // permits holds a system to its _SESSIONS across all workers of a ledger. Each
@@ -41,7 +41,7 @@ func (p *permits) take(ctx context.Context) (func(), error) {
 		return func() {
 			unlock()
 			// A worker that is waiting gets to ask first.
-			time.AfterFunc(2*sap.PermitInterval, func() {
+			time.AfterFunc(2*sessions.PermitInterval, func() {
 				p.mu.Lock()
 				defer p.mu.Unlock()
 				p.busy[i] = false

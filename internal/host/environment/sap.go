@@ -8,6 +8,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/bapi"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/content"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/reader"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -18,7 +19,7 @@ var ErrNotSAP = errors.New("it is not reached by RFC")
 
 type sapConnection struct {
 	pool     *sap.Pool
-	pace     *sap.Pace
+	pace     *sessions.Pace
 	settings systemSettings
 }
 
@@ -28,12 +29,12 @@ func connectSAP(e *Environment, s systemSettings) (connection, error) {
 		return nil, err
 	}
 	pool := sap.NewPool(s.name, connector, s.logon, s.Sessions)
-	e.govern(pool, s)
-	return &sapConnection{pool: pool, pace: sap.NewPace(s.Sessions, s.SlowRead), settings: s}, nil
+	e.govern(pool.Pool, s)
+	return &sapConnection{pool: pool, pace: sessions.NewPace(s.Sessions, s.SlowRead), settings: s}, nil
 }
 
 // govern holds a worker's pool to the limit that all workers share, and measures its calls.
-func (e *Environment) govern(pool *sap.Pool, s systemSettings) {
+func (e *Environment) govern(pool *sessions.Pool, s systemSettings) {
 	if e.Metrics != nil {
 		pool.Permits = (&permits{environment: e, system: s.prefix, busy: make([]bool, s.Sessions)}).take
 		pool.Observe = e.Metrics.WatchSystem(strings.ToLower(s.name), pool.InUse)

@@ -19,6 +19,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/nwrfc"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/soap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 )
 
 // systemSettings are the variables SAPMIGRATE_<SYSTEM>_….
@@ -106,7 +107,7 @@ func (s systemSettings) connector() (connector sap.Connector, err error) {
 	} else if route, unusable := s.route(); unusable != nil {
 		return nil, unusable
 	} else {
-		connector, err = route.NewConnector(s.address)
+		connector, err = soap.NewConnector(s.address, route)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%sURL %w", s.prefix, err)
@@ -114,8 +115,8 @@ func (s systemSettings) connector() (connector sap.Connector, err error) {
 	return connector, nil
 }
 
-func (s systemSettings) route() (soap.Route, error) {
-	route := soap.Route{TLS: &tls.Config{MinVersion: tls.VersionTLS12}}
+func (s systemSettings) route() (sessions.Route, error) {
+	route := sessions.Route{TLS: &tls.Config{MinVersion: tls.VersionTLS12}}
 	if s.CAFile != "" {
 		authorities, err := os.ReadFile(s.CAFile)
 		if route.TLS.RootCAs = x509.NewCertPool(); err == nil && !route.TLS.RootCAs.AppendCertsFromPEM(authorities) {
@@ -147,10 +148,10 @@ func (s systemSettings) isExposed() bool {
 	return s.isPlainHTTP() && !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback()
 }
 
-func (s systemSettings) logon() (sap.Logon, error) {
+func (s systemSettings) logon() (sessions.Logon, error) {
 	password, passwordErr := secret(s.Password, s.PasswordFile)
 	token, tokenErr := secret(s.Token, s.TokenFile)
-	return sap.Logon{User: s.User, Password: password, Token: strings.TrimSpace(token)}, errors.Join(passwordErr, tokenErr)
+	return sessions.Logon{User: s.User, Password: password, Token: strings.TrimSpace(token)}, errors.Join(passwordErr, tokenErr)
 }
 
 func secret(value, file string) (string, error) {

@@ -20,7 +20,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/host/environment"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
@@ -119,7 +119,7 @@ func TestABearerTokenIsReadAnewWhenItsFileChanges(t *testing.T) {
 	}
 	valid.Store(new("third"))
 	err := system.call(t)
-	require.ErrorIs(t, err, sap.ErrLogon)
+	require.ErrorIs(t, err, sessions.ErrLogon)
 	require.NotContains(t, err.Error(), "second")
 	require.Empty(t, system.warnings)
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/sap/gorfc/gorfc"
 
-	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 )
 
 var (
@@ -71,7 +71,7 @@ func (a address) check() error {
 }
 
 // with adds a logon to the address.
-func (a address) with(logon sap.Logon) (gorfc.ConnectionParameters, error) {
+func (a address) with(logon sessions.Logon) (gorfc.ConnectionParameters, error) {
 	provesItself := a["dest"] != "" || a["snc_partnername"] != ""
 	switch {
 	case logon.Token != "":

@@ -13,6 +13,7 @@ import (
 	"github.com/sap/gorfc/gorfc"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 )
 
@@ -42,7 +43,7 @@ func NewConnector(location *url.URL) (sap.Connector, error) {
 
 func (c *connector) Client() string { return c.address["client"] }
 
-func (c *connector) Connect(ctx context.Context, logon sap.Logon) (sap.Session, error) {
+func (c *connector) Connect(ctx context.Context, logon sessions.Logon) (sap.Session, error) {
 	parameters, err := c.address.with(logon)
 	if err != nil {
 		return nil, fault.Permanent(err)

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -29,7 +30,7 @@ type dictionary struct {
 
 func newDictionary(client string) *dictionary {
 	d := &dictionary{turn: make(chan struct{}, 1), loan: loan{client: client}}
-	d.system = sap.NewSystem(sap.NewPool("behind the URL", &d.loan, func() (sap.Logon, error) { return sap.Logon{}, nil }, 1))
+	d.system = sap.NewSystem(sap.NewPool("behind the URL", &d.loan, func() (sessions.Logon, error) { return sessions.Logon{}, nil }, 1))
 	return d
 }
 
@@ -111,9 +112,9 @@ type loan struct {
 
 var errLoanFailed = errors.New("the session has failed")
 
-func (l *loan) Connect(context.Context, sap.Logon) (sap.Session, error) { return l, nil }
-func (l *loan) Client() string                                          { return l.client }
-func (l *loan) Close()                                                  {}
+func (l *loan) Connect(context.Context, sessions.Logon) (sap.Session, error) { return l, nil }
+func (l *loan) Client() string                                               { return l.client }
+func (l *loan) Close()                                                       {}
 
 // Call serves the dictionary's two functions, whose inputs are all text.
 func (l *loan) Call(ctx context.Context, function *sap.Function, in sap.Params) (sap.Params, error) {

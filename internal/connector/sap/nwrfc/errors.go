@@ -14,6 +14,7 @@ import (
 	"github.com/sap/gorfc/gorfc"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -93,7 +94,7 @@ func libraryError(action string, failure *gorfc.RfcError) error {
 	case isDenial(failure) && denied != nil:
 		return fault.Permanent(&sap.DeniedError{Function: denied[1]})
 	case info.Code == "RFC_LOGON_FAILURE":
-		return fmt.Errorf("%w (%s)", sap.ErrLogon, oneLine(info.Message))
+		return fmt.Errorf("%w (%s)", sessions.ErrLogon, oneLine(info.Message))
 	case isDenial(failure) || slices.Contains(lasting, info.Code):
 		return fault.Permanentf("%s failed: %s", action, textOf(failure))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -61,11 +62,11 @@ func TestAnUnusableURLIsRefusedWithoutQuotingASecret(t *testing.T) {
 
 func TestOnlySNCOrADestinationNeedsNoPassword(t *testing.T) {
 	for _, name := range []string{"dest", "snc_partnername"} {
-		parameters, err := address{name: "PRD"}.with(sap.Logon{})
+		parameters, err := address{name: "PRD"}.with(sessions.Logon{})
 		require.NoError(t, err)
 		assert.Equal(t, gorfc.ConnectionParameters{name: "PRD"}, parameters)
 	}
-	for _, logon := range []sap.Logon{{}, {User: "me"}, {Token: "secret"}, {User: "me", Password: "secret\x00"}, {User: "me", Password: "secret\xff"}} {
+	for _, logon := range []sessions.Logon{{}, {User: "me"}, {Token: "secret"}, {User: "me", Password: "secret\x00"}, {User: "me", Password: "secret\xff"}} {
 		_, err := address{"ashost": "erp"}.with(logon)
 		require.Error(t, err)
 		assert.NotContains(t, err.Error(), "secret")

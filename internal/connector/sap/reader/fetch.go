@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/filter"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
@@ -144,7 +145,7 @@ func (t *table) explain(err error, where filter.Expr) error {
 	case dumped && awkward >= 0 && !t.function.strings:
 		return t.errorf("%w; field %s is %s, and older code fails on such a table even if the field is not read: "+
 			"apply SAP note 2246160, or read a view without the field", err, t.all[awkward].Name, t.all[awkward].TypeText())
-	case fault.IsPermanent(err) && !errors.Is(err, sap.ErrLogon):
+	case fault.IsPermanent(err) && !errors.Is(err, sessions.ErrLogon):
 		return fault.Permanentf("reading %s: %w", t.name, err)
 	}
 	return err

@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/filter"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
@@ -33,7 +34,7 @@ type Reader struct {
 	// FunctionName names the function that reads. Empty means RFC_READ_TABLE.
 	FunctionName string
 	// Pace, if set, holds reads back while the system is slow.
-	Pace *sap.Pace
+	Pace *sessions.Pace
 }
 
 // ErrNotAuthorized is SAP's refusal to show a table.
@@ -45,7 +46,7 @@ func New(s *sap.System) *Reader { return &Reader{System: s, PageSize: DefaultPag
 // table is a table as one query sees it.
 type table struct {
 	system   *sap.System
-	pace     *sap.Pace
+	pace     *sessions.Pace
 	function readFunction
 	name     string
 	// all is the table's fields, and fields those that are asked for.

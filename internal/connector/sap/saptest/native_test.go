@@ -23,6 +23,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/nwrfc"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/saptest"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 )
@@ -187,7 +188,7 @@ func TestADestinationLogsOnByItself(t *testing.T) {
 	connector, err := nwrfc.NewConnector(&url.URL{Scheme: "rfc", RawQuery: "dest=SIM&client=100"})
 	require.NoError(t, err)
 
-	session, err := connector.Connect(t.Context(), sap.Logon{})
+	session, err := connector.Connect(t.Context(), sessions.Logon{})
 
 	require.NoError(t, err)
 	defer session.Close()

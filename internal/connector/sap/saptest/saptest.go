@@ -11,6 +11,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/soap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 )
 
@@ -18,7 +19,7 @@ import (
 const Sessions = 4
 
 // Logon is the one that the simulator accepts.
-var Logon = sap.Logon{User: sim.User, Password: sim.Password}
+var Logon = sessions.Logon{User: sim.User, Password: sim.Password}
 
 // Connect returns the system "erp" at a simulator's address, with the simulator's logon.
 func Connect(t testing.TB, address string) *sap.System {
@@ -27,7 +28,7 @@ func Connect(t testing.TB, address string) *sap.System {
 }
 
 // ConnectAs is Connect with other credentials.
-func ConnectAs(t testing.TB, address string, logon func() (sap.Logon, error)) *sap.System {
+func ConnectAs(t testing.TB, address string, logon func() (sessions.Logon, error)) *sap.System {
 	t.Helper()
 	return systemOn(t, Connector(t, address), logon)
 }
@@ -35,7 +36,7 @@ func ConnectAs(t testing.TB, address string, logon func() (sap.Logon, error)) *s
 // ConnectSOAP is Connect for a test of what only SOAP does.
 func ConnectSOAP(t testing.TB, address string) *sap.System {
 	t.Helper()
-	connector, err := soap.NewConnector(parse(t, address))
+	connector, err := soap.NewConnector(parse(t, address), sessions.Route{})
 	require.NoError(t, err)
 	return systemOn(t, connector, accepted)
 }
@@ -48,7 +49,7 @@ func Connector(t testing.TB, address string) sap.Connector {
 	return connector
 }
 
-func accepted() (sap.Logon, error) { return Logon, nil }
+func accepted() (sessions.Logon, error) { return Logon, nil }
 
 func parse(t testing.TB, address string) *url.URL {
 	t.Helper()
@@ -57,7 +58,7 @@ func parse(t testing.TB, address string) *url.URL {
 	return parsed
 }
 
-func systemOn(t testing.TB, connector sap.Connector, logon func() (sap.Logon, error)) *sap.System {
+func systemOn(t testing.TB, connector sap.Connector, logon func() (sessions.Logon, error)) *sap.System {
 	pool := sap.NewPool("erp", connector, logon, Sessions)
 	t.Cleanup(pool.CloseIdle)
 	return sap.NewSystem(pool)

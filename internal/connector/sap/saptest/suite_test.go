@@ -15,6 +15,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/saptest"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/internal/sim/simtest"
@@ -274,9 +275,9 @@ func TestACommitPastItsDeadlineIsNotSent(t *testing.T) {
 func TestAWrongPasswordIsSentOnceAndNotQuoted(t *testing.T) {
 	f := start(t, sim.Options{})
 
-	_, err := f.connector.Connect(t.Context(), sap.Logon{User: sim.User, Password: "not-the-password"})
+	_, err := f.connector.Connect(t.Context(), sessions.Logon{User: sim.User, Password: "not-the-password"})
 
-	require.ErrorIs(t, err, sap.ErrLogon)
+	require.ErrorIs(t, err, sessions.ErrLogon)
 	assert.True(t, fault.IsPermanent(err))
 	assert.NotContains(t, err.Error(), "not-the-password")
 	assert.Equal(t, 1, f.FailedLogons())

@@ -8,11 +8,9 @@ package soap
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
@@ -23,6 +21,7 @@ import (
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 )
 
@@ -38,9 +37,7 @@ const (
 
 var (
 	clientNumber = regexp.MustCompile(`^\d{3}$`)
-	// The TLS package exports no type for the alerts that a server sends.
-	refusedHandshake = regexp.MustCompile(`certificate|handshake failure|protocol version`)
-	ping             = &sap.Function{Name: "RFC_PING"}
+	ping         = &sap.Function{Name: "RFC_PING"}
 )
 
 // Connector opens sessions over HTTP.
@@ -56,40 +53,8 @@ type Connector struct {
 	keepsSessions atomic.Bool
 }
 
-// Route says how to reach a system, beyond its URL. The zero value uses the
-// machine's certificate authorities, and the proxy that HTTPS_PROXY names.
-type Route struct {
-	TLS   *tls.Config
-	Proxy *url.URL
-}
-
-// HTTPClient returns a client that takes this route. It follows no redirect, which would send the call, and the password, a second time.
-func (r Route) HTTPClient() *http.Client {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
-	if transport.TLSClientConfig = r.TLS; r.Proxy != nil {
-		transport.Proxy = http.ProxyURL(r.Proxy)
-	}
-	return &http.Client{
-		Transport:     transport,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-}
-
-// Authorize puts a token or a password into a request. A logon by certificate has neither.
-func Authorize(request *http.Request, logon sap.Logon) {
-	if logon.Token != "" {
-		request.Header.Set("Authorization", "Bearer "+logon.Token)
-	} else if logon.User != "" {
-		request.SetBasicAuth(logon.User, logon.Password)
-	}
-}
-
 // NewConnector takes a URL such as https://host:44300?client=100.
-func NewConnector(address *url.URL) (*Connector, error) { return Route{}.NewConnector(address) }
-
-// NewConnector returns a connector that takes this route.
-func (r Route) NewConnector(address *url.URL) (*Connector, error) {
+func NewConnector(address *url.URL, route sessions.Route) (*Connector, error) {
 	query := address.Query()
 	client := query.Get("client")
 	if address.Host == "" || !clientNumber.MatchString(client) {
@@ -113,7 +78,7 @@ func (r Route) NewConnector(address *url.URL) (*Connector, error) {
 	return &Connector{
 		endpoint:     url.URL{Scheme: address.Scheme, Host: address.Host, Path: prefix + servicePath, RawQuery: parameters.Encode()},
 		client:       client,
-		http:         r.HTTPClient(),
+		http:         route.HTTPClient(),
 		logonCookies: jar,
 	}, nil
 }
@@ -126,7 +91,7 @@ func (c *Connector) KeepsSessions() bool { return c.keepsSessions.Load() }
 
 // Connect implements sap.Connector. It learns the session's id before any work is
 // sent: if a BAPI's answer brought the id and were lost, its locks could not be released.
-func (c *Connector) Connect(ctx context.Context, logon sap.Logon) (sap.Session, error) {
+func (c *Connector) Connect(ctx context.Context, logon sessions.Logon) (sap.Session, error) {
 	s := &session{connector: c, logon: logon}
 	if _, err := s.Call(ctx, ping, sap.Params{}); err != nil {
 		s.Close()
@@ -137,7 +102,7 @@ func (c *Connector) Connect(ctx context.Context, logon sap.Logon) (sap.Session, 
 
 type session struct {
 	connector *Connector
-	logon     sap.Logon
+	logon     sessions.Logon
 	context   *http.Cookie
 }
 
@@ -157,7 +122,7 @@ func (s *session) Close() {
 
 func (s *session) post(ctx context.Context, function *sap.Function, in sap.Params, mode string) (sap.Params, error) {
 	if _, refused := s.connector.refused.Load(s.logon); refused {
-		return sap.Params{}, sap.ErrLogon
+		return sap.Params{}, sessions.ErrLogon
 	}
 	body, err := encodeCall(function, in)
 	if err != nil {
@@ -171,7 +136,7 @@ func (s *session) post(ctx context.Context, function *sap.Function, in sap.Param
 	}
 	request.Header.Set("Content-Type", "text/xml; charset=utf-8")
 	request.Header.Set("SOAPAction", functionNamespace)
-	Authorize(request, s.logon)
+	sessions.Authorize(request, s.logon)
 	for _, cookie := range s.connector.logonCookies.Cookies(&endpoint) {
 		request.AddCookie(cookie)
 	}
@@ -181,7 +146,7 @@ func (s *session) post(ctx context.Context, function *sap.Function, in sap.Param
 
 	response, err := s.connector.http.Do(request)
 	if err != nil {
-		return sap.Params{}, NoAnswer(endpoint.Host, function.Name, errors.Unwrap(err))
+		return sap.Params{}, sessions.NoAnswer(endpoint.Host, function.Name, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
 	for _, cookie := range response.Cookies() {
@@ -195,27 +160,13 @@ func (s *session) post(ctx context.Context, function *sap.Function, in sap.Param
 	return s.read(function, response)
 }
 
-// NoAnswer tells a handshake that will never work from a system that may be back soon.
-func NoAnswer(host, function string, cause error) error {
-	network, _ := errors.AsType[*net.OpError](cause)
-	switch {
-	case errors.As(cause, new(*tls.CertificateVerificationError)):
-		return fault.Permanentf("the certificate of %s is not trusted; the system's _CA_FILE names its authority: %w", host, cause)
-	case network != nil && network.Op == "remote error" && refusedHandshake.MatchString(cause.Error()):
-		return fault.Permanentf("%s refused the TLS handshake; if it wants a client certificate, the system's _CERT_FILE and _KEY_FILE name one: %w", host, cause)
-	case errors.Is(cause, http.ErrSchemeMismatch) || errors.As(cause, new(tls.RecordHeaderError)):
-		return fault.Permanentf("%s does not speak HTTPS: check the URL's scheme and port", host)
-	}
-	return fmt.Errorf("no answer from %s to %s: %w", host, function, cause)
-}
-
 func (s *session) read(function *sap.Function, response *http.Response) (sap.Params, error) {
 	host, status := s.connector.endpoint.Host, response.StatusCode
 	isXML := strings.Contains(response.Header.Get("Content-Type"), "xml")
 	switch {
 	case status == http.StatusUnauthorized:
 		s.connector.refused.Store(s.logon, true)
-		return sap.Params{}, sap.ErrLogon
+		return sap.Params{}, sessions.ErrLogon
 	case isXML && (status == http.StatusOK || status == http.StatusInternalServerError):
 	case status >= 500 || status == http.StatusBadRequest || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests:
 		// 400 is how SAP says that a session has timed out.

@@ -13,6 +13,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/saptest"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/soap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 )
 
@@ -24,7 +25,7 @@ func TestAddressIsChecked(t *testing.T) {
 	} {
 		parsed, err := url.Parse(address)
 		require.NoError(t, err)
-		_, err = soap.NewConnector(parsed)
+		_, err = soap.NewConnector(parsed, sessions.Route{})
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -1,4 +1,4 @@
-package sap_test
+package sessions_test
 
 import (
 	"sync"
@@ -9,12 +9,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 )
 
 func TestASlowSystemGetsFewerReadsUntilItRecovers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		pace := sap.NewPace(16, 10*time.Second)
+		pace := sessions.NewPace(16, 10*time.Second)
 		// atOnce runs 200 reads from 8 readers, and returns the most that ran together in the second half.
 		atOnce := func(kind string, took time.Duration) int {
 			var begun, running atomic.Int64
