@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/cockpit/upload"
+	"github.com/sapmigrate/sapmigrate/internal/connector/files"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/replicate/lake"
 	"github.com/sapmigrate/sapmigrate/internal/storage/folder"
@@ -23,7 +24,7 @@ func connectFolder(_ *Environment, s systemSettings) (connection, error) {
 	return folderConnection{folder: opened, uploadLimit: s.UploadLimit}, nil
 }
 
-func (c folderConnection) source() system.Source { return lake.InFolder(c.folder).Source() }
+func (c folderConnection) source() system.Source { return c.lake().Source(files.NewSource(c.folder)) }
 
 func (c folderConnection) lake() *lake.Lake { return lake.InFolder(c.folder) }
 

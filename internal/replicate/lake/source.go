@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sapmigrate/sapmigrate/internal/connector/files"
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/filter"
@@ -19,14 +18,22 @@ import (
 // logSuffix follows a table's name to name its change log.
 const logSuffix = "/CHANGES"
 
-// Source reads a folder's files, and its replicated tables as their last commits have them.
+// OtherTables reads the tables in a lake's folder that no replication has written.
+type OtherTables interface {
+	system.Source
+	system.Lister
+	system.Feed
+	system.ChangeLogs
+}
+
+// Source reads a lake's tables as their last commits have them, and leaves all other names to OtherTables.
 type Source struct {
-	*files.Source
+	OtherTables
 	lake *Lake
 }
 
 // Source returns the lake's folder as a source.
-func (l *Lake) Source() Source { return Source{files.NewSource(l.Folder), l} }
+func (l *Lake) Source(others OtherTables) Source { return Source{others, l} }
 
 // reading is a table's current rows or its change log, at one commit.
 type reading struct {
@@ -70,7 +77,7 @@ func (s Source) Describe(ctx context.Context, table string) (system.Schema, erro
 	if err != nil {
 		return system.Schema{}, err
 	} else if r == nil {
-		return s.Source.Describe(ctx, table)
+		return s.OtherTables.Describe(ctx, table)
 	}
 	schema := system.Schema{Table: strings.ToUpper(table)}
 	for _, c := range r.Columns {
@@ -95,7 +102,7 @@ func (s Source) Partitions(ctx context.Context, query system.Query, parallel int
 	if err != nil {
 		return nil, err
 	} else if r == nil {
-		return s.Source.Partitions(ctx, query, parallel)
+		return s.OtherTables.Partitions(ctx, query, parallel)
 	}
 	whole, err := json.Marshal(partition{r})
 	return []system.Partition{whole}, err
@@ -107,7 +114,7 @@ func (s Source) Read(ctx context.Context, query system.Query, stored system.Part
 	if err := json.Unmarshal(stored, &p); err != nil {
 		return fault.Permanent(err)
 	} else if p.Replicated == nil {
-		return s.Source.Read(ctx, query, stored, visit)
+		return s.OtherTables.Read(ctx, query, stored, visit)
 	} else if len(p.Replicated.Files) == 0 {
 		return nil
 	}
