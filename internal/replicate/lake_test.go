@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -234,4 +235,26 @@ func TestTheCortexLayoutMeetsTheRawLayersRequirements(t *testing.T) {
 
 	s.defineItems(sim.Field{Name: "/A/B", Type: "CHAR", Length: 1}, sim.Field{Name: "A_B", Type: "CHAR", Length: 1})
 	s.refused(s.define("layout: cortex"), "/A/B and A_B would both be the column a_b")
+}
+
+func TestACommitOfAnOlderFormatOpensAndOneOfANewerFormatIsRefused(t *testing.T) {
+	s := newSite(t)
+	def := s.define(comparing)
+	s.put("ZITEMS", "ID=A")
+	s.run(def, "1L")
+	setFormat := func(commit string, format int) {
+		path := filepath.Join(s.lake, "ZITEMS", "_commits", commit)
+		content, err := os.ReadFile(path)
+		require.NoError(t, err)
+		changed := regexp.MustCompile(`^\{"format":\d+`).ReplaceAll(content, fmt.Appendf(nil, `{"format":%d`, format))
+		require.NotEqual(t, content, changed)
+		require.NoError(t, os.WriteFile(path, changed, 0o600))
+	}
+	setFormat("0000000001.json", 0)
+	s.put("ZITEMS", "ID=B")
+	s.run(def, "1I")
+	s.requireInStep("lake")
+
+	setFormat("0000000002.json", 99)
+	s.refused(def, "was written by a newer sapmigrate, in format 99")
 }

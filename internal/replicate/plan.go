@@ -2,7 +2,6 @@ package replicate
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -100,13 +99,6 @@ func (r Run) Plan(ctx context.Context, def spec.Replication) (store.Hash, error)
 		return "", err
 	}
 	return store.Seal(r.Store, r.Folder(), p)
-}
-
-func (j *job) basis() string {
-	mode := j.Incremental
-	mode.Overlap, mode.OverlapNumbers = nil, nil
-	encoded, _ := json.Marshal([]any{j.origin, mode, j.SourceFilters, j.Archived, j.Spreadsheet, j.shape}) // plain data always encodes
-	return fmt.Sprintf("%x", sha256.Sum256(encoded))
 }
 
 func (j *job) plan(ctx context.Context, now time.Time) (*plan, error) {

@@ -22,6 +22,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
+// format is the version of the commits that this program writes. It also opens all older ones.
 const format = 1
 
 // Lake is a folder of tables.
@@ -124,8 +125,10 @@ func (t Table) commitIn(ctx context.Context, name string) (c Commit, err error) 
 	}
 	if err := json.Unmarshal(content, &c); err != nil {
 		return c, fault.Permanentf("%s is damaged: %w", t.Folder.Location(t.path(name)), err)
-	} else if c.Format != format {
-		return c, fault.Permanentf("%s has format %d, which this version of sapmigrate does not know", t.Folder.Location(t.path(name)), c.Format)
+	}
+	if c.Format > format {
+		return c, fault.Permanentf("%s was written by a newer sapmigrate, in format %d. This version reads formats up to %d. Upgrade sapmigrate on this worker",
+			t.Folder.Location(t.path(name)), c.Format, format)
 	}
 	return c, nil
 }
