@@ -8,8 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/sapmigrate/sapmigrate/internal/storage/spreadsheet"
 )
 
 // guard marks a CSV cell as text. A spreadsheet shows it and saves it again, and reading takes it off.
@@ -53,31 +52,29 @@ func (s csvSheet) finish() error {
 	return s.Error()
 }
 
-// readCSV returns the lines and their separator.
-func readCSV(content []byte) ([]line, rune, error) {
-	// Bytes that are not text become U+FFFD, which no edited cell may hold.
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	if err != nil {
-		return nil, 0, err
-	}
-	// Excel's "CSV (Macintosh)" ends lines with CR alone. No value that was written has one.
-	reader := csv.NewReader(strings.NewReader(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))))
-	reader.FieldsPerRecord = -1
-	// A spreadsheet saves with its country's separator. No column's name has one, so the header shows which.
-	if at := bytes.IndexAny(text, ",;\t"); at >= 0 {
-		reader.Comma = rune(text[at])
-	}
-	var lines []line
-	for {
-		record, err := reader.Read()
+// readCSV returns the lines and their separator. They may hold bytes that are not text, which newValue refuses in an edited cell.
+func readCSV(content []byte) (lines []line, separator string, err error) {
+	separator = separatorOf(content)
+	for reader := spreadsheet.NewCSVReader(bytes.NewReader(content), spreadsheet.Verbatim); ; {
+		row, err := reader.Row(separator)
 		if errors.Is(err, io.EOF) {
-			return lines, reader.Comma, nil
+			return lines, separator, nil
 		} else if err != nil {
-			return nil, 0, err
+			return nil, "", err
 		}
-		number, _ := reader.FieldPos(0)
-		if strings.TrimSpace(strings.Join(record, "")) != "" {
-			lines = append(lines, line{number: number, cells: record})
+		lines = appendUnlessBlank(lines, row.Line, row.Cells)
+	}
+}
+
+// separatorOf finds the separator, which depends on the spreadsheet's country. No column's name holds one, so it is the file's first.
+func separatorOf(content []byte) string {
+	for reader := spreadsheet.NewCSVReader(bytes.NewReader(content), spreadsheet.Verbatim); ; {
+		text, err := reader.Line()
+		if err != nil {
+			return ","
+		}
+		if at := strings.IndexAny(text, ",;\t"); at >= 0 {
+			return text[at : at+1]
 		}
 	}
 }

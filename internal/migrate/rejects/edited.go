@@ -6,14 +6,21 @@ import (
 	"os"
 	"slices"
 	"strings"
-)
 
-const maxFileBytes = 200 << 20
+	"github.com/sapmigrate/sapmigrate/internal/storage/spreadsheet"
+)
 
 // line is a line of an edited file that is not blank.
 type line struct {
 	number int
 	cells  []string
+}
+
+func appendUnlessBlank(lines []line, number int, cells []string) []line {
+	if strings.TrimSpace(strings.Join(cells, "")) == "" {
+		return lines
+	}
+	return append(lines, line{number: number, cells: cells})
 }
 
 // edited is a rejects file as it has come back.
@@ -23,7 +30,7 @@ type edited struct {
 	lines   []line
 	// workbook is set for an xlsx file, and separator for a CSV file.
 	workbook  *savedWorkbook
-	separator rune
+	separator string
 }
 
 func open(name string) (*edited, error) {
@@ -57,9 +64,9 @@ func readFile(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if len(content) > maxFileBytes {
-		return nil, fmt.Errorf("%s is larger than %d MiB: delete the lines that are not corrected", name, maxFileBytes>>20)
+	content, err := io.ReadAll(io.LimitReader(file, spreadsheet.MaxFileBytes+1))
+	if len(content) > spreadsheet.MaxFileBytes {
+		return nil, fmt.Errorf("%s is larger than %d MiB: delete the lines that are not corrected", name, spreadsheet.MaxFileBytes>>20)
 	}
 	return content, err
 }

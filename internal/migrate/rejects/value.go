@@ -74,7 +74,7 @@ func (e *edited) newNumber(c edit) (string, error) {
 		return c.from, nil
 	case c.untyped && beyondSpreadsheet.MatchString(c.from) && strings.HasPrefix(c.text, c.from[:sharedDigits]):
 		return "", fmt.Errorf("%s has become %s, as if a spreadsheet had rounded it; %s", c.from, c.text, e.howToInsist(c.text))
-	case c.untyped && e.separator == ';' && thousands.MatchString(c.text):
+	case c.untyped && e.separator == ";" && thousands.MatchString(c.text):
 		return "", fmt.Errorf("in a file with semicolons, the point in %s may group thousands; %s", c.text, e.howToInsist(c.text))
 	}
 	return now.Text('f'), nil

@@ -1,22 +1,20 @@
 package rejects
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/sapmigrate/sapmigrate/internal/storage/spreadsheet"
 )
 
 const (
 	sheetName = "rejects"
 	// textFormat is Excel's number format "@": what is typed into such a cell stays as typed.
 	textFormat = 49
-	// maxUnzipped refuses a small file that unpacks to a huge one.
-	maxUnzipped = 1 << 30
 )
 
 type workbook struct {
@@ -79,9 +77,9 @@ type savedWorkbook struct {
 }
 
 func readXLSX(content []byte) ([]line, *savedWorkbook, error) {
-	file, err := excelize.OpenReader(bytes.NewReader(content), excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnzipped})
+	file, err := spreadsheet.OpenWorkbook(content)
 	if err != nil {
-		return nil, nil, fmt.Errorf("it is not a readable workbook: %w", err)
+		return nil, nil, err
 	}
 	w := &savedWorkbook{File: file, sheet: sheetName}
 	if sheets := file.GetSheetList(); len(sheets) == 1 {
@@ -95,9 +93,7 @@ func readXLSX(content []byte) ([]line, *savedWorkbook, error) {
 	}
 	var lines []line
 	for i, row := range rows {
-		if strings.TrimSpace(strings.Join(row, "")) != "" {
-			lines = append(lines, line{number: i + 1, cells: row})
-		}
+		lines = appendUnlessBlank(lines, i+1, row)
 	}
 	return lines, w, nil
 }

@@ -8,11 +8,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/xuri/excelize/v2"
-
 	"github.com/sapmigrate/sapmigrate/internal/model/cell"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/spreadsheet"
 )
 
 // headerWithin is how many rows that are not blank are searched for the header.
@@ -90,7 +89,7 @@ func (h header) columnsOf(used []string) ([]int, error) {
 			return nil, fmt.Errorf("the header has no column %s", name)
 		}
 		if again := slices.Index(h.names[at+1:], name); again >= 0 {
-			return nil, fmt.Errorf("columns %s and %s are both named %s: rename one of them", letter(at), letter(at+1+again), name)
+			return nil, fmt.Errorf("columns %s and %s are both named %s: rename one of them", spreadsheet.ColumnName(at), spreadsheet.ColumnName(at+1+again), name)
 		}
 		columns[i] = at
 	}
@@ -101,7 +100,7 @@ func (h header) columnsOf(used []string) ([]int, error) {
 func (h header) pick(r record, columns []int) (system.Row, error) {
 	if last := r.width() - 1; last >= len(h.names) {
 		return nil, fmt.Errorf("column %s has a value, and the header ends at column %s: name the column, "+
-			"or put quotes around a value that holds the separator", letter(last), letter(len(h.names)-1))
+			"or put quotes around a value that holds the separator", spreadsheet.ColumnName(last), spreadsheet.ColumnName(len(h.names)-1))
 	}
 	if r.open && len(r.cells) < len(h.names) {
 		return nil, errors.New("the file ends in the middle of this row, as if it were cut off: copy it again, or end the line")
@@ -116,13 +115,4 @@ func (h header) pick(r record, columns []int) (system.Row, error) {
 		}
 	}
 	return row, nil
-}
-
-// letter names a column as a spreadsheet does, or by its number where it is past a spreadsheet's last.
-func letter(column int) string {
-	name, err := excelize.ColumnNumberToName(column + 1)
-	if err != nil {
-		return fmt.Sprint(column + 1)
-	}
-	return name
 }

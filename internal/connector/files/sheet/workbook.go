@@ -16,23 +16,8 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/storage/spreadsheet"
 )
-
-const (
-	// A workbook is held in memory, but for its large sheets.
-	maxWorkbookBytes = 200 << 20
-	// maxUnzipped refuses a small file that unpacks to a huge one.
-	maxUnzipped = 1 << 30
-)
-
-// OpenWorkbook opens an xlsx file so that its cells read as they are stored, and not as they are shown.
-func OpenWorkbook(content []byte) (*excelize.File, error) {
-	file, err := excelize.OpenReader(bytes.NewReader(content), excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnzipped})
-	if err != nil {
-		return nil, fault.Permanentf("it is not a readable workbook: %w", err)
-	}
-	return file, nil
-}
 
 // worksheet is one sheet of a workbook. Excelize streams its texts, but gives a cell's type and
 // style only from a sheet that is in memory, and ends quietly at broken XML. So those come from part.
@@ -45,16 +30,16 @@ type worksheet struct {
 }
 
 func openWorksheet(content *io.SectionReader, table string) (format, error) {
-	if content.Size() > maxWorkbookBytes {
-		return nil, fault.Permanentf("a workbook may have %d MiB: save it as CSV UTF-8", maxWorkbookBytes>>20)
+	if content.Size() > spreadsheet.MaxFileBytes {
+		return nil, fault.Permanentf("a workbook may have %d MiB: save it as CSV UTF-8", spreadsheet.MaxFileBytes>>20)
 	}
 	whole := make([]byte, content.Size())
 	if _, err := io.ReadFull(content, whole); err != nil {
 		return nil, err
 	}
-	file, err := OpenWorkbook(whole)
+	file, err := spreadsheet.OpenWorkbook(whole)
 	if err != nil {
-		return nil, fmt.Errorf("%w; save it as .xlsx, without a password", err)
+		return nil, err
 	}
 	w := &worksheet{File: file}
 	if w.archive, err = zip.NewReader(bytes.NewReader(whole), content.Size()); err == nil {
