@@ -17,19 +17,19 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// noteTimeout bounds the note of a batch whose step has been cancelled.
-const noteTimeout = 10 * time.Second
+// recordTimeout limits the time for recording a batch, which also happens after its step was cancelled.
+const recordTimeout = 10 * time.Second
 
-// noteBatch records an attempt at a batch, however it has ended, and returns the attempt's error before its own.
-func noteBatch(ctx context.Context, loader *load.Loader, index int, started time.Time, done step.BatchDone, failure error) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), noteTimeout)
+// recordBatch records an attempt at a batch, whether it failed or not. If it failed, that error is returned.
+func recordBatch(ctx context.Context, loader *load.Loader, index int, started time.Time, done step.BatchDone, failure error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
 	defer cancel()
 	batch := ledger.Batch{BatchResult: done.BatchResult, Finished: failure == nil && !done.Proven, StartedAt: started, EndedAt: time.Now()}
 	batch.Batch = index
 	return cmp.Or(failure, loader.Section.NoteBatch(ctx, loader.Run, batch))
 }
 
-// archive writes the record last, so that a run with a record has all of its rejects.
+// archive keeps a finished run in the ledger. It writes the run's record last, so that a run with a record has all of its rejects.
 func (a *Activities) archive(ctx context.Context, input step.Record) (step.None, error) {
 	// A server may let callers run an activity on its own, which would let them write the evidence.
 	if caller := activity.GetInfo(ctx).WorkflowExecution; caller.RunID == "" || caller.RunID != input.Status.RunID {
@@ -44,17 +44,17 @@ func (a *Activities) archive(ctx context.Context, input step.Record) (step.None,
 	}
 	record := ledger.Record{Status: input.Status, Definition: input.Definition}
 	if input.Status.PlanID != "" {
-		// A plan that is pruned or damaged must not cost the run its record.
-		if err := a.itemize(ctx, l, &record); err != nil && !fault.IsPermanent(err) {
+		// The run gets its record even if its plan has been pruned or is damaged.
+		if err := a.copyDetails(ctx, l, &record); err != nil && !fault.IsPermanent(err) {
 			return step.None{}, err
 		}
 	}
 	return step.None{}, l.Keep(ctx, record)
 }
 
-// itemize copies from the plan what a report needs of it, and the status is too small for.
-func (a *Activities) itemize(ctx context.Context, l *ledger.Ledger, record *ledger.Record) error {
-	status, standingIn := record.Status, ledger.NextRun
+// copyDetails copies the corrections and all rejects from the plan. A report needs them, and the status holds only examples.
+func (a *Activities) copyDetails(ctx context.Context, l *ledger.Ledger, record *ledger.Record) error {
+	status, run := record.Status, ledger.NextRun
 	if status.Load != nil && status.Preview != nil && record.Definition != nil {
 		section, err := l.Section(ctx, plan.Scope(*record.Definition, status.Preview.Target))
 		if err != nil {
@@ -63,7 +63,7 @@ func (a *Activities) itemize(ctx context.Context, l *ledger.Ledger, record *ledg
 		if record.Run, err = section.RunOf(ctx, status.PlanID); err != nil && !errors.Is(err, ledger.ErrNotApproved) {
 			return err
 		}
-		standingIn = cmp.Or(record.Run, standingIn)
+		run = cmp.Or(record.Run, run)
 	}
 	frozen, section, err := a.env.Plan(ctx, status.PlanID)
 	if err != nil {
@@ -71,12 +71,12 @@ func (a *Activities) itemize(ctx context.Context, l *ledger.Ledger, record *ledg
 	}
 	mask := maskOf(frozen)
 	record.Corrections = mask.Corrections(slices.Clone(frozen.Corrections))
-	// With every object loaded there is no reject to look for.
+	// If every object is loaded, there are no rejects to look for.
 	if c := status.Counts; c.Selected > 0 && c.Loaded+c.Skipped == c.Selected {
 		record.Itemized = true
 		return nil
 	}
-	err = frozen.Account(ctx, section, standingIn, func(items []plan.Item) error {
+	err = frozen.Account(ctx, section, run, func(items []plan.Item) error {
 		var rejects []ledger.Reject
 		for _, item := range items {
 			if item.Outcome == ledger.OutcomeRejected {

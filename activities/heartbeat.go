@@ -7,77 +7,79 @@ import (
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
-)
 
-// HeartbeatInterval is about how long a cancellation takes to reach a running step.
-const HeartbeatInterval = 300 * time.Millisecond
+	"github.com/sapmigrate/sapmigrate/internal/step"
+)
 
 const (
 	beatsPerTimeout = 5
-	hurriedFor      = 10 * HeartbeatInterval
+	// afterCancellation is how long all steps of a workflow send heartbeats after one was cancelled.
+	afterCancellation = 10 * step.HeartbeatInterval
 )
 
-// pulses spares Temporal most heartbeats, each of which is a write there. A cancellation comes
-// as a heartbeat's answer, so the steps of one workflow take turns to ask, and all ask once one is told.
-type pulses struct {
+// heartbeats keeps the number of heartbeats low, because each is a write in Temporal's database.
+// A cancellation arrives as the answer to a heartbeat. So the steps of one workflow take turns
+// to send one, and all of them send one as soon as one step has been cancelled.
+type heartbeats struct {
 	mu    sync.Mutex
-	byRun map[string]*pulse
+	byRun map[string]*runHeartbeat
 }
 
-type pulse struct {
+type runHeartbeat struct {
 	steps        int
 	last         time.Time
-	hurriedUntil time.Time
+	allSendUntil time.Time
 }
 
-func (p *pulses) join(run string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.byRun == nil {
-		p.byRun = map[string]*pulse{}
+func (h *heartbeats) join(run string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.byRun == nil {
+		h.byRun = map[string]*runHeartbeat{}
 	}
-	if p.byRun[run] == nil {
-		p.byRun[run] = &pulse{}
+	if h.byRun[run] == nil {
+		h.byRun[run] = &runHeartbeat{}
 	}
-	p.byRun[run].steps++
+	h.byRun[run].steps++
 }
 
-func (p *pulses) leave(run string, cancelled bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	shared := p.byRun[run]
-	if shared.steps--; shared.steps == 0 {
-		delete(p.byRun, run)
+func (h *heartbeats) leave(run string, cancelled bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	shared := h.byRun[run]
+	shared.steps--
+	if shared.steps == 0 {
+		delete(h.byRun, run)
 	} else if cancelled {
-		shared.hurriedUntil = time.Now().Add(hurriedFor)
+		shared.allSendUntil = time.Now().Add(afterCancellation)
 	}
 }
 
-// isTurn reports whether a step is to ask for all.
-func (p *pulses) isTurn(run string) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	shared, now := p.byRun[run], time.Now()
-	if now.Sub(shared.last) < HeartbeatInterval*3/4 && now.After(shared.hurriedUntil) {
+// isTurn reports whether a step should now send the heartbeat for all steps of its workflow.
+func (h *heartbeats) isTurn(run string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	shared, now := h.byRun[run], time.Now()
+	if now.Sub(shared.last) < step.HeartbeatInterval*3/4 && now.After(shared.allSendUntil) {
 		return false
 	}
 	shared.last = now
 	return true
 }
 
-// beat shows that the worker lives, and no more: each call to a system has a timeout of
-// its own, and progress is in the ledger and the store. It ends with stop, or once ended is closed.
-func (p *pulses) beat(ctx context.Context, ended <-chan struct{}, stop context.CancelFunc) {
+// send sends heartbeats until ended is closed, and calls stop if the worker stops. A heartbeat shows only
+// that the worker is alive: each call to a system has its own timeout, and progress is in the ledger and the store.
+func (h *heartbeats) send(ctx context.Context, ended <-chan struct{}, stop context.CancelFunc) {
 	info := activity.GetInfo(ctx)
 	run := info.WorkflowExecution.RunID
-	p.join(run)
-	defer func() { p.leave(run, temporal.IsCanceledError(context.Cause(ctx))) }()
-	ticker := time.NewTicker(HeartbeatInterval)
+	h.join(run)
+	defer func() { h.leave(run, temporal.IsCanceledError(context.Cause(ctx))) }()
+	ticker := time.NewTicker(step.HeartbeatInterval)
 	defer ticker.Stop()
 	for last := time.Now(); ; {
 		select {
 		case <-ticker.C:
-			if p.isTurn(run) || time.Since(last)+HeartbeatInterval >= info.HeartbeatTimeout/beatsPerTimeout {
+			if h.isTurn(run) || time.Since(last)+step.HeartbeatInterval >= info.HeartbeatTimeout/beatsPerTimeout {
 				activity.RecordHeartbeat(ctx)
 				last = time.Now()
 			}

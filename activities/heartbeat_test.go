@@ -6,30 +6,32 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/sapmigrate/sapmigrate/internal/step"
 )
 
-func TestTheStepsOfARunTakeTurnsToAskUntilOneIsCancelled(t *testing.T) {
+func TestTheStepsOfARunTakeTurnsToSendHeartbeatsUntilOneIsCancelled(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var p pulses
+		var h heartbeats
 		for _, run := range []string{"a", "a", "a", "a", "b"} {
-			p.join(run)
+			h.join(run)
 		}
-		turns := func(run string) []bool { return []bool{p.isTurn(run), p.isTurn(run)} }
+		turns := func(run string) []bool { return []bool{h.isTurn(run), h.isTurn(run)} }
 		assert.Equal(t, []bool{true, false}, turns("a"))
 		assert.Equal(t, []bool{true, false}, turns("b"))
 
-		p.leave("a", false)
-		time.Sleep(HeartbeatInterval)
+		h.leave("a", false)
+		time.Sleep(step.HeartbeatInterval)
 		assert.Equal(t, []bool{true, false}, turns("a"))
 
-		p.leave("a", true)
+		h.leave("a", true)
 		assert.Equal(t, []bool{true, true}, turns("a"))
 		assert.Equal(t, []bool{true, false}, turns("b"))
 
-		time.Sleep(hurriedFor + HeartbeatInterval)
+		time.Sleep(afterCancellation + step.HeartbeatInterval)
 		assert.Equal(t, []bool{true, false}, turns("a"))
 
-		p.leave("b", false)
-		assert.NotContains(t, p.byRun, "b")
+		h.leave("b", false)
+		assert.NotContains(t, h.byRun, "b")
 	})
 }

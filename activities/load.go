@@ -13,25 +13,25 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// loadersKept bounds the loaders of plans whose end another worker has seen to.
-const loadersKept = 32
+// maxLoaders limits the cache. A loader stays in it if another worker ends its plan's load.
+const maxLoaders = 32
 
 // beginLoad checks the target again, since an approval can take days, and lets the plan claim objects.
 func (a *Activities) beginLoad(ctx context.Context, input step.Approved) (step.None, error) {
-	loader, err := a.prepare(ctx, input.PlanID)
+	loader, err := a.newLoader(ctx, input.PlanID)
 	if err != nil {
 		return step.None{}, err
 	}
 	// A server may let callers run an activity on its own, which would skip the approval.
 	caller, frozen := activity.GetInfo(ctx), loader.Plan
 	if caller.WorkflowType == nil || caller.WorkflowType.Name != spec.WorkflowMigration || !input.Verdict.Approved || input.Verdict.Plan != frozen.Digest() {
-		return step.None{}, fault.Permanentf("plan %s has not been approved in its run", frozen.Digest())
+		return step.None{}, fault.Permanentf("plan %s cannot be loaded, because it has not been approved in its run. Start the migration, and approve the plan there", frozen.Digest())
 	}
 	approval := ledger.Approval{WorkflowID: caller.WorkflowExecution.ID, Verdict: input.Verdict, Corrections: frozen.Corrections}
 	if err := loader.Section.Activate(ctx, frozen.ID, frozen.Layout, approval); err != nil {
 		return step.None{}, err
 	}
-	return step.None{}, a.keep(ctx, loader)
+	return step.None{}, a.cacheLoader(ctx, loader)
 }
 
 func (a *Activities) loadBatch(ctx context.Context, input step.Batch) (done step.BatchDone, err error) {
@@ -46,18 +46,18 @@ func (a *Activities) loadBatch(ctx context.Context, input step.Batch) (done step
 		done.BatchResult, err = loader.Batch(ctx, input.Index)
 	}
 	done.Errors = maskOf(loader.Plan).Examples(done.Errors)
-	err = noteBatch(ctx, loader, input.Index, started, done, err)
+	err = recordBatch(ctx, loader, input.Index, started, done, err)
 	if err != nil {
-		// The address may lead to another system once it answers again.
-		a.forget(input.PlanID)
+		// When the address answers again, it may lead to another system. A new loader checks that.
+		a.dropLoader(input.PlanID)
 		return done, maskOf(loader.Plan).Error(err)
 	}
 	a.env.Metrics.CountObjects(loader.Plan.Definition, done.Tally)
 	return done, nil
 }
 
-// prepare returns a loader that lacks only its run's number.
-func (a *Activities) prepare(ctx context.Context, planID string) (*load.Loader, error) {
+// newLoader returns a loader that does not have the number of its run yet.
+func (a *Activities) newLoader(ctx context.Context, planID string) (*load.Loader, error) {
 	frozen, section, err := a.env.Plan(ctx, planID)
 	if err != nil {
 		return nil, err
@@ -77,28 +77,28 @@ func (a *Activities) loader(ctx context.Context, planID string) (*load.Loader, e
 	if loader != nil {
 		return loader, nil
 	}
-	loader, err := a.prepare(ctx, planID)
+	loader, err := a.newLoader(ctx, planID)
 	if err != nil {
 		return nil, err
 	}
-	return loader, a.keep(ctx, loader)
+	return loader, a.cacheLoader(ctx, loader)
 }
 
-// keep completes a prepared loader, and saves it for the plan's batches.
-func (a *Activities) keep(ctx context.Context, loader *load.Loader) (err error) {
+// cacheLoader gives a new loader the number of its run, and keeps it for the plan's batches.
+func (a *Activities) cacheLoader(ctx context.Context, loader *load.Loader) (err error) {
 	if loader.Run, err = loader.Section.RunOf(ctx, loader.Plan.ID); err != nil {
 		return err
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if len(a.loaders) >= loadersKept {
+	if len(a.loaders) >= maxLoaders {
 		clear(a.loaders)
 	}
 	a.loaders[loader.Plan.ID] = loader
 	return nil
 }
 
-func (a *Activities) forget(planID string) {
+func (a *Activities) dropLoader(planID string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	delete(a.loaders, planID)

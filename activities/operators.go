@@ -14,7 +14,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// findFeatures tries a query with the search attributes, which takes fewer rights than listing them.
+// findFeatures tries a query with the search attributes, which needs fewer permissions than listing them.
 func (a *Activities) findFeatures(ctx context.Context, _ step.None) (step.Features, error) {
 	query := strings.Join(spec.Attributes(), " = '-' AND ") + " = '-'"
 	_, err := activity.GetClient(ctx).CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: query})

@@ -4,15 +4,14 @@ import (
 	"context"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
-	"github.com/sapmigrate/sapmigrate/internal/migrate/reconcile"
 	"github.com/sapmigrate/sapmigrate/internal/model/mask"
 	"github.com/sapmigrate/sapmigrate/internal/step"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// endLoad shuts out any attempt that is still running, then counts from the ledger.
+// endLoad stops any attempt that is still running from committing, and then counts the objects in the ledger.
 func (a *Activities) endLoad(ctx context.Context, request step.Plan) (step.Accounts, error) {
-	a.forget(request.PlanID)
+	a.dropLoader(request.PlanID)
 	frozen, section, err := a.env.Plan(ctx, request.PlanID)
 	if err != nil {
 		return step.Accounts{}, err
@@ -34,18 +33,8 @@ func (a *Activities) endLoad(ctx context.Context, request step.Plan) (step.Accou
 	return step.Accounts{Counts: totals.Counts, Rejects: maskOf(frozen).Rejects(totals.Rejects())}, err
 }
 
-// Reconcile is step 6. It needs no Temporal context, so a command can call it directly.
-func (a *Activities) Reconcile(ctx context.Context, request step.Plan) (spec.Audit, error) {
-	frozen, section, err := a.env.Plan(ctx, request.PlanID)
-	if err != nil {
-		return spec.Audit{}, err
-	}
-	target, err := frozen.Connect(ctx, a.env.Systems())
-	if err != nil {
-		return spec.Audit{}, err
-	}
-	audit, err := reconcile.Run(ctx, frozen, section, target)
-	return maskOf(frozen).Audit(audit), maskOf(frozen).Error(err)
+func (a *Activities) reconcile(ctx context.Context, request step.Plan) (spec.Audit, error) {
+	return a.env.Reconcile(ctx, request.PlanID)
 }
 
 func maskOf(frozen *plan.Plan) mask.Mask { return mask.For(frozen.Definition, frozen.Layout) }

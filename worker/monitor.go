@@ -12,11 +12,11 @@ import (
 
 const readyTimeout = 5 * time.Second
 
-// Handler serves /healthz (the process lives), /readyz (it reaches Temporal, the
+// Handler serves /healthz (the process is running), /readyz (it reaches Temporal, the
 // ledger and the store, and is not stopping) and /metrics (for Prometheus).
 func (w *Worker) Handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", w.env.Metrics.Handler())
+	mux.Handle("GET /metrics", w.activities.MetricsHandler())
 	mux.HandleFunc("GET /healthz", func(out http.ResponseWriter, _ *http.Request) { fmt.Fprintln(out, "ok") })
 	mux.HandleFunc("GET /readyz", func(out http.ResponseWriter, request *http.Request) {
 		if err := w.ready(request.Context()); err != nil {
@@ -28,7 +28,6 @@ func (w *Worker) Handler() http.Handler {
 	return mux
 }
 
-// ready leaves SAP alone: a probe must not log on, and a system that is down is no reason to restart a worker.
 func (w *Worker) ready(ctx context.Context) error {
 	if w.stopping.Load() {
 		return errors.New("the worker is stopping")
@@ -36,26 +35,7 @@ func (w *Worker) ready(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
 	if _, err := w.temporal.CheckHealth(ctx, &client.CheckHealthRequest{}); err != nil {
-		return fmt.Errorf("the Temporal server: %w", err)
+		return fmt.Errorf("the Temporal server cannot be reached: %w", err)
 	}
-	ledger, err := w.env.Ledger(ctx)
-	if err != nil {
-		return err
-	}
-	return errors.Join(ledger.Ping(ctx), w.pingStore(ctx))
-}
-
-// pingStore gives up sooner than the store does, which waits minutes for a bucket.
-func (w *Worker) pingStore(ctx context.Context) error {
-	answer := make(chan error, 1)
-	go func() {
-		_, err := w.env.Store.ID()
-		answer <- err
-	}()
-	select {
-	case err := <-answer:
-		return err
-	case <-ctx.Done():
-		return fmt.Errorf("store %s: %w", w.env.Store.Path(""), ctx.Err())
-	}
+	return w.activities.Ready(ctx)
 }

@@ -11,14 +11,13 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"github.com/sapmigrate/sapmigrate/activities"
-	"github.com/sapmigrate/sapmigrate/internal/host/environment"
-	"github.com/sapmigrate/sapmigrate/internal/host/metrics"
+	"github.com/sapmigrate/sapmigrate/internal/step"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/workflows"
 )
 
 const (
-	// stopTimeout lets a commit in flight get its answer, with the default timeouts.commit.
+	// stopTimeout lets a commit that has been sent get its answer, if timeouts.commit has its default.
 	stopTimeout = 35 * time.Second
 	// stickyTimeout is how long a run waits for the worker that served it last, which may be dead.
 	stickyTimeout = 2 * time.Second
@@ -34,38 +33,38 @@ type Options struct {
 
 // Worker is a running worker.
 type Worker struct {
-	worker   worker.Worker
-	temporal client.Client
-	env      *environment.Environment
-	stopping atomic.Bool
+	worker     worker.Worker
+	temporal   client.Client
+	activities *activities.Activities
+	stopping   atomic.Bool
 }
 
 // Start starts a worker on the task queue sapmigrate.
 func Start(temporal client.Client, options Options) (*Worker, error) {
-	env, err := environment.New(options.Environment)
+	steps, err := activities.New(options.Environment)
 	if err != nil {
 		return nil, err
 	}
-	env.Metrics = metrics.New()
 	w := worker.New(temporal, spec.TaskQueue, worker.Options{
-		// Else the worker that runs a workflow gets its steps too: no other would share the load, or get a step that it refuses.
+		// With eager activities, the worker that runs a workflow gets all of its steps.
+		// No other worker would share the load, or take over a step that this worker refuses.
 		DisableEagerActivities:       true,
 		LocalActivityWorkerOnly:      options.WorkflowsOnly,
-		MaxHeartbeatThrottleInterval: activities.HeartbeatInterval,
+		MaxHeartbeatThrottleInterval: step.HeartbeatInterval,
 		StickyScheduleToStartTimeout: stickyTimeout,
 		WorkerStopTimeout:            stopTimeout,
 	})
 	workflows.Register(w)
-	activities.New(env).Register(w)
+	steps.Register(w)
 	if err := w.Start(); err != nil {
-		return nil, errors.Join(err, env.Close())
+		return nil, errors.Join(err, steps.Close())
 	}
-	return &Worker{worker: w, temporal: temporal, env: env}, nil
+	return &Worker{worker: w, temporal: temporal, activities: steps}, nil
 }
 
-// Stop interrupts running steps at their next safe point. Any worker can take them up again.
+// Stop interrupts running steps at their next safe point. Any worker can continue them.
 func (w *Worker) Stop() error {
 	w.stopping.Store(true)
 	w.worker.Stop()
-	return w.env.Close()
+	return w.activities.Close()
 }

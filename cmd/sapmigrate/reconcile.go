@@ -6,9 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/activities"
 	"github.com/sapmigrate/sapmigrate/internal/present/console"
-	"github.com/sapmigrate/sapmigrate/internal/step"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
@@ -39,7 +37,7 @@ func (a *app) reconcileCommand() *cobra.Command {
 		}
 		var audit spec.Audit
 		if c.own {
-			audit, err = activities.New(a.env).Reconcile(ctx, step.Plan{PlanID: summary.PlanID})
+			audit, err = a.env.Reconcile(ctx, summary.PlanID)
 		} else {
 			audit, err = c.Reconcile(ctx, summary)
 		}
