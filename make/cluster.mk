@@ -1,11 +1,13 @@
 # The suites that have a ledger, a store or a SQL database. `make test` runs them on SQLite
 # and a folder, and skips what needs PostgreSQL.
-BACKEND_SUITES := ./internal/storage/ledger ./internal/storage/store ./internal/testkit/migrationtest ./internal/connector/files ./internal/replicate ./internal/connector/database ./internal/connector/cockpit/staging
+BACKEND_SUITES := ./internal/storage/ledger ./internal/storage/store ./internal/connector/files ./internal/replicate ./internal/connector/database ./internal/connector/cockpit/staging \
+	./internal/testkit/cases ./internal/connector/cockpit ./examples \
+	./internal/migrate/inspect ./internal/migrate/dryrun ./internal/migrate/load ./internal/migrate/reconcile ./internal/migrate/rejects
 
 # The folder of testdata/histories that `make record` writes. A release's is never written again.
 HISTORIES ?= v1
 
-.PHONY: test-cluster check-compose record record-format
+.PHONY: test-cluster check-compose record
 
 # It needs initdb, postgres, minio and docker-compose on the PATH: see .ci/install-services.
 # Go's test cache cannot see the servers, hence -count=1.
@@ -18,7 +20,3 @@ check-compose:
 
 record:
 	RECORD_HISTORIES="$(CURDIR)/testdata/histories/$(HISTORIES)" go test -count=1 -run '^TestRecordHistories$$' ./cmd/sapmigrate
-
-# Only for a format that has not been released.
-record-format:
-	RECORD_FORMAT=testdata/format1 go test -count=1 -run '^TestRecordFormat$$' ./internal/testkit/migrationtest

@@ -64,6 +64,7 @@ func TestRejectsComeBackCorrectedFromAWorkbook(t *testing.T) {
 	d := s.dev()
 	first := d.migrate("material.yaml")
 	require.Equal(t, spec.Counts{Selected: 10, Loaded: 9, Rejected: 1}, first.Counts)
+	require.Contains(t, s.exits(exitNotClean, "status", first.ID).stdout.String(), "partial, reconciliation match")
 	require.Equal(t, written{File: "material.default.rejects.xlsx", Objects: 1}, document[written](s.succeed("rejects", first.ID, "--json")))
 	require.Contains(t, s.exits(exitUsage, "run", "material.yaml", "--corrections", "material.default.rejects.xlsx").stderr.String(), "no source value has been changed")
 

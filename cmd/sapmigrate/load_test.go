@@ -1,10 +1,8 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -47,74 +45,6 @@ func TestTwentyFiveThousandRowsArriveWhole(t *testing.T) {
 	require.NoDirExists(t, s.path(".sapmigrate/store/snapshots/"+status.RunID))
 }
 
-func TestWhatIsLoadedIsWhatWasApproved(t *testing.T) {
-	s := newSite(t, 20, sim.Options{})
-	s.define("rates")
-	d := s.dev()
-	approved := s.ecc.Rows("ZRATES")
-	proposed := d.propose("rates.yaml")
-
-	s.change(s.ecc, "ZRATES", sim.Row{"RATE_ID": "3"}, sim.Row{"AMOUNT": "999.99"})
-	s.addRates(1)
-	s.approve(proposed)
-
-	s.requireClean(d.finished(proposed.ID), spec.Counts{Selected: 20, Loaded: 20})
-	require.Equal(t, approved, s.s4.Rows("ZRATES"))
-}
-
-func TestOneBadRowCostsOneRow(t *testing.T) {
-	s := newSite(t, 100, sim.Options{})
-	s.define("rates")
-	d := s.dev()
-	s.s4.Intercept(func(call sim.Call) sim.Fault {
-		for _, row := range call.Table("ROWS") {
-			if row["RATE_ID"] == "0000000042" {
-				return sim.Fault{Return: &sim.Message{Type: "A", ID: "ZR", Number: "007", Text: "Rate is blocked"}}
-			}
-		}
-		return sim.Fault{}
-	})
-
-	status := d.migrate("rates.yaml")
-
-	require.Equal(t, spec.Counts{Selected: 100, Loaded: 99, Rejected: 1}, status.Counts)
-	require.Equal(t, spec.Partial, status.Status)
-	require.Equal(t, spec.Match, status.Reconciliation.Status)
-	require.Equal(t, []spec.RejectGroup{{Code: "ZR 007", Count: 1, Examples: []spec.Example{{Key: "0000000042", Text: "Rate is blocked"}}}}, status.Rejects)
-	require.Equal(t, 99, s.s4.Count("ZRATES"))
-	require.Contains(t, s.exits(exitNotClean, "status", status.ID).stdout.String(), "partial, reconciliation match")
-}
-
-func TestNoSecondRunLoadsAnythingTwice(t *testing.T) {
-	s := newSite(t, 15, sim.Options{})
-	s.define("business-partner")
-	d := s.dev()
-	s.requireClean(d.migrate("business-partner.yaml"), spec.Counts{Selected: 30, Loaded: 30})
-	loaded, commits := s.s4.Rows("BUT000"), s.s4.Calls(commit)
-	requireAllRefused := func(status spec.Status) {
-		t.Helper()
-		require.True(t, status.Preview.Ledger.New)
-		require.Equal(t, spec.Counts{Selected: 30, Rejected: 30}, status.Counts)
-		require.Equal(t, "already_in_target", status.Rejects[0].Code)
-		require.Equal(t, spec.Failed, status.Status)
-		require.NotEqual(t, spec.Match, status.Reconciliation.Status)
-	}
-
-	again := d.migrate("business-partner.yaml")
-	s.requireClean(again, spec.Counts{Selected: 30, Skipped: 30})
-	require.Equal(t, 30, again.Reconciliation.Matched)
-
-	s.write("renamed.yaml", strings.Replace(s.read("business-partner.yaml"), "name: business-partner", "name: renamed", 1))
-	requireAllRefused(d.migrate("renamed.yaml"))
-
-	d.signal(os.Interrupt)
-	require.NoError(t, os.RemoveAll(s.path(".sapmigrate")))
-	requireAllRefused(s.dev().migrate("business-partner.yaml"))
-
-	require.Equal(t, loaded, s.s4.Rows("BUT000"))
-	require.Equal(t, commits, s.s4.Calls(commit))
-}
-
 func TestAValueChangedInTheTargetIsNamed(t *testing.T) {
 	s := newSite(t, 10, sim.Options{})
 	s.define("rates")
@@ -131,39 +61,6 @@ func TestAValueChangedInTheTargetIsNamed(t *testing.T) {
 
 	d.signal(os.Interrupt)
 	require.Contains(t, s.exits(exitNotClean, "reconcile", status.ID).stdout.String(), `0000000006: ZRATES field AMOUNT: sent "`+sent+`", found "0.01"`)
-}
-
-func TestAStatelessTargetStopsTheLoadAtItsFirstCommit(t *testing.T) {
-	s := newSite(t, 50, sim.Options{Stateless: true})
-	s.define("rates", "batch_size: 10")
-
-	status := s.dev().migrate("rates.yaml")
-
-	require.Equal(t, spec.Failed, status.Status)
-	require.Equal(t, spec.Counts{Selected: 50, Pending: 50}, status.Counts)
-	require.Contains(t, status.Error, "stateless")
-	require.Equal(t, spec.Mismatch, status.Reconciliation.Status)
-	require.Equal(t, 1, s.s4.Calls(commit))
-	require.Zero(t, s.s4.Count("ZRATES"))
-}
-
-func TestALoadStopsItselfPastTheErrorLimit(t *testing.T) {
-	s := newSite(t, 200, sim.Options{})
-	s.define("rates", "batch_size: 10", "sessions: 1", "error_limit: {percent: 25, after: 20}")
-	d := s.dev()
-	s.s4.Intercept(func(call sim.Call) sim.Fault {
-		if call.Function == loadRates && call.Ordinal > 3 {
-			return sim.Fault{Return: &sim.Message{Type: "E", ID: "ZR", Number: "001", Text: "Period is closed"}}
-		}
-		return sim.Fault{}
-	})
-
-	status := d.migrate("rates.yaml")
-
-	require.Equal(t, spec.Counts{Selected: 200, Loaded: 30, Rejected: 20, Pending: 150}, status.Counts)
-	require.Contains(t, status.Error, "error_limit")
-	require.Equal(t, spec.Partial, status.Status)
-	require.Equal(t, spec.Match, status.Reconciliation.Status)
 }
 
 func TestTheTargetIsCheckedAgainAfterTheApproval(t *testing.T) {
@@ -183,21 +80,4 @@ func TestTheTargetIsCheckedAgainAfterTheApproval(t *testing.T) {
 	require.Equal(t, spec.Failed, status.Status)
 	require.Contains(t, status.Error, "the plan was made for s4 (S4H client 100), but this worker has s4 (PRD client 100)")
 	require.Zero(t, production.Calls(loadRates)+s.s4.Calls(loadRates))
-}
-
-func TestATableThatChangesDuringTheWaitStopsTheLoad(t *testing.T) {
-	s := newSite(t, 0, sim.Options{})
-	fields := []sim.Field{{Name: "ID", Type: "CHAR", Length: 4, Key: true}, {Name: "NOTE", Type: "CHAR", Length: 20}}
-	require.NoError(t, errors.Join(s.ecc.DefineTable("ZNOTES", fields...), s.s4.DefineTable("ZNOTES", fields...)))
-	require.NoError(t, s.ecc.Put("ZNOTES", sim.Row{"ID": "A", "NOTE": "twenty letters long."}))
-	s.write("notes.yaml", "{name: notes, source_system: ecc, source_table: ZNOTES, target_system: s4, target_table: ZNOTES, target_bapi: Z_LOAD_ZNOTES, bapi_table_param: ROWS}")
-	d := s.dev()
-	proposed := d.propose("notes.yaml")
-
-	fields[1].Length = 10
-	require.NoError(t, s.s4.DefineTable("ZNOTES", fields...))
-	s.approve(proposed)
-
-	require.Contains(t, d.finished(proposed.ID).Error, "ROWS-NOTE of Z_LOAD_ZNOTES was CHAR 20 at the dry run and is CHAR 10 now")
-	require.Zero(t, s.s4.Calls("Z_LOAD_ZNOTES"))
 }

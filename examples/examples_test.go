@@ -1,0 +1,182 @@
+package examples_test
+
+import (
+	"math/big"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sapmigrate/sapmigrate/examples"
+	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/internal/testkit/backendtest"
+	"github.com/sapmigrate/sapmigrate/internal/testkit/harness"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+func TestMain(m *testing.M) { os.Exit(backendtest.Run(m)) }
+
+const longMaterial = "HEX-BOLT-ZINC-PLATED-M12X80-DIN933"
+
+func difference(a, b *big.Rat) string { return new(big.Rat).Sub(a, b).FloatString(3) }
+
+func renumbered(material string) string {
+	return strings.Replace(material, harness.SecondMaterial, longMaterial, 1)
+}
+
+// addForeignDocument adds yen in a company that keeps euros, at a rate that is not the system's, with a gap in its lines.
+func addForeignDocument(l *harness.Landscape) {
+	key := sim.Row{"BUKRS": "1000", "BELNR": "0100009999", "GJAHR": "2024"}
+	l.Put(l.ECC, "BKPF", harness.With(key, sim.Row{"BLART": "SA", "BLDAT": "20240315", "BUDAT": "20240315", "WAERS": "JPY", "HWAER": "EUR"}))
+	line := harness.With(key, sim.Row{"HKONT": "0000100000", "WRBTR": "150.00", "DMBTR": "123.45"})
+	l.Put(l.ECC, "BSEG", harness.With(line, sim.Row{"BUZEI": "1", "SHKZG": "H"}), harness.With(line, sim.Row{"BUZEI": "5", "SHKZG": "S"}))
+}
+
+func TestTheShippedDefinitionsMigrateAGeneratedSystem(t *testing.T) {
+	const objects = 10
+	l := harness.New(t, objects)
+	addForeignDocument(l)
+	l.Update(l.ECC, "VBAK", sim.Row{"VBELN": "0000010003"}, sim.Row{"FAKSK": "01"})
+	loaded := map[string]int{"business-partner": 2 * objects, "accounting-document": objects + 1}
+	var runs []*harness.Run
+	for _, name := range examples.Objects {
+		def := l.Example(name)
+		if name == "material" {
+			def = l.Correct(def, spec.Correction{Key: harness.SecondMaterial, Field: "MATNR", From: harness.SecondMaterial, To: longMaterial})
+		}
+		assert.Empty(t, l.Findings(def, spec.SeverityWarning), name)
+		r := l.DryRun(def)
+		harness.RequireMatch(t, r.Complete(), spec.Counts{Loaded: max(objects, loaded[name])})
+		runs = append(runs, r)
+	}
+	for _, r := range runs {
+		assert.Equal(t, spec.Match, r.Reconcile().Reconciliation.Status, "%s, after all others have run", r.Plan.Definition.Name)
+	}
+
+	checkMaterials(l)
+	checkPartners(l)
+	checkSalesOrders(l)
+	checkPurchaseOrders(l)
+	checkAccountingDocuments(l)
+	assert.Equal(t, l.ECC.Rows("ZRATES"), l.S4.Rows("ZRATES"))
+}
+
+func checkMaterials(l *harness.Landscape) {
+	for table, fields := range map[string][]string{
+		"MARA": {"MATNR", "MTART", "MATKL", "MEINS", "NTGEW", "GEWEI"}, "MAKT": {"MATNR", "SPRAS", "MAKTX"}, "MARC": {"MATNR", "WERKS", "DISMM", "EISBE"},
+	} {
+		expected := harness.Values(l.ECC.Rows(table), fields...)
+		for i := range expected {
+			expected[i] = renumbered(expected[i])
+		}
+		assert.ElementsMatch(l.T, expected, harness.Values(l.S4.Rows(table), fields...), table)
+	}
+}
+
+func partnerOf(l *harness.Landscape, legacyKey string) sim.Row {
+	return l.Only(l.S4.Rows("BUT000"), sim.Row{"BPEXT": legacyKey})
+}
+
+func checkPartners(l *harness.Landscape) {
+	for _, customer := range l.ECC.Rows("KNA1") {
+		supplier := l.Only(l.ECC.Rows("LFA1"), sim.Row{"LIFNR": customer["KUNNR"]})
+		for role, old := range map[string]sim.Row{"C": customer, "S": supplier} {
+			partner := partnerOf(l, role+customer["KUNNR"])
+			link := l.Only(l.S4.Rows("BUT020"), sim.Row{"PARTNER": partner["PARTNER"]})
+			assert.Equal(l.T, old["NAME1"], partner["NAME_ORG1"])
+			assert.Equal(l.T, old["ORT01"], l.Only(l.S4.Rows("ADRC"), sim.Row{"ADDRNUMBER": link["ADDRNUMBER"]})["CITY1"])
+		}
+	}
+}
+
+func checkSalesOrders(l *harness.Landscape) {
+	var statuses []string
+	for _, old := range l.ECC.Rows("VBAK") {
+		order := l.Only(l.S4.Rows("VBAK"), sim.Row{"XBLNR": old["VBELN"]})
+		assert.Equal(l.T, partnerOf(l, "C"+old["KUNNR"])["PARTNER"], order["KUNNR"])
+		assert.Equal(l.T, old["FAKSK"], order["FAKSK"])
+		assert.Equal(l.T, old["VBELN"][5:]+"/"+old["ERDAT"][2:], order["ZUONR"])
+		for _, oldItem := range harness.Where(l.ECC.Rows("VBAP"), sim.Row{"VBELN": old["VBELN"]}) {
+			position := oldItem["POSNR"]
+			status := l.Only(l.ECC.Rows("VBUP"), sim.Row{"VBELN": old["VBELN"], "POSNR": position})["LFSTA"]
+			key := sim.Row{"VBELN": order["VBELN"], "POSNR": position}
+			if statuses = append(statuses, status); status == "C" {
+				assert.Empty(l.T, harness.Where(l.S4.Rows("VBAP"), key))
+				continue
+			}
+			delivered := harness.Sum(harness.Where(l.ECC.Rows("VBFA"), sim.Row{"VBELV": old["VBELN"], "POSNV": position}), "RFMNG")
+			open, item := difference(harness.Sum([]sim.Row{oldItem}, "KWMENG"), delivered), l.Only(l.S4.Rows("VBAP"), key)
+			assert.Equal(l.T, open, item["KWMENG"])
+			assert.Equal(l.T, open, harness.Sum(harness.Where(l.S4.Rows("VBEP"), key), "WMENG").FloatString(3))
+			assert.Equal(l.T, renumbered(oldItem["MATNR"]), item["MATNR"])
+			assert.Equal(l.T, oldItem["NETPR"], item["NETPR"])
+			assert.ElementsMatch(l.T,
+				harness.Values(harness.Where(l.ECC.Rows("KONV"), sim.Row{"KNUMV": old["KNUMV"], "KPOSN": position}), "KSCHL", "KBETR", "WAERS"),
+				harness.Values(harness.Where(l.S4.Rows("PRCD_ELEMENTS"), sim.Row{"KNUMV": order["KNUMV"], "KPOSN": position}), "KSCHL", "KBETR", "WAERS"))
+		}
+	}
+	assert.Subset(l.T, statuses, []string{"A", "B", "C"})
+	assert.Subset(l.T, harness.Values(l.S4.Rows("PRCD_ELEMENTS"), "WAERS"), []string{"JPY", "KWD"})
+	assert.Contains(l.T, harness.Values(l.S4.Rows("VBAP"), "MATNR"), longMaterial)
+}
+
+func checkPurchaseOrders(l *harness.Landscape) {
+	for _, old := range l.ECC.Rows("EKKO") {
+		order := l.Only(l.S4.Rows("EKKO"), sim.Row{"UNSEZ": old["EBELN"]})
+		assert.Equal(l.T, partnerOf(l, "S"+old["LIFNR"])["PARTNER"], order["LIFNR"])
+		var expected []string
+		for _, item := range harness.Where(l.ECC.Rows("EKPO"), sim.Row{"EBELN": old["EBELN"], "ELIKZ": ""}) {
+			lines := harness.Where(l.ECC.Rows("EKET"), sim.Row{"EBELN": old["EBELN"], "EBELP": item["EBELP"]})
+			expected = append(expected, item["EBELP"]+"|"+difference(harness.Sum(lines, "MENGE"), harness.Sum(lines, "WEMNG"))+"|"+item["NETPR"])
+		}
+		assert.Equal(l.T, expected, harness.Values(harness.Where(l.S4.Rows("EKPO"), sim.Row{"EBELN": order["EBELN"]}), "EBELP", "MENGE", "NETPR"))
+	}
+	assert.Zero(l.T, l.S4.Count("NAST"))
+}
+
+func checkAccountingDocuments(l *harness.Landscape) {
+	lines := func(rows []sim.Row, header sim.Row) []string {
+		own := harness.Where(rows, sim.Row{"BUKRS": header["BUKRS"], "BELNR": header["BELNR"], "GJAHR": header["GJAHR"]})
+		return harness.Values(own, "HKONT", "SHKZG", "WRBTR", "DMBTR", "SGTXT")
+	}
+	for _, old := range l.ECC.Rows("BKPF") {
+		document := l.Only(l.S4.Rows("BKPF"), sim.Row{"BUKRS": old["BUKRS"], "XBLNR": old["BELNR"] + "/" + old["GJAHR"]})
+		assert.Equal(l.T, old["WAERS"], document["WAERS"])
+		assert.Equal(l.T, lines(l.ECC.Rows("BSEG"), old), lines(l.S4.Rows("BSEG"), document))
+	}
+}
+
+func TestEveryShippedDefinitionIsListed(t *testing.T) {
+	files, err := examples.Files.ReadDir(".")
+	require.NoError(t, err)
+	var names []string
+	for _, file := range files {
+		if name, isDefinition := strings.CutSuffix(file.Name(), ".yaml"); isDefinition {
+			names = append(names, name)
+		}
+	}
+	assert.ElementsMatch(t, names, slices.Concat([]string{spec.KindWave, spec.KindReplication}, examples.Objects, examples.ForCockpit))
+}
+
+func TestAnAmountInForintsGoesToTheBAPIWholeAndIsStoredAsBefore(t *testing.T) {
+	l := harness.New(t, 5)
+	l.Remove(l.ECC, "BSEG", sim.Row{"BUKRS": "5000"})
+	header := harness.Where(l.ECC.Rows("BKPF"), sim.Row{"BUKRS": "5000"})[0]
+	line := sim.Row{"BUKRS": "5000", "BELNR": header["BELNR"], "GJAHR": header["GJAHR"], "HKONT": "0000100000", "WRBTR": "45.00", "DMBTR": "45.00"}
+	l.Put(l.ECC, "BSEG", harness.With(line, sim.Row{"BUZEI": "1", "SHKZG": "S"}), harness.With(line, sim.Row{"BUZEI": "2", "SHKZG": "H"}))
+	def := l.Example("accounting-document")
+	def.SourceFilters = []string{"BUKRS = '5000'"}
+	sent := make(chan []string, 1)
+	l.S4.Intercept(func(call sim.Call) sim.Fault {
+		if call.Function == "BAPI_ACC_DOCUMENT_POST" {
+			sent <- harness.Values(call.Table("CURRENCYAMOUNT"), "CURRENCY", "AMT_DOCCUR")
+		}
+		return sim.Fault{}
+	})
+	harness.RequireMatch(t, l.Migrate(def), spec.Counts{Loaded: 1})
+	assert.Equal(t, []string{"HUF|4500.0000", "HUF|-4500.0000"}, <-sent)
+	assert.Equal(t, []string{"S|45.00", "H|45.00"}, harness.Values(l.S4.Rows("BSEG"), "SHKZG", "WRBTR"))
+}

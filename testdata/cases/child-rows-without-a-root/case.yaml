@@ -1,0 +1,16 @@
+about: Child rows of an object that is not selected are counted as left out.
+systems:
+  ecc: {generate: 2}
+steps:
+  - update: ecc MARA
+    where: {MATNR: 000000000000100002}
+    set: {LVORM: X}
+  - run: examples/material.yaml
+    dry_run: true
+    expect:
+      status: previewed
+      preview:
+        tables:
+          - {table: MARA, read: 1, left_out: 0}
+          - {table: MAKT, read: 5, left_out: 3}
+          - {table: MARC, read: 3, left_out: 2}

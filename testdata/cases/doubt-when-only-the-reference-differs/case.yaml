@@ -1,0 +1,23 @@
+about: A document that differs only in its legacy reference may be the lost one, so it is in doubt.
+systems:
+  ecc: {generate: 3}
+steps:
+  # The answer to the second commit is lost, and someone changes the partner before the worker looks for it.
+  - fault: s4 BAPI_TRANSACTION_COMMIT
+    call: 2
+    effect: drop_answer
+    then:
+      - update: s4 BUT000
+        where: {BPEXT: 0000100002}
+        set: {BPEXT: 100002}
+  - run: customer.yaml
+    expect:
+      status: partial
+      counts: {selected: 3, loaded: 2, in_doubt: 1}
+      reconciliation: {status: partial, in_doubt: {examples: [0000100002]}}
+  - rows: s4 BUT000
+    expect: {count: 3}
+  - doubts: customer.default
+    expect:
+      doubts:
+        0000100002: {contains: BPEXT}

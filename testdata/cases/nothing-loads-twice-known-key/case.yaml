@@ -1,0 +1,33 @@
+about: A new name, a new cycle or a lost ledger loads nothing twice.
+systems:
+  ecc: {generate: 2}
+steps:
+  - run: bank.yaml
+    expect:
+      status: completed
+      counts: {selected: 2, loaded: 2}
+      reconciliation: {status: match}
+  - run: bank.yaml
+    dry_run: true
+    with: {name: renamed}
+    expect:
+      status: previewed
+      counts: {selected: 2, rejected: 2}
+      preview:
+        rejects: [{code: already_in_target, count: 2}]
+  - run: bank.yaml
+    dry_run: true
+    cycle: mock2
+    expect:
+      status: previewed
+      counts: {selected: 2, rejected: 2}
+      preview:
+        rejects: [{code: already_in_target, count: 2}]
+  - lose: ledger
+  - run: bank.yaml
+    dry_run: true
+    expect:
+      status: previewed
+      counts: {selected: 2, rejected: 2}
+      preview:
+        rejects: [{code: already_in_target, count: 2}]

@@ -1,0 +1,10 @@
+name: rates
+source_system: ecc
+source_table: ZRATES
+target_system: s4
+target_table: ZRATES
+target_bapi: Z_LOAD_ZRATES
+bapi_table_param: ROWS
+sql: |
+  SELECT RATE_ID, concat(current_setting('enable_external_access'), ' ', current_setting('lock_configuration')) AS DESCRIPTION
+  FROM zrates
