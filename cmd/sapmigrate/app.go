@@ -17,7 +17,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/host/environment"
 	"github.com/sapmigrate/sapmigrate/internal/host/logs"
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 )
 
 // app is what all commands share.
@@ -98,7 +98,7 @@ func (a *app) human() *os.File {
 	return os.Stdout
 }
 
-func (a *app) console() console.Console { return console.Console{Out: a.human()} }
+func (a *app) printer() terminal.Printer { return terminal.Printer{Out: a.human()} }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
@@ -111,9 +111,9 @@ func printJSON[T any](a *app, document T) error {
 }
 
 // result prints a command's document as JSON, or has show write it for people.
-func result[T any](a *app, document T, clean bool, show func(console.Console)) error {
+func result[T any](a *app, document T, clean bool, show func(terminal.Printer)) error {
 	if !a.json {
-		show(a.console())
+		show(a.printer())
 	} else if err := printJSON(a, document); err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
@@ -155,7 +155,7 @@ func (a *app) steered(ctx context.Context, c *connection, run starter.Run, done 
 	if err != nil {
 		return err
 	}
-	return result(a, status, status.Clean() || status.Status == spec.Declined || status.Status == spec.Cancelled, func(console.Console) {})
+	return result(a, status, status.Clean() || status.Status == spec.Declined || status.Status == spec.Cancelled, func(terminal.Printer) {})
 }
 
 func (a *app) acknowledge(ctx context.Context, c *connection, run starter.Run, done string) error {
@@ -164,5 +164,5 @@ func (a *app) acknowledge(ctx context.Context, c *connection, run starter.Run, d
 		// The run has its answer, but a `run` that was the server may have ended with it.
 		status = spec.Status{ID: run.ID, RunID: run.RunID}
 	}
-	return result(a, status, true, func(out console.Console) { out.Linef("Run %s: %s", run.ID, done) })
+	return result(a, status, true, func(out terminal.Printer) { out.Linef("Run %s: %s", run.ID, done) })
 }

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/printable"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
@@ -40,9 +40,9 @@ func (a *app) askPerson(otherTerminals bool) decider {
 		if !asked {
 			asked = true
 			discard(typed)
-			a.console().Linef("Run %s awaits approval of plan %s", status.ID, status.Plan)
+			a.printer().Linef("Run %s awaits approval of plan %s", status.ID, status.Plan)
 			if otherTerminals {
-				a.console().HowToDecide(status)
+				a.printer().HowToDecide(status)
 			}
 			a.ask(c, status, typed != nil)
 		}
@@ -50,7 +50,7 @@ func (a *app) askPerson(otherTerminals bool) decider {
 		case answer, open := <-typed:
 			if !open {
 				typed = nil
-				a.console().Linef("\nThere is no more input; the run waits for a decision from elsewhere")
+				a.printer().Linef("\nThere is no more input; the run waits for a decision from elsewhere")
 				return nil
 			}
 			return a.answer(ctx, c, status, answer)
@@ -76,7 +76,7 @@ func discard(typed <-chan string) {
 
 func (a *app) ask(c *connection, status spec.Status, atTerminal bool) {
 	if c.uiURL != "" {
-		a.console().Linef(`In the UI:  send the signal approve with {"plan": "%s", "by": "NAME"} at %s/namespaces/default/workflows/%s/%s`,
+		a.printer().Linef(`In the UI:  send the signal approve with {"plan": "%s", "by": "NAME"} at %s/namespaces/default/workflows/%s/%s`,
 			status.Plan, c.uiURL, status.ID, status.RunID)
 	}
 	if atTerminal {
@@ -85,7 +85,7 @@ func (a *app) ask(c *connection, status spec.Status, atTerminal bool) {
 }
 
 func (a *app) prompt(status spec.Status) {
-	fmt.Fprintf(a.human(), "Load %s into %s? [yes/no] ", spec.Plural(status.Counts.Pending, "object"), console.Printable(status.Preview.Target.String()))
+	fmt.Fprintf(a.human(), "Load %s into %s? [yes/no] ", spec.Plural(status.Counts.Pending, "object"), printable.Text(status.Preview.Target.String()))
 }
 
 func (a *app) answer(ctx context.Context, c *connection, status spec.Status, answer string) (err error) {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/diagnose"
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 )
 
 // checked is the document of check. It names no host and no user, so it can go into a bug report.
@@ -58,7 +58,7 @@ func (a *app) diagnose(ctx context.Context, name string, tables []string) (diagn
 	return diagnose.Tables(ctx, name, source, tables), nil
 }
 
-func (c checked) show(out console.Console) {
+func (c checked) show(out terminal.Printer) {
 	fact := func(name, value string) {
 		if value != "" {
 			out.Linef("%-12s %s", name+":", value)

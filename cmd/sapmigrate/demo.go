@@ -85,7 +85,7 @@ func (d *demo) setUp(ctx context.Context) (err error) {
 		}
 		prefix := "SAPMIGRATE_" + strings.ToUpper(options.Kind)
 		variables[prefix+"_URL"], variables[prefix+"_USER"], variables[prefix+"_PASSWORD"] = at.URL, at.User, at.Password
-		d.console().Linef("Simulated %s: %s", options.Kind, at.URL)
+		d.printer().Linef("Simulated %s: %s", options.Kind, at.URL)
 	}
 	if err := d.use(variables); err != nil {
 		return err
@@ -97,7 +97,7 @@ func (d *demo) setUp(ctx context.Context) (err error) {
 	if d.connection, _, err = d.embed(ctx, embedded.Options{Logger: logger}); err != nil {
 		return err
 	}
-	d.console().Linef("Temporal UI: %s", d.connection.uiURL)
+	d.printer().Linef("Temporal UI: %s", d.connection.uiURL)
 	return d.serve(d.connection)
 }
 
@@ -110,7 +110,7 @@ func (d *demo) migrate(ctx context.Context, corrections ...string) (spec.Status,
 	for _, file := range corrections {
 		command += " --corrections " + filepath.Base(file)
 	}
-	d.console().Linef("\n$ %s", command)
+	d.printer().Linef("\n$ %s", command)
 	run, err := d.connection.Launch(ctx, launch)
 	if err != nil {
 		return spec.Status{}, err
@@ -124,7 +124,7 @@ func (d *demo) migrate(ctx context.Context, corrections ...string) (spec.Status,
 }
 
 func (d *demo) approveUnasked(ctx context.Context, c *connection, status spec.Status) error {
-	d.console().Linef("There is no terminal to ask at, so the demo approves its own simulated run.")
+	d.printer().Linef("There is no terminal to ask at, so the demo approves its own simulated run.")
 	_, err := c.Approve(ctx, starter.Run{ID: status.ID, RunID: status.RunID}, spec.Decision{Plan: status.Plan, By: "demo"})
 	return err
 }
@@ -140,8 +140,8 @@ func (d *demo) correct(ctx context.Context, status spec.Status) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	d.console().Linef("\n$ sapmigrate rejects %s --out fixed.csv\nWrote %s to fixed.csv", status.ID, spec.Plural(count, "reject"))
-	d.console().Linef("The demo now edits that file: in the column MATKL, %s becomes %s.", demoUnknownGroup, demoKnownGroup)
+	d.printer().Linef("\n$ sapmigrate rejects %s --out fixed.csv\nWrote %s to fixed.csv", status.ID, spec.Plural(count, "reject"))
+	d.printer().Linef("The demo now edits that file: in the column MATKL, %s becomes %s.", demoUnknownGroup, demoKnownGroup)
 	cell := func(value string) []byte { return fmt.Appendf(nil, ",%s,", value) }
 	name := filepath.Join(d.folder, "fixed.csv")
 	return name, os.WriteFile(name, bytes.ReplaceAll(file.Bytes(), cell(demoUnknownGroup), cell(demoKnownGroup)), 0o600)

@@ -10,7 +10,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/model/tablename"
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -66,7 +66,7 @@ func (a *app) search(ctx context.Context, systemName, pattern string) error {
 	if err != nil {
 		return blameArguments(err)
 	}
-	return result(a, searched{append([]system.Found{}, matches...)}, true, func(out console.Console) {
+	return result(a, searched{append([]system.Found{}, matches...)}, true, func(out terminal.Printer) {
 		rows := make([][]string, len(matches))
 		for i, match := range matches {
 			rows[i] = []string{match.Name, match.Kind}
@@ -105,7 +105,7 @@ func (a *app) describe(ctx context.Context, systemName, name string) (described,
 	return found, nil
 }
 
-func (d described) show(out console.Console) {
+func (d described) show(out terminal.Printer) {
 	line := func(name, role string, f spec.Field) []string {
 		return []string{name, role, f.TypeText(), f.DataElement, f.ConvExit, strings.Trim(f.RefTable+"-"+f.RefField, "-")}
 	}

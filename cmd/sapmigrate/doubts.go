@@ -9,7 +9,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/settle"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
@@ -39,7 +39,7 @@ func (a *app) doubtsCommand() *cobra.Command {
 			d := doubt{Key: entry.Key, TargetKey: system.KeyOf(entry.Latest().TargetKey), SentBefore: entry.Latest().Deadline, Reason: entry.Messages[0].Text}
 			doubts[i], rows[i] = d, []string{string(d.Key), string(d.TargetKey), d.SentBefore.Local().Format(time.DateTime), d.Reason}
 		}
-		return result(a, doubts, len(doubts) == 0, func(out console.Console) {
+		return result(a, doubts, len(doubts) == 0, func(out terminal.Printer) {
 			if len(doubts) == 0 {
 				out.Linef("No object is in doubt")
 				return
@@ -84,7 +84,7 @@ func (a *app) decideCommand() *cobra.Command {
 		if err := settle.Decide(ctx, section, key, ruling, system.Key(targetKey)); err != nil {
 			return err
 		}
-		return result(a, ruled{key, ruling}, true, func(out console.Console) {
+		return result(a, ruled{key, ruling}, true, func(out terminal.Printer) {
 			if ruling.Loaded {
 				out.Linef("Recorded %s as loaded; `sapmigrate reconcile %s` compares it", key, run.ID)
 			} else {

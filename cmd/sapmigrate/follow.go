@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
@@ -27,13 +27,13 @@ type audience struct {
 
 // story is what has been told of one run.
 type story struct {
-	*console.Narrator
+	*terminal.Follower
 	decide decider
 }
 
 func (a *audience) story(id string) *story {
 	if a.stories[id] == nil {
-		a.stories[id] = &story{Narrator: console.NewNarrator(a.out, a.animate), decide: a.newDecider()}
+		a.stories[id] = &story{Follower: terminal.NewFollower(a.out, a.animate), decide: a.newDecider()}
 	}
 	return a.stories[id]
 }
@@ -119,7 +119,7 @@ func (a *app) follow(ctx context.Context, c *connection, run starter.Run, newDec
 			return status, err
 		}
 		if c.own {
-			a.console().Linef("The server of the other command has stopped; this one takes over")
+			a.printer().Linef("The server of the other command has stopped; this one takes over")
 		}
 		if err := a.serve(c); err != nil {
 			return status, err
@@ -129,5 +129,5 @@ func (a *app) follow(ctx context.Context, c *connection, run starter.Run, newDec
 
 // finish ends a command with the status of a run whose story has been told.
 func (a *app) finish(status spec.Status) error {
-	return result(a, status, status.Clean(), func(console.Console) {})
+	return result(a, status, status.Clean(), func(terminal.Printer) {})
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sapmigrate/sapmigrate/examples"
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -43,7 +43,7 @@ func (a *app) initCommand() *cobra.Command {
 				return err
 			}
 			done := initialized{Files: files}
-			return result(a, done, true, func(out console.Console) {
+			return result(a, done, true, func(out terminal.Printer) {
 				out.Linef("Wrote %s", strings.Join(done.Files, ", "))
 				out.Linef("With the systems named in .env, go on with: sapmigrate run %s", done.Files[0])
 			})

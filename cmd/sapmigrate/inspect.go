@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/internal/replicate"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -26,7 +26,7 @@ func (a *app) mapCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return result(a, found, found.Mapping != nil, func(out console.Console) {
+			return result(a, found, found.Mapping != nil, func(out terminal.Printer) {
 				if found.Mapping == nil {
 					out.Validation(found.Validation, spec.KindMigration, false)
 					return
@@ -57,7 +57,7 @@ func (a *app) validateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return result(a, validated{found.Validation, found.Validation}, found.Validation.BlockingFailures == 0, func(out console.Console) {
+			return result(a, validated{found.Validation, found.Validation}, found.Validation.BlockingFailures == 0, func(out terminal.Printer) {
 				out.Validation(found.Validation, spec.KindOfFile(args[0]), true)
 			})
 		},

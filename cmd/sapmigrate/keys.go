@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
@@ -54,7 +54,7 @@ func (a *app) keysCommand() *cobra.Command {
 		if err != nil || file == standardOutput {
 			return err
 		}
-		return result(a, written{File: file, Objects: count}, true, func(out console.Console) {
+		return result(a, written{File: file, Objects: count}, true, func(out terminal.Printer) {
 			out.Linef("Wrote %s to %s", spec.Plural(count, "key"), file)
 		})
 	})

@@ -18,7 +18,7 @@ import (
 	_ "gocloud.dev/blob/s3blob"  // and s3://
 
 	"github.com/sapmigrate/sapmigrate/internal/host/environment"
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/printable"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
@@ -99,7 +99,7 @@ func execute(ctx context.Context, args []string) int {
 		a.json = slices.Contains(args, "--json")
 		err = usagef("%w\nSee `%s --help`", err, command.CommandPath())
 	}
-	fmt.Fprintln(os.Stderr, "sapmigrate:", console.Printable(err.Error()))
+	fmt.Fprintln(os.Stderr, "sapmigrate:", printable.Text(err.Error()))
 	if a.json && !a.printed {
 		_ = printJSON(a, failure{Error: err.Error()}) // standard error has the cause
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
 	"github.com/sapmigrate/sapmigrate/internal/storage/store"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -40,7 +40,7 @@ func (a *app) pruneCommand() *cobra.Command {
 					}
 				}
 			}
-			return result(a, old, true, func(out console.Console) {
+			return result(a, old, true, func(out terminal.Printer) {
 				for _, folder := range old {
 					out.Linef("%s  %s  %d bytes", folder.Name, folder.Modified.Local().Format(time.DateTime), folder.Bytes)
 				}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
@@ -45,7 +45,7 @@ func (a *app) reconcileCommand() *cobra.Command {
 			return fmt.Errorf("run %s (%s): %w", run.ID, summary.Status, err)
 		}
 		document := audited{Run: starter.Run{ID: summary.ID, RunID: summary.RunID}, Plan: summary.Plan, Audit: audit}
-		return result(a, document, audit.Reconciliation.Status == spec.Match, func(out console.Console) {
+		return result(a, document, audit.Reconciliation.Status == spec.Match, func(out terminal.Printer) {
 			out.Reconciliation(&audit.Reconciliation)
 			out.Linef("Run %s: %s", run.ID, audit.Counts)
 		})

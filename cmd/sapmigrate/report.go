@@ -80,7 +80,7 @@ func (a *app) writeReport(r *report.Report, page string) error {
 	if err := spooled(document, r.WriteJSON); err != nil {
 		return errors.Join(err, os.Remove(page))
 	}
-	out := a.console()
+	out := a.printer()
 	out.Linef("%s, run %s: %s", r.ID, r.RunID, r.Result())
 	out.Linef("%s", r.Counts)
 	for _, part := range append([]*report.Report{r}, r.Migrations...) {

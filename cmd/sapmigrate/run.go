@@ -38,12 +38,12 @@ func (a *app) runCommand() *cobra.Command {
 				return err
 			}
 			if !c.own {
-				a.console().Linef("Using the Temporal server at %s: its workers' systems, ledger and store apply, not this terminal's", c.address)
+				a.printer().Linef("Using the Temporal server at %s: its workers' systems, ledger and store apply, not this terminal's", c.address)
 			}
 			if attached {
-				a.console().Linef("Attached to the open run %s", run.ID)
+				a.printer().Linef("Attached to the open run %s", run.ID)
 			} else {
-				a.console().Linef("Started run %s", run.ID)
+				a.printer().Linef("Started run %s", run.ID)
 			}
 			status, err := a.follow(ctx, c, run, func() decider { return a.askPerson(true) })
 			if err != nil {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 
@@ -75,7 +75,7 @@ func (a *app) createScheduleCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			return result(a, schedule, true, func(out console.Console) { out.Schedules(schedule) })
+			return result(a, schedule, true, func(out terminal.Printer) { out.Schedules(schedule) })
 		},
 	}
 	flags.addTo(command)
@@ -100,7 +100,7 @@ func (a *app) listSchedulesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return result(a, schedules, true, func(out console.Console) {
+			return result(a, schedules, true, func(out terminal.Printer) {
 				if out.Schedules(schedules...); c.own && len(schedules) > 0 {
 					out.Linef("No server is running, so nothing will start: `sapmigrate dev` serves one")
 				}
@@ -133,7 +133,7 @@ func (a *app) switchScheduleCommand(use, short string, otherwise withoutServer, 
 		if err != nil {
 			return err
 		}
-		return result(a, schedule, true, func(out console.Console) { out.Schedules(schedule) })
+		return result(a, schedule, true, func(out terminal.Printer) { out.Schedules(schedule) })
 	})
 	command.Flags().StringVar(&note, "note", "", "why, for those who list the schedules")
 	return command
@@ -151,6 +151,6 @@ func (a *app) deleteScheduleCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return result(a, schedule, true, func(out console.Console) { out.Linef("Deleted the schedule %s", id) })
+		return result(a, schedule, true, func(out terminal.Printer) { out.Linef("Deleted the schedule %s", id) })
 	})
 }

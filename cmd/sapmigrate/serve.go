@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sapmigrate/sapmigrate/internal/host/embedded"
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -40,7 +40,7 @@ func (a *app) devCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return serveUntilStopped(a, command, serving{Address: at.Address, UI: at.UIURL, HTTP: at.HTTPURL}, func(out console.Console) {
+			return serveUntilStopped(a, command, serving{Address: at.Address, UI: at.UIURL, HTTP: at.HTTPURL}, func(out terminal.Printer) {
 				out.Linef("Temporal: %s\nUI:       %s\nHTTP API: %s\nState:    %s", at.Address, at.UIURL, at.HTTPURL, a.env.Settings.Home)
 			})
 		},
@@ -84,7 +84,7 @@ func (a *app) workerCommand() *cobra.Command {
 				return err
 			}
 			monitor.handler.Store(new(c.worker.Handler()))
-			return serveUntilStopped(a, command, at, func(out console.Console) {
+			return serveUntilStopped(a, command, at, func(out terminal.Printer) {
 				out.Linef("Working on task queue %s, with the ledger %s and the store %s", spec.TaskQueue, site.Ledger, site.Store)
 			})
 		},
@@ -116,7 +116,7 @@ func (a *app) serveHTTP(address string, handler http.Handler) (string, error) {
 	return "http://" + listener.Addr().String(), nil
 }
 
-func serveUntilStopped[T any](a *app, command *cobra.Command, document T, show func(console.Console)) error {
+func serveUntilStopped[T any](a *app, command *cobra.Command, document T, show func(terminal.Printer)) error {
 	if err := result(a, document, true, show); err != nil {
 		return err
 	}

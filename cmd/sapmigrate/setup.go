@@ -8,7 +8,7 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/operatorservice/v1"
 
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -37,7 +37,7 @@ func (a *app) setupCommand() *cobra.Command {
 			if _, err := c.temporal.OperatorService().AddSearchAttributes(command.Context(), request); err != nil {
 				return fmt.Errorf("%w; have the cluster's administrator add %s as Keyword, or run without them", err, names)
 			}
-			return result(a, registered{c.namespace, spec.Attributes()}, true, func(out console.Console) {
+			return result(a, registered{c.namespace, spec.Attributes()}, true, func(out terminal.Printer) {
 				out.Linef("Namespace %s has the search attributes %s; runs that start from now on set them", c.namespace, names)
 			})
 		},

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 )
 
@@ -32,7 +32,7 @@ func (a *app) simCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return serveUntilStopped(a, command, at, func(out console.Console) {
+			return serveUntilStopped(a, command, at, func(out terminal.Printer) {
 				out.Linef("Simulated %s listening on %s (user %s, password %s)", at.Kind, at.URL, at.User, at.Password)
 			})
 		},

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 
@@ -44,5 +44,5 @@ func (a *app) started(run starter.Run, err error) error {
 	} else if err != nil {
 		return err
 	}
-	return result(a, run, true, func(out console.Console) { out.Linef("%s", run.ID) })
+	return result(a, run, true, func(out terminal.Printer) { out.Linef("%s", run.ID) })
 }

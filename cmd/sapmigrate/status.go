@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
@@ -24,7 +24,7 @@ func (a *app) statusCommand() *cobra.Command {
 		if c.own && status.State != spec.StateDone && status.State != spec.StateAwaitingApproval {
 			status.Waiting = "no worker is running: `sapmigrate run` or `sapmigrate dev` resumes the run"
 		}
-		return result(a, status, status.State != spec.StateDone || status.Clean(), func(out console.Console) { out.Status(status) })
+		return result(a, status, status.State != spec.StateDone || status.Clean(), func(out terminal.Printer) { out.Status(status) })
 	})
 }
 
@@ -43,7 +43,7 @@ func (a *app) listCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return result(a, runs, true, func(out console.Console) { out.Runs(runs) })
+			return result(a, runs, true, func(out terminal.Printer) { out.Runs(runs) })
 		},
 	}
 	command.Flags().Uint16Var(&limit, "limit", 100, "the most runs to list")

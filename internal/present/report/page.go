@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sapmigrate/sapmigrate/internal/present/console"
+	"github.com/sapmigrate/sapmigrate/internal/present/printable"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -43,7 +43,7 @@ func (r *Report) WriteHTML(out io.Writer) error {
 	if err := r.WriteJSON(checksum); err != nil {
 		return err
 	}
-	style := console.Printable(strings.ReplaceAll(styleSheet, "\r", ""))
+	style := printable.Text(strings.ReplaceAll(styleSheet, "\r", ""))
 	styleHash := sha256.Sum256([]byte(style))
 	var text strings.Builder
 	err = parsed.ExecuteTemplate(&text, "page", page{
@@ -53,7 +53,7 @@ func (r *Report) WriteHTML(out io.Writer) error {
 		return err
 	}
 	// Escaping lets through the characters that hide text or reverse it, which could make one key read as another.
-	_, err = io.WriteString(out, console.Printable(strings.ReplaceAll(text.String(), "\r\n", "\n")))
+	_, err = io.WriteString(out, printable.Text(strings.ReplaceAll(text.String(), "\r\n", "\n")))
 	return err
 }
 

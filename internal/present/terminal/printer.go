@@ -1,54 +1,40 @@
-// Package console writes results for people to read at a terminal.
-package console
+// Package terminal writes results for people to read at a terminal.
+package terminal
 
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/mattn/go-runewidth"
 
+	"github.com/sapmigrate/sapmigrate/internal/present/printable"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
 const indent = "  "
 
-// Console writes to one stream. Text from SAP can hold anything, so control characters are spelt out.
-type Console struct{ Out io.Writer }
+// Printer writes to one stream. Text from SAP can hold anything, so control characters are spelt out.
+type Printer struct{ Out io.Writer }
 
 // Linef writes a line.
-func (c Console) Linef(format string, args ...any) {
-	fmt.Fprintln(c.Out, Printable(fmt.Sprintf(format, args...)))
+func (c Printer) Linef(format string, args ...any) {
+	fmt.Fprintln(c.Out, printable.Text(fmt.Sprintf(format, args...)))
 }
 
 // detailf writes a line that belongs to the one before.
-func (c Console) detailf(format string, args ...any) { c.Linef(indent+format, args...) }
-
-// Printable spells out what a terminal would obey, but for line breaks.
-func Printable(text string) string {
-	var printable strings.Builder
-	for _, r := range text {
-		if r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			printable.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			printable.WriteRune(r)
-		}
-	}
-	return printable.String()
-}
+func (c Printer) detailf(format string, args ...any) { c.Linef(indent+format, args...) }
 
 // Table writes rows under a header, in columns.
-func (c Console) Table(header []string, rows [][]string) { c.table("", header, rows) }
+func (c Printer) Table(header []string, rows [][]string) { c.table("", header, rows) }
 
-func (c Console) table(prefix string, header []string, rows [][]string) {
+func (c Printer) table(prefix string, header []string, rows [][]string) {
 	lines := make([][]string, 0, 1+len(rows))
 	widths := make([]int, len(header))
 	for _, row := range append([][]string{header}, rows...) {
 		line := make([]string, len(row))
 		for i, text := range row {
-			line[i] = strings.ReplaceAll(Printable(text), "\n", `\n`)
+			line[i] = strings.ReplaceAll(printable.Text(text), "\n", `\n`)
 			widths[i] = max(widths[i], runewidth.StringWidth(line[i]))
 		}
 		lines = append(lines, line)
@@ -62,7 +48,7 @@ func (c Console) table(prefix string, header []string, rows [][]string) {
 }
 
 // keys writes a count with its examples, unless it is zero.
-func (c Console) keys(label string, keys spec.Keys) {
+func (c Printer) keys(label string, keys spec.Keys) {
 	if keys.Count > 0 {
 		c.detailf("%s: %d (%s)", label, keys.Count, some(keys.Examples, keys.Count))
 	}

@@ -1,4 +1,4 @@
-package console
+package terminal
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 )
 
 // Reconciliation writes the result of step 6.
-func (c Console) Reconciliation(r *spec.Reconciliation) {
+func (c Printer) Reconciliation(r *spec.Reconciliation) {
 	c.Linef("Step 6, reconciliation: %s", r.Status)
 	c.detailf("%s", cmp.Or(r.Note, strconv.Itoa(r.Matched)+" of "+spec.Plural(r.Compared, "object")+" read back and found once and equal"))
 	c.keys("Missing", r.Missing)
@@ -32,7 +32,7 @@ func (c Console) Reconciliation(r *spec.Reconciliation) {
 	}
 }
 
-func (c Console) load(s spec.Status) {
+func (c Printer) load(s spec.Status) {
 	load := s.Load
 	c.detailf("%d of %d batches done in %s", load.BatchesDone, load.Batches, load.EndedAt.Sub(load.StartedAt).Round(100*time.Millisecond))
 	if s.Counts.Rejected > s.Preview.Counts.Rejected {
@@ -41,7 +41,7 @@ func (c Console) load(s spec.Status) {
 }
 
 // verdict never shows a run's status without its reconciliation: each is misleading alone.
-func (c Console) verdict(s spec.Status) {
+func (c Printer) verdict(s spec.Status) {
 	if s.Error != "" {
 		c.Linef("Error: %s", s.Error)
 	}
@@ -74,7 +74,7 @@ func (c Console) verdict(s spec.Status) {
 }
 
 // Runs writes a list of runs.
-func (c Console) Runs(runs []spec.Summary) {
+func (c Printer) Runs(runs []spec.Summary) {
 	rows := make([][]string, len(runs))
 	for i, run := range runs {
 		rows[i] = []string{

@@ -1,4 +1,4 @@
-package console
+package terminal
 
 import (
 	"fmt"
@@ -9,7 +9,7 @@ import (
 )
 
 // Preview writes the result of step 4. What needs a decision comes last, next to the prompt.
-func (c Console) Preview(p *spec.Preview, digest string) {
+func (c Printer) Preview(p *spec.Preview, digest string) {
 	c.Linef("Step 4, dry run: plan %s, from %s to %s", digest, p.Source, p.Target)
 	c.samples(p.Samples)
 	for _, table := range p.Tables {
@@ -54,7 +54,7 @@ func (c Console) Preview(p *spec.Preview, digest string) {
 }
 
 // samples shows the first sample whole. Of the others it shows what a transform has changed, or else the first fields.
-func (c Console) samples(samples []spec.Sample) {
+func (c Printer) samples(samples []spec.Sample) {
 	const fewestFields = 3
 	var rows [][]string
 	for i, sample := range samples {
@@ -70,7 +70,7 @@ func (c Console) samples(samples []spec.Sample) {
 	}
 }
 
-func (c Console) corrections(corrections spec.Corrections) {
+func (c Printer) corrections(corrections spec.Corrections) {
 	if corrections.Applied > 0 {
 		c.detailf("Corrections: %d, of which %d from earlier runs", corrections.Applied, corrections.Earlier)
 	}
@@ -80,7 +80,7 @@ func (c Console) corrections(corrections spec.Corrections) {
 	c.keys("Corrections that no longer fit the source", corrections.Outdated)
 }
 
-func (c Console) rejects(groups []spec.RejectGroup) {
+func (c Printer) rejects(groups []spec.RejectGroup) {
 	for _, group := range groups {
 		cause := group.Code
 		if group.Field != "" {

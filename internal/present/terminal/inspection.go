@@ -1,4 +1,4 @@
-package console
+package terminal
 
 import (
 	"cmp"
@@ -11,7 +11,7 @@ import (
 )
 
 // Mapping writes the result of step 1: in short, or with every field.
-func (c Console) Mapping(report *spec.MappingReport, everyField bool) {
+func (c Printer) Mapping(report *spec.MappingReport, everyField bool) {
 	c.Linef("Step 1, field mapping")
 	for _, part := range report.Parts {
 		var rows [][]string
@@ -44,7 +44,7 @@ func (c Console) Mapping(report *spec.MappingReport, everyField bool) {
 }
 
 // Suggestions writes the result of step 2: the open questions, or every suggestion.
-func (c Console) Suggestions(suggestions []spec.Suggestion, every bool) {
+func (c Printer) Suggestions(suggestions []spec.Suggestion, every bool) {
 	var applied, open int
 	var rows [][]string
 	for _, s := range suggestions {
@@ -66,7 +66,7 @@ func (c Console) Suggestions(suggestions []spec.Suggestion, every bool) {
 }
 
 // Validation writes what has failed, or every check. A replication has no steps to number.
-func (c Console) Validation(validation spec.Validation, kind string, every bool) {
+func (c Printer) Validation(validation spec.Validation, kind string, every bool) {
 	heading := "Step 3, validation"
 	if kind == spec.KindReplication {
 		heading = "Validation"

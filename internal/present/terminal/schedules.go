@@ -1,4 +1,4 @@
-package console
+package terminal
 
 import (
 	"strconv"
@@ -7,7 +7,7 @@ import (
 )
 
 // Schedules writes a line for each schedule, and a further one for each of its earlier runs.
-func (c Console) Schedules(schedules ...starter.Schedule) {
+func (c Printer) Schedules(schedules ...starter.Schedule) {
 	var rows [][]string
 	for _, s := range schedules {
 		first := len(rows)

@@ -1,4 +1,4 @@
-package console
+package terminal
 
 import (
 	"fmt"
@@ -8,9 +8,9 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// Narrator tells a run's story from the statuses that it is shown, each part once.
-type Narrator struct {
-	Console
+// Follower tells a run's story from the statuses that it is shown, each part once.
+type Follower struct {
+	Printer
 	// Animate redraws the progress bar in place. Otherwise it is a line every few seconds.
 	Animate bool
 
@@ -21,13 +21,13 @@ type Narrator struct {
 	drawn        bool
 }
 
-// NewNarrator returns a narrator that has told nothing yet.
-func NewNarrator(out io.Writer, animate bool) *Narrator {
-	return &Narrator{Console: Console{Out: out}, Animate: animate, told: map[string]bool{}}
+// NewFollower returns a narrator that has told nothing yet.
+func NewFollower(out io.Writer, animate bool) *Follower {
+	return &Follower{Printer: Printer{Out: out}, Animate: animate, told: map[string]bool{}}
 }
 
 // once reports whether a part is ready and has not been told, and counts it as told.
-func (n *Narrator) once(part string, ready bool) bool {
+func (n *Follower) once(part string, ready bool) bool {
 	if !ready || n.told[part] {
 		return false
 	}
@@ -36,7 +36,7 @@ func (n *Narrator) once(part string, ready bool) bool {
 }
 
 // Tell writes what is new in a status.
-func (n *Narrator) Tell(s spec.Status) {
+func (n *Follower) Tell(s spec.Status) {
 	n.tellPlan(s)
 	if n.once("load", s.Load != nil) {
 		n.Linef("Step 5, load: %s", spec.Plural(s.Preview.Counts.Pending, "object"))
@@ -61,7 +61,7 @@ func (n *Narrator) Tell(s spec.Status) {
 	}
 }
 
-func (n *Narrator) tellPlan(s spec.Status) {
+func (n *Follower) tellPlan(s spec.Status) {
 	if n.once("mapping", s.Mapping != nil) {
 		n.Mapping(s.Mapping, false)
 	}
@@ -112,8 +112,8 @@ func inParentheses(text string) string {
 }
 
 // Status writes all of a status at once.
-func (c Console) Status(s spec.Status) {
-	n := NewNarrator(c.Out, false)
+func (c Printer) Status(s spec.Status) {
+	n := NewFollower(c.Out, false)
 	if s.Migrations != nil {
 		c.wave(s)
 		return
@@ -128,7 +128,7 @@ func (c Console) Status(s spec.Status) {
 }
 
 // HowToDecide gives the commands that end a run's wait.
-func (c Console) HowToDecide(s spec.Status) {
+func (c Printer) HowToDecide(s spec.Status) {
 	c.Linef("To load:    sapmigrate approve %s --plan %s --by NAME", s.ID, s.Plan)
 	c.Linef("To decline: sapmigrate reject %s --by NAME", s.ID)
 }

@@ -1,4 +1,4 @@
-package console
+package terminal
 
 import (
 	"cmp"
@@ -10,10 +10,10 @@ import (
 )
 
 // Ended reports whether a run's story has been told to its end.
-func (n *Narrator) Ended() bool { return n.told["verdict"] }
+func (n *Follower) Ended() bool { return n.told["verdict"] }
 
 // TellInWave is Tell for one of several runs. It names the run before each piece, and is brief about one that had nothing to do.
-func (n *Narrator) TellInWave(s spec.Status) {
+func (n *Follower) TellInWave(s spec.Status) {
 	if s.State == spec.StateDone && s.Load == nil && (s.Clean() && s.Status == spec.Completed || s.RunID == "") {
 		if n.once("verdict", true) {
 			n.Linef("\n== %s: %s", s.ID, cmp.Or(s.Error, "nothing to load")+" ("+standing(s)+")")
@@ -27,7 +27,7 @@ func (n *Narrator) TellInWave(s spec.Status) {
 }
 
 // TellWave shows the progress of a wave's first load that is running, and at the end all its migrations.
-func (n *Narrator) TellWave(s spec.Status) {
+func (n *Follower) TellWave(s spec.Status) {
 	if n.once("verdict", s.State == spec.StateDone) {
 		n.Close()
 		n.Linef("")
@@ -59,7 +59,7 @@ func standing(s spec.Status) string {
 	return string(s.Status)
 }
 
-func (c Console) wave(s spec.Status) {
+func (c Printer) wave(s spec.Status) {
 	rows := make([][]string, len(s.Migrations))
 	for i, m := range s.Migrations {
 		rows[i] = []string{

@@ -1,4 +1,4 @@
-package console
+package terminal
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ const (
 	clearLine    = "\r\x1b[K"
 )
 
-func (n *Narrator) showProgress(line string) {
+func (n *Follower) showProgress(line string) {
 	if n.Animate {
 		fmt.Fprint(n.Out, clearLine+line)
 		n.drawn = true
@@ -26,7 +26,7 @@ func (n *Narrator) showProgress(line string) {
 }
 
 // endProgress clears the bar, and leaves its last state on a line of its own once the load is over.
-func (n *Narrator) endProgress(s spec.Status) {
+func (n *Follower) endProgress(s spec.Status) {
 	n.Close()
 	if n.once("progress", s.Load != nil && !s.Load.EndedAt.IsZero()) {
 		fmt.Fprintln(n.Out, progressLine(s, s.Load.EndedAt))
@@ -34,7 +34,7 @@ func (n *Narrator) endProgress(s spec.Status) {
 }
 
 // Close takes an unfinished progress bar off the screen.
-func (n *Narrator) Close() {
+func (n *Follower) Close() {
 	if n.drawn {
 		fmt.Fprint(n.Out, clearLine)
 		n.drawn = false
