@@ -1,7 +1,7 @@
-# General ledger documents, each posted whole. The dry run puts every one through
-# BAPI_ACC_DOCUMENT_CHECK, which rejects it if it does not balance or its period is closed.
+# General ledger documents, each posted with all its lines. The dry run tests every document
+# with BAPI_ACC_DOCUMENT_CHECK, which rejects it if it does not balance or its period is closed.
 #
-# A document with a customer's or supplier's line is rejected, as its account cannot be
+# A document with a customer's or supplier's line is rejected, because its account cannot be
 # posted to directly. For open items, add children for ACCOUNTRECEIVABLE and ACCOUNTPAYABLE.
 name: accounting-document
 source_system: ecc
@@ -14,7 +14,7 @@ target_bapi: BAPI_ACC_DOCUMENT_POST
 bapi:
   # OBJ_KEY is the new number, the company code and the year.
   key_from: {BELNR: OBJ_KEY+0(10), GJAHR: OBJ_KEY+14(4)}
-  # The reference holds only 16 characters, so it has the old number and year, and the company code goes beside it.
+  # The reference holds only 16 characters, so it has the old number and year. The company code is a second field.
   legacy_reference: [BUKRS, XBLNR]
   check_function: BAPI_ACC_DOCUMENT_CHECK
 bapi_import_template:
@@ -24,7 +24,7 @@ error_limit: {percent: 20, after: 100}
 
 field_mapping:
   - {source_field: BUKRS, bapi_field: DOCUMENTHEADER-COMP_CODE, target_field: BUKRS}
-  # This takes the place of the document's own reference.
+  # This replaces the document's own reference.
   - source_field: BELNR
     bapi_field: DOCUMENTHEADER-REF_DOC_NO
     target_field: XBLNR
@@ -47,7 +47,7 @@ children:
       FROM bseg JOIN root USING (BUKRS, BELNR, GJAHR)
     join: {BUKRS: BUKRS, BELNR: BELNR, GJAHR: GJAHR}
     target_table: BSEG
-    exclusive: true # a line that was not sent is a difference
+    exclusive: true # a line that was not sent counts as a difference
     field_mapping:
       - {source_field: LINE, bapi_field: ACCOUNTGL-ITEMNO_ACC, target_field: BUZEI}
       - {source_field: HKONT, bapi_field: ACCOUNTGL-GL_ACCOUNT, target_field: HKONT, transform: alpha}
@@ -57,8 +57,8 @@ children:
       - {source_field: PRCTR, bapi_field: ACCOUNTGL-PROFIT_CTR, target_field: PRCTR, transform: alpha}
       - {source_field: LINE, bapi_field: CURRENCYAMOUNT-ITEMNO_ACC}
       - {source_field: WAERS, bapi_field: CURRENCYAMOUNT-CURRENCY}
-      # BSEG has no signs: S is debit and H is credit. The BAPI takes credits as negative,
-      # and real amounts: 4500 for the 45.00 that stands for 4500 JPY.
+      # BSEG has no signs: S is debit and H is credit. The BAPI takes credits as negative amounts.
+      # It also takes real amounts: the table stores 4500 JPY as 45.00, and the BAPI needs 4500.
       - source_field: WRBTR
         bapi_field: CURRENCYAMOUNT-AMT_DOCCUR
         transform:
@@ -69,7 +69,7 @@ children:
       - {source_field: WRBTR, target_field: WRBTR, transform: {type: currency_amount, config: {currency_field: WAERS}}}
       - {source_field: DMBTR, target_field: DMBTR, transform: {type: currency_amount, config: {currency_field: HWAER}}}
 
-  # A document in a foreign currency keeps its amounts in the local one, which SAP would otherwise convert anew.
+  # A document in a foreign currency keeps its amounts in local currency. Without this, SAP would convert them again.
   - name: local_amounts
     sql: |
       SELECT BUKRS, BELNR, GJAHR, LINE, SHKZG, DMBTR, HWAER

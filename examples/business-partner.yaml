@@ -24,8 +24,8 @@ target_table: BUT000
 target_bapi: BAPI_BUPA_CREATE_FROM_DATA
 bapi:
   key_from: {PARTNER: BUSINESSPARTNER} # S/4HANA assigns the number
-  legacy_reference: BPEXT # by which a partner is found again, and never created twice
-  # The BAPI has no test run, so SAP's messages show only in the load.
+  legacy_reference: BPEXT # holds the old number, so that a partner can be found and is never created twice
+  # The BAPI has no test run, so SAP's messages appear only during the load.
 error_limit: {percent: 20, after: 100}
 
 field_mapping:

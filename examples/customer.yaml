@@ -1,7 +1,7 @@
 # Customers with their company-code and sales data, as files for the Migration Cockpit.
 #
-# System upload is a folder. It holds the template CUSTOMER.xml and gets CUSTOMER-0001.xml
-# and so on, which a person then uploads. The template that comes with this definition is
+# The system "upload" is a folder with the template CUSTOMER.xml. A run writes CUSTOMER-0001.xml
+# and so on there, and a person uploads them. The template that comes with this definition is
 # for practice and not from SAP: replace it with the one from your migration project, and
 # `sapmigrate validate` names the fields that differ.
 name: customer
@@ -14,10 +14,10 @@ sources:
 target_system: upload
 target_object: CUSTOMER
 target_table: S_CUST_GEN
-batch_size: 10000 # a batch is a file; one that would pass the upload limit is halved
+batch_size: 10000 # each batch becomes one file; a file above the upload limit is split in two
 sessions: 1 # files are written one after the other anyway
 
-# Fields that have one name on both sides need no entry.
+# Fields that have the same name in source and target need no entry.
 field_mapping:
   - {value: "0002", target_field: BU_GROUP} # a grouping with external numbers
   - {source_field: NAME1, target_field: NAMORG1}

@@ -8,7 +8,7 @@ import "embed"
 //go:embed *.yaml env.example samples
 var Files embed.FS
 
-// Objects lists the definitions in an order in which each finds loaded what it refers to.
+// Objects lists the definitions in load order: each comes after the objects that it refers to.
 var Objects = []string{"material", "business-partner", "sales-order", "purchase-order", "accounting-document", "sales-order-change", "rates"}
 
 // ForCockpit lists the definitions that feed the Migration Cockpit.

@@ -1,13 +1,13 @@
 # G/L accounts, from three workbooks into the Migration Cockpit's staging tables.
 #
-# The workbooks are as a spreadsheet leaves them: an account is 100000 in one and 0000100000
-# in another. Joins and keys take those for one. A staging table does not say which of its
-# columns have leading zeros, so the mapping does. The structures' names are assumed: hold
-# them against your project's.
+# A spreadsheet can remove leading zeros: an account is 100000 in one workbook and 0000100000
+# in another. Joins and keys treat these as equal. A staging table does not say which of its
+# columns have leading zeros, so the mapping says it. The names of the structures are assumed:
+# compare them with those of your project.
 name: gl-account
 source_system: workbooks
 source_table: SKA1
-source_filters: ["KTOPL = 'INT'"] # SKB1 and CSKB name no chart, so take one at a time
+source_filters: ["KTOPL = 'INT'"] # SKB1 and CSKB have no chart of accounts, so migrate one chart at a time
 key_fields: [KTOPL, SAKNR]
 spreadsheet: {date_order: dmy}
 

@@ -12,9 +12,9 @@ target_table: MARA
 target_bapi: BAPI_MATERIAL_SAVEDATA
 bapi:
   # The BAPI creates or changes, so a rerun sends what has changed in the source.
-  # It also changes a material of that number that came from elsewhere: the preview counts those.
+  # It also changes a material with the same number that someone else created. The dry run counts those.
   repeatable: true
-  # It has no test run, so SAP's messages show only in the load.
+  # It has no test run, so SAP's messages appear only during the load.
 bapi_import_template:
   HEADDATA-BASIC_VIEW: X
 error_limit: {percent: 20, after: 100}

@@ -9,8 +9,8 @@ key_fields: [KOKRS, PRCTR, DATBI] # the files need not mark their key
 sources:
   texts: {table: CEPCT}
 
-# S_CEPC has room for one language: English, or else the first that there is. Texts in the
-# others are not staged. A period without a text stays, with a blank one.
+# S_CEPC holds one language: English, or else the first that exists. Texts in other
+# languages are not staged. A period without a text is staged with a blank text.
 sql: |
   SELECT CEPC.*, chosen.SPRAS AS LANGU, chosen.KTEXT, chosen.LTEXT
   FROM CEPC LEFT JOIN (
@@ -21,7 +21,7 @@ sql: |
 target_system: cockpit
 target_object: Z_PRCTR_MSTR2 # as /1LT/DS_MAPPING has it, with or without the project's suffix
 target_table: S_CEPC
-replace: false # true stages a changed profit center again, in place of its rows
+replace: false # true stages a changed profit center again, and replaces its rows
 
 children:
   # CEPC_BUKRS has no dates, so each period gets all company codes. The key comes from the root.

@@ -1,4 +1,4 @@
-# What is still open of purchase orders, at the old prices and with no output to the supplier.
+# The open part of purchase orders, at the old prices and with no output to the supplier.
 # Load material and business-partner first, in the same cycle.
 #
 # An item is open if it is neither deleted nor marked as completely delivered, and a
@@ -16,7 +16,7 @@ target_table: EKKO
 target_bapi: BAPI_PO_CREATE1
 bapi:
   key_from: {EBELN: EXPPURCHASEORDER} # S/4HANA assigns the number
-  legacy_reference: UNSEZ # "our reference" holds the old number, by which an order is found again
+  legacy_reference: UNSEZ # "our reference" holds the old number, so that the order can be found in the target
   test_run: {TESTRUN: X}
 bapi_import_template:
   NO_MESSAGING: X # the supplier has the order already
@@ -52,7 +52,7 @@ children:
       GROUP BY ALL
     join: {EBELN: EBELN}
     target_table: EKPO
-    exclusive: true # an item that was not sent is a difference
+    exclusive: true # an item that was not sent counts as a difference
     field_mapping:
       - {source_field: EBELP, bapi_field: POITEM-PO_ITEM, target_field: EBELP}
       - source_field: MATNR
@@ -70,11 +70,11 @@ children:
         target_field: NETPR
         transform: {type: currency_amount, config: {currency_field: WAERS}}
       - {source_field: PEINH, bapi_field: POITEM-PRICE_UNIT, target_field: PEINH}
-      - {value: "2", bapi_field: POITEM-PO_PRICE} # take this as the net price, and determine none
+      - {value: "2", bapi_field: POITEM-PO_PRICE} # use this as the net price, without price determination
 
   - name: schedule
     source_table: EKET
-    # A child's SQL sees the children before it.
+    # A child's SQL can read the children above it.
     sql: |
       SELECT EBELN, EBELP, ETENR, EINDT, eket.MENGE - eket.WEMNG AS MENGE
       FROM eket JOIN items USING (EBELN, EBELP)
@@ -85,7 +85,7 @@ children:
     field_mapping:
       - {source_field: EBELP, bapi_field: POSCHEDULE-PO_ITEM, target_field: EBELP}
       - {source_field: ETENR, bapi_field: POSCHEDULE-SCHED_LINE, target_field: ETENR}
-      # DELIVERY_DATE is text. YYYYMMDD is the one spelling that does not depend on the user's settings.
+      # DELIVERY_DATE is text. YYYYMMDD is the only format that does not depend on the user's settings.
       - source_field: EINDT
         bapi_field: POSCHEDULE-DELIVERY_DATE
         target_field: EINDT

@@ -1,5 +1,5 @@
 # Keeps a copy of the material master in a lake: a folder, a bucket or BigQuery.
-# The first run loads all of it. Later ones read what change documents name.
+# The first run loads the whole table. Later runs read only the materials that have change documents.
 #
 #   sapmigrate run replication.yaml
 #   sapmigrate read lake MARA
@@ -12,5 +12,5 @@ incremental:
   mode: change_documents
   object_class: MATERIAL
   header: true
-  object_id: MATNR # a new material has a header, and may have no item for MARA
+  object_id: MATNR # the change document of a new material has a header, but may have no item for MARA
 run_time_column: REPLICATED_AT

@@ -2,8 +2,8 @@
 # same cycle. It notes each order's old number and entry date in the assignment field,
 # and carries its billing block over.
 #
-# A field that both definitions map would make them contradict each other once it
-# changes: reconciling sales-order expects what sales-order has sent.
+# Do not map the same field in both definitions. The reconciliation of sales-order expects
+# the value that sales-order has sent, and would report a difference after this change.
 name: sales-order-change
 source_system: ecc
 source_table: VBAK
@@ -27,7 +27,7 @@ bapi_import_template:
 error_limit: {percent: 20, after: 100}
 
 field_mapping:
-  # The order's new number. One that has not been loaded is a reject.
+  # The order's new number. An order that has not been loaded is rejected.
   - source_field: VBELN
     bapi_field: SALESDOCUMENT
     target_field: VBELN

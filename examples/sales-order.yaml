@@ -1,8 +1,8 @@
-# What is still open of sales orders, with items, schedule lines, partners and prices.
+# The open part of sales orders, with items, schedule lines, partners and prices.
 # Load material and business-partner first, in the same cycle.
 #
-# An item is open if it is neither rejected, nor completely delivered, nor completed.
-# Its quantity is what was ordered less what was delivered.
+# An item is open if it is not rejected, not completely delivered and not completed.
+# Its quantity is the ordered quantity minus the delivered quantity.
 name: sales-order
 source_system: ecc
 source_table: VBAK
@@ -22,7 +22,7 @@ target_table: VBAK
 target_bapi: BAPI_SALESORDER_CREATEFROMDAT2
 bapi:
   key_from: {VBELN: SALESDOCUMENT} # S/4HANA assigns the number
-  legacy_reference: XBLNR # holds the old number, by which an order is found again
+  legacy_reference: XBLNR # holds the old number, so that the order can be found in the target
   test_run: {TESTRUN: X}
 error_limit: {percent: 20, after: 100}
 
@@ -51,7 +51,7 @@ children:
 
   - name: items
     source_table: VBAP
-    # VBFA counts in the base unit. Convert here if your items are sold in another.
+    # VBFA counts in the base unit. Convert here if your items are sold in another unit.
     sql: |
       WITH delivered AS (
         SELECT VBELV AS VBELN, POSNV AS POSNR, sum(CASE PLMIN WHEN '-' THEN -RFMNG ELSE RFMNG END) AS DELIVERED
@@ -62,7 +62,7 @@ children:
       WHERE ABGRU = ''
     join: {VBELN: VBELN}
     target_table: VBAP
-    exclusive: true # an item that was not sent is a difference
+    exclusive: true # an item that was not sent counts as a difference
     field_mapping:
       - {source_field: POSNR, bapi_field: ORDER_ITEMS_IN-ITM_NUMBER, target_field: POSNR}
       # `xref` gives the key that another migration has loaded, and rejects the order if there is none.
@@ -78,7 +78,7 @@ children:
 
   - name: schedule
     source_table: VBEP
-    # Deliveries use up the earliest lines first. A child's SQL sees the children before it.
+    # Deliveries use up the earliest lines first. A child's SQL can read the children above it.
     sql: |
       WITH remaining AS (
         SELECT VBELN, POSNR, ETENR, EDATU,
@@ -113,8 +113,8 @@ children:
 
   - name: prices
     source_table: KONV
-    # Active conditions. One in percent has no currency, and rejects its order: filter out
-    # the types that S/4HANA is to determine anew, such as taxes.
+    # Active conditions. A percentage has no currency, so its order is rejected. Filter out
+    # the condition types that S/4HANA should determine again, such as taxes.
     source_filters: ["KINAK = ''"]
     sql: |
       SELECT konv.KNUMV, KPOSN, STUNR, ZAEHK, KSCHL, KBETR, WAERS, KPEIN, KMEIN

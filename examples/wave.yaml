@@ -1,4 +1,4 @@
-# The five shipped objects as one wave. Migrations that depend on nothing run side by side.
+# The five shipped objects as one wave. Migrations that depend on nothing run in parallel.
 # The others begin their dry run when those that they depend on have ended, so approvals
 # come in stages. Running the wave again does only what is left.
 kind: wave

@@ -19,7 +19,7 @@ type nameRule struct {
 }
 
 var (
-	// A label has no dot, because a run's id joins name and cycle with one.
+	// A label has no dot, because a run's id is NAME.CYCLE.
 	labelName  = nameRule{regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,79}$`), "up to 80 letters, digits, - and _"}
 	aliasName  = nameRule{regexp.MustCompile(`^[A-Za-z]\w{0,59}$`), "a letter, then letters, digits and _"}
 	sapName    = nameRule{regexp.MustCompile(`^[A-Z0-9_/]{1,60}$`), "letters, digits, _ and /"}
@@ -28,7 +28,7 @@ var (
 	messageID  = nameRule{regexp.MustCompile(`^\S+ \d{3}$`), "a class and a number, such as \"M3 022\""}
 )
 
-const mostSessions = 256
+const maxSessions = 256
 
 type checker struct{ problems []Problem }
 
@@ -55,7 +55,7 @@ func (c *checker) source(path, table string, dryRun bool) {
 	}
 	name, err := tablename.Parse(table)
 	c.failIf(err != nil, path, "%v", err)
-	c.failIf(dryRun && name.Kind == tablename.Committed, path, "commits in the source, which a dry run must not")
+	c.failIf(dryRun && name.Kind == tablename.Committed, path, "function+commit commits in the source, and a dry run must not change any system: run without dry_run, or use function without +commit")
 	c.dates(path, []string{table})
 }
 
@@ -71,7 +71,7 @@ func (c *checker) between(path string, value, low, high int) {
 }
 
 func (c *checker) oneOf(path, value string, allowed ...string) {
-	c.failIf(value != "" && !slices.Contains(allowed, value), path, "%q is none of %s", value, strings.Join(allowed, ", "))
+	c.failIf(value != "" && !slices.Contains(allowed, value), path, "%q is not allowed: use one of %s", value, strings.Join(allowed, ", "))
 }
 
 func (c *checker) atLeast(path string, value Duration, low time.Duration) {
@@ -111,18 +111,18 @@ func (d *Definition) check() []Problem {
 }
 
 func (c *checker) function(d *Definition) {
-	c.failIf(d.TargetBAPI == "", "target_bapi", "is required, or target_object for the Migration Cockpit")
+	c.failIf(d.TargetBAPI == "", "target_bapi", "is required: name the function that loads, or set target_object to use the Migration Cockpit")
 	c.optional("target_bapi", d.TargetBAPI, sapName)
 	c.optional("bapi_table_param", d.BAPITableParam, sapName)
 	c.each("bapi_import_template", sortedKeys(d.BAPIImportTemplate), inputName)
-	c.failIf(d.Replace, "replace", "goes with target_object: for a function, set bapi.repeatable")
+	c.failIf(d.Replace, "replace", "works only with target_object: for a function, set bapi.repeatable instead")
 	c.bapi(d)
 	c.failIf(!d.TableForm() && !sendsAny(d.FieldMapping) && d.TargetBAPI != "", "field_mapping",
 		"nothing would be sent: give entries a bapi_field, or set bapi_table_param for the table form")
 }
 
 func (c *checker) cockpit(d *Definition) {
-	const noFunction = "does not go with target_object, whose rows are written without a function"
+	const noFunction = "cannot be used with target_object, because rows for the Migration Cockpit are written without a function: remove it"
 	c.optional("target_object", d.TargetObject, sapName)
 	c.failIf(d.TargetBAPI != "", "target_bapi", noFunction)
 	c.failIf(d.TableForm(), "bapi_table_param", noFunction)
@@ -137,7 +137,7 @@ func (c *checker) cockpit(d *Definition) {
 		c.failIf(child.TargetVia != nil, at+".target_via", noFunction)
 		sameTable := func(other Child) bool { return other.TargetTable == child.TargetTable }
 		c.failIf(child.TargetTable != "" && (child.TargetTable == d.TargetTable || slices.IndexFunc(d.Children, sameTable) < i), at+".target_table",
-			"%s is filled twice: give one child all of its rows, with UNION ALL in sql", child.TargetTable)
+			"%s is filled twice: fill it from one place only, and combine the rows with UNION ALL in sql", child.TargetTable)
 	}
 }
 
@@ -147,7 +147,7 @@ func sendsAny(entries []FieldMapping) bool {
 
 func (c *checker) settings(d *Definition) {
 	c.between("batch_size", d.BatchSize, 1, 50_000)
-	c.between("sessions", d.Sessions, 1, mostSessions)
+	c.between("sessions", d.Sessions, 1, maxSessions)
 	c.between("sample_size", d.SampleSize, 1, 1000)
 	c.between("error_limit.percent", d.ErrorLimit.Percent, 0, 99)
 	c.failIf(d.ErrorLimit.After < 1, "error_limit.after", "must be at least 1")
@@ -169,15 +169,15 @@ func (c *checker) bapi(d *Definition) {
 	c.failIf(b.TestSample < 0, "bapi.test_sample", "must not be negative")
 	c.failIf(len(b.TestRun) > 0 && b.CheckFunction != "", "bapi.check_function", "give test_run or check_function, not both")
 	c.failIf(b.CheckFunction != "" && b.CheckFunction == d.TargetBAPI, "bapi.check_function",
-		"names the function that loads: use test_run for its test parameter")
+		"names the function that loads, so the dry run would change data: remove check_function, and give the function's test parameter in test_run")
 	c.failIf(len(b.KeyFrom) > 0 && d.TableForm(), "bapi.key_from",
 		"one call returns one key, so this needs the object form: remove bapi_table_param")
 	c.failIf(len(b.KeyFrom) > 0 && b.Repeatable, "bapi.repeatable",
 		"a function that assigns keys creates a second object when it is repeated: remove repeatable or key_from")
 	for _, name := range sortedKeys(b.TestRun) {
-		c.failIf(strings.TrimSpace(b.TestRun[name]) == "", "bapi.test_run", "%s is blank, which would make the test a real call", name)
+		c.failIf(strings.TrimSpace(b.TestRun[name]) == "", "bapi.test_run", "%s is blank, which would make the test a real call: give it a value, usually X", name)
 		_, fixed := d.BAPIImportTemplate[name]
-		c.failIf(fixed, "bapi_import_template", "%s is the test parameter and must not be set for the load", name)
+		c.failIf(fixed, "bapi_import_template", "%s is the test parameter and must not be set for the load: remove it here", name)
 	}
 }
 
@@ -189,8 +189,8 @@ func (c *checker) mapping(path string, entries []FieldMapping, generated bool) {
 		c.optional(at+".target_field", m.TargetField, sapName)
 		c.optional(at+".bapi_field", m.BAPIField, inputName)
 		c.failIf(m.SourceField != "" && m.Value != nil, at, "give source_field or value, not both")
-		c.failIf(m.TargetField != "" && targets[m.TargetField], at, "target_field %s is mapped twice", m.TargetField)
-		c.failIf(m.BAPIField != "" && inputs[m.BAPIField], at, "bapi_field %s is mapped twice", m.BAPIField)
+		c.failIf(m.TargetField != "" && targets[m.TargetField], at, "target_field %s is mapped twice: remove one of the entries", m.TargetField)
+		c.failIf(m.BAPIField != "" && inputs[m.BAPIField], at, "bapi_field %s is mapped twice: remove one of the entries", m.BAPIField)
 		targets[m.TargetField], inputs[m.BAPIField] = true, true
 
 		goesSomewhere := m.TargetField != "" || m.BAPIField != ""
@@ -198,7 +198,7 @@ func (c *checker) mapping(path string, entries []FieldMapping, generated bool) {
 			c.failIf(!goesSomewhere && m.SourceField == "", at, "needs a source_field or a target_field")
 			continue
 		}
-		c.failIf(m.Skip, at, "skip belongs to the table form; here, leave the entry out")
+		c.failIf(m.Skip, at, "skip works only where the mapping is generated, in the table form and the cockpit form: remove this entry instead")
 		c.failIf(!goesSomewhere, at, "needs a bapi_field or a target_field")
 		c.failIf(m.SourceField == "" && m.Value == nil && len(m.Transform) == 0, at, "needs a source_field or a value")
 	}
@@ -217,18 +217,18 @@ func (c *checker) children(d *Definition) {
 		}
 		c.optional(at+".target_table", child.TargetTable, sapName)
 		c.each(at+".match_on", child.MatchOn, sapName)
-		c.failIf(!child.SharesRootRow() && len(child.Join) == 0, at+".join", "is required: {CHILD_FIELD: ROOT_FIELD}")
-		c.failIf(child.SharesRootRow() && len(child.Join) > 0, at+".join", "needs a source_table or sql")
-		c.failIf(child.SourceTable == "" && len(child.SourceFilters) > 0, at+".source_filters", "need a source_table")
+		c.failIf(!child.SharesRootRow() && len(child.Join) == 0, at+".join", "is required: say which fields link the child to the root, as {CHILD_FIELD: ROOT_FIELD}")
+		c.failIf(child.SharesRootRow() && len(child.Join) > 0, at+".join", "needs a source_table or sql in this child: add one, or remove join")
+		c.failIf(child.SourceTable == "" && len(child.SourceFilters) > 0, at+".source_filters", "need a source_table in this child: add one, or remove the filters")
 		c.failIf(child.CallPerRow && d.BAPI.CommitsItself && !d.BAPI.Repeatable, at+".call_per_row",
-			"with a function that commits by itself, a failed call would leave half an object that cannot be sent again")
+			"with a function that commits by itself, a failed call would leave half an object that cannot be sent again: remove call_per_row")
 		if via := child.TargetVia; via != nil {
 			c.required(at+".target_via.table", via.Table, sapName)
-			c.failIf(len(via.Join) == 0 || len(child.TargetJoin) == 0, at+".target_via", "needs its own join, and a target_join")
+			c.failIf(len(via.Join) == 0 || len(child.TargetJoin) == 0, at+".target_via", "needs both a join inside target_via and a target_join in the child")
 		}
 		c.failIf(len(child.FieldMapping) == 0 && !d.CockpitForm(), at+".field_mapping", "is required")
 		stores := slices.ContainsFunc(child.FieldMapping, func(m FieldMapping) bool { return m.TargetField != "" })
-		c.failIf(stores && !d.CockpitForm() && child.TargetTable == "", at+".target_table", "is required where entries have a target_field")
+		c.failIf(stores && !d.CockpitForm() && child.TargetTable == "", at+".target_table", "is required, because entries of this child have a target_field")
 		c.mapping(at+".field_mapping", child.FieldMapping, d.CockpitForm())
 	}
 }

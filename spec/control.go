@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Control is the payload of pause, resume and set_sessions. The first two may have none.
+// Control is the payload of pause, resume and set_sessions. It is optional for pause and resume.
 type Control struct {
 	// Sessions is how many batches may load at a time from now on.
 	Sessions int    `json:"sessions,omitempty"`
@@ -13,7 +13,7 @@ type Control struct {
 	Reason   string `json:"reason,omitempty"`
 }
 
-// ParseControl reads the payload of one of the three signals strictly.
+// ParseControl reads the payload of one of these three signals, and refuses unknown keys.
 func ParseControl(signal string, payload []byte) (Control, error) {
 	form := `send nothing, or {"by": "NAME", "reason": "…"}`
 	if signal == SignalSetSessions {
@@ -24,10 +24,10 @@ func ParseControl(signal string, payload []byte) (Control, error) {
 		return Control{}, fmt.Errorf("%w: %s", err, form)
 	}
 	switch {
-	case signal == SignalSetSessions && (control.Sessions < 1 || control.Sessions > mostSessions):
-		return Control{}, fmt.Errorf(`"sessions" must be 1 to %d: %s`, mostSessions, form)
+	case signal == SignalSetSessions && (control.Sessions < 1 || control.Sessions > maxSessions):
+		return Control{}, fmt.Errorf(`"sessions" must be 1 to %d: %s`, maxSessions, form)
 	case signal != SignalSetSessions && control.Sessions != 0:
-		return Control{}, fmt.Errorf(`"sessions" belongs to %s: %s`, SignalSetSessions, form)
+		return Control{}, fmt.Errorf(`"sessions" can be sent only with the signal %s: %s`, SignalSetSessions, form)
 	}
 	return control, nil
 }

@@ -9,26 +9,26 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/model/macro"
 )
 
-// OnDay returns the definition with dates in place of [TODAY] and its like, as a run on that day has it.
+// OnDay returns the definition as a run on that day sees it: [TODAY] and the other date macros are replaced by dates.
 func (d Definition) OnDay(day time.Time) Definition {
-	var own Definition
-	encoded, _ := json.Marshal(d) // it holds nothing that JSON does not
-	_ = json.Unmarshal(encoded, &own)
-	own.eachFilter(func(_ string, filters []string) { copy(filters, macro.ExpandAll(filters, day)) })
+	var copied Definition
+	encoded, _ := json.Marshal(d) // strings, numbers and booleans always encode
+	_ = json.Unmarshal(encoded, &copied)
+	copied.eachFilter(func(_ string, filters []string) { copy(filters, macro.ExpandAll(filters, day)) })
 	dated := func(table string) string { return macro.ExpandAll([]string{table}, day)[0] }
-	own.SourceTable = dated(own.SourceTable)
-	for i, child := range own.Children {
-		own.Children[i].SourceTable = dated(child.SourceTable)
+	copied.SourceTable = dated(copied.SourceTable)
+	for i, child := range copied.Children {
+		copied.Children[i].SourceTable = dated(child.SourceTable)
 	}
-	for _, alias := range sortedKeys(own.Sources) {
-		source := own.Sources[alias]
+	for _, alias := range sortedKeys(copied.Sources) {
+		source := copied.Sources[alias]
 		source.Table = dated(source.Table)
-		own.Sources[alias] = source
+		copied.Sources[alias] = source
 	}
-	return own
+	return copied
 }
 
-// OnDay gives all migrations one day, however long the wave takes.
+// OnDay gives all migrations the same day, even if the wave runs past midnight.
 func (w Wave) OnDay(day time.Time) Wave {
 	w.Migrations = slices.Clone(w.Migrations)
 	for i, m := range w.Migrations {
@@ -39,7 +39,7 @@ func (w Wave) OnDay(day time.Time) Wave {
 	return w
 }
 
-// OnDay fixes the day of the filters, which stay as they are: the next run must tell a new day from a new filter.
+// OnDay sets the day for the date macros. The filters keep their macros, so that the next run can tell a new day from a changed filter.
 func (r Replication) OnDay(day time.Time) Replication {
 	if r.Today == "" {
 		r.Today = day.Format(dayLayout)
@@ -49,7 +49,7 @@ func (r Replication) OnDay(day time.Time) Replication {
 
 const dayLayout = "20060102"
 
-// Filters returns some of the replication's filters, or a function's inputs, as they are on its day.
+// Filters replaces the date macros in filters, or in a function's inputs, with dates for the replication's day.
 func (r Replication) Filters(filters []string) []string {
 	day, err := time.Parse(dayLayout, r.Today)
 	if err != nil {

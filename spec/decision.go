@@ -31,7 +31,7 @@ const (
 	ErrorRefused = "Refused"
 )
 
-// The search attributes of a run, all of type Keyword. A run does without them where they are not registered.
+// The search attributes of a run, all of type Keyword. A run also works if they are not registered.
 const (
 	AttributeState     = "SapmigrateState"
 	AttributeMigration = "SapmigrateMigration"
@@ -46,14 +46,14 @@ func Attributes() []string {
 
 const maxDecisionBytes = 4 << 10
 
-// Decision is the payload of approve and reject. By is a claim: Temporal does
+// Decision is the payload of approve and reject. By is not verified: Temporal does
 // not tell a workflow who sent a signal.
 type Decision struct {
 	// Plan is the digest shown in the preview. A rejection may leave it out.
 	Plan   string `json:"plan"`
 	By     string `json:"by"`
 	Reason string `json:"reason,omitempty"`
-	// NotBefore approves now for later. It is written as in 2027-01-09T22:00:00+01:00.
+	// NotBefore is the earliest time at which the load may begin, such as 2027-01-09T22:00:00+01:00.
 	NotBefore time.Time `json:"not_before,omitzero"`
 }
 
@@ -89,7 +89,7 @@ func decodePayload[T Decision | Control](payload []byte, into *T) error {
 		return fmt.Errorf("the payload is malformed (%w)", err)
 	}
 	if !json.Valid(payload) {
-		return errors.New("the payload is malformed (more follows its end)")
+		return errors.New("the payload is malformed (there is more text after the JSON object)")
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ type Definition struct {
 	// TargetObject names the Migration Cockpit's object, and selects the cockpit form: rows are
 	// written to its staging tables or files, a batch of objects at a time.
 	TargetObject string `json:"target_object,omitempty" yaml:"target_object"`
-	// Replace lets the cockpit form write an object again, in place of the rows that it has there.
+	// Replace lets the cockpit form write an object again. The new rows replace the object's old rows.
 	Replace    bool   `json:"replace,omitempty" yaml:"replace"`
 	TargetBAPI string `json:"target_bapi,omitempty" yaml:"target_bapi"`
 	// BAPITableParam selects the table form: a batch of rows per call and commit.
@@ -63,7 +63,7 @@ type Definition struct {
 	Corrections string `json:"corrections,omitempty" yaml:"corrections"`
 }
 
-// Source is a further table for SQL to use.
+// Source is an additional table that the definition's SQL can read.
 type Source struct {
 	// System is the definition's source system when empty.
 	System  string   `json:"system,omitempty" yaml:"system"`
@@ -89,7 +89,7 @@ type Child struct {
 	// MatchOn pairs a row that was sent with a row of TargetTable. Empty means
 	// the mapped key fields.
 	MatchOn []string `json:"match_on,omitempty" yaml:"match_on"`
-	// Exclusive makes a target row that was not sent a difference.
+	// Exclusive means that a target row that was not sent counts as a difference.
 	Exclusive bool `json:"exclusive,omitempty" yaml:"exclusive"`
 
 	CallPerRow   bool           `json:"call_per_row,omitempty" yaml:"call_per_row"`
@@ -123,7 +123,7 @@ type FieldMapping struct {
 	Skip bool `json:"skip,omitempty" yaml:"skip"`
 }
 
-// BAPI holds what is particular to the function that loads.
+// BAPI holds the settings for the function that loads.
 type BAPI struct {
 	// KeyFrom maps key fields that the target assigns to export parameters:
 	// NAME, NAME-FIELD, or a substring such as OBJ_KEY+10(4).
@@ -133,7 +133,7 @@ type BAPI struct {
 	LegacyReference []string   `json:"legacy_reference,omitempty" yaml:"legacy_reference"`
 	TestRun         Parameters `json:"test_run,omitempty" yaml:"test_run"`
 	CheckFunction   string     `json:"check_function,omitempty" yaml:"check_function"`
-	// TestSample limits the dry run's test calls to so many objects. Zero means all.
+	// TestSample limits the dry run's test calls to this number of objects. Zero means all.
 	TestSample int `json:"test_sample,omitempty" yaml:"test_sample"`
 	// Repeatable promises that sending an object again changes it and creates nothing.
 	Repeatable    bool `json:"repeatable,omitempty" yaml:"repeatable"`
@@ -156,19 +156,19 @@ func (l ErrorLimit) Exceeded(attempted, failed int) bool {
 	return l.Percent > 0 && attempted >= l.After && failed*100 > attempted*l.Percent
 }
 
-// Timeouts bounds every wait of a run.
+// Timeouts limits every wait of a run.
 type Timeouts struct {
 	// Approval is how long a plan waits for its decision.
 	Approval Duration `json:"approval,omitempty" yaml:"approval"`
-	// Heartbeat is how long a worker may be silent before its work goes to another.
+	// Heartbeat is how long a worker may be silent before another worker takes over its work.
 	Heartbeat Duration `json:"heartbeat,omitempty" yaml:"heartbeat"`
-	// Commit is how long an answer to a commit is awaited.
+	// Commit is how long a run waits for the answer to a commit.
 	Commit Duration `json:"commit,omitempty" yaml:"commit"`
-	// Settle is how much longer an unanswered commit may take to land.
+	// Settle is how much longer the target may take to save a commit that got no answer.
 	Settle Duration `json:"settle,omitempty" yaml:"settle"`
 	// Lock is how long a locked object is retried.
 	Lock Duration `json:"lock,omitempty" yaml:"lock"`
-	// Retry is how long a step waits, in all, for an unreachable system.
+	// Retry is how long a step waits in total for a system that cannot be reached.
 	Retry Duration `json:"retry,omitempty" yaml:"retry"`
 }
 
@@ -190,7 +190,7 @@ func (d Definition) SendsBatches() bool { return d.TableForm() || d.CockpitForm(
 // Repeatable reports whether sending an object again changes it and creates nothing.
 func (d Definition) Repeatable() bool { return d.BAPI.Repeatable || d.Replace }
 
-// SplitsFailedBatches reports whether a refused batch is halved until its bad rows are alone.
+// SplitsFailedBatches reports whether a refused batch is split in halves until the bad rows are found.
 func (d Definition) SplitsFailedBatches() bool {
 	return d.SplitFailedBatches == nil || *d.SplitFailedBatches
 }

@@ -27,8 +27,8 @@ const (
 	Raw  DataType = "RAW"
 	Lraw DataType = "LRAW"
 	Rstr DataType = "RSTR"
-	// Cell is no type of SAP's. It is text from a CSV file or a workbook, which a spreadsheet may have
-	// respelt: the field that it goes to decides how it is read.
+	// Cell is not an SAP type. It is text from a CSV file or a workbook, which a spreadsheet may have
+	// reformatted. The target field decides how it is read.
 	Cell DataType = "CELL"
 )
 
@@ -65,14 +65,14 @@ func (f Field) SameType(other Field) bool {
 	return f.Type == other.Type && f.Length == other.Length && f.Decimals == other.Decimals
 }
 
-// Identity is what a system says of itself, beside the name that definitions use for it.
+// Identity is the system id and client that a system reports, with the name that definitions use for it.
 type Identity struct {
 	Name     string `json:"name"`
 	SystemID string `json:"system_id"`
 	Client   string `json:"client"`
 }
 
-// Same reports whether both are the same client of the same system, under whatever name.
+// Same reports whether both are the same client of the same system, even if their names differ.
 func (i Identity) Same(other Identity) bool {
 	return i.SystemID == other.SystemID && i.Client == other.Client
 }

@@ -29,7 +29,7 @@ func jsonTree(text []byte) (*yaml.Node, error) {
 type jsonReader struct {
 	text   []byte
 	tokens *json.Decoder
-	// line is that of offset, where the last token has ended.
+	// offset is where the last token ended, and line is the line number there.
 	line   int
 	offset int64
 }
@@ -43,9 +43,9 @@ func (r *jsonReader) next() (json.Token, error) {
 	r.offset += int64(len(read))
 	r.line += bytes.Count(read, []byte("\n"))
 	for _, escape := range jsonEscape.FindAllSubmatch(read, -1) {
-		// The decoder would put U+FFFD in its place, without a word.
+		// The decoder would put U+FFFD in its place, and report no error.
 		if half := escape[1]; half != nil {
-			return nil, fmt.Errorf("line %d: %s is half of a character: the other half of its pair is missing", r.line, half)
+			return nil, fmt.Errorf("line %d: %s is half of a character: the other half of its pair is missing. Write the character itself", r.line, half)
 		}
 	}
 	return token, err

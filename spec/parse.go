@@ -62,7 +62,7 @@ func ReadFile(path string) (Definition, error) {
 func readLimited(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the definition cannot be read: %w. Check the file's name and folder", err)
 	}
 	defer file.Close()
 	return io.ReadAll(io.LimitReader(file, MaxDefinitionBytes+1))
@@ -90,7 +90,7 @@ func (d Definition) Complete() (Definition, error) {
 	return d, withoutLines(err)
 }
 
-// withoutLines is for the problems of a text that nobody has seen.
+// withoutLines removes line numbers that refer to generated JSON, which the caller has never seen.
 func withoutLines(err error) error {
 	if invalid, found := errors.AsType[*DefinitionError](err); found {
 		for i := range invalid.Problems {
@@ -112,13 +112,13 @@ func parse(text []byte) (Definition, []Problem) {
 	return def, problems
 }
 
-// decode fills a value that holds its defaults. The shaper knows the line of each key.
-func decode[T Definition | Wave | Replication](text []byte, into *T) (*shaper, []Problem) {
+// decode fills a value that holds its defaults. The shapeChecker knows the line of each key.
+func decode[T Definition | Wave | Replication](text []byte, into *T) (*shapeChecker, []Problem) {
 	root, err := document(text)
 	if err != nil {
 		return nil, []Problem{syntaxProblem(err)}
 	}
-	shape := newShaper()
+	shape := newShapeChecker()
 	if root = shape.value(root, reflect.TypeFor[T](), ""); len(shape.problems) > 0 {
 		return nil, shape.problems
 	}
@@ -130,7 +130,7 @@ func decode[T Definition | Wave | Replication](text []byte, into *T) (*shaper, [
 
 func document(text []byte) (*yaml.Node, error) {
 	if len(text) > MaxDefinitionBytes {
-		return nil, fmt.Errorf("larger than %d KiB: keep large value maps in a table and use `from`", MaxDefinitionBytes>>10)
+		return nil, fmt.Errorf("the definition is larger than %d KiB: keep large value maps in a table and use `from`", MaxDefinitionBytes>>10)
 	}
 	if text, isJSON := asJSON(text); isJSON {
 		return jsonTree(text)
@@ -150,19 +150,22 @@ func document(text []byte) (*yaml.Node, error) {
 		case err != nil:
 			return nil, err
 		case !isEmpty(next.Content[0]):
-			return nil, fmt.Errorf("line %d: a second document begins here: keep one definition to a file", next.Line)
+			return nil, fmt.Errorf("line %d: a second document begins here: put each definition in a file of its own", next.Line)
 		}
 	}
 }
 
 var linePrefix = regexp.MustCompile(`(?s)line (\d+): (.*)`)
 
-// remedies go with those of the YAML library's messages that do not say what to change.
-var remedies = []struct{ message, remedy string }{
+// yamlAdvice is added to the messages of the YAML library that do not say what to change.
+var yamlAdvice = []struct{ message, advice string }{
 	{"UTF-8", "save the file as UTF-8"},
 	{"control characters", "save the file as plain text in UTF-8"},
-	{"cannot start any token", "indent with blanks, not tabs, and quote text that begins with `, @ or %"},
-	{"mapping values are not allowed", `check the indentation, that a plain blank follows each key's colon, and that text which holds ": " is quoted`},
+	{"cannot start any token", "indent with spaces, not tabs, and quote text that begins with `, @ or %"},
+	{"mapping values are not allowed", `check the indentation, put a normal space after each key's colon, and put quotes around text that contains ": "`},
+	{"did not find expected", "check the indentation, and that each bracket and quote is closed, in this line and the lines near it"},
+	{"could not find expected ':'", "write each line as key: value, with a space after the colon"},
+	{"unexpected end of stream", "check that each quote is closed"},
 	{"invalid Unicode character escape", `write the character itself, not a pair of \u escapes`},
 }
 
@@ -172,9 +175,9 @@ func syntaxProblem(err error) Problem {
 		problem.Line, _ = strconv.Atoi(match[1]) // digits, by the pattern
 		problem.Message = match[2]
 	}
-	for _, r := range remedies {
+	for _, r := range yamlAdvice {
 		if strings.Contains(problem.Message, r.message) {
-			problem.Message += ": " + r.remedy
+			problem.Message += ": " + r.advice
 		}
 	}
 	return problem

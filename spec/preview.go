@@ -1,6 +1,6 @@
 package spec
 
-// Preview is the result of step 4: what an approver decides on. Every list in it is bounded.
+// Preview is the result of step 4: what an approver decides on. Every list in it has a limited length.
 type Preview struct {
 	Source Identity   `json:"source"`
 	Target Identity   `json:"target"`
@@ -41,7 +41,7 @@ type TableCount struct {
 	Table string `json:"table"`
 	Read  int    `json:"read"`
 	// LeftOut counts rows that SQL dropped or that belong to no selected object.
-	// It is nil where rows cannot be followed, because SQL does not pass the table's key on.
+	// It is nil if the rows cannot be traced, because the result of the SQL does not have the table's key.
 	LeftOut *int `json:"left_out,omitempty"`
 }
 
@@ -67,7 +67,7 @@ type TestRun struct {
 	Note   string `json:"note"`
 }
 
-// Estimate is how long the load may take, and what that goes by.
+// Estimate is how long the load may take, and what that figure is based on.
 type Estimate struct {
 	Duration Duration `json:"duration"`
 	Basis    string   `json:"basis"`
@@ -75,7 +75,7 @@ type Estimate struct {
 
 // Message is one reason for which an object is not loaded.
 type Message struct {
-	// Code is SAP's class and number, such as "V1 042", or a word of ours, such as "too_long".
+	// Code is SAP's class and number, such as "V1 042", or a code of sapmigrate, such as "too_long".
 	Code string `json:"code"`
 	// Field is the source field at fault, as FIELD or child.FIELD, where known.
 	Field string `json:"field,omitempty"`
@@ -123,7 +123,8 @@ type Keys struct {
 
 // Add counts a key, and keeps it if fewer than limit are kept.
 func (k *Keys) Add(key string, limit int) {
-	if k.Count++; len(k.Examples) < limit {
+	k.Count++
+	if len(k.Examples) < limit {
 		k.Examples = append(k.Examples, key)
 	}
 }
@@ -136,11 +137,11 @@ type Delta struct {
 	Changed Keys `json:"changed,omitzero"`
 	// Gone objects were loaded and are no longer selected.
 	Gone Keys `json:"gone,omitzero"`
-	// NotInTarget objects are loaded by the ledger's account and absent from the target.
+	// NotInTarget objects are loaded according to the ledger, but the target does not have them.
 	NotInTarget Keys `json:"not_in_target,omitzero"`
 }
 
-// Correction replaces one source value of one object, while the source still holds From.
+// Correction replaces one source value of one object, as long as the source still has the value From.
 type Correction struct {
 	Key string `json:"key"`
 	// Part and Row locate a child's row. Both are empty for the root.

@@ -11,7 +11,7 @@ type Agreement string
 // The results of a reconciliation.
 const (
 	Match        Agreement = "match"    // all objects are there once and equal, and none is in doubt
-	Mismatch     Agreement = "mismatch" // none is
+	Mismatch     Agreement = "mismatch" // no object matches
 	PartialMatch Agreement = "partial"
 )
 
@@ -28,7 +28,7 @@ type Reconciliation struct {
 	Duplicated Keys `json:"duplicated"`
 	InDoubt    Keys `json:"in_doubt"`
 	// Unanswered lists objects with a commit that got no answer and was never
-	// seen to land. If it lands yet, a later reconciliation finds it.
+	// found in the target. If the target still saves it, a later reconciliation finds it.
 	Unanswered Keys `json:"unanswered,omitzero"`
 
 	Differences []Difference `json:"differences,omitempty"`
@@ -36,14 +36,14 @@ type Reconciliation struct {
 	Totals      []Total      `json:"totals,omitempty"`
 }
 
-// Difference is one place in which the target departs from what was sent.
+// Difference is one place in which the target differs from what was sent.
 type Difference struct {
 	Key       string `json:"key"`
 	TargetKey string `json:"target_key"`
 	Table     string `json:"table"`
 	// Row identifies a child's row, such as "POSNR=000010".
 	Row string `json:"row,omitempty"`
-	// Field is empty where a whole row is missing or surplus.
+	// Field is empty where a whole row is missing, or was found but not sent.
 	Field    string `json:"field,omitempty"`
 	Expected string `json:"expected"`
 	Found    string `json:"found"`
@@ -66,7 +66,7 @@ type Total struct {
 	Found    string `json:"found"`
 }
 
-// Audit is the result of step 6 with the accounting that it settles.
+// Audit is the result of step 6 with the final counts and rejects.
 type Audit struct {
 	Counts         Counts         `json:"counts"`
 	Rejects        []RejectGroup  `json:"rejects,omitempty"`

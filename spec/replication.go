@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/tablename"
@@ -23,9 +24,9 @@ type Replication struct {
 	SourceTable   string   `json:"source_table" yaml:"source_table"`
 	SourceFilters []string `json:"source_filters,omitempty" yaml:"source_filters"`
 	KeyFields     []string `json:"key_fields,omitempty" yaml:"key_fields"`
-	// DictionarySystem has a table of the same name, whose types and key stand in for those that files lack.
+	// DictionarySystem has a table of the same name. That table supplies the types and the key if the source is files without them.
 	DictionarySystem string `json:"dictionary_system,omitempty" yaml:"dictionary_system"`
-	// Spreadsheet applies to the cells that get their types so.
+	// Spreadsheet applies to the cells that get their types from DictionarySystem.
 	Spreadsheet Spreadsheet `json:"spreadsheet,omitzero" yaml:"spreadsheet"`
 	Incremental Incremental `json:"incremental,omitzero" yaml:"incremental"`
 	// Archived says what becomes of a row that SLT reports as archived: Keep or Remove.
@@ -47,7 +48,7 @@ type Replication struct {
 	Sessions    int                 `json:"sessions,omitempty" yaml:"sessions"`
 	Timeouts    ReplicationTimeouts `json:"timeouts,omitzero" yaml:"timeouts"`
 
-	// Reset reads everything again, and takes the target table as it comes.
+	// Reset reads everything again, and takes over the target table, even from another replication.
 	Reset  bool `json:"reset,omitempty" yaml:"reset"`
 	DryRun bool `json:"dry_run,omitempty" yaml:"dry_run"`
 	// Today is the day of the filters' macros, as YYYYMMDD. Empty means the day on which the run starts.
@@ -63,15 +64,16 @@ type ReplicationTimeouts struct {
 // Incremental says how a run finds what has changed. Without a Mode, each run is a snapshot.
 type Incremental struct {
 	Mode string `json:"mode,omitempty" yaml:"mode"`
-	// Fields grow with each change. They are the twin's in ModeTwin.
+	// Fields have values that increase with each change, such as a change date. In ModeTwin they are fields of Table.
 	Fields []string `json:"fields,omitempty" yaml:"fields"`
 
-	// Table is the twin, Join maps the source's fields to its, and Concatenate reads its Fields as one.
+	// Table is, in ModeTwin, the table that shows the changes, usually the header table. Join maps the
+	// source's fields to the fields of Table. Concatenate reads Fields as one value.
 	Table       string `json:"table,omitempty" yaml:"table"`
 	Join        Join   `json:"join,omitempty" yaml:"join"`
 	Concatenate bool   `json:"concatenate,omitempty" yaml:"concatenate"`
 
-	// ObjectClass narrows change documents. Header follows CDHDR's times instead of CDPOS's numbers.
+	// ObjectClass selects the change documents. Header follows CDHDR's times instead of CDPOS's numbers.
 	ObjectClass string `json:"object_class,omitempty" yaml:"object_class"`
 	Header      bool   `json:"header,omitempty" yaml:"header"`
 	// LoggedAs is the TABNAME in CDPOS, if that is not the table's own.
@@ -111,7 +113,7 @@ const (
 type Replicated struct {
 	Source string `json:"source"`
 	Target string `json:"target"`
-	// Version counts the target table's commits. A run that changes nothing makes none.
+	// Version counts the target table's commits. A run that changes nothing makes no commit.
 	Version int `json:"version"`
 	Read    int `json:"read"`
 	// Loaded counts the rows of a first load or a snapshot.
@@ -120,14 +122,14 @@ type Replicated struct {
 	Updated   int `json:"updated"`
 	Deleted   int `json:"deleted"`
 	Unchanged int `json:"unchanged"`
-	// Held counts changes that were read, and that max_rows leaves to the next run. More means that there is such work.
+	// Held counts changes that were read, and that max_rows leaves to the next run. More is true if the next run has work left.
 	Held int  `json:"held"`
 	More bool `json:"more"`
 	// Rows is how many the current table has afterwards.
 	Rows int `json:"rows"`
 	// Nulled counts unparseable values that became NULL.
 	Nulled int `json:"nulled"`
-	// Ties counts keys whose last change only the names of files could decide.
+	// Ties counts keys that have different rows with the same time stamp, so that the file names decided which is the latest.
 	Ties int `json:"ties"`
 	// Position says where the next run begins.
 	Position string   `json:"position,omitempty"`
@@ -146,13 +148,13 @@ func (r Replicated) String() string {
 func (r Replicated) Remarks() []string {
 	remarks := slices.Clone(r.Notes)
 	if r.Ties > 0 {
-		remarks = append(remarks, "for "+Plural(r.Ties, "key")+", files disagree at one time stamp, and the later name has won")
+		remarks = append(remarks, "for "+Plural(r.Ties, "key")+", files have different rows with the same time stamp; the row from the file whose name sorts last was used")
 	}
 	if r.Position != "" {
 		remarks = append(remarks, "position: "+r.Position)
 	}
 	if r.More {
-		remarks = append(remarks, "max_rows has left more for the next run")
+		remarks = append(remarks, "max_rows was reached, so the next run continues with the rest")
 	}
 	return remarks
 }
@@ -179,10 +181,10 @@ func ReadReplication(path string) (Replication, error) {
 
 // ParseReplication is Parse for a replication.
 func ParseReplication(file string, text []byte) (Replication, error) {
-	usual := defaults()
+	standard := defaults()
 	r := Replication{
-		Layout: LayoutPlain, SchemaChanges: SchemaRefuse, Unparseable: UnparseableError, Archived: ArchivedKeep, Sessions: usual.Sessions,
-		Timeouts: ReplicationTimeouts{Heartbeat: usual.Timeouts.Heartbeat, Retry: usual.Timeouts.Retry},
+		Layout: LayoutPlain, SchemaChanges: SchemaRefuse, Unparseable: UnparseableError, Archived: ArchivedKeep, Sessions: standard.Sessions,
+		Timeouts: ReplicationTimeouts{Heartbeat: standard.Timeouts.Heartbeat, Retry: standard.Timeouts.Retry},
 	}
 	shape, problems := decode(text, &r)
 	if len(problems) == 0 {
@@ -224,7 +226,7 @@ func (r *Replication) check() []Problem {
 	c.required("source_system", r.SourceSystem, labelName)
 	c.source("source_table", r.SourceTable, r.DryRun)
 	mode := r.Incremental.Mode
-	c.failIf(tablename.Runs(r.SourceTable) && mode != "" && mode != ModeCompare, "incremental.mode", "a function or report gives all of its rows each time: use %s", ModeCompare)
+	c.failIf(tablename.Runs(r.SourceTable) && mode != "" && mode != ModeCompare, "incremental.mode", "a function or report returns all of its rows each time, so this mode cannot find its changes: use %s", ModeCompare)
 	c.dates("source_filters", r.SourceFilters)
 	c.optional("today", r.Today, dayName)
 	c.optional("dictionary_system", r.DictionarySystem, labelName)
@@ -239,11 +241,11 @@ func (r *Replication) check() []Problem {
 	c.oneOf("schema_changes", r.SchemaChanges, SchemaRefuse, SchemaAllow)
 	c.oneOf("unparseable", r.Unparseable, UnparseableError, UnparseableNull, UnparseableText)
 	c.oneOf("archived", r.Archived, ArchivedKeep, ArchivedRemove)
-	c.failIf(r.Layout == LayoutCortex && r.Unparseable == UnparseableText, "unparseable", "Cortex needs dates and times as such: use %s", UnparseableNull)
+	c.failIf(r.Layout == LayoutCortex && r.Unparseable == UnparseableText, "unparseable", "Cortex needs dates and times with their own types, not as text: use %s", UnparseableNull)
 	c.failIf(r.MaxRows < 0, "max_rows", "must not be negative")
 	c.failIf(r.RowsPerFile < 0, "rows_per_file", "must not be negative")
 	c.between("page_size", r.PageSize, 0, 1_000_000)
-	c.between("sessions", r.Sessions, 1, mostSessions)
+	c.between("sessions", r.Sessions, 1, maxSessions)
 	c.atLeast("timeouts.heartbeat", r.Timeouts.Heartbeat, time.Second)
 	c.atLeast("timeouts.retry", r.Timeouts.Retry, time.Second)
 	c.incremental(r.Incremental)
@@ -255,7 +257,7 @@ func (c *checker) incremental(i Incremental) {
 	c.oneOf(at+"mode", i.Mode, ModeFields, ModeConcatenated, ModeChangeDocuments, ModeTwin, ModeSource, ModeCompare)
 	belongs := func(key string, given, required bool, modes ...string) {
 		fits := slices.Contains(modes, i.Mode)
-		c.failIf(given && !fits, at+key, "goes only with mode %s", modes[0])
+		c.failIf(given && !fits, at+key, "works only with mode %s", strings.Join(modes, " or "))
 		c.failIf(!given && fits && required, at+key, "is required with mode %s", i.Mode)
 	}
 	belongs("fields", len(i.Fields) > 0, true, ModeFields, ModeConcatenated, ModeTwin)

@@ -13,9 +13,9 @@ import (
 func TestAWrongReplicationIsRefusedWithItsLine(t *testing.T) {
 	const head = "kind: replication\nname: a\nsource_system: ecc\nsource_table: T\ntarget_system: lake\n"
 	for more, message := range map[string]string{
-		"incremental: {mode: delta}":                          `incremental.mode: "delta" is none of`,
+		"incremental: {mode: delta}":                          `incremental.mode: "delta" is not allowed: use one of`,
 		"incremental: {mode: twin, fields: A, table: B}":      "incremental.join: is required with mode twin",
-		"incremental: {fields: A}":                            "incremental.fields: goes only with mode fields",
+		"incremental: {fields: A}":                            "incremental.fields: works only with mode fields or concatenated or twin",
 		"incremental: {mode: change_documents, header: true}": "incremental.object_class: is required",
 		"unparseable: text\nlayout: cortex":                   "unparseable: Cortex needs dates",
 		"source_filters: A = [ADDDAY([TODAY])]":               "source_filters: [ADDDAY(",

@@ -10,62 +10,62 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// These bound a definition after its aliases are expanded.
+// These limit the size of a definition after its aliases are expanded.
 const (
 	maxNodes     = 200_000
 	maxTextBytes = 4 * MaxDefinitionBytes
 )
 
-// shaper walks a YAML tree beside the Go type that it will be decoded into. It
+// shapeChecker walks a YAML tree beside the Go type that it will be decoded into. It
 // reports unknown keys and wrong shapes with their lines, and returns a tree
 // in which text is tagged as text and a single item is a list of one.
-type shaper struct {
+type shapeChecker struct {
 	lines    map[string]int
 	problems []Problem
 	nodes    int
 	bytes    int
 }
 
-func newShaper() *shaper { return &shaper{lines: map[string]int{}} }
+func newShapeChecker() *shapeChecker { return &shapeChecker{lines: map[string]int{}} }
 
 // locate gives problems their lines.
-func (s *shaper) locate(problems []Problem) {
+func (s *shapeChecker) locate(problems []Problem) {
 	for i := range problems {
 		problems[i].Line = s.lineOf(problems[i].Path)
 	}
 }
 
 // lineOf returns the line of path or, if the key is absent, of the nearest key above it.
-func (s *shaper) lineOf(path string) int {
+func (s *shapeChecker) lineOf(path string) int {
 	for s.lines[path] == 0 && path != "" {
 		path = path[:max(0, strings.LastIndexAny(path, ".["))]
 	}
 	return s.lines[path]
 }
 
-func (s *shaper) fail(node *yaml.Node, path, format string, args ...any) *yaml.Node {
+func (s *shapeChecker) fail(node *yaml.Node, path, format string, args ...any) *yaml.Node {
 	s.problems = append(s.problems, Problem{Line: node.Line, Path: path, Message: fmt.Sprintf(format, args...)})
 	return node
 }
 
-// spend counts a node against the limit and reports whether to go on.
-func (s *shaper) spend(node *yaml.Node) bool {
-	if s.exhausted() {
+// withinLimits counts a node against the limits, and reports whether they still hold.
+func (s *shapeChecker) withinLimits(node *yaml.Node) bool {
+	if s.overLimit() {
 		return false
 	}
 	s.nodes, s.bytes = s.nodes+1, s.bytes+len(resolved(node).Value)
 	if s.nodes >= maxNodes {
-		s.fail(node, "", "more than %d values once aliases are expanded", maxNodes)
+		s.fail(node, "", "the definition has more than %d values once aliases are expanded: use fewer YAML aliases (*name)", maxNodes)
 	} else if s.bytes >= maxTextBytes {
-		s.fail(node, "", "more than %d KiB of text once aliases are expanded", maxTextBytes>>10)
+		s.fail(node, "", "the definition has more than %d KiB of text once aliases are expanded: use fewer YAML aliases (*name)", maxTextBytes>>10)
 	}
-	return !s.exhausted()
+	return !s.overLimit()
 }
 
-func (s *shaper) exhausted() bool { return s.nodes >= maxNodes || s.bytes >= maxTextBytes }
+func (s *shapeChecker) overLimit() bool { return s.nodes >= maxNodes || s.bytes >= maxTextBytes }
 
-func (s *shaper) value(node *yaml.Node, t reflect.Type, path string) *yaml.Node {
-	if !s.spend(node) {
+func (s *shapeChecker) value(node *yaml.Node, t reflect.Type, path string) *yaml.Node {
+	if !s.withinLimits(node) {
 		return node
 	}
 	if s.lines[path] == 0 {
@@ -91,15 +91,15 @@ func (s *shaper) value(node *yaml.Node, t reflect.Type, path string) *yaml.Node 
 	return s.scalar(node, t, path)
 }
 
-func (s *shaper) scalar(node *yaml.Node, t reflect.Type, path string) *yaml.Node {
+func (s *shapeChecker) scalar(node *yaml.Node, t reflect.Type, path string) *yaml.Node {
 	if node.Kind != yaml.ScalarNode {
-		return s.fail(node, path, "expected a single value, not a list or keys; quote text that holds \": \"")
+		return s.fail(node, path, "expected a single value, not a list or keys. If this is text that contains \": \", put quotes around it")
 	}
 	switch {
 	case !strings.HasPrefix(node.ShortTag(), "!!"):
-		return s.fail(node, path, "quote text that begins with !")
+		return s.fail(node, path, "put quotes around text that begins with !")
 	case isEmpty(node) && node.Value != "" && node.Value != "NULL":
-		return s.fail(node, path, "%s is no value: write '' for a blank, or quote it as text", node.Value)
+		return s.fail(node, path, "%s means \"no value\" in YAML: write '' for a blank, or put quotes around it if it is text", node.Value)
 	case t == reflect.TypeFor[Duration]():
 		if err := new(Duration).UnmarshalText([]byte(node.Value)); err != nil {
 			return s.fail(node, path, "%v", err)
@@ -112,7 +112,7 @@ func (s *shaper) scalar(node *yaml.Node, t reflect.Type, path string) *yaml.Node
 		}
 		return tagged("!!int", strconv.Itoa(number))
 	case t.Kind() == reflect.Bool:
-		// Without its tag, so that a quoted "true" counts as a quoted number does.
+		// The tag is dropped so that a quoted "true" is accepted, as a quoted number is.
 		var flag *bool
 		if err := tagged("", node.Value).Decode(&flag); err != nil || flag == nil {
 			return s.fail(node, path, "%q is neither true nor false", node.Value)
@@ -122,12 +122,12 @@ func (s *shaper) scalar(node *yaml.Node, t reflect.Type, path string) *yaml.Node
 	return tagged("!!str", node.Value)
 }
 
-func (s *shaper) mapping(node *yaml.Node, t reflect.Type, path string) *yaml.Node {
+func (s *shapeChecker) mapping(node *yaml.Node, t reflect.Type, path string) *yaml.Node {
 	if node.Kind == yaml.ScalarNode && t == reflect.TypeFor[Transform]() {
 		node = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{tagged("!!str", "type"), node}}
 	}
 	if node.Kind != yaml.MappingNode {
-		return s.fail(node, path, "expected keys with values")
+		return s.fail(node, path, "expected keys with values, written as key: value")
 	}
 	pairs := s.pairs(node, path, 0)
 	if t == reflect.TypeFor[Parameters]() {
@@ -155,11 +155,11 @@ func (s *shaper) mapping(node *yaml.Node, t reflect.Type, path string) *yaml.Nod
 type pair struct{ key, value *yaml.Node }
 
 // pairs lists a mapping's entries, followed by those merged in with "<<" that it does not override.
-func (s *shaper) pairs(node *yaml.Node, path string, depth int) []pair {
+func (s *shapeChecker) pairs(node *yaml.Node, path string, depth int) []pair {
 	const maxMergeDepth = 20
 	var own, merged []pair
 	seen := map[string]int{}
-	for i := 0; i < len(node.Content) && s.spend(node.Content[i]); i += 2 {
+	for i := 0; i < len(node.Content) && s.withinLimits(node.Content[i]); i += 2 {
 		key, value := resolved(node.Content[i]), resolved(node.Content[i+1])
 		switch {
 		case key.Tag == "!!merge" && value.Kind == yaml.MappingNode && depth < maxMergeDepth:
@@ -183,7 +183,7 @@ func (s *shaper) pairs(node *yaml.Node, path string, depth int) []pair {
 }
 
 // flattened turns {HEADER: {TYPE: A}} into {HEADER-TYPE: A}.
-func (s *shaper) flattened(pairs []pair, path string) []pair {
+func (s *shapeChecker) flattened(pairs []pair, path string) []pair {
 	var flat []pair
 	for _, p := range pairs {
 		if p.value.Kind != yaml.MappingNode {
@@ -200,7 +200,7 @@ func (s *shaper) flattened(pairs []pair, path string) []pair {
 }
 
 // distinctNames refuses keys that become one SAP name once they are in capitals.
-func (s *shaper) distinctNames(pairs []pair, path string) {
+func (s *shapeChecker) distinctNames(pairs []pair, path string) {
 	seen := map[string]int{}
 	for _, p := range pairs {
 		name := capitals(p.key.Value)

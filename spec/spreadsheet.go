@@ -2,11 +2,11 @@ package spec
 
 import "cmp"
 
-// Spreadsheet decides what a cell of a CSV file or a workbook means where its spelling does not.
+// Spreadsheet says how to read a cell of a CSV file or a workbook that could have two meanings, such as 1/2/2024.
 // A value that needs a setting which is not given is rejected.
 type Spreadsheet struct {
 	DateOrder string `json:"date_order,omitempty" yaml:"date_order"`
-	// LatestYear is the last of the hundred years that a year of two digits may stand for.
+	// LatestYear is the latest year that two digits can mean. With 2049, 49 is 2049 and 50 is 1950.
 	LatestYear  int    `json:"latest_year,omitempty" yaml:"latest_year"`
 	DecimalMark string `json:"decimal_mark,omitempty" yaml:"decimal_mark"`
 	Exponents   string `json:"exponents,omitempty" yaml:"exponents"`
@@ -42,7 +42,7 @@ func (s Spreadsheet) With(own TransformConfig) Spreadsheet {
 	}
 }
 
-// Problems lists the settings that have none of their values, each under its key.
+// Problems lists the settings whose value is not allowed, each under its key.
 func (s Spreadsheet) Problems() []Problem {
 	var c checker
 	c.oneOf("date_order", s.DateOrder, DayFirst, MonthFirst, YearFirst)

@@ -6,12 +6,12 @@ import (
 	"time"
 )
 
-// State is where a run stands.
+// State is the step that a run is in.
 type State string
 
 // The states, in the order in which a run passes them.
 const (
-	// StateQueued is that of a wave's migration until those that it depends on have ended.
+	// StateQueued is the state of a wave's migration until the migrations that it depends on have ended.
 	StateQueued           State = "queued"
 	StateMapping          State = "mapping"
 	StateSuggesting       State = "suggesting"
@@ -19,7 +19,7 @@ const (
 	StateDryRun           State = "dry_run"
 	StateAwaitingApproval State = "awaiting_approval"
 	StateLoading          State = "loading"
-	// StatePaused means that no batch is running: by an operator's wish, or until an approval's not_before.
+	// StatePaused means that no batch is running, because an operator paused the run or the approval's not_before has not come yet.
 	StatePaused      State = "paused"
 	StateReconciling State = "reconciling"
 	// StateExtracting and StateMerging follow StateValidating in a replication.
@@ -34,14 +34,14 @@ type Outcome string
 // The outcomes.
 const (
 	Completed Outcome = "completed" // every object is loaded or skipped
-	Partial   Outcome = "partial"   // some are
-	Failed    Outcome = "failed"    // none is
+	Partial   Outcome = "partial"   // some objects are loaded or skipped
+	Failed    Outcome = "failed"    // no object is loaded or skipped
 	Blocked   Outcome = "blocked"   // validation found an error
 	Previewed Outcome = "previewed" // a dry run only
 	Declined  Outcome = "declined"
 	Expired   Outcome = "expired" // no decision came in time
 	Cancelled Outcome = "cancelled"
-	Held      Outcome = "held" // in a wave: not started, because one that it depends on has not loaded
+	Held      Outcome = "held" // in a wave: not started, because a migration that it depends on did not load successfully
 )
 
 // Status is the one document that the status query, a workflow's result and --json share.

@@ -13,9 +13,9 @@ import (
 // KindWave is the kind of a Wave.
 const KindWave = "wave"
 
-const mostMigrations = 100
+const maxMigrations = 100
 
-// Wave is migrations that run side by side, each as soon as those that it depends on have ended.
+// Wave is a group of migrations that run in parallel. Each starts when the migrations that it depends on have ended.
 type Wave struct {
 	Kind string `json:"kind" yaml:"kind"`
 	// Name is "wave" by default.
@@ -28,7 +28,7 @@ type Wave struct {
 
 // WaveMigration is one migration of a wave.
 type WaveMigration struct {
-	// File is relative to the wave's own. Only ReadWave reads it; a workflow needs Definition.
+	// File is relative to the wave's file. Only ReadWave reads it; a workflow needs Definition.
 	File       string      `json:"file,omitempty" yaml:"file"`
 	Definition *Definition `json:"definition,omitempty" yaml:"definition"`
 	// DependsOn names other migrations of the wave, by name or by file.
@@ -41,8 +41,8 @@ func (w Wave) WorkflowID() string { return w.Name + "." + w.Cycle }
 // Fingerprint is equal for waves that say the same.
 func (w Wave) Fingerprint() string { return fingerprint(w) }
 
-// KindOfFile returns the kind that a definition's file names. It is KindMigration
-// where the file cannot be read, which ReadFile then explains.
+// KindOfFile returns the kind that a definition's file names. It returns KindMigration
+// if the file cannot be read. ReadFile then reports the error.
 func KindOfFile(path string) string {
 	var head struct{ Kind string }
 	if text, err := readLimited(path); err == nil {
@@ -75,7 +75,7 @@ func ReadWave(path string) (Wave, error) {
 // ParseWave is Parse for a wave that holds its definitions.
 func ParseWave(file string, text []byte) (Wave, error) {
 	return parseWave(file, text, func(string) (Definition, error) {
-		return Definition{}, errors.New("a worker reads no files: give the definition itself, as the command line does")
+		return Definition{}, errors.New("a worker reads no files: put the migration itself under the key definition, or start the wave from the command line")
 	})
 }
 
@@ -108,7 +108,7 @@ func (w *Wave) complete(read func(string) (Definition, error)) []Problem {
 	c.failIf(w.Kind != KindWave, "kind", "must be %s", KindWave)
 	c.required("name", w.Name, labelName)
 	c.required("cycle", w.Cycle, labelName)
-	c.failIf(len(w.Migrations) == 0 || len(w.Migrations) > mostMigrations, "migrations", "must list 1 to %d migrations", mostMigrations)
+	c.failIf(len(w.Migrations) == 0 || len(w.Migrations) > maxMigrations, "migrations", "must list 1 to %d migrations", maxMigrations)
 	for i := range w.Migrations {
 		if len(c.problems) == 0 {
 			w.inline(&c, i, read)
@@ -125,11 +125,13 @@ func (w *Wave) complete(read func(string) (Definition, error)) []Problem {
 func (w *Wave) inline(c *checker, i int, read func(string) (Definition, error)) {
 	m, at := &w.Migrations[i], fmt.Sprintf("migrations[%d]", i)
 	if m.Definition == nil {
-		if c.failIf(m.File == "", at, "needs a file or a definition"); m.File == "" {
+		c.failIf(m.File == "", at, "needs a file or a definition")
+		if m.File == "" {
 			return
 		}
 		def, err := read(m.File)
-		if c.failIf(err != nil, at+".file", "%v", err); err != nil {
+		c.failIf(err != nil, at+".file", "%v", err)
+		if err != nil {
 			return
 		}
 		m.Definition = &def
@@ -149,13 +151,14 @@ func (w *Wave) resolveNames(c *checker) {
 	for i, m := range w.Migrations {
 		at, name := fmt.Sprintf("migrations[%d]", i), m.Definition.Name
 		c.failIf(w.index(name) < i, at, "%s is in the wave twice", name)
-		c.failIf(name == w.Name, at, "%s is also the wave's name, and their runs would have one id", name)
+		c.failIf(name == w.Name, at, "%s is also the wave's name, so their runs would have the same id: rename the wave", name)
 		for d, wanted := range m.DependsOn {
 			found := w.index(wanted)
 			if found < 0 {
 				found = slices.IndexFunc(w.Migrations, func(other WaveMigration) bool { return other.File == wanted && wanted != "" })
 			}
-			if c.failIf(found < 0, at+".depends_on", "%q is neither the name nor the file of a migration of this wave", wanted); found >= 0 {
+			c.failIf(found < 0, at+".depends_on", "%q is neither the name nor the file of a migration of this wave", wanted)
+			if found >= 0 {
 				m.DependsOn[d] = w.Migrations[found].Definition.Name
 			}
 		}
@@ -172,7 +175,7 @@ func (w *Wave) checkAcyclic(c *checker) {
 	visit = func(path []string) {
 		name := path[len(path)-1]
 		if first := slices.Index(path, name); first < len(path)-1 {
-			c.failIf(true, fmt.Sprintf("migrations[%d].depends_on", w.index(name)), "these wait for each other in a cycle: %s", strings.Join(path[first:], " -> "))
+			c.failIf(true, fmt.Sprintf("migrations[%d].depends_on", w.index(name)), "these migrations depend on each other, so none of them can start: %s. Remove one of these dependencies", strings.Join(path[first:], " -> "))
 			return
 		}
 		for _, next := range w.Migrations[w.index(name)].DependsOn {

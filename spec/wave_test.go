@@ -47,8 +47,8 @@ func TestAWaveInlinesItsFilesAndGivesThemItsCycle(t *testing.T) {
 
 func TestAWrongWaveIsRefusedWithItsLine(t *testing.T) {
 	for migrations, cause := range map[string]string{
-		"- {file: a.yaml, depends_on: c}\n- {file: b.yaml, depends_on: a}\n- {file: c.yaml, depends_on: b}": "wave.yaml:4: migrations[0].depends_on: these wait for each other in a cycle: a -> c -> b -> a",
-		"- {file: a.yaml, depends_on: a}":                   "in a cycle: a -> a",
+		"- {file: a.yaml, depends_on: c}\n- {file: b.yaml, depends_on: a}\n- {file: c.yaml, depends_on: b}": "wave.yaml:4: migrations[0].depends_on: these migrations depend on each other, so none of them can start: a -> c -> b -> a",
+		"- {file: a.yaml, depends_on: a}":                   "none of them can start: a -> a",
 		"- {file: a.yaml}\n- {file: b.yaml, depends_on: z}": `wave.yaml:5: migrations[1].depends_on: "z" is neither`,
 		"- {file: a.yaml}\n- {file: a.yaml}":                "wave.yaml:5: migrations[1]: a is in the wave twice",
 		"- {file: absent.yaml}":                             "wave.yaml:4: migrations[0].file: open ",

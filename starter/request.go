@@ -17,25 +17,25 @@ import (
 
 // The errors of LaunchOnce.
 var (
-	ErrInvalidRequestID = errors.New("a request id is 1 to 200 bytes of UTF-8")
-	ErrRequestReused    = errors.New("this request id has started a run with another definition, or other flags")
+	ErrInvalidRequestID = errors.New("the request id is not valid: use 1 to 200 bytes of UTF-8 text")
+	ErrRequestReused    = errors.New("this request id has already started a run with another definition or other flags. Use a new request id")
 )
 
 const (
 	maxRequestIDBytes = 200
 	memoRequest       = "request"
-	// catchUpTimeout is how long Temporal's lists may lag behind what it has done.
-	catchUpTimeout = 30 * time.Second
+	// serverLagTimeout is how long Temporal's lists may lag behind what it has done.
+	serverLagTimeout = 30 * time.Second
 )
 
-// request is what a run keeps of the request that has started it. Temporal's own
-// request ids will not do: it compares them with an id's latest run only.
+// request is what a run keeps of the request that has started it. Temporal's own request ids
+// are not enough, because Temporal compares them only with the latest run of an id.
 type request struct {
 	ID         string `json:"id"`
 	Definition string `json:"definition"`
 }
 
-// LaunchOnce is Launch for a caller that may repeat itself. For one migration and
+// LaunchOnce is Launch for a caller that may send the same request twice. For one migration and
 // cycle, the same request id gives the same run for as long as Temporal retains
 // it: open, ended, or followed by others. It needs no worker.
 func (c *Client) LaunchOnce(ctx context.Context, launch Launch, requestID string) (Run, error) {
@@ -52,13 +52,13 @@ func (c *Client) LaunchOnce(ctx context.Context, launch Launch, requestID string
 		return Run{}, startErr
 	}
 
-	// Another caller with this request id may have got in between.
+	// Another caller with this request id may have started a run in the meantime.
 	first, found, err := c.firstRunOf(ctx, id, wanted)
 	if !found && err == nil {
 		return started, startErr
 	}
 	if found && startErr == nil && first != started {
-		// Nobody has been told of the second run, so it has loaded nothing.
+		// Nobody knows about the second run, so it has loaded nothing.
 		err = errors.Join(err, c.temporal.CancelWorkflow(ctx, started.ID, started.RunID))
 	}
 	return first, err
@@ -74,7 +74,7 @@ func (c *Client) firstRunOf(ctx context.Context, id string, wanted request) (run
 		var noted request
 		if memo := info.GetMemo().GetFields()[memoRequest]; memo != nil {
 			if err := converter.GetDefaultDataConverter().FromPayload(memo, &noted); err != nil {
-				return Run{}, false, fmt.Errorf("the memo of %s: %w", id, err)
+				return Run{}, false, fmt.Errorf("the data that Temporal keeps with run %s (its memo) cannot be read: %w", id, err)
 			}
 		}
 		if noted.ID != wanted.ID {
@@ -97,7 +97,7 @@ func (c *Client) allRuns(ctx context.Context, id string) ([]*workflow.WorkflowEx
 		return nil, err
 	}
 	var runs []*workflow.WorkflowExecutionInfo
-	err = catchUp(ctx, "list the latest run of "+id, func() (listed bool, err error) {
+	err = waitForServer(ctx, "list the latest run of "+id, func() (listed bool, err error) {
 		runs, err = c.listedRuns(ctx, id)
 		return slices.ContainsFunc(runs, func(info *workflow.WorkflowExecutionInfo) bool {
 			return info.GetExecution().GetRunId() == latest.GetExecution().GetRunId()
@@ -119,20 +119,21 @@ func (c *Client) listedRuns(ctx context.Context, id string) ([]*workflow.Workflo
 			return nil, err
 		}
 		runs = append(runs, page.GetExecutions()...)
-		if query.NextPageToken = page.GetNextPageToken(); len(query.NextPageToken) == 0 {
+		query.NextPageToken = page.GetNextPageToken()
+		if len(query.NextPageToken) == 0 {
 			return runs, nil
 		}
 	}
 }
 
-// catchUp waits for something that Temporal does a moment after it has answered.
-func catchUp(ctx context.Context, what string, done func() (bool, error)) error {
-	for deadline := time.Now().Add(catchUpTimeout); ; {
+// waitForServer waits for something that Temporal does a moment after it has answered.
+func waitForServer(ctx context.Context, what string, done func() (bool, error)) error {
+	for deadline := time.Now().Add(serverLagTimeout); ; {
 		if done, err := done(); done || err != nil {
 			return err
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("the Temporal server did not %s within %s", what, catchUpTimeout)
+			return fmt.Errorf("the Temporal server did not %s within %s. It may be overloaded: check the result before you try again", what, serverLagTimeout)
 		}
 		if wait.For(ctx, pollInterval) != nil {
 			return ctx.Err()

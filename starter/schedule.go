@@ -18,14 +18,14 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// The errors of schedules, beside ErrInvalidSchedule.
+// The errors of schedules, in addition to ErrInvalidSchedule.
 var (
 	ErrNoSchedule     = errors.New("there is no such schedule")
-	ErrScheduleExists = errors.New("there is a schedule with this id")
+	ErrScheduleExists = errors.New("a schedule with this id exists already")
 )
 
 // CatchUpWindow is how late a start may come after an outage of the Temporal
-// server. By Temporal's default of a year, a missed cutover would begin on Monday.
+// server. With Temporal's default of one year, a cutover that was missed on Friday could begin on Monday.
 const CatchUpWindow = 15 * time.Minute
 
 const memoSchedule = "sapmigrate"
@@ -46,7 +46,7 @@ type Schedule struct {
 	Next time.Time `json:"next,omitzero"`
 	// Runs holds the last ten, newest first.
 	Runs []Run `json:"runs"`
-	// Skipped counts starts that met an open run, and Missed those that were later than CatchUpWindow.
+	// Skipped counts starts that were left out because a run was still open, and Missed those that were later than CatchUpWindow.
 	Skipped int `json:"skipped"`
 	Missed  int `json:"missed"`
 }
@@ -63,7 +63,7 @@ type scheduleMemo struct {
 func (c *Client) CreateSchedule(ctx context.Context, id string, launch Launch, when Timetable) (Schedule, error) {
 	id, when.TimeZone = cmp.Or(id, launch.summary.ID), cmp.Or(when.TimeZone, "UTC")
 	if !scheduleID.MatchString(id) {
-		return Schedule{}, invalidf("%q is not an id: use up to 161 letters, digits, '.', - and _", id)
+		return Schedule{}, invalidf("%q is not a valid id: use up to 161 letters, digits, '.', - and _", id)
 	}
 	if err := when.Check(time.Now()); err != nil {
 		return Schedule{}, err
@@ -87,17 +87,17 @@ func (c *Client) CreateSchedule(ctx context.Context, id string, launch Launch, w
 	if err != nil {
 		return Schedule{}, err
 	}
-	// Temporal takes the 30th of February, or a year that has passed.
+	// Temporal accepts the 30th of February, or a year that has passed.
 	if when.Cron != "" && created.Next.IsZero() && len(created.Runs) == 0 {
-		return Schedule{}, errors.Join(invalidf("%s matches no time to come", when.When()), handle.Delete(ctx))
+		return Schedule{}, errors.Join(invalidf("%s matches no time in the future. Check the day, the month and the year", when.When()), handle.Delete(ctx))
 	}
-	return created, catchUp(ctx, "list the new schedule "+id, func() (bool, error) {
+	return created, waitForServer(ctx, "list the new schedule "+id, func() (bool, error) {
 		ids, err := c.scheduleIDs(ctx)
 		return slices.Contains(ids, id), err
 	})
 }
 
-// Schedule returns one schedule, or ErrNoSchedule. Those of other programs do not count.
+// Schedule returns one schedule, or ErrNoSchedule. It ignores the schedules of other programs.
 func (c *Client) Schedule(ctx context.Context, id string) (Schedule, error) {
 	missing := fmt.Errorf("%s: %w; `sapmigrate schedule list` shows the ids", id, ErrNoSchedule)
 	if !scheduleID.MatchString(id) {
@@ -116,7 +116,7 @@ func (c *Client) Schedule(ctx context.Context, id string) (Schedule, error) {
 	}
 	var memo scheduleMemo
 	if err := converter.GetDefaultDataConverter().FromPayload(payload, &memo); err != nil {
-		return Schedule{}, fmt.Errorf("the memo of schedule %s: %w", id, err)
+		return Schedule{}, fmt.Errorf("the data that Temporal keeps with schedule %s (its memo) cannot be read: %w", id, err)
 	}
 
 	state, info := described.Schedule.State, described.Info
@@ -126,7 +126,7 @@ func (c *Client) Schedule(ctx context.Context, id string) (Schedule, error) {
 	}
 	if len(info.NextActionTimes) > 0 && !state.Paused {
 		schedule.Next = info.NextActionTimes[0]
-		// Without the zone's rules it stays in UTC, and is as right.
+		// If the zone is unknown here, the time stays in UTC, which is the same moment.
 		if zone, err := memo.Timetable.Location(); err == nil {
 			schedule.Next = schedule.Next.In(zone)
 		}
@@ -176,7 +176,7 @@ func (c *Client) scheduleIDs(ctx context.Context) ([]string, error) {
 	return slices.Compact(ids), nil
 }
 
-// PauseSchedule stops a schedule's starts. A run that is open goes on.
+// PauseSchedule stops a schedule's starts. A run that is open continues.
 func (c *Client) PauseSchedule(ctx context.Context, id, note string) (Schedule, error) {
 	note = cmp.Or(note, "paused")
 	return c.changeSchedule(ctx, id, "pause", func(handle client.ScheduleHandle) error {
@@ -184,7 +184,7 @@ func (c *Client) PauseSchedule(ctx context.Context, id, note string) (Schedule, 
 	}, func(_, now Schedule) bool { return now.Paused && now.Note == note })
 }
 
-// ResumeSchedule ends a pause. The starts that fell into it are not made up for.
+// ResumeSchedule ends a pause. Starts that were due during the pause are not repeated.
 func (c *Client) ResumeSchedule(ctx context.Context, id, note string) (Schedule, error) {
 	note = cmp.Or(note, "resumed")
 	return c.changeSchedule(ctx, id, "resume", func(handle client.ScheduleHandle) error {
@@ -215,7 +215,7 @@ func (s Schedule) lastRun() Run {
 	return s.Runs[0]
 }
 
-// DeleteSchedule returns the schedule as it was. A run that is open goes on.
+// DeleteSchedule deletes a schedule, and returns it as it was. A run that is open continues.
 func (c *Client) DeleteSchedule(ctx context.Context, id string) (Schedule, error) {
 	schedule, err := c.Schedule(ctx, id)
 	if err != nil {
@@ -235,7 +235,7 @@ func (c *Client) changeSchedule(ctx context.Context, id, verb string, change fun
 		return Schedule{}, err
 	}
 	var now Schedule
-	err = catchUp(ctx, verb+" the schedule "+id, func() (done bool, err error) {
+	err = waitForServer(ctx, verb+" the schedule "+id, func() (done bool, err error) {
 		now, err = c.Schedule(ctx, id)
 		return err == nil && shows(before, now), err
 	})

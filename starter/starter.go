@@ -20,15 +20,15 @@ import (
 // The errors that a caller may want to tell apart, with errors.Is.
 var (
 	ErrNotFound    = errors.New("there is no such run")
-	ErrAlreadyOpen = errors.New("a run of this migration and cycle is open")
-	ErrChanged     = errors.New("the open run of this migration and cycle was started with another definition, or other flags")
+	ErrAlreadyOpen = errors.New("a run of this migration and cycle is already open")
+	ErrChanged     = errors.New("the open run of this migration and cycle was started with another definition or other flags")
 	ErrRefused     = errors.New("refused")
 )
 
 // Client talks to the workflows on one Temporal namespace.
 type Client struct{ temporal client.Client }
 
-// New wraps a Temporal client, which stays the caller's to close.
+// New wraps a Temporal client, which the caller must still close.
 func New(temporal client.Client) *Client { return &Client{temporal: temporal} }
 
 // Run names a run. Without a RunID it is the latest with that ID.
@@ -106,7 +106,7 @@ func (c *Client) Launch(ctx context.Context, launch Launch) (Run, error) {
 	id := launch.summary.ID
 	started, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 		StaticSummary: strings.TrimSuffix(fmt.Sprintf("%s `%s`, cycle `%s`", launch.workflow, launch.summary.Name, launch.summary.Cycle), ", cycle ``"),
-		StaticDetails: "The current details say where this stands, and what to do. Signals are under **More Actions**.",
+		StaticDetails: "The current details show the state of this run, and what to do next. Signals are under **More Actions**.",
 		ID:            id, TaskQueue: spec.TaskQueue, WorkflowExecutionErrorWhenAlreadyStarted: true, Memo: launch.memo(),
 	}, launch.workflow, launch.input)
 	if open, found := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); found {
@@ -139,7 +139,7 @@ func (c *Client) Reject(ctx context.Context, run Run, decision spec.Decision) (s
 	return update[spec.Verdict](ctx, c, run, spec.SignalReject, decision)
 }
 
-// Pause lets the batches that have begun finish, and starts no more. Before the load, it makes that begin paused.
+// Pause lets the batches that have begun finish, and starts no more. If the load has not begun, it will begin paused.
 func (c *Client) Pause(ctx context.Context, run Run, control spec.Control) (spec.Intervention, error) {
 	return update[spec.Intervention](ctx, c, run, spec.SignalPause, control)
 }
@@ -182,7 +182,7 @@ func (c *Client) Cancel(ctx context.Context, run Run) error {
 func (c *Client) checkOpen(ctx context.Context, run Run) error {
 	summary, err := c.Summary(ctx, run)
 	if err == nil && summary.State == spec.StateDone {
-		return fmt.Errorf("%w: run %s has ended as %s", ErrRefused, run.ID, summary.Status)
+		return fmt.Errorf("%w: run %s has ended as %s, so it accepts no more requests", ErrRefused, run.ID, summary.Status)
 	}
 	return err
 }
@@ -197,7 +197,7 @@ func (c *Client) Reconcile(ctx context.Context, run spec.Summary) (spec.Audit, e
 	return execute[spec.Audit](ctx, c, spec.WorkflowReconciliation, run.ID, spec.ReconcileRequest{PlanID: run.PlanID})
 }
 
-// checkWorker saves a caller waiting for ever. Temporal remembers a stopped worker for some minutes.
+// checkWorker fails if there is no worker, so that the caller does not wait for ever. Temporal still lists a stopped worker for some minutes.
 func (c *Client) checkWorker(ctx context.Context) error {
 	queue, err := c.temporal.DescribeTaskQueue(ctx, spec.TaskQueue, enums.TASK_QUEUE_TYPE_ACTIVITY)
 	if err == nil && len(queue.GetPollers()) == 0 {

@@ -21,7 +21,7 @@ import (
 const (
 	queryTimeout = 8 * time.Second
 	pollInterval = 200 * time.Millisecond
-	// NoWorker is a status's Waiting where it had to be made from the run's Summary.
+	// NoWorker is the Waiting text of a status that holds only the run's Summary, because no worker answered.
 	NoWorker = "no worker answers on the task queue " + spec.TaskQueue + ": start `sapmigrate worker` or `sapmigrate dev`"
 )
 
@@ -40,7 +40,7 @@ func isRun(info *workflow.WorkflowExecutionInfo) bool {
 	return slices.Contains(runTypes, info.GetType().GetName())
 }
 
-// Summary returns what a run last noted of itself. It needs no worker.
+// Summary returns the summary that a run last saved in its memo. It needs no worker.
 func (c *Client) Summary(ctx context.Context, run Run) (spec.Summary, error) {
 	info, err := c.describe(ctx, run)
 	if err != nil {
@@ -53,7 +53,7 @@ func summaryOf(info *workflow.WorkflowExecutionInfo) (spec.Summary, error) {
 	summary := spec.Summary{State: spec.StateMapping}
 	if memo := info.GetMemo().GetFields()[spec.MemoSummary]; memo != nil {
 		if err := converter.GetDefaultDataConverter().FromPayload(memo, &summary); err != nil {
-			return summary, fmt.Errorf("the memo of %s: %w", info.GetExecution().GetWorkflowId(), err)
+			return summary, fmt.Errorf("the data that Temporal keeps with run %s (its memo) cannot be read: %w", info.GetExecution().GetWorkflowId(), err)
 		}
 	}
 	summary.ID, summary.RunID, summary.StartedAt = info.GetExecution().GetWorkflowId(), info.GetExecution().GetRunId(), info.GetStartTime().AsTime()
@@ -63,7 +63,7 @@ func summaryOf(info *workflow.WorkflowExecutionInfo) (spec.Summary, error) {
 	return summary, nil
 }
 
-// Status returns where a run stands. Without a worker, an open run's status holds only its Summary.
+// Status returns the state and the results of a run. Without a worker, an open run's status holds only its Summary.
 func (c *Client) Status(ctx context.Context, run Run) (spec.Status, error) {
 	info, err := c.describe(ctx, run)
 	if err != nil {
@@ -83,7 +83,7 @@ func (c *Client) Status(ctx context.Context, run Run) (spec.Status, error) {
 	case enums.WORKFLOW_EXECUTION_STATUS_RUNNING:
 		return status, c.query(ctx, &status)
 	}
-	status.Error = fmt.Sprintf("Temporal has closed the run as %s, so these counts may be behind: `sapmigrate reconcile` accounts for what it loaded", info.GetStatus())
+	status.Error = fmt.Sprintf("Temporal has closed the run as %s, so these counts may be out of date. Use `sapmigrate reconcile` to count what it has loaded", info.GetStatus())
 	return status, nil
 }
 
@@ -104,8 +104,8 @@ func (c *Client) query(ctx context.Context, status *spec.Status) error {
 	return err
 }
 
-// Watch hands a run's status to see, several times a second, and returns the last
-// once the run is done. An error from see ends it.
+// Watch calls see with a run's status several times a second, and returns the last
+// status when the run is done. It stops if see returns an error.
 func (c *Client) Watch(ctx context.Context, run Run, see func(spec.Status) error) (spec.Status, error) {
 	for {
 		status, err := c.Status(ctx, run)
@@ -141,7 +141,8 @@ func (c *Client) List(ctx context.Context, limit int) ([]spec.Summary, error) {
 			}
 			summaries = append(summaries, summary)
 		}
-		if request.NextPageToken = page.GetNextPageToken(); len(request.NextPageToken) == 0 || len(summaries) >= limit {
+		request.NextPageToken = page.GetNextPageToken()
+		if len(request.NextPageToken) == 0 || len(summaries) >= limit {
 			summaries = summaries[:min(len(summaries), limit)]
 			slices.SortStableFunc(summaries, func(a, b spec.Summary) int { return b.StartedAt.Compare(a.StartedAt) })
 			return summaries, nil

@@ -40,7 +40,7 @@ func (t Timetable) Location() (*time.Location, error) {
 	return zone, nil
 }
 
-// Check finds what is wrong without a server. The fields of Cron are left to Temporal, whose dialect it is.
+// Check finds the mistakes that need no server to find. Temporal checks the fields of Cron.
 func (t Timetable) Check(now time.Time) error {
 	_, err := t.Location()
 	switch once := !t.At.IsZero(); {
@@ -49,9 +49,9 @@ func (t Timetable) Check(now time.Time) error {
 	case once == (t.Cron != ""):
 		return invalidf("give either a cron text or a single time")
 	case once && !t.At.Truncate(time.Second).After(now):
-		return invalidf("%s is in the past", t.At.Format(time.RFC3339))
+		return invalidf("%s is in the past. Give a later time, and check the time zone", t.At.Format(time.RFC3339))
 	case once && t.At.UTC().Year() > lastYear:
-		return invalidf("%s is after the year %d", t.At.Format(time.RFC3339), lastYear)
+		return invalidf("%s is after the year %d, where Temporal's calendar ends", t.At.Format(time.RFC3339), lastYear)
 	case strings.Contains(t.Cron, "TZ="):
 		return invalidf("give the time zone on its own, not in the cron text")
 	}
@@ -102,12 +102,12 @@ func whenClocksShow(shown time.Time, zone *time.Location) (time.Time, error) {
 			continue
 		}
 		if !found.IsZero() && !found.Equal(candidate) {
-			return time.Time{}, invalidf("the clocks in %s show that time twice: write %s or %s", zone, found.Format(time.RFC3339), candidate.Format(time.RFC3339))
+			return time.Time{}, invalidf("because of daylight saving time, the clocks in %s show that time twice: write %s or %s", zone, found.Format(time.RFC3339), candidate.Format(time.RFC3339))
 		}
 		found = candidate
 	}
 	if found.IsZero() {
-		return time.Time{}, invalidf("the clocks in %s skip %s", zone, shown.Format(time.DateTime))
+		return time.Time{}, invalidf("because of daylight saving time, the clocks in %s skip %s. Choose another time", zone, shown.Format(time.DateTime))
 	}
 	return found, nil
 }

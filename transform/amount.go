@@ -9,9 +9,9 @@ import (
 )
 
 func currencyShift(config spec.TransformConfig, _ Env) (Converter, error) {
-	const mostDigits = 31
-	if config.Shift == nil || *config.Shift < 0 || *config.Shift > mostDigits {
-		return nil, fmt.Errorf("shift must be 0 to %d", mostDigits)
+	const maxDigits = 31
+	if config.Shift == nil || *config.Shift < 0 || *config.Shift > maxDigits {
+		return nil, fmt.Errorf("shift must be 0 to %d", maxDigits)
 	}
 	places := *config.Shift
 	switch config.Direction {
@@ -36,7 +36,7 @@ func currencyAmount(config spec.TransformConfig, env Env) (Converter, error) {
 			return nil, err
 		}
 	}
-	// SQL changes a number's scale freely, so only a dictionary's decimals are believed.
+	// SQL changes a number's scale freely, so only the decimals of a dictionary field can be trusted.
 	fieldDecimals := 2
 	if env.Source.Type == spec.Curr {
 		fieldDecimals = env.Source.Decimals
@@ -47,7 +47,7 @@ func currencyAmount(config spec.TransformConfig, env Env) (Converter, error) {
 			return Value{}, err
 		}
 		if value.Currency == "" && !stored.IsZero() {
-			return Value{}, abap.Unfitf("no_currency", "the amount %s has no currency in %s", value.Text, config.CurrencyField)
+			return Value{}, abap.Unfitf("no_currency", "the amount %s has no currency in %s. Fill in the currency", value.Text, config.CurrencyField)
 		}
 		value.Text, err = currencies.Real(value.Text, value.Currency, fieldDecimals)
 		return value, err

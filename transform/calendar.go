@@ -9,34 +9,34 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// calendar converts between spellings of dates or of times. It moves digits by
+// calendar converts between formats of dates or of times. It moves digits by
 // position and does not use package time, for which 00000000 and 240000 do not exist.
 type calendar struct {
 	field spec.Field
-	// tokens spell the internal form, in its order.
+	// tokens are the parts of the internal form, in their order.
 	tokens []string
-	// certain lists the formats tried where none is given: no text fits two of them.
-	certain []string
-	code    string
+	// unambiguous lists the formats that are tried if none is given. No text fits two of them.
+	unambiguous []string
+	code        string
 }
 
 var (
 	dates = calendar{
-		field:   spec.Field{Type: spec.Dats},
-		tokens:  []string{"YYYY", "MM", "DD"},
-		certain: []string{"YYYYMMDD", "YYYY-MM-DD", "YYYY/MM/DD", "YYYY.MM.DD", "DD.MM.YYYY"},
-		code:    abap.CodeNotADate,
+		field:       spec.Field{Type: spec.Dats},
+		tokens:      []string{"YYYY", "MM", "DD"},
+		unambiguous: []string{"YYYYMMDD", "YYYY-MM-DD", "YYYY/MM/DD", "YYYY.MM.DD", "DD.MM.YYYY"},
+		code:        abap.CodeNotADate,
 	}
 	times = calendar{
-		field:   spec.Field{Type: spec.Tims},
-		tokens:  []string{"HH", "MM", "SS"},
-		certain: []string{"HHMMSS", "HH:MM:SS"},
-		code:    abap.CodeNotATime,
+		field:       spec.Field{Type: spec.Tims},
+		tokens:      []string{"HH", "MM", "SS"},
+		unambiguous: []string{"HHMMSS", "HH:MM:SS"},
+		code:        abap.CodeNotATime,
 	}
 )
 
 func (c calendar) converter(config spec.TransformConfig, _ Env) (Converter, error) {
-	sources := c.certain
+	sources := c.unambiguous
 	if config.SourceFormat != "" {
 		sources = []string{strings.ToUpper(config.SourceFormat)}
 	}
@@ -88,7 +88,7 @@ func (c calendar) read(text string, formats []string) (string, error) {
 			return digits, nil
 		}
 	}
-	return "", abap.Unfitf(c.code, "%q is not valid as %s; source_format names another spelling", text, strings.Join(formats, " or "))
+	return "", abap.Unfitf(c.code, "%q is not valid as %s. Correct the value, or set source_format in the definition if the source uses another format", text, strings.Join(formats, " or "))
 }
 
 func (c calendar) write(digits, format string) string {

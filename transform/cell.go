@@ -12,7 +12,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// What read_as may say that a cell holds.
+// The values of read_as.
 const (
 	asText   = "text"
 	asCode   = "code"
@@ -21,15 +21,15 @@ const (
 	asTime   = "time"
 )
 
-// pointZero matches a whole number that has been through a float.
+// pointZero matches a whole number that a program has saved as a float, such as 4711.0.
 var pointZero = regexp.MustCompile(`^\d+\.0$`)
 
-// withCell puts the cell converter before those of a field that is read from a cell. It
-// reads the cell as the first of them expects it that has a view, or else by the target's type.
+// withCell puts the cell converter before the other converters of a field that is read from a cell.
+// The first of them that expects a certain kind of value decides how the cell is read. If none does, the target's type decides.
 func withCell(transforms []spec.Transform, source spec.Field) []spec.Transform {
 	transforms = slices.Clone(transforms)
 	at := slices.IndexFunc(transforms, func(t spec.Transform) bool { return t.Type == Cell })
-	// An expression has read the cell for itself.
+	// An SQL expression has already read the cell in its own way.
 	if at < 0 && (source.Type != spec.Cell || slices.ContainsFunc(transforms, func(t spec.Transform) bool { return t.Config.SQL != "" })) {
 		return transforms
 	} else if at < 0 {
@@ -58,7 +58,7 @@ func expects(t spec.Transform) string {
 	return ""
 }
 
-// readCell turns a value as a spreadsheet spells it into internal form. A blank stays blank, for default_value to see.
+// readCell turns a value as a spreadsheet writes it into internal form. A blank stays blank, for default_value to see.
 func readCell(config spec.TransformConfig, env Env) (Converter, error) {
 	settings := env.Spreadsheet.With(config)
 	if problems := settings.Problems(); len(problems) > 0 {
@@ -70,7 +70,7 @@ func readCell(config spec.TransformConfig, env Env) (Converter, error) {
 		case text == "":
 			return "", nil
 		case config.ReadAs != asText && cell.IsFormulaError(text):
-			return "", abap.Unfitf(cell.CodeFormulaError, "%s is a spreadsheet's error, and no value", text)
+			return "", abap.Unfitf(cell.CodeFormulaError, "the cell shows the formula error %s instead of a value. Correct the formula, or type the value into the cell", text)
 		}
 		return read(text)
 	}), err
@@ -90,14 +90,14 @@ func cellReader(readAs string, target spec.Field, settings spec.Spreadsheet) (re
 		asTime:   cell.Time,
 	}[readAs]
 	if !known {
-		return nil, fmt.Errorf("read_as %q is none of text, code, number, date, time", readAs)
+		return nil, fmt.Errorf("read_as %q is not allowed: use one of text, code, number, date, time", readAs)
 	}
 	return read, nil
 }
 
 func readerFor(target spec.Field, settings spec.Spreadsheet) reader {
 	if target.Type == spec.Fltp {
-		settings.Exponents = spec.ExponentsExact // a float has no other spelling
+		settings.Exponents = spec.ExponentsExact // an exponent is the normal way to write a float
 	}
 	switch {
 	case target.Type == spec.Dats:
@@ -110,8 +110,8 @@ func readerFor(target spec.Field, settings spec.Spreadsheet) reader {
 	width := paddedWidth(target)
 	return func(text string) (string, error) {
 		if pointZero.MatchString(text) && width == 0 && !target.Key && mayBeMeant(text, target) {
-			return "", abap.Unfitf(cell.CodeAmbiguous, "%q may be a text, or the number %s as a program has saved it: "+
-				"give the field the transform cell, with read_as text or code", text, strings.TrimSuffix(text, ".0"))
+			return "", abap.Unfitf(cell.CodeAmbiguous, "%q has two meanings: it can be text, or the number %s to which a program has added .0. "+
+				"In the definition, give the field the transform cell, with read_as text or code", text, strings.TrimSuffix(text, ".0"))
 		}
 		code, err := readCode(text, settings)
 		if width > 0 && abap.IsDigits(code) {
@@ -137,7 +137,7 @@ func paddedWidth(target spec.Field) int {
 	return 0
 }
 
-// readCode undoes what happens to an identifier that is taken for a number, as far as that can be undone.
+// readCode restores an identifier that a spreadsheet has treated as a number, as far as that is possible.
 func readCode(text string, settings spec.Spreadsheet) (string, error) {
 	if cell.IsScientific(text) {
 		return cell.Number(text, settings)
@@ -150,7 +150,7 @@ func readCode(text string, settings spec.Spreadsheet) (string, error) {
 }
 
 // finder looks values up in a map. A cell that may have lost or gained zeros finds
-// the entry for the same number, unless there are several that disagree.
+// the entry for the same number, unless several such entries have different values.
 func finder(entries map[string]string, source spec.Field) func(string) (string, bool, error) {
 	sameNumber := map[string][]string{}
 	if source.Type == spec.Cell {
@@ -167,7 +167,7 @@ func finder(entries map[string]string, source spec.Field) func(string) (string, 
 			return "", false, nil
 		}
 		if slices.ContainsFunc(keys, func(key string) bool { return entries[key] != entries[keys[0]] }) {
-			return "", false, abap.Unfitf(cell.CodeAmbiguous, "%q may be any of %q in the map: give it an entry of its own", text, slices.Sorted(slices.Values(keys)))
+			return "", false, abap.Unfitf(cell.CodeAmbiguous, "%q may be any of %q in the value map, because a spreadsheet can add or remove leading zeros. Write it exactly like one of these, or add it to the map", text, slices.Sorted(slices.Values(keys)))
 		}
 		return entries[keys[0]], true, nil
 	}

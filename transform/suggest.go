@@ -6,7 +6,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// Suggest returns the first of the nine rules that fits a pair of fields, if one does. A cell has a tenth in place of all but the first.
+// Suggest returns the first of the nine rules that fits a pair of fields, if one does.
+// For a cell, rule 10 replaces rules 2 to 9.
 func Suggest(source, target spec.Field, targetClient string) (spec.Suggestion, bool) {
 	either := func(t spec.DataType) bool { return source.Type == t || target.Type == t }
 	both := func(t spec.DataType) bool { return source.Type == t && target.Type == t }
@@ -25,30 +26,30 @@ func Suggest(source, target spec.Field, targetClient string) (spec.Suggestion, b
 
 	switch {
 	case target.Name == "MANDT" || target.Name == "CLIENT" || (target.Type == spec.Clnt && target.Key):
-		return applies(1, MandtSet, spec.TransformConfig{TargetMandt: targetClient}, "rows belong to the target's client")
+		return applies(1, MandtSet, spec.TransformConfig{TargetMandt: targetClient}, "the field is set to the target's client")
 	case source.Type == spec.Cell:
 		return applies(10, Cell, spec.TransformConfig{}, "cells are read by the target's type, and rejected where they have two meanings")
 	case target.Type == spec.Numc && source.Length != target.Length:
 		return applies(2, NumcPad, spec.TransformConfig{TargetLength: target.Length}, "digits get leading zeros")
 	case either(spec.Dats):
-		return applies(3, DatsFormat, formats(source, target, spec.Dats, "YYYYMMDD", "YYYY-MM-DD"), "dates are checked and respelt")
+		return applies(3, DatsFormat, formats(source, target, spec.Dats, "YYYYMMDD", "YYYY-MM-DD"), "dates are checked and converted to the target's format")
 	case either(spec.Tims):
-		return applies(4, TimsFormat, formats(source, target, spec.Tims, "HHMMSS", "HH:MM:SS"), "times are checked and respelt")
+		return applies(4, TimsFormat, formats(source, target, spec.Tims, "HHMMSS", "HH:MM:SS"), "times are checked and converted to the target's format")
 	case both(spec.Curr) && source.Length != target.Length:
-		return asks(5, CurrencyShift, shiftBetween(source, target), "amounts pass unchanged unless a shift is given; a longer field alone needs none")
+		return asks(5, CurrencyShift, shiftBetween(source, target), "amounts stay unchanged unless you give a shift; a field that is only longer needs no shift")
 	case either(spec.Unit) && source.Type != target.Type:
-		return asks(6, UomMap, spec.TransformConfig{}, "do both sides use the same unit codes?")
+		return asks(6, UomMap, spec.TransformConfig{}, "check that both systems use the same unit codes, and map the codes that differ")
 	case both(spec.Char) && target.Length > 0 && (source.Length > target.Length || source.Length == 0):
-		return asks(7, Truncate, spec.TransformConfig{MaxLength: target.Length}, "longer values are rejected unless they may be cut")
+		return asks(7, Truncate, spec.TransformConfig{MaxLength: target.Length}, "longer values are rejected unless you allow cutting them with truncate")
 	case both(spec.Char) && source.Length < target.Length:
 		return applies(8, CharPad, spec.TransformConfig{TargetLength: target.Length}, "text is padded with blanks")
 	case source.Type != target.Type:
-		return asks(9, CustomExpression, spec.TransformConfig{}, "values pass unchanged where they fit; is that what they mean?")
+		return asks(9, CustomExpression, spec.TransformConfig{}, "the types differ, and values that fit stay unchanged; check that they mean the same in the target")
 	}
 	return spec.Suggestion{}, false
 }
 
-// formats leaves the source format of a text field open, so that every certain spelling is read.
+// formats leaves the source format of a text field open, so that every format with only one meaning is read.
 func formats(source, target spec.Field, t spec.DataType, internal, readable string) spec.TransformConfig {
 	config := spec.TransformConfig{TargetFormat: internal}
 	if source.Type == t {

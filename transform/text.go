@@ -11,14 +11,14 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// longestField is the most characters that a dictionary field can have.
-const longestField = 30_000
+// maxFieldLength is the maximum number of characters that a dictionary field can have.
+const maxFieldLength = 30_000
 
 const numericMaterialLength = 18
 
 func checkLength(key string, length int) error {
-	if length < 1 || length > longestField {
-		return fmt.Errorf("%s must be 1 to %d", key, longestField)
+	if length < 1 || length > maxFieldLength {
+		return fmt.Errorf("%s must be 1 to %d", key, maxFieldLength)
 	}
 	return nil
 }
@@ -66,7 +66,7 @@ func uppercase(spec.TransformConfig, Env) (Converter, error) {
 // defaultValue fills blanks and "no date". A zero amount is a value and stays.
 func defaultValue(config spec.TransformConfig, env Env) (Converter, error) {
 	if config.Value == nil {
-		return nil, errors.New("value is required")
+		return nil, errors.New("value is required: the value that replaces a blank")
 	}
 	return onText(func(text string) (string, error) {
 		if strings.TrimSpace(text) == "" || (env.Source.Type == spec.Dats && text == abap.NoDate) {
@@ -79,7 +79,7 @@ func defaultValue(config spec.TransformConfig, env Env) (Converter, error) {
 func mandtSet(config spec.TransformConfig, env Env) (Converter, error) {
 	client := cmp.Or(config.TargetMandt, env.TargetClient)
 	if len(client) != 3 || !abap.IsDigits(client) {
-		return nil, fmt.Errorf("target_mandt %q is not three digits", client)
+		return nil, fmt.Errorf("target_mandt %q is not three digits: write the client like 100", client)
 	}
 	return onText(func(string) (string, error) { return client, nil }), nil
 }
@@ -94,7 +94,7 @@ func matn1(config spec.TransformConfig, _ Env) (Converter, error) {
 }
 
 // padNumbers gives all-digit values leading zeros and leaves others alone.
-// A number longer than length stays whole, for the target field to take or refuse.
+// A number longer than length is not cut. The target field then accepts or rejects it.
 func padNumbers(length int) (Converter, error) {
 	return onText(func(text string) (string, error) {
 		if digits := strings.TrimSpace(text); abap.IsDigits(digits) {

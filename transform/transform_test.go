@@ -147,7 +147,7 @@ func TestCurrencyAmount(t *testing.T) {
 		assert.Equal(t, want, got.Text, "%v", stored)
 	}
 	_, err := convert(transform.Value{Text: "45.00"})
-	assert.EqualError(t, err, "the amount 45.00 has no currency in WAERS")
+	assert.EqualError(t, err, "the amount 45.00 has no currency in WAERS. Fill in the currency")
 }
 
 func TestAListAppliesInOrderAndRemembersALoss(t *testing.T) {
@@ -187,9 +187,9 @@ func TestCompileSaysWhatIsWrong(t *testing.T) {
 		{transform.Lookup, config{}, "needs a map"},
 		{transform.Lookup, config{Mapping: some, Table: some}, "not both"},
 		{transform.Lookup, config{From: &spec.ValueTable{Table: "ZPLANTS"}}, "from needs system, table, key and value"},
-		{transform.Lookup, config{Mapping: some, OnMissing: "skip"}, "none of reject, keep, default"},
-		{transform.Lookup, config{Mapping: some, OnMissing: "default"}, "default goes with"},
-		{transform.Lookup, config{Mapping: some, OnMissing: "keep", Default: new("X")}, "default goes with"},
+		{transform.Lookup, config{Mapping: some, OnMissing: "skip"}, "not allowed: use one of reject, keep, default"},
+		{transform.Lookup, config{Mapping: some, OnMissing: "default"}, "default and on_missing: default belong together"},
+		{transform.Lookup, config{Mapping: some, OnMissing: "keep", Default: new("X")}, "default and on_missing: default belong together"},
 		{transform.Lookup, config{Mapping: entries{"A": "1", "A ": "2"}}, `"A" is mapped twice`},
 		{transform.Xref, config{}, "migration is required"},
 		{transform.DefaultValue, config{}, "value is required"},

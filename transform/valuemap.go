@@ -18,16 +18,16 @@ type MissingError struct {
 
 func (e *MissingError) Error() string {
 	if e.Migration != "" {
-		return fmt.Sprintf("refers to %s %s, which is not loaded in this cycle", e.Migration, e.Value)
+		return fmt.Sprintf("refers to %s %s, which is not loaded in this cycle. Load that object first, or correct the reference", e.Migration, e.Value)
 	}
-	return fmt.Sprintf("%q is not in the value map", e.Value)
+	return fmt.Sprintf("%q is not in the value map. Correct the value, or add it to the map", e.Value)
 }
 
 // valueMap looks values up in a system's table, overridden by the entries in the definition.
 func valueMap(config spec.TransformConfig, env Env) (Converter, error) {
 	from := config.From
 	if len(config.Mapping)+len(config.Table) == 0 && from == nil {
-		return nil, errors.New("needs a map: mapping, table or from")
+		return nil, errors.New("needs a map: list the values under mapping, or read them from a table with from")
 	}
 	if len(config.Mapping) > 0 && len(config.Table) > 0 {
 		return nil, errors.New("give mapping or table, not both")
@@ -56,17 +56,17 @@ func unit(config spec.TransformConfig, env Env) (Converter, error) {
 	return lookUp(units, config, env.Source)
 }
 
-// lookUp passes a blank through unless the map names it: a blank is no value.
+// lookUp keeps a blank unless the map has an entry for it, because a blank is not a missing value.
 func lookUp(stored map[string]string, config spec.TransformConfig, source spec.Field) (Converter, error) {
 	keep := config.OnMissing == "keep"
 	switch config.OnMissing {
 	case "":
 	case "default", "keep", "reject":
 		if (config.OnMissing == "default") != (config.Default != nil) {
-			return nil, errors.New("default goes with on_missing: default, and only with that")
+			return nil, errors.New("default and on_missing: default belong together: give both, or remove the one that is there")
 		}
 	default:
-		return nil, fmt.Errorf("on_missing %q is none of reject, keep, default", config.OnMissing)
+		return nil, fmt.Errorf("on_missing %q is not allowed: use one of reject, keep, default", config.OnMissing)
 	}
 	entries, err := merged(stored, config.Table, config.Mapping)
 	if err != nil {
@@ -88,7 +88,7 @@ func lookUp(stored map[string]string, config spec.TransformConfig, source spec.F
 	}), nil
 }
 
-// merged lays maps over each other. Keys lose their trailing blanks, as values
+// merged combines maps, and a later map overrides an earlier one. Keys lose their trailing blanks, as values
 // do, so that ' ' names the blank.
 func merged(layers ...map[string]string) (map[string]string, error) {
 	entries := map[string]string{}
@@ -97,7 +97,7 @@ func merged(layers ...map[string]string) (map[string]string, error) {
 		for key, value := range layer {
 			key = strings.TrimRight(key, " ")
 			if other, twice := trimmed[key]; twice && other != value {
-				return nil, fmt.Errorf("%q is mapped twice: trailing blanks do not count", key)
+				return nil, fmt.Errorf("%q is mapped twice, because blanks at the end are ignored: remove one of the entries", key)
 			}
 			trimmed[key] = value
 		}

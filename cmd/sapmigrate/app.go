@@ -23,11 +23,11 @@ import (
 // app is what all commands share.
 type app struct {
 	json bool
-	// printed means that standard output has its one JSON document.
+	// printed is true once the command has written its one JSON document to standard output.
 	printed   bool
 	variables environment.Variables
 	env       *environment.Environment
-	// closers run in reverse when the command ends.
+	// closers run in reverse order when the command ends.
 	closers []func()
 }
 
@@ -45,7 +45,7 @@ func (a *app) use(variables environment.Variables) error {
 		return usage(err)
 	}
 	a.variables, a.env = variables, own
-	a.onClose(func() { _ = own.Close() }) // every write has been made durable already
+	a.onClose(func() { _ = own.Close() }) // all writes are already saved
 	return nil
 }
 
@@ -60,13 +60,13 @@ func loadDotEnv() error {
 	defer file.Close()
 	variables, err := godotenv.Parse(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	if err != nil {
-		// The parser's own message quotes the file, passwords and all.
+		// The parser's own message is not shown, because it quotes the file with its passwords.
 		return errors.New(".env cannot be read: each line must be NAME=value or a # comment, and each quote must be closed")
 	}
 	for name, value := range variables {
 		if _, set := os.LookupEnv(name); !set {
 			if err := os.Setenv(name, value); err != nil {
-				return errors.New(".env cannot be read: it has a line without a name")
+				return errors.New(".env cannot be read: one of its lines has no name before the =. Write each line as NAME=value")
 			}
 		}
 	}
@@ -81,7 +81,7 @@ func (a *app) close() {
 	}
 }
 
-// logger logs to standard error, at the operator's level or else at the given one.
+// logger logs to standard error, at the level of SAPMIGRATE_LOG_LEVEL or else at the given one.
 func (a *app) logger(level string) (*zap.Logger, error) {
 	logger, err := logs.New(cmp.Or(a.env.Settings.LogLevel, level), os.Stderr)
 	if err != nil {
@@ -90,15 +90,15 @@ func (a *app) logger(level string) (*zap.Logger, error) {
 	return logger, nil
 }
 
-// human is where text for people goes. With --json that is standard error.
-func (a *app) human() *os.File {
+// textOutput is where text for people goes. With --json that is standard error.
+func (a *app) textOutput() *os.File {
 	if a.json {
 		return os.Stderr
 	}
 	return os.Stdout
 }
 
-func (a *app) printer() terminal.Printer { return terminal.Printer{Out: a.human()} }
+func (a *app) printer() terminal.Printer { return terminal.Printer{Out: a.textOutput()} }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
@@ -110,7 +110,8 @@ func printJSON[T any](a *app, document T) error {
 	return encoder.Encode(document)
 }
 
-// result prints a command's document as JSON, or has show write it for people.
+// result prints a command's result: as JSON with --json, or else as text through show.
+// A result that is not clean makes the command exit with 1.
 func result[T any](a *app, document T, clean bool, show func(terminal.Printer)) error {
 	if !a.json {
 		show(a.printer())

@@ -45,6 +45,7 @@ func TestAWrongDecisionIsRefusedVisiblyAndTheWaitGoesOn(t *testing.T) {
 	}
 
 	s.awaitGate(reading)
+	require.Contains(t, s.exits(exitNotClean, "rejects", id).stderr.String(), "has no plan yet")
 	signal(spec.Decision{Plan: digest, By: "early"})
 	d.await(id, func(status spec.Status) bool { return len(status.Refusals) == 1 })
 	reading.open()

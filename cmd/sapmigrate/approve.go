@@ -21,34 +21,34 @@ const decisionTimeout = 30 * time.Second
 type decideFunc func(*starter.Client, context.Context, starter.Run, spec.Decision) (spec.Verdict, error)
 
 func (a *app) approveCommand() *cobra.Command {
-	return a.decisionCommand("approve ID --plan DIGEST --by NAME", "Let a run load the plan that its preview shows", (*starter.Client).Approve, "approved")
+	return a.decisionCommand("approve ID --plan DIGEST --by NAME", "Approve a run's plan, so that it is loaded", (*starter.Client).Approve, "approved")
 }
 
 func (a *app) rejectCommand() *cobra.Command {
-	return a.decisionCommand("reject ID --by NAME", "Decline a run's plan; nothing is loaded", (*starter.Client).Reject, "declined")
+	return a.decisionCommand("reject ID --by NAME", "Decline a run's plan, so that nothing is loaded", (*starter.Client).Reject, "declined")
 }
 
 func (a *app) decisionCommand(use, short string, decide decideFunc, done string) *cobra.Command {
 	var decision spec.Decision
 	command := &cobra.Command{Use: use, Short: short}
-	command.Flags().StringVar(&decision.Plan, "plan", "", "the plan's `digest`, as the preview shows it")
-	command.Flags().StringVar(&decision.By, "by", "", "the `name` of who decides (default: the login name)")
-	command.Flags().StringVar(&decision.Reason, "reason", "", "a remark to keep with the decision")
+	command.Flags().StringVar(&decision.Plan, "plan", "", "the plan's `digest`, as the dry run or the status command shows it")
+	command.Flags().StringVar(&decision.By, "by", "", "the `name` of the person who decides (default: your login name)")
+	command.Flags().StringVar(&decision.Reason, "reason", "", "a `text` that is saved with the decision")
 	approves := strings.Contains(use, "--plan")
 	if approves {
-		command.Flags().TimeVar(&decision.NotBefore, "not-before", time.Time{}, []string{time.RFC3339}, "load no earlier than this `time`, such as 2027-01-09T22:00:00+01:00")
+		command.Flags().TimeVar(&decision.NotBefore, "not-before", time.Time{}, []string{time.RFC3339}, "approve now, but do not load before this `time`, such as 2027-01-09T22:00:00+01:00")
 	}
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
 		if !command.Flags().Changed("by") {
 			decision.By = loginName()
 		}
 		if strings.TrimSpace(decision.By) == "" {
-			return usagef("--by is empty: name who decides")
+			return usagef("--by is empty. Give the name of the person who decides")
 		}
 		if approves && !command.Flags().Changed("plan") {
-			return usagef("--plan is required: quote the digest that `sapmigrate status %s` shows", run.ID)
+			return usagef("--plan is required. Read the plan with `sapmigrate status %s`, and give the digest that it shows", run.ID)
 		}
-		return a.steer(ctx, run, func(ctx context.Context, c *connection) (string, error) {
+		return a.sendDecision(ctx, run, func(ctx context.Context, c *connection) (string, error) {
 			verdict, err := decide(c.Client, ctx, run, decision)
 			return "plan " + verdict.Plan + " " + done, err
 		})
@@ -58,34 +58,35 @@ func (a *app) decisionCommand(use, short string, decide decideFunc, done string)
 type controlFunc func(*starter.Client, context.Context, starter.Run, spec.Control) (spec.Intervention, error)
 
 func (a *app) pauseCommand() *cobra.Command {
-	return a.controlCommand(&cobra.Command{Use: "pause ID", Short: "Let the running batches finish, and start no more"}, (*starter.Client).Pause, "pausing")
+	return a.controlCommand(&cobra.Command{Use: "pause ID", Short: "Pause a load after the batches that are running"}, (*starter.Client).Pause, "pausing")
 }
 
 func (a *app) resumeCommand() *cobra.Command {
-	return a.controlCommand(&cobra.Command{Use: "resume ID", Short: "Go on after a pause"}, (*starter.Client).Resume, "resumed")
+	return a.controlCommand(&cobra.Command{Use: "resume ID", Short: "Continue a load that is paused"}, (*starter.Client).Resume, "resumed")
 }
 
 func (a *app) sessionsCommand() *cobra.Command {
-	command := &cobra.Command{Use: "sessions ID N", Short: "Load N batches at a time from now on", Args: needs("ID", "N")}
+	command := &cobra.Command{Use: "sessions ID N", Short: "Change how many batches a run loads at the same time", Args: needs("ID", "N")}
 	return a.controlCommand(command, (*starter.Client).SetSessions, "sessions changed")
 }
 
 func (a *app) controlCommand(command *cobra.Command, send controlFunc, done string) *cobra.Command {
 	var control spec.Control
-	command.Flags().StringVar(&control.By, "by", "", "the `name` of who asks (default: the login name)")
-	command.Flags().StringVar(&control.Reason, "reason", "", "a remark to keep with the run")
+	command.Flags().StringVar(&control.By, "by", "", "the `name` of the person who asks (default: your login name)")
+	command.Flags().StringVar(&control.Reason, "reason", "", "a `text` that is saved with the run")
 	return onRun(command, func(ctx context.Context, run starter.Run, more []string) (err error) {
-		if control.By = cmp.Or(control.By, loginName()); len(more) > 0 {
+		control.By = cmp.Or(control.By, loginName())
+		if len(more) > 0 {
 			if control.Sessions, err = strconv.Atoi(more[0]); err != nil {
-				return usagef("%q is not a number of sessions", more[0])
+				return usagef("%q is not a number of sessions. Give a whole number, such as 8", more[0])
 			}
 		}
-		// This never resumes a load by itself: without a server, the run only takes note.
-		c, err := a.connect(ctx, look)
+		// These commands never continue a load themselves. If no server is running, the run only records the request.
+		c, err := a.connect(ctx, embedToRead)
 		if err != nil {
 			return err
 		}
-		err = answered(ctx, func(ctx context.Context) error {
+		err = withAnswerTimeout(ctx, func(ctx context.Context) error {
 			_, err := send(c.Client, ctx, run, control)
 			return err
 		})
@@ -96,59 +97,59 @@ func (a *app) controlCommand(command *cobra.Command, send controlFunc, done stri
 	})
 }
 
-// answered bounds a request that only a worker can answer.
-func answered(ctx context.Context, request func(context.Context) error) error {
+// withAnswerTimeout limits the wait for a request that only a worker can answer.
+func withAnswerTimeout(ctx context.Context, request func(context.Context) error) error {
 	limited, cancel := context.WithTimeout(ctx, decisionTimeout)
 	defer cancel()
 	err := request(limited)
 	if err != nil && limited.Err() != nil {
-		return errors.New(starter.NoWorker + ", then see `sapmigrate status` for whether the request has arrived")
+		return errors.New(starter.NoWorker + ". Then check with `sapmigrate status` whether the request has arrived")
 	}
 	return err
 }
 
 func (a *app) cancelCommand() *cobra.Command {
-	command := &cobra.Command{Use: "cancel ID", Short: "Stop a run; what it has loaded stays, and is reconciled"}
+	command := &cobra.Command{Use: "cancel ID", Short: "Stop a run, and keep what it has loaded"}
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
-		c, err := a.connect(ctx, work)
+		c, err := a.connect(ctx, embedToWork)
 		if err != nil {
 			return err
 		}
-		// The worker starts only afterwards, so that it does not load on before it hears of this.
+		// The worker starts only afterwards, so that it loads nothing more before it sees the cancellation.
 		if err := c.Cancel(ctx, run); err != nil {
 			return err
 		}
-		if err := a.serve(c); err != nil {
+		if err := a.startOwnWorker(c); err != nil {
 			return err
 		}
-		return a.steered(ctx, c, run, "asked to stop")
+		return a.reportOutcome(ctx, c, run, "asked to stop")
 	})
 }
 
-// steer sends a run a decision, which takes a worker.
-func (a *app) steer(ctx context.Context, run starter.Run, send func(context.Context, *connection) (string, error)) error {
-	c, err := a.connect(ctx, work)
+// sendDecision sends a decision to a run. Only a worker can answer it.
+func (a *app) sendDecision(ctx context.Context, run starter.Run, send func(context.Context, *connection) (string, error)) error {
+	c, err := a.connect(ctx, embedToWork)
 	if err != nil {
 		return err
 	}
-	if err := a.serve(c); err != nil {
+	if err := a.startOwnWorker(c); err != nil {
 		return err
 	}
 	var done string
-	err = answered(ctx, func(ctx context.Context) (err error) {
+	err = withAnswerTimeout(ctx, func(ctx context.Context) (err error) {
 		done, err = send(ctx, c)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return a.steered(ctx, c, run, done)
+	return a.reportOutcome(ctx, c, run, done)
 }
 
-// steered reports on a run that has been told something. A command that is the
-// only server stays until the run is done, and fails if it has loaded less than cleanly.
-func (a *app) steered(ctx context.Context, c *connection, run starter.Run, done string) error {
-	if !c.own {
+// reportOutcome reports on a run that has accepted a request. If the server runs in this process,
+// the command stays until the run is done, and fails if the load was not clean.
+func (a *app) reportOutcome(ctx context.Context, c *connection, run starter.Run, done string) error {
+	if !c.ownsServer {
 		return a.acknowledge(ctx, c, run, done)
 	}
 	status, err := a.follow(ctx, c, run, func() decider { return func(context.Context, *connection, spec.Status) error { return nil } })
@@ -161,7 +162,7 @@ func (a *app) steered(ctx context.Context, c *connection, run starter.Run, done 
 func (a *app) acknowledge(ctx context.Context, c *connection, run starter.Run, done string) error {
 	status, err := c.Status(ctx, run)
 	if err != nil {
-		// The run has its answer, but a `run` that was the server may have ended with it.
+		// The run has accepted the request. The server may have been a `run` command, which ends with its run.
 		status = spec.Status{ID: run.ID, RunID: run.RunID}
 	}
 	return result(a, status, true, func(out terminal.Printer) { out.Linef("Run %s: %s", run.ID, done) })

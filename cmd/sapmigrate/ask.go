@@ -16,7 +16,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 
-// typedLines is standard input. It has one reader, however many runs ask.
+// typedLines is standard input. All runs that ask a question share this one reader.
 var typedLines = sync.OnceValue(func() <-chan string {
 	lines := make(chan string)
 	go func() {
@@ -28,8 +28,8 @@ var typedLines = sync.OnceValue(func() <-chan string {
 	return lines
 })
 
-// askPerson says how to decide, and at a terminal also takes the answer. Piped input
-// approves nothing. otherTerminals says that they can find the run's server.
+// askPerson prints how to decide and, in a terminal, reads the answer. Piped input never
+// approves. otherTerminals is true if commands in other terminals can find the run's server.
 func (a *app) askPerson(otherTerminals bool) decider {
 	var typed <-chan string
 	if isTerminal(os.Stdin) {
@@ -50,7 +50,7 @@ func (a *app) askPerson(otherTerminals bool) decider {
 		case answer, open := <-typed:
 			if !open {
 				typed = nil
-				a.printer().Linef("\nThere is no more input; the run waits for a decision from elsewhere")
+				a.printer().Linef("\nThe input has ended. The run still waits: approve or decline it from another terminal or in the UI")
 				return nil
 			}
 			return a.answer(ctx, c, status, answer)
@@ -85,7 +85,7 @@ func (a *app) ask(c *connection, status spec.Status, atTerminal bool) {
 }
 
 func (a *app) prompt(status spec.Status) {
-	fmt.Fprintf(a.human(), "Load %s into %s? [yes/no] ", spec.Plural(status.Counts.Pending, "object"), printable.Text(status.Preview.Target.String()))
+	fmt.Fprintf(a.textOutput(), "Load %s into %s? [yes/no] ", spec.Plural(status.Counts.Pending, "object"), printable.Text(status.Preview.Target.String()))
 }
 
 func (a *app) answer(ctx context.Context, c *connection, status spec.Status, answer string) (err error) {
@@ -99,7 +99,7 @@ func (a *app) answer(ctx context.Context, c *connection, status spec.Status, ans
 		a.prompt(status)
 	}
 	if errors.Is(err, starter.ErrRefused) {
-		return nil // someone else was quicker, as the story will tell
+		return nil // someone else has decided first, and the next status shows that
 	}
 	return err
 }

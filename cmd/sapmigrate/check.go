@@ -11,8 +11,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 )
 
-// checked is the document of check. It names no host and no user, so it can go into a bug report.
-type checked struct {
+// checkResult is the JSON result of check. It names no host and no user, so it can go into a bug report.
+type checkResult struct {
 	Sapmigrate string `json:"sapmigrate"`
 	System     string `json:"system"`
 	diagnose.Report
@@ -22,7 +22,7 @@ func (a *app) checkCommand() *cobra.Command {
 	var tables []string
 	command := &cobra.Command{
 		Use:   "check SYSTEM",
-		Short: "Diagnose a system, read-only: logon, release, table reader and authorizations",
+		Short: "Test the connection, the logon and the authorizations for a system",
 		Args:  needs("SYSTEM"),
 		RunE: func(command *cobra.Command, args []string) error {
 			anonymous, err := a.env.Anonymous(args[0])
@@ -32,7 +32,7 @@ func (a *app) checkCommand() *cobra.Command {
 			for i := range tables {
 				tables[i] = sapName(tables[i])
 			}
-			found := checked{Sapmigrate: thisBuild().String(), System: args[0]}
+			found := checkResult{Sapmigrate: thisBuild().String(), System: args[0]}
 			if found.Report, err = a.diagnose(command.Context(), args[0], tables); err != nil {
 				return err
 			}
@@ -43,7 +43,7 @@ func (a *app) checkCommand() *cobra.Command {
 			return result(a, found, found.Passed(), found.show)
 		},
 	}
-	command.Flags().StringSliceVar(&tables, "tables", nil, "the `names` of more tables that the user must be able to read")
+	command.Flags().StringSliceVar(&tables, "tables", nil, "the `names` of more tables that the SAP user must be able to read, separated by commas")
 	return command
 }
 
@@ -58,7 +58,7 @@ func (a *app) diagnose(ctx context.Context, name string, tables []string) (diagn
 	return diagnose.Tables(ctx, name, source, tables), nil
 }
 
-func (c checked) show(out terminal.Printer) {
+func (c checkResult) show(out terminal.Printer) {
 	fact := func(name, value string) {
 		if value != "" {
 			out.Linef("%-12s %s", name+":", value)
@@ -89,6 +89,6 @@ func (c checked) show(out terminal.Printer) {
 		out.Linef("Missing authorizations: %s", strings.Join(c.Missing, ", "))
 	}
 	if c.Connection != "" {
-		out.Linef("Not tried, since it would write: any BAPI, and BAPI_TRANSACTION_COMMIT")
+		out.Linef("BAPIs and BAPI_TRANSACTION_COMMIT were not tested, because they would change data")
 	}
 }

@@ -11,7 +11,7 @@ import (
 func TestCheckDescribesASystemAndWritesNothing(t *testing.T) {
 	s := newSite(t, 0, sim.Options{Stateless: true})
 
-	ecc := document[checked](s.succeed("check", "ecc", "--json"))
+	ecc := document[checkResult](s.succeed("check", "ecc", "--json"))
 	require.Equal(t, []string{"ECC", "100", "731", "ECC (SAP_APPL 606)", "classic"}, []string{ecc.SystemID, ecc.Client, ecc.Release, ecc.Product, ecc.Reader.Generation})
 	require.Positive(t, ecc.RoundTrip)
 	for _, check := range ecc.Checks {
@@ -27,7 +27,7 @@ func TestCheckDescribesASystemAndWritesNothing(t *testing.T) {
 func TestCheckNamesEachMissingAuthorization(t *testing.T) {
 	s := newSite(t, 0, sim.Options{Denied: []string{"RFC_SYSTEM_INFO", "T006", "MARA", "BAPI_TRANSACTION_ROLLBACK"}})
 
-	found := document[checked](s.exits(exitNotClean, "check", "s4", "--tables", "mara,makt", "--json"))
+	found := document[checkResult](s.exits(exitNotClean, "check", "s4", "--tables", "mara,makt", "--json"))
 
 	require.Equal(t, []string{"S_RFC RFC_SYSTEM_INFO", "S_TABU_NAM T006", "S_TABU_NAM MARA", "S_RFC BAPI_TRANSACTION_ROLLBACK"}, found.Missing)
 }

@@ -65,7 +65,7 @@ func TestRejectsComeBackCorrectedFromAWorkbook(t *testing.T) {
 	first := d.migrate("material.yaml")
 	require.Equal(t, spec.Counts{Selected: 10, Loaded: 9, Rejected: 1}, first.Counts)
 	require.Contains(t, s.exits(exitNotClean, "status", first.ID).stdout.String(), "partial, reconciliation match")
-	require.Equal(t, written{File: "material.default.rejects.xlsx", Objects: 1}, document[written](s.succeed("rejects", first.ID, "--json")))
+	require.Equal(t, writtenFile{File: "material.default.rejects.xlsx", Objects: 1}, document[writtenFile](s.succeed("rejects", first.ID, "--json")))
 	require.Contains(t, s.exits(exitUsage, "run", "material.yaml", "--corrections", "material.default.rejects.xlsx").stderr.String(), "no source value has been changed")
 
 	book, err := excelize.OpenFile(s.path("material.default.rejects.xlsx"))
@@ -108,9 +108,10 @@ func TestMapAndValidateWorkHereOrThroughAWorker(t *testing.T) {
 
 	d := s.dev()
 	require.Equal(t, spec.Blocked, document[spec.Status](s.exits(exitNotClean, "run", "orders.yaml", "--json")).Status)
+	require.Contains(t, s.exits(exitNotClean, "rejects", "orders.default").stderr.String(), "run orders.default ended as blocked before it had a plan")
 	s.set("SAPMIGRATE_ECC_URL=", "SAPMIGRATE_S4_URL=", "SAPMIGRATE_HOME=elsewhere", "TEMPORAL_ADDRESS="+d.Address)
 	require.Equal(t, here, document[spec.Inspection](s.succeed("map", "rates.yaml", "--json")))
-	require.Zero(t, document[validated](s.succeed("validate", "rates.yaml", "--json")).BlockingFailures)
+	require.Zero(t, document[validateResult](s.succeed("validate", "rates.yaml", "--json")).BlockingFailures)
 	previewed := document[spec.Status](s.succeed("run", "rates.yaml", "--dry-run", "--json"))
 	require.Contains(t, s.exits(exitUsage, "rejects", previewed.ID).stderr.String(), "needs the worker's environment")
 }

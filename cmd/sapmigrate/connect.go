@@ -17,56 +17,56 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/model/wait"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
-	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 	"github.com/sapmigrate/sapmigrate/worker"
 )
 
-// withoutServer is what a command does when no Temporal server is configured or running.
-type withoutServer int
+// serverFallback is what a command does when no Temporal server is configured or running.
+type serverFallback int
 
 const (
-	// refuse fails with errNoServer.
-	refuse withoutServer = iota
-	// look embeds a server for a moment. Its worker touches no system, so looking never resumes a load.
-	look
-	// work embeds a server that other terminals can find, with its UI. The caller then calls serve.
-	work
+	// requireServer fails with errNoServer.
+	requireServer serverFallback = iota
+	// embedToRead starts a server for this command only. Its worker calls no system, so it never continues a load.
+	embedToRead
+	// embedToWork starts a server with its UI, which other commands can find. The caller then calls startOwnWorker.
+	embedToWork
 )
 
-var errNoServer = usageError{errors.New("no Temporal server is running: start `sapmigrate dev`, set TEMPORAL_ADDRESS, or use `sapmigrate run`, which brings its own")}
+var errNoServer = usageError{errors.New("no Temporal server is running, and this command needs one. " +
+	"Start `sapmigrate dev` in another terminal, or set TEMPORAL_ADDRESS. `sapmigrate run` works without a server, because it starts its own")}
 
-// connection is a command's way to Temporal.
+// connection is a command's connection to a Temporal server.
 type connection struct {
 	*starter.Client
 	temporal                  client.Client
 	address, namespace, uiURL string
 	// worker is set once this command has started one.
 	worker *worker.Worker
-	// own means that the server runs in this process, and borrowed that it runs in another command's.
-	own, borrowed bool
+	// ownsServer is true if the server runs in this process, and sharesServer if it runs in another command's process.
+	ownsServer, sharesServer bool
 }
 
-func (a *app) connect(ctx context.Context, otherwise withoutServer) (*connection, error) {
+func (a *app) connect(ctx context.Context, fallback serverFallback) (*connection, error) {
 	logger, err := a.logger("error")
 	if err != nil {
 		return nil, err
 	}
-	return a.connectWith(ctx, otherwise, logger)
+	return a.connectWith(ctx, fallback, logger)
 }
 
-func (a *app) connectWith(ctx context.Context, otherwise withoutServer, logger *zap.Logger) (*connection, error) {
+func (a *app) connectWith(ctx context.Context, fallback serverFallback, logger *zap.Logger) (*connection, error) {
 	options, err := envconfig.LoadDefaultClientOptions()
 	if err != nil {
-		return nil, usagef("the TEMPORAL_ settings: %w", err)
+		return nil, usagef("the TEMPORAL_ variables or Temporal's profile file cannot be used: %w", err)
 	}
 	if options.HostPort != "" {
 		return a.dial(ctx, options, logger)
 	}
-	// Another short command may hold the home's server for a moment.
-	const patience, pause = 30 * time.Second, 200 * time.Millisecond
-	for deadline := time.Now().Add(patience); ; {
-		c, err := a.findOrEmbed(ctx, otherwise, logger)
+	// Another short command may be using the embedded server's database for a moment.
+	const busyTimeout, pause = 30 * time.Second, 200 * time.Millisecond
+	for deadline := time.Now().Add(busyTimeout); ; {
+		c, err := a.findOrEmbed(ctx, fallback, logger)
 		if !errors.Is(err, embedded.ErrBusy) || time.Now().After(deadline) {
 			return c, err
 		}
@@ -76,7 +76,7 @@ func (a *app) connectWith(ctx context.Context, otherwise withoutServer, logger *
 	}
 }
 
-func (a *app) findOrEmbed(ctx context.Context, otherwise withoutServer, logger *zap.Logger) (*connection, error) {
+func (a *app) findOrEmbed(ctx context.Context, fallback serverFallback, logger *zap.Logger) (*connection, error) {
 	running, found, err := embedded.Find(a.env.Settings.Home)
 	switch {
 	case err != nil:
@@ -84,23 +84,23 @@ func (a *app) findOrEmbed(ctx context.Context, otherwise withoutServer, logger *
 	case found:
 		c, err := a.dial(ctx, client.Options{HostPort: running.Address}, logger)
 		if err == nil {
-			c.uiURL, c.borrowed = running.UIURL, true
+			c.uiURL, c.sharesServer = running.UIURL, true
 		}
 		return c, err
-	case otherwise == refuse:
+	case fallback == requireServer:
 		return nil, errNoServer
 	}
-	c, _, err := a.embed(ctx, embedded.Options{NoUI: otherwise == look, Unadvertised: otherwise == look, Logger: logger})
-	if err != nil || otherwise == work {
+	c, _, err := a.embed(ctx, embedded.Options{NoUI: fallback == embedToRead, Unadvertised: fallback == embedToRead, Logger: logger})
+	if err != nil || fallback == embedToWork {
 		return c, err
 	}
 	return c, a.startWorker(c, true)
 }
 
-// serve starts the worker of a server that this command has embedded to work. It is
-// a step of its own, so that a command that is refused resumes no load meanwhile.
-func (a *app) serve(c *connection) error {
-	if !c.own {
+// startOwnWorker starts a worker if the server runs in this process. It is separate from
+// connect, so that a command that is refused does not continue a load in the meantime.
+func (a *app) startOwnWorker(c *connection) error {
+	if !c.ownsServer {
 		return nil
 	}
 	return a.startWorker(c, false)
@@ -115,7 +115,7 @@ func (a *app) embed(ctx context.Context, options embedded.Options) (*connection,
 	a.onClose(server.Stop)
 	c, err := a.dial(ctx, client.Options{HostPort: server.Address}, options.Logger)
 	if err == nil {
-		c.uiURL, c.own = server.UIURL, true
+		c.uiURL, c.ownsServer = server.UIURL, true
 	}
 	return c, server.Endpoints, err
 }
@@ -124,7 +124,7 @@ func (a *app) dial(ctx context.Context, options client.Options, logger *zap.Logg
 	options.Logger = logs.Temporal(logger)
 	temporal, err := client.DialContext(ctx, options)
 	if err != nil {
-		return nil, fmt.Errorf("the Temporal server at %s does not answer: %w", options.HostPort, err)
+		return nil, fmt.Errorf("the Temporal server at %s cannot be reached. Check that it is running, and check TEMPORAL_ADDRESS: %w", options.HostPort, err)
 	}
 	a.onClose(temporal.Close)
 	return &connection{Client: starter.New(temporal), temporal: temporal, address: options.HostPort, namespace: cmp.Or(options.Namespace, client.DefaultNamespace)}, nil
@@ -134,7 +134,7 @@ func (a *app) startWorker(c *connection, workflowsOnly bool) error {
 	w, err := worker.Start(c.temporal, worker.Options{Environment: a.variables, WorkflowsOnly: workflowsOnly})
 	if err == nil {
 		c.worker = w
-		a.onClose(func() { _ = w.Stop() }) // every write has been made durable already
+		a.onClose(func() { _ = w.Stop() }) // all writes are already saved
 	}
 	return err
 }
@@ -142,7 +142,7 @@ func (a *app) startWorker(c *connection, workflowsOnly bool) error {
 // onRun makes a command whose first argument is a run's id, with the flag that picks an earlier run.
 func onRun(command *cobra.Command, work func(ctx context.Context, run starter.Run, more []string) error) *cobra.Command {
 	var runID string
-	command.Flags().StringVar(&runID, "run", "", "an earlier run of this id, by the `RUN` that list shows (default: the latest)")
+	command.Flags().StringVar(&runID, "run", "", "choose an earlier run, by its value in the column `RUN` of the list command (default: the latest run)")
 	if command.Args == nil {
 		command.Args = needs("ID")
 	}
@@ -152,28 +152,20 @@ func onRun(command *cobra.Command, work func(ctx context.Context, run starter.Ru
 	return command
 }
 
-// planned returns the summary of a run that has got as far as a plan.
-func (c *connection) planned(ctx context.Context, run starter.Run) (spec.Summary, error) {
-	summary, err := c.Summary(ctx, run)
-	if err == nil && summary.PlanID == "" {
-		err = fmt.Errorf("run %s has no plan: it is a wave, whose migrations have theirs, or it is %s", run.ID, cmp.Or(string(summary.Status), "still in state "+string(summary.State)))
-	}
-	return summary, err
-}
-
-// openPlan opens a run's plan and ledger, which takes the worker's environment.
+// openPlan opens a run's plan and ledger, which needs the same store and ledger as the worker has.
 func (a *app) openPlan(ctx context.Context, run starter.Run) (*plan.Plan, *ledger.Section, error) {
-	c, err := a.connect(ctx, look)
+	c, err := a.connect(ctx, embedToRead)
 	if err != nil {
 		return nil, nil, err
 	}
-	summary, err := c.planned(ctx, run)
+	summary, err := c.summaryWithPlan(ctx, run)
 	if err != nil {
 		return nil, nil, err
 	}
 	frozen, section, err := a.env.Plan(ctx, summary.PlanID)
 	if err != nil {
-		return nil, nil, usagef("this command needs the worker's environment (SAPMIGRATE_HOME, or _STORE and _LEDGER): %w", err)
+		return nil, nil, usagef("the plan of run %s cannot be opened. This command needs the worker's environment: "+
+			"set SAPMIGRATE_HOME, or SAPMIGRATE_STORE and SAPMIGRATE_LEDGER, to the worker's values. The cause: %w", run.ID, err)
 	}
 	return frozen, section, nil
 }

@@ -187,7 +187,7 @@ func TestAnObjectInDoubtWaitsForAPerson(t *testing.T) {
 	require.Contains(t, s.exits(exitNotClean, "decide", status.ID, "C0000100001", "--loaded", "--by", "the test").stderr.String(), "not in doubt")
 	s.succeed("decide", status.ID, "C0000100002", "--loaded", "--by", "the test")
 	s.succeed("doubts", status.ID)
-	require.Equal(t, 1, document[audited](s.exits(exitNotClean, "reconcile", status.ID, "--json")).Reconciliation.Different.Count)
+	require.Equal(t, 1, document[reconcileResult](s.exits(exitNotClean, "reconcile", status.ID, "--json")).Reconciliation.Different.Count)
 
 	s.change(s.s4, "BUT000", sim.Row{"BPEXT": "C0000100002"}, sim.Row{"NAME_ORG2": ""})
 	s.requireClean(d.migrate("business-partner.yaml"), spec.Counts{Selected: 6, Skipped: 6})

@@ -31,7 +31,7 @@ const (
 func (a *app) demoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
-		Short: "Migrate five kinds of object from a simulated ECC to S/4HANA, and correct a reject",
+		Short: "Watch a whole migration from a simulated ECC to a simulated S/4HANA",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()
@@ -47,7 +47,7 @@ func (a *app) demoCommand() *cobra.Command {
 				}
 			}
 			if ctx.Err() != nil {
-				return errors.New("the demo was interrupted, and leaves nothing behind")
+				return errors.New("the demo was interrupted. Its temporary files are removed")
 			} else if err != nil {
 				return err
 			}
@@ -56,7 +56,7 @@ func (a *app) demoCommand() *cobra.Command {
 	}
 }
 
-// demo lives in a temporary folder, and ignores every system and server that the environment names.
+// demo works in a temporary folder, and ignores every system and server that the environment names.
 type demo struct {
 	*app
 	folder     string
@@ -67,7 +67,7 @@ func (d *demo) setUp(ctx context.Context) (err error) {
 	if d.folder, err = os.MkdirTemp("", "sapmigrate-demo-"); err != nil {
 		return err
 	}
-	d.onClose(func() { _ = os.RemoveAll(d.folder) }) // the system clears what is left
+	d.onClose(func() { _ = os.RemoveAll(d.folder) }) // the operating system removes what is left
 	if _, err := writeExample(d.folder, spec.KindWave); err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (d *demo) setUp(ctx context.Context) (err error) {
 		return err
 	}
 	d.printer().Linef("Temporal UI: %s", d.connection.uiURL)
-	return d.serve(d.connection)
+	return d.startOwnWorker(d.connection)
 }
 
 func (d *demo) migrate(ctx context.Context, corrections ...string) (spec.Status, error) {
@@ -119,12 +119,12 @@ func (d *demo) migrate(ctx context.Context, corrections ...string) (spec.Status,
 		if isTerminal(os.Stdin) {
 			return d.askPerson(false)
 		}
-		return d.approveUnasked
+		return d.approveWithoutAsking
 	})
 }
 
-func (d *demo) approveUnasked(ctx context.Context, c *connection, status spec.Status) error {
-	d.printer().Linef("There is no terminal to ask at, so the demo approves its own simulated run.")
+func (d *demo) approveWithoutAsking(ctx context.Context, c *connection, status spec.Status) error {
+	d.printer().Linef("There is no terminal in which to ask you, so the demo approves its own simulated run.")
 	_, err := c.Approve(ctx, starter.Run{ID: status.ID, RunID: status.RunID}, spec.Decision{Plan: status.Plan, By: "demo"})
 	return err
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// described is the document of describe: a table's fields, or a function's parameters.
-type described struct {
+// describeResult is the JSON result of describe: a table's fields, or a function's parameters.
+type describeResult struct {
 	Name       string       `json:"name"`
 	Fields     []spec.Field `json:"fields,omitempty"`
 	Parameters []parameter  `json:"parameters,omitempty"`
@@ -36,7 +36,7 @@ var parameterKinds = map[sap.Class]string{sap.Import: "import", sap.Export: "exp
 func (a *app) describeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "describe SYSTEM NAME",
-		Short: "List the fields of a table, or the parameters of a function; with * in NAME, search for both",
+		Short: "List the fields of a table, or the parameters of a function",
 		Args:  needs("SYSTEM", "NAME"),
 		RunE: func(command *cobra.Command, args []string) error {
 			name := tablename.Canonical(args[1])
@@ -45,28 +45,28 @@ func (a *app) describeCommand() *cobra.Command {
 			}
 			found, err := a.describe(command.Context(), args[0], name)
 			if err != nil {
-				return blameArguments(err)
+				return asUsageError(err)
 			}
 			return result(a, found, true, found.show)
 		},
 	}
 }
 
-// searched is the document of describe with a pattern.
-type searched struct {
+// searchResult is the JSON result of describe with a pattern.
+type searchResult struct {
 	Matches []system.Found `json:"matches"`
 }
 
 func (a *app) search(ctx context.Context, systemName, pattern string) error {
 	source, err := a.env.Systems().Source(systemName)
 	if err != nil {
-		return blameArguments(err)
+		return asUsageError(err)
 	}
 	matches, err := system.Search(ctx, source, pattern)
 	if err != nil {
-		return blameArguments(err)
+		return asUsageError(err)
 	}
-	return result(a, searched{append([]system.Found{}, matches...)}, true, func(out terminal.Printer) {
+	return result(a, searchResult{append([]system.Found{}, matches...)}, true, func(out terminal.Printer) {
 		rows := make([][]string, len(matches))
 		for i, match := range matches {
 			rows[i] = []string{match.Name, match.Kind}
@@ -75,27 +75,27 @@ func (a *app) search(ctx context.Context, systemName, pattern string) error {
 	})
 }
 
-func (a *app) describe(ctx context.Context, systemName, name string) (described, error) {
+func (a *app) describe(ctx context.Context, systemName, name string) (describeResult, error) {
 	source, err := a.env.Systems().Source(systemName)
 	if err != nil {
-		return described{}, err
+		return describeResult{}, err
 	}
 	schema, err := source.Describe(ctx, name)
 	if !errors.As(err, new(*sap.NotFoundError)) || !tablename.IsPlain(name) {
-		return described{Name: name, Fields: schema.Fields}, err
+		return describeResult{Name: name, Fields: schema.Fields}, err
 	}
 	dictionary, err := a.env.Systems().SAP(systemName)
 	if err != nil {
-		return described{}, err
+		return describeResult{}, err
 	}
 	function, err := dictionary.Function(ctx, name, func(p sap.Param) bool { return p.TypeName != "" })
 	if missing, found := errors.AsType[*sap.NotFoundError](err); found && missing.Name == name {
 		missing.Kind = "table or function"
 	}
 	if err != nil {
-		return described{}, err
+		return describeResult{}, err
 	}
-	found := described{Name: name, Exceptions: function.Exceptions}
+	found := describeResult{Name: name, Exceptions: function.Exceptions}
 	for _, p := range function.Params {
 		found.Parameters = append(found.Parameters, parameter{
 			Name: p.Name, Kind: parameterKinds[p.Class], Optional: p.Optional, Type: strings.Trim(p.TypeName+"-"+p.TypeField, "-"),
@@ -105,7 +105,7 @@ func (a *app) describe(ctx context.Context, systemName, name string) (described,
 	return found, nil
 }
 
-func (d described) show(out terminal.Printer) {
+func (d describeResult) show(out terminal.Printer) {
 	line := func(name, role string, f spec.Field) []string {
 		return []string{name, role, f.TypeText(), f.DataElement, f.ConvExit, strings.Trim(f.RefTable+"-"+f.RefField, "-")}
 	}

@@ -24,7 +24,7 @@ type doubt struct {
 }
 
 func (a *app) doubtsCommand() *cobra.Command {
-	command := &cobra.Command{Use: "doubts ID", Short: "List the objects in doubt of a run's migration and cycle; exit 1 if there are any"}
+	command := &cobra.Command{Use: "doubts ID", Short: "List the objects in doubt, which a person must look for in the target"}
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
 		_, section, err := a.openPlan(ctx, run)
 		if err != nil {
@@ -45,13 +45,13 @@ func (a *app) doubtsCommand() *cobra.Command {
 				return
 			}
 			out.Table([]string{"KEY", "TARGET KEY", "SENT BEFORE", "WHY"}, rows)
-			out.Linef("Look for each in the target, then: sapmigrate decide %s KEY --loaded|--not-loaded --by NAME", run.ID)
+			out.Linef("Look for each object in the target. Then record what you found: sapmigrate decide %s KEY --loaded|--not-loaded --by NAME", run.ID)
 		})
 	})
 }
 
-// ruled is the document of decide.
-type ruled struct {
+// decideResult is the JSON result of decide.
+type decideResult struct {
 	Key system.Key `json:"key"`
 	ledger.Ruling
 }
@@ -62,18 +62,23 @@ func (a *app) decideCommand() *cobra.Command {
 	var targetKey string
 	command := &cobra.Command{
 		Use:   "decide ID KEY --loaded|--not-loaded --by NAME",
-		Short: "Record a person's decision on an object in doubt",
+		Short: "Record whether the target has an object that is in doubt",
 		Args:  needs("ID", "KEY"),
 	}
 	flags := command.Flags()
-	flags.BoolVar(&ruling.Loaded, "loaded", false, "the target has the object: reconcile it from now on")
-	flags.BoolVar(&notLoaded, "not-loaded", false, "the target does not have it: the next run sends it")
-	flags.StringVar(&targetKey, "target-key", "", "with --loaded: its `key` in the target, fields joined by /")
-	flags.StringVar(&ruling.By, "by", "", "the `name` of who decides")
-	flags.StringVar(&ruling.Reason, "reason", "", "a remark to keep with the decision")
+	flags.BoolVar(&ruling.Loaded, "loaded", false, "the target has the object, so reconcile it from now on")
+	flags.BoolVar(&notLoaded, "not-loaded", false, "the target does not have the object, so the next run sends it")
+	flags.StringVar(&targetKey, "target-key", "", "with --loaded: the object's `key` in the target, if that is unknown or wrong in the list; join fields with /")
+	flags.StringVar(&ruling.By, "by", "", "the `name` of the person who decides (required)")
+	flags.StringVar(&ruling.Reason, "reason", "", "a `text` that is saved with the decision")
 	return onRun(command, func(ctx context.Context, run starter.Run, more []string) error {
-		if ruling.Loaded == notLoaded || strings.TrimSpace(ruling.By) == "" || (notLoaded && targetKey != "") {
-			return usagef("give --by, and either --loaded (with --target-key, if need be) or --not-loaded")
+		switch {
+		case ruling.Loaded == notLoaded:
+			return usagef("give either --loaded, if the target has the object, or --not-loaded, if it does not")
+		case strings.TrimSpace(ruling.By) == "":
+			return usagef("--by is required. Give the name of the person who decides")
+		case notLoaded && targetKey != "":
+			return usagef("an object that is not loaded has no key in the target. Remove --target-key, or use --loaded")
 		}
 		_, section, err := a.openPlan(ctx, run)
 		if err != nil {
@@ -84,11 +89,11 @@ func (a *app) decideCommand() *cobra.Command {
 		if err := settle.Decide(ctx, section, key, ruling, system.Key(targetKey)); err != nil {
 			return err
 		}
-		return result(a, ruled{key, ruling}, true, func(out terminal.Printer) {
+		return result(a, decideResult{key, ruling}, true, func(out terminal.Printer) {
 			if ruling.Loaded {
-				out.Linef("Recorded %s as loaded; `sapmigrate reconcile %s` compares it", key, run.ID)
+				out.Linef("Recorded %s as loaded. To compare it with what was sent: sapmigrate reconcile %s", key, run.ID)
 			} else {
-				out.Linef("Recorded %s as not loaded; the next run sends it", key)
+				out.Linef("Recorded %s as not loaded. The next run sends it", key)
 			}
 		})
 	})

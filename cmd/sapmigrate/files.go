@@ -7,28 +7,28 @@ import (
 	"os"
 )
 
-// standardOutput is the name that stands for it in place of a file's.
+// standardOutput is the file name that means standard output.
 const standardOutput = "-"
 
-// spooled lets write fill a temporary file, and copies that out only if all went
-// well: half a table must never pass for a whole one.
-func spooled(file string, write func(io.Writer) error) error {
-	spool, err := os.CreateTemp("", "sapmigrate-*")
+// writeWhole writes to a temporary file first, and copies that to file only if write succeeds.
+// Half a table must never look like a whole one.
+func writeWhole(file string, write func(io.Writer) error) error {
+	temporary, err := os.CreateTemp("", "sapmigrate-*")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = errors.Join(spool.Close(), os.Remove(spool.Name())) }() // it has served its purpose
-	if err := write(spool); err != nil {
+	defer func() { _ = errors.Join(temporary.Close(), os.Remove(temporary.Name())) }() // the result does not depend on it
+	if err := write(temporary); err != nil {
 		return err
 	}
-	if _, err := spool.Seek(0, io.SeekStart); err != nil {
+	if _, err := temporary.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
 	destination, err := newFile(file)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(destination, spool)
+	_, err = io.Copy(destination, temporary)
 	return errors.Join(err, destination.Close())
 }
 
@@ -39,7 +39,7 @@ func newFile(name string) (*os.File, error) {
 	}
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
-		return nil, usagef("%s exists and is left as it is: remove it, or name another file", name)
+		return nil, usagef("%s exists already, and was not overwritten. Rename or remove it, and try again", name)
 	}
 	return file, usage(err)
 }

@@ -11,35 +11,35 @@ import (
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 
-// decider is shown a run's status again and again while that awaits approval.
+// decider is called with each new status of a run that awaits approval.
 type decider func(ctx context.Context, c *connection, status spec.Status) error
 
-// audience is shown a run's or a wave's status again and again, and asks where a plan waits.
-type audience struct {
+// watcher prints the progress of a run or a wave, and asks for a decision when a plan awaits approval.
+type watcher struct {
 	out     io.Writer
 	animate bool
-	// newDecider makes one for each run.
+	// newDecider makes a decider for each run.
 	newDecider func() decider
-	stories    map[string]*story
+	runs       map[string]*watchedRun
 	// asking is the id of the run that a person at the terminal is being asked about.
 	asking string
 }
 
-// story is what has been told of one run.
-type story struct {
+// watchedRun is the output and the decider of one run.
+type watchedRun struct {
 	*terminal.Follower
 	decide decider
 }
 
-func (a *audience) story(id string) *story {
-	if a.stories[id] == nil {
-		a.stories[id] = &story{Follower: terminal.NewFollower(a.out, a.animate), decide: a.newDecider()}
+func (w *watcher) run(id string) *watchedRun {
+	if w.runs[id] == nil {
+		w.runs[id] = &watchedRun{Follower: terminal.NewFollower(w.out, w.animate), decide: w.newDecider()}
 	}
-	return a.stories[id]
+	return w.runs[id]
 }
 
-func (a *audience) close() {
-	for _, s := range a.stories {
+func (w *watcher) close() {
+	for _, s := range w.runs {
 		s.Close()
 	}
 }
@@ -48,27 +48,28 @@ func awaitsDecision(status spec.Status) bool {
 	return status.State == spec.StateAwaitingApproval && status.Preview != nil && status.Decision == nil
 }
 
-func (a *audience) see(ctx context.Context, c *connection, status spec.Status) error {
+func (w *watcher) show(ctx context.Context, c *connection, status spec.Status) error {
 	if status.Migrations != nil {
-		return a.seeWave(ctx, c, status)
+		return w.showWave(ctx, c, status)
 	}
-	s := a.story(status.ID)
-	if s.Tell(status); awaitsDecision(status) {
+	s := w.run(status.ID)
+	s.Show(status)
+	if awaitsDecision(status) {
 		return s.decide(ctx, c, status)
 	}
 	return nil
 }
 
-// seeWave tells each migration's story in two pieces, its plan and its end, so that they do not run into each other.
-func (a *audience) seeWave(ctx context.Context, c *connection, wave spec.Status) error {
+// showWave prints each migration in two pieces, its plan and its result, so that the output of two migrations is not mixed.
+func (w *watcher) showWave(ctx context.Context, c *connection, wave spec.Status) error {
 	for _, m := range wave.Migrations {
-		if m.ID == a.asking && m.State != spec.StateAwaitingApproval {
-			a.asking = ""
+		if m.ID == w.asking && m.State != spec.StateAwaitingApproval {
+			w.asking = ""
 		}
 	}
 	for _, m := range wave.Migrations {
-		s := a.story(m.ID)
-		if (a.asking != "" && a.asking != m.ID) || s.Ended() || (m.State != spec.StateAwaitingApproval && m.State != spec.StateDone) {
+		s := w.run(m.ID)
+		if (w.asking != "" && w.asking != m.ID) || s.Ended() || (m.State != spec.StateAwaitingApproval && m.State != spec.StateDone) {
 			continue
 		}
 		// The wave has only a short form of each status.
@@ -81,53 +82,54 @@ func (a *audience) seeWave(ctx context.Context, c *connection, wave spec.Status)
 		if !awaitsDecision(m) && m.State != spec.StateDone {
 			continue
 		}
-		a.story(wave.ID).Close()
-		if s.TellInWave(m); awaitsDecision(m) {
+		w.run(wave.ID).Close()
+		s.ShowInWave(m)
+		if awaitsDecision(m) {
 			if isTerminal(os.Stdin) {
-				a.asking = m.ID
+				w.asking = m.ID
 			}
 			if err := s.decide(ctx, c, m); err != nil {
 				return err
 			}
 		}
 	}
-	if a.asking == "" {
-		a.story(wave.ID).TellWave(wave)
+	if w.asking == "" {
+		w.run(wave.ID).ShowWave(wave)
 	}
 	return nil
 }
 
-// follow tells the story of a run or a wave until it is done.
+// follow prints the progress of a run or a wave until it is done.
 func (a *app) follow(ctx context.Context, c *connection, run starter.Run, newDecider func() decider) (spec.Status, error) {
-	watching := &audience{out: a.human(), animate: isTerminal(a.human()), newDecider: newDecider, stories: map[string]*story{}}
+	watching := &watcher{out: a.textOutput(), animate: isTerminal(a.textOutput()), newDecider: newDecider, runs: map[string]*watchedRun{}}
 	if a.json && !isTerminal(os.Stdin) {
 		watching.out, watching.animate = io.Discard, false
 	}
 	defer watching.close()
-	const mostTakeovers = 10
+	const maxTakeovers = 10
 	for attempt := 1; ; attempt++ {
-		status, err := c.Watch(ctx, run, func(status spec.Status) error { return watching.see(ctx, c, status) })
+		status, err := c.Watch(ctx, run, func(status spec.Status) error { return watching.show(ctx, c, status) })
 		if ctx.Err() != nil {
-			return status, fmt.Errorf("interrupted; run %s is still open: `sapmigrate run` resumes it, and `sapmigrate cancel %[1]s` ends it", run.ID)
+			return status, fmt.Errorf("the command was interrupted, and run %s is still open. To continue it, use `sapmigrate run` with the same file and flags. To stop it, use `sapmigrate cancel %[1]s`", run.ID)
 		}
-		if err == nil || !c.borrowed || attempt > mostTakeovers {
+		if err == nil || !c.sharesServer || attempt > maxTakeovers {
 			return status, err
 		}
 		// The command that had embedded the server may have ended. This one then takes its place.
 		watching.close()
-		if c, err = a.connect(ctx, work); err != nil {
+		if c, err = a.connect(ctx, embedToWork); err != nil {
 			return status, err
 		}
-		if c.own {
-			a.printer().Linef("The server of the other command has stopped; this one takes over")
+		if c.ownsServer {
+			a.printer().Linef("The command that ran the Temporal server has stopped, so this one takes over")
 		}
-		if err := a.serve(c); err != nil {
+		if err := a.startOwnWorker(c); err != nil {
 			return status, err
 		}
 	}
 }
 
-// finish ends a command with the status of a run whose story has been told.
+// finish ends a command with the status of a run that follow has already printed.
 func (a *app) finish(status spec.Status) error {
 	return result(a, status, status.Clean(), func(terminal.Printer) {})
 }

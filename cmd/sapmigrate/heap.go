@@ -2,10 +2,10 @@ package main
 
 import "os"
 
-// heapFloor returns bytes that take no memory while untouched, but that the collector counts as live.
-// That spares a small heap many collections a second, each of which stalls all sessions.
-// A higher GOGC would do so too, but would multiply a large heap as well.
-func heapFloor() []byte {
+// heapBallast returns a block that uses no memory while it is untouched, but that the garbage collector counts as live.
+// Without it, a small heap is collected many times a second, and each collection delays all sessions.
+// A higher GOGC would have the same effect, but it would also multiply the size of a large heap.
+func heapBallast() []byte {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return nil
 	}

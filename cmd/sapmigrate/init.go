@@ -19,39 +19,40 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// initialized is the document of init.
-type initialized struct {
+// initResult is the JSON result of init.
+type initResult struct {
 	Files []string `json:"files"`
 }
 
 func (a *app) initCommand() *cobra.Command {
-	objects := strings.Join(examples.Objects, ", ") + ", and " + spec.KindWave + " for the first five together; " +
-		"for the Migration Cockpit, " + strings.Join(examples.ForCockpit, ", ") + "; and " + spec.KindReplication
-	known := slices.Concat([]string{spec.KindWave, spec.KindReplication}, examples.Objects, examples.ForCockpit)
+	known := slices.Concat(examples.Objects, examples.ForCockpit, []string{spec.KindWave, spec.KindReplication})
+	objects := strings.Join(known, ", ")
 	return &cobra.Command{
-		Use:       "init OBJECT",
-		Short:     "Write a commented definition, and an .env.example for the two simulators",
-		Long:      "Write OBJECT.yaml, and an .env.example for the two simulators.\nAn object for the cockpit comes with sample files in a folder of its name.\n\nThe objects, in the order in which to load them: " + objects + ".",
+		Use:   "init OBJECT",
+		Short: "Write an example definition that you can run and adapt",
+		Long: "Objects that are loaded through a BAPI, in the order in which to load them:\n  " + strings.Join(examples.Objects, "\n  ") +
+			"\nObjects for the Migration Cockpit:\n  " + strings.Join(examples.ForCockpit, "\n  ") +
+			"\nOther definitions:\n  " + spec.KindWave + " (the first five objects together)\n  " + spec.KindReplication + " (keeps a copy of a table up to date)",
 		ValidArgs: known,
 		Args:      needs("OBJECT (" + objects + ")"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if !slices.Contains(known, args[0]) {
-				return usagef("there is no definition for %q; the objects are %s", args[0], objects)
+				return usagef("there is no example definition for %q; the objects are %s", args[0], objects)
 			}
 			files, err := writeExample(".", args[0])
 			if err != nil {
 				return err
 			}
-			done := initialized{Files: files}
+			done := initResult{Files: files}
 			return result(a, done, true, func(out terminal.Printer) {
 				out.Linef("Wrote %s", strings.Join(done.Files, ", "))
-				out.Linef("With the systems named in .env, go on with: sapmigrate run %s", done.Files[0])
+				out.Linef("Next, enter your systems in .env (.env.example shows how). Then: sapmigrate run %s", done.Files[0])
 			})
 		},
 	}
 }
 
-// writeExample writes a definition, and those of the files that go with it that are not there yet.
+// writeExample writes a definition, and the files that belong to it unless they exist already.
 func writeExample(folder, object string) ([]string, error) {
 	here, err := filepath.Abs(folder)
 	if err != nil {
@@ -97,7 +98,7 @@ func copyExample(example, folder, name string) error {
 	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 		return usage(err)
 	}
-	return spooled(to, func(out io.Writer) error {
+	return writeWhole(to, func(out io.Writer) error {
 		_, err := out.Write(content)
 		return err
 	})

@@ -20,7 +20,7 @@ func (a *app) mapCommand() *cobra.Command {
 		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if spec.KindOfFile(args[0]) == spec.KindReplication {
-				return usagef("%s is a replication, which copies fields as they are: `sapmigrate validate` checks it", args[0])
+				return usagef("%s is a replication, which copies fields unchanged and has no mapping. Check it with `sapmigrate validate %[1]s`", args[0])
 			}
 			found, err := a.inspect(command.Context(), args[0])
 			if err != nil {
@@ -34,15 +34,15 @@ func (a *app) mapCommand() *cobra.Command {
 				out.Mapping(found.Mapping, true)
 				out.Suggestions(found.Suggestions, true)
 				if count := found.Validation.BlockingFailures; count > 0 {
-					out.Linef("`sapmigrate validate %s` finds %s; an entry that names an unknown field is left out above", args[0], spec.Plural(count, "error"))
+					out.Linef("`sapmigrate validate %s` finds %s. Entries that name an unknown field are not shown above", args[0], spec.Plural(count, "error"))
 				}
 			})
 		},
 	}
 }
 
-// validated is the document of validate. It has the checks at the top, and also where a run's status has them.
-type validated struct {
+// validateResult is the JSON result of validate. It has the checks twice: at the top level, and under the key that a run's status uses.
+type validateResult struct {
 	spec.Validation
 	AsInStatus spec.Validation `json:"validation"`
 }
@@ -50,24 +50,24 @@ type validated struct {
 func (a *app) validateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "validate FILE",
-		Short: "Check a definition against both systems (step 3)",
+		Short: "Check a definition against the source and the target (step 3)",
 		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			found, err := a.inspect(command.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			return result(a, validated{found.Validation, found.Validation}, found.Validation.BlockingFailures == 0, func(out terminal.Printer) {
+			return result(a, validateResult{found.Validation, found.Validation}, found.Validation.BlockingFailures == 0, func(out terminal.Printer) {
 				out.Validation(found.Validation, spec.KindOfFile(args[0]), true)
 			})
 		},
 	}
 }
 
-// inspect works in this process if it has the systems' variables, and otherwise asks a worker, if there is a server.
+// inspect works in this process if it has the systems' variables, and otherwise asks a worker if a server is running.
 func (a *app) inspect(ctx context.Context, file string) (spec.Inspection, error) {
 	if spec.KindOfFile(file) == spec.KindWave {
-		return spec.Inspection{}, usagef("%s is a wave: give the file of one of its migrations, or try them all with `sapmigrate run %[1]s --dry-run`", file)
+		return spec.Inspection{}, usagef("%s is a wave. Give the file of one of its migrations, or check them all with `sapmigrate run %[1]s --dry-run`", file)
 	}
 	if spec.KindOfFile(file) == spec.KindReplication {
 		r, err := spec.ReadReplication(file)
@@ -82,7 +82,7 @@ func (a *app) inspect(ctx context.Context, file string) (spec.Inspection, error)
 		return spec.Inspection{}, usage(err)
 	}
 	if !a.env.Knows(def.SourceSystem) && !a.env.Knows(def.TargetSystem) {
-		if c, err := a.connect(ctx, refuse); err == nil {
+		if c, err := a.connect(ctx, requireServer); err == nil {
 			return c.Inspect(ctx, def)
 		} else if !errors.Is(err, errNoServer) {
 			return spec.Inspection{}, err

@@ -24,8 +24,8 @@ type keyPair struct {
 
 func (a *app) keysCommand() *cobra.Command {
 	var file string
-	command := &cobra.Command{Use: "keys ID [--out FILE]", Short: "Export the old-to-new key map of a run's migration and cycle as CSV"}
-	command.Flags().StringVarP(&file, "out", "o", standardOutput, "the `file` to write")
+	command := &cobra.Command{Use: "keys ID [--out FILE]", Short: "Export each loaded object's source key and target key as CSV"}
+	command.Flags().StringVarP(&file, "out", "o", standardOutput, "the `file` to write; - means standard output")
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
 		_, section, err := a.openPlan(ctx, run)
 		if err != nil {
@@ -42,11 +42,11 @@ func (a *app) keysCommand() *cobra.Command {
 			return printJSON(a, pairs)
 		}
 		count := 0
-		err = spooled(file, func(out io.Writer) error {
+		err = writeWhole(file, func(out io.Writer) error {
 			writer := csv.NewWriter(out)
 			err := errors.Join(writer.Write([]string{"source_key", "target_key"}), section.KeyMap(ctx, func(pair ledger.KeyPair) error {
 				count++
-				return writer.Write([]string{noFormula(pair.Source), noFormula(system.KeyOf(pair.Target))})
+				return writer.Write([]string{escapeFormula(pair.Source), escapeFormula(system.KeyOf(pair.Target))})
 			}))
 			writer.Flush()
 			return errors.Join(err, writer.Error())
@@ -54,14 +54,14 @@ func (a *app) keysCommand() *cobra.Command {
 		if err != nil || file == standardOutput {
 			return err
 		}
-		return result(a, written{File: file, Objects: count}, true, func(out terminal.Printer) {
+		return result(a, writtenFile{File: file, Objects: count}, true, func(out terminal.Printer) {
 			out.Linef("Wrote %s to %s", spec.Plural(count, "key"), file)
 		})
 	})
 }
 
-// noFormula keeps a key exact for programs, unless a spreadsheet would run it.
-func noFormula(key system.Key) string {
+// escapeFormula puts a ' before a key that a spreadsheet would run as a formula. Other keys stay exact.
+func escapeFormula(key system.Key) string {
 	if key != "" && strings.ContainsAny(string(key[:1]), "=+-@'\t\r") {
 		return "'" + string(key)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 
-// runFlags override a definition's file.
+// runFlags override the settings in a definition's file.
 type runFlags struct {
 	cycle         string
 	dryRun, reset bool
@@ -20,20 +20,20 @@ type runFlags struct {
 }
 
 func (f *runFlags) addTo(command *cobra.Command) {
-	command.Flags().StringVar(&f.cycle, "cycle", "", "the cycle, such as mock1 or cutover; each has a ledger of its own")
-	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "end after the preview")
-	command.Flags().BoolVar(&f.reset, "reset", false, "have a replication read everything again")
-	command.Flags().StringArrayVar(&f.corrections, "corrections", nil, "an edited rejects `file` (.xlsx or .csv); in a wave, one for each migration")
+	command.Flags().StringVar(&f.cycle, "cycle", "", "the `name` of the cycle, such as mock1 or cutover; a run skips only what was loaded in the same cycle")
+	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "show what would be loaded, and load nothing")
+	command.Flags().BoolVar(&f.reset, "reset", false, "for a replication: read the whole table again, not only the changes")
+	command.Flags().StringArrayVar(&f.corrections, "corrections", nil, "a rejects `file` that you have corrected (.xlsx or .csv); for a wave, repeat the flag for each migration")
 }
 
-// launch reads the file of any kind, and applies the flags.
+// launch reads a definition of any kind, and applies the flags.
 func (a *app) launch(file string, flags runFlags) (starter.Launch, error) {
 	kind := spec.KindOfFile(file)
 	if kind == spec.KindReplication {
 		launch, err := launchReplication(file, flags)
 		return launch, usage(err)
 	} else if flags.reset {
-		return starter.Launch{}, usagef("--reset is for replications: a migration begins anew in another --cycle")
+		return starter.Launch{}, usagef("--reset works only for a replication. To load all objects of a migration again, choose a new --cycle")
 	}
 	if kind == spec.KindWave {
 		wave, err := a.readWave(file, flags)
@@ -57,7 +57,7 @@ func (a *app) launch(file string, flags runFlags) (starter.Launch, error) {
 
 func launchReplication(file string, flags runFlags) (starter.Launch, error) {
 	if flags.cycle != "" || len(flags.corrections) > 0 {
-		return starter.Launch{}, usagef("%s is a replication, which has neither cycles nor corrections", file)
+		return starter.Launch{}, usagef("%s is a replication, which has neither cycles nor corrections. Remove --cycle and --corrections", file)
 	}
 	r, err := spec.ReadReplication(file)
 	if err != nil {
@@ -92,9 +92,9 @@ func (a *app) addCorrections(defs []*spec.Definition, files []string) (err error
 		}
 		at := slices.IndexFunc(defs, func(def *spec.Definition) bool { return def.Name == name })
 		if at < 0 {
-			return usagef("%s holds rejects of %s, which is not in this wave", file, name)
+			return usagef("%s holds rejects of %s, which is not a migration of this wave. Leave this file out", file, name)
 		} else if slices.Contains(corrected, name) {
-			return usagef("%s is the second file for %s: give one for each migration", file, name)
+			return usagef("%s is the second corrections file for %s. Give only one file for each migration", file, name)
 		}
 		corrections, err := rejects.ReadCorrections(file, a.env.Store, name)
 		if err != nil {

@@ -50,12 +50,12 @@ func TestAValueChangedInTheTargetIsNamed(t *testing.T) {
 	s.define("rates")
 	d := s.dev()
 	status := d.migrate("rates.yaml")
-	require.Equal(t, spec.Match, document[audited](s.succeed("reconcile", status.ID, "--json")).Reconciliation.Status)
+	require.Equal(t, spec.Match, document[reconcileResult](s.succeed("reconcile", status.ID, "--json")).Reconciliation.Status)
 	sent := s.s4.Rows("ZRATES")[5]["AMOUNT"]
 
 	s.change(s.s4, "ZRATES", sim.Row{"RATE_ID": "6"}, sim.Row{"AMOUNT": "0.01"})
 
-	found := document[audited](s.exits(exitNotClean, "reconcile", status.ID, "--json")).Reconciliation
+	found := document[reconcileResult](s.exits(exitNotClean, "reconcile", status.ID, "--json")).Reconciliation
 	require.Equal(t, spec.PartialMatch, found.Status)
 	require.Equal(t, []spec.Difference{{Key: "0000000006", TargetKey: "0000000006", Table: "ZRATES", Field: "AMOUNT", Expected: sent, Found: "0.01"}}, found.Differences)
 

@@ -1,5 +1,5 @@
-// Command sapmigrate moves business data from SAP ECC to S/4HANA, behind a human
-// approval, and proves what it did.
+// Command sapmigrate moves business data from SAP ECC to S/4HANA. It loads only
+// what a person has approved, and then checks the result in the target.
 package main
 
 import (
@@ -32,7 +32,7 @@ const (
 // errNotClean ends a command whose output has already said what is wrong.
 var errNotClean = errors.New("not clean")
 
-// usageError is wrong usage or unreadable input.
+// usageError marks a wrong command line or unreadable input, for which the exit code is 2.
 type usageError struct{ error }
 
 func (e usageError) Unwrap() error { return e.error }
@@ -47,36 +47,35 @@ func usage(err error) error {
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
-	floor := heapFloor()
+	ballast := heapBallast()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 	code := execute(ctx, os.Args[1:])
-	runtime.KeepAlive(floor)
+	runtime.KeepAlive(ballast)
 	os.Exit(code)
 }
 
 func (a *app) rootCommand(asJSON bool) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "sapmigrate",
-		Short:         "Move business data from SAP ECC to S/4HANA, behind an approval, and prove what was done",
-		Long:          "Move business data from SAP ECC to S/4HANA, behind an approval, and prove what was done.\n\nExit codes: 0 clean; 1 ran, but not clean; 2 wrong usage or unreadable input.",
+		Short:         "Move business data from SAP ECC to S/4HANA, and prove that it has arrived",
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.setUp() },
 	}
 	root.RunE = func(*cobra.Command, []string) error {
 		if a.json {
-			return usagef("name a command; `sapmigrate --help` lists them")
+			return usagef("no command was given. `sapmigrate --help` lists the commands")
 		}
 		return root.Help()
 	}
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document, and nothing else, on standard output")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as one JSON document, and nothing else, on standard output")
 	addGroup(root, "Try it:", a.demoCommand(), a.simCommand(), a.initCommand(), a.schemaCommand())
-	addGroup(root, "Serve:", a.devCommand(), a.workerCommand(), a.setupCommand(), a.pruneCommand())
-	addGroup(root, "Explore:", a.checkCommand(), a.readCommand(), a.describeCommand(), a.mapCommand(), a.validateCommand())
+	addGroup(root, "Run the server and workers:", a.devCommand(), a.workerCommand(), a.setupCommand(), a.pruneCommand())
+	addGroup(root, "Look at systems and check definitions:", a.checkCommand(), a.readCommand(), a.describeCommand(), a.mapCommand(), a.validateCommand())
 	addGroup(root, "Migrate:", a.runCommand(), a.startCommand(), a.scheduleCommand(), a.statusCommand(), a.listCommand(), a.approveCommand(), a.rejectCommand(),
 		a.pauseCommand(), a.resumeCommand(), a.sessionsCommand(), a.cancelCommand())
-	addGroup(root, "Follow up:", a.reconcileCommand(), a.reportCommand(), a.rejectsCommand(), a.keysCommand(), a.doubtsCommand(), a.decideCommand())
+	addGroup(root, "After a run:", a.reconcileCommand(), a.reportCommand(), a.rejectsCommand(), a.keysCommand(), a.doubtsCommand(), a.decideCommand())
 	addVersion(root, asJSON)
 	addHelp(root)
 	return root
@@ -95,13 +94,13 @@ func execute(ctx context.Context, args []string) int {
 	case errors.Is(err, errNotClean):
 		return exitNotClean
 	case a.env == nil && !errors.As(err, new(usageError)):
-		// The arguments could not be parsed, so neither has --json been.
+		// The arguments could not be parsed, so the flag --json has not been read either.
 		a.json = slices.Contains(args, "--json")
 		err = usagef("%w\nSee `%s --help`", err, command.CommandPath())
 	}
 	fmt.Fprintln(os.Stderr, "sapmigrate:", printable.Text(err.Error()))
 	if a.json && !a.printed {
-		_ = printJSON(a, failure{Error: err.Error()}) // standard error has the cause
+		_ = printJSON(a, failure{Error: err.Error()}) // the cause is already on standard error
 	}
 	if errors.As(err, new(usageError)) || errors.As(err, new(environment.SettingError)) || isCallersMistake(err) {
 		return exitUsage
@@ -115,7 +114,7 @@ func isCallersMistake(err error) bool {
 	return slices.ContainsFunc(mistakes, func(mistake error) bool { return errors.Is(err, mistake) })
 }
 
-// failure is the JSON document of a command that has no other.
+// failure is the JSON document of a command that fails before it has a result.
 type failure struct {
 	Error string `json:"error"`
 }
@@ -124,7 +123,7 @@ type failure struct {
 func needs(names ...string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if len(args) != len(names) {
-			return fmt.Errorf("%s takes %s, and was given %s", command.Name(), strings.Join(names, " and "), spec.Plural(len(args), "argument"))
+			return fmt.Errorf("%s needs %s, but was given %s", command.Name(), strings.Join(names, " and "), spec.Plural(len(args), "argument"))
 		}
 		return nil
 	}

@@ -17,11 +17,11 @@ func (a *app) pruneCommand() *cobra.Command {
 	var plans, dryRun bool
 	command := &cobra.Command{
 		Use:   "prune",
-		Short: "Remove old snapshots from the store; the ledger is never touched",
+		Short: "Remove old snapshots from the store",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if age <= 0 {
-				return usagef("--older-than must be more than zero")
+				return usagef("--older-than must be more than zero. Give an age such as 168h, which is 7 days")
 			}
 			parents := []string{snapshot.Folder}
 			if plans {
@@ -48,9 +48,9 @@ func (a *app) pruneCommand() *cobra.Command {
 			})
 		},
 	}
-	command.Flags().DurationVar(&age, "older-than", 30*24*time.Hour, "remove only what was last written before this")
-	command.Flags().BoolVar(&plans, "plans", false, "remove frozen plans too; their runs can then no longer load, be reconciled or write their rejects; report still works")
-	command.Flags().BoolVar(&dryRun, "dry-run", false, "only list what would go")
+	command.Flags().DurationVar(&age, "older-than", 30*24*time.Hour, "remove only what is older than this `age`, such as 168h for 7 days")
+	command.Flags().BoolVar(&plans, "plans", false, "also remove plans; their runs can then no longer load, be reconciled or write their rejects, but report still works")
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "list what would be removed, and remove nothing")
 	return command
 }
 

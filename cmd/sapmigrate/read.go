@@ -16,7 +16,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// tableRows is the document of read.
+// tableRows is the JSON result of read.
 type tableRows struct {
 	Table  string   `json:"table"`
 	Fields []string `json:"fields"`
@@ -28,7 +28,7 @@ func (a *app) readCommand() *cobra.Command {
 	var filters, fields []string
 	command := &cobra.Command{
 		Use:   "read SYSTEM TABLE",
-		Short: "Print a table as CSV, with values in SAP's internal form",
+		Short: "Print the rows of a table as CSV",
 		Args:  needs("SYSTEM", "TABLE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
@@ -41,23 +41,23 @@ func (a *app) readCommand() *cobra.Command {
 			}
 			query, err := system.NewQuery(ctx, source, spec.Source{System: args[0], Table: tablename.Canonical(args[1]), Filters: filters}, fields)
 			if err != nil {
-				return blameArguments(err)
+				return asUsageError(err)
 			}
 			if a.json {
 				return a.readAsJSON(ctx, source, query)
 			}
-			return spooled(standardOutput, func(out io.Writer) error { return readAsCSV(ctx, out, source, query) })
+			return writeWhole(standardOutput, func(out io.Writer) error { return readAsCSV(ctx, out, source, query) })
 		},
 	}
-	command.Flags().StringArrayVar(&filters, "where", nil, "a `filter` such as \"LAND1 = 'DE'\"; several are joined by AND")
-	command.Flags().StringSliceVar(&fields, "fields", nil, "the `names` of the fields to read, with commas between (default: all)")
+	command.Flags().StringArrayVar(&filters, "where", nil, "a `filter` such as \"LAND1 = 'DE'\"; if you repeat the flag, a row must pass all filters")
+	command.Flags().StringSliceVar(&fields, "fields", nil, "the `names` of the fields to read, separated by commas (default: all)")
 	return command
 }
 
 func sapName(typed string) string { return strings.ToUpper(strings.TrimSpace(typed)) }
 
-// blameArguments is for an error from looking up what the user has named.
-func blameArguments(err error) error {
+// asUsageError marks an error as the user's mistake if it comes from a name that the user gave, such as an unknown table.
+func asUsageError(err error) error {
 	if fault.IsPermanent(err) && !errors.Is(err, sessions.ErrLogon) {
 		return usage(err)
 	}

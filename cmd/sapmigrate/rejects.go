@@ -16,8 +16,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 
-// written is the document of a command that has written a file.
-type written struct {
+// writtenFile is the JSON result of a command that has written a file.
+type writtenFile struct {
 	File    string `json:"file"`
 	Objects int    `json:"objects"`
 }
@@ -26,9 +26,9 @@ func (a *app) rejectsCommand() *cobra.Command {
 	var file string
 	command := &cobra.Command{
 		Use:   "rejects ID [--out FILE]",
-		Short: "Write a run's rejects as xlsx or CSV, to edit and bring back with run --corrections",
+		Short: "Write a run's rejects to an Excel or CSV file, in which you can correct them",
 	}
-	command.Flags().StringVarP(&file, "out", "o", "", "the `file` to write, .xlsx or .csv (default: ID.rejects.xlsx); - is CSV on standard output")
+	command.Flags().StringVarP(&file, "out", "o", "", "the `file` to write, .xlsx or .csv (default: ID.rejects.xlsx); - writes CSV to standard output")
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
 		format := rejects.CSV
 		if file == "" {
@@ -38,7 +38,7 @@ func (a *app) rejectsCommand() *cobra.Command {
 		if file != standardOutput {
 			format, err = rejects.FormatOf(file)
 		} else if a.json {
-			err = errors.New("--out - and --json both need standard output")
+			err = errors.New("--out - and --json both write to standard output. Remove one of them")
 		}
 		if err != nil {
 			return usage(err)
@@ -51,14 +51,14 @@ func (a *app) rejectsCommand() *cobra.Command {
 		if err != nil || file == standardOutput {
 			return err
 		}
-		return result(a, written{File: file, Objects: count}, true, func(out terminal.Printer) {
+		return result(a, writtenFile{File: file, Objects: count}, true, func(out terminal.Printer) {
 			out.Linef("Wrote %s to %s", spec.Plural(count, "reject"), file)
 		})
 	})
 }
 
 func writeRejects(ctx context.Context, file string, format rejects.Format, frozen *plan.Plan, section *ledger.Section) (count int, err error) {
-	err = spooled(file, func(out io.Writer) error {
+	err = writeWhole(file, func(out io.Writer) error {
 		count, err = rejects.Write(ctx, out, format, frozen, section)
 		return err
 	})

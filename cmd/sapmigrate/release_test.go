@@ -127,7 +127,7 @@ func (d *server) decideOnObjectInDoubt() {
 	doubts := document[[]doubt](d.exits(exitNotClean, "doubts", "banks.default", "--json"))
 	require.Len(d, doubts, 1)
 	d.succeed("decide", "banks.default", string(doubts[0].Key), "--loaded", "--by", "the test")
-	found := document[audited](d.exits(exitNotClean, "reconcile", "banks.default", "--json")).Reconciliation
+	found := document[reconcileResult](d.exits(exitNotClean, "reconcile", "banks.default", "--json")).Reconciliation
 	require.Len(d, found.Differences, 1)
 	assert.Equal(d, editedCity, found.Differences[0].Found)
 

@@ -45,6 +45,7 @@ func TestAReplicationSurvivesACrashAndFollowsChanges(t *testing.T) {
 	require.Equal(t, []int{1, 11, 2}, []int{status.Replication.Deleted, status.Replication.Rows, status.Replication.Version})
 	require.Equal(t, s.succeed("read", "ecc", "MARA", "--fields", fields).stdout.String(), s.succeed("read", "lake", "mara", "--fields", fields).stdout.String())
 	require.Contains(t, s.succeed("list").stdout.String(), "materials.replication")
+	require.Contains(t, s.exits(exitNotClean, "keys", "materials.replication").stderr.String(), "materials.replication is a replication")
 	require.Contains(t, s.exits(exitUsage, "run", "replication.yaml", "--cycle", "mock1").stderr.String(), "neither cycles nor corrections")
 }
 

@@ -19,20 +19,18 @@ func (a *app) reportCommand() *cobra.Command {
 	var page, compare string
 	command := &cobra.Command{
 		Use:   "report ID [--out FILE] [--compare OTHER_ID]",
-		Short: "Write the evidence of a finished run or wave, as an HTML page to sign and as JSON",
-		Long: "Write the evidence of a finished run or wave, as an HTML page to sign and as JSON.\n\n" +
-			"It reads the ledger alone, and needs no Temporal server. With --json and no --out it writes no file.",
+		Short: "Write the report of a run or a wave, as an HTML page and as JSON",
 	}
-	command.Flags().StringVarP(&page, "out", "o", "", "the .html `file` to write, with the .json beside it (default: ID.report.html); - is the page on standard output")
-	command.Flags().StringVar(&compare, "compare", "", "show which errors are new, fixed or back since an earlier run or wave, by its `id` or run id")
+	command.Flags().StringVarP(&page, "out", "o", "", "the .html `file` to write, with a .json file next to it (default: ID.report.html); - writes the page to standard output")
+	command.Flags().StringVar(&compare, "compare", "", "the `id` or run id of an earlier run or wave; the report then shows which errors are new, fixed or back")
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
 		switch {
 		case page == standardOutput && a.json:
-			return usagef("--out - and --json both need standard output")
+			return usagef("--out - and --json both write to standard output. Remove one of them")
 		case page == "" && !a.json:
 			page = filepath.Base(run.ID) + ".report.html"
 		case page != "" && page != standardOutput && !strings.EqualFold(filepath.Ext(page), ".html"):
-			return usagef("%s: the name must end in .html", page)
+			return usagef("--out %s: the report is an HTML page, so the name must end in .html", page)
 		}
 		r, err := a.readReport(ctx, report.Request{ID: run.ID, RunID: run.RunID, Compare: compare})
 		if err != nil {
@@ -57,7 +55,7 @@ func (a *app) readReport(ctx context.Context, request report.Request) (*report.R
 	// Opening would create an empty ledger, in what is most likely the wrong folder.
 	if location := a.env.Settings.Ledger; !ledger.IsURL(location) {
 		if _, err := os.Stat(location); errors.Is(err, fs.ErrNotExist) {
-			return nil, usagef("there is no ledger at %s, and so no record of %s: set SAPMIGRATE_LEDGER or SAPMIGRATE_HOME as the worker has it", location, request.ID)
+			return nil, usagef("there is no ledger at %s, so the report of %s cannot be written. Go to the folder in which the run was started, or set SAPMIGRATE_LEDGER or SAPMIGRATE_HOME to the worker's value", location, request.ID)
 		}
 	}
 	l, err := a.env.Ledger(ctx)
@@ -71,13 +69,13 @@ func (a *app) readReport(ctx context.Context, request report.Request) (*report.R
 	return r, err
 }
 
-// writeReport leaves both files or neither, since the page quotes the checksum of the JSON.
+// writeReport writes both files or neither, because the page quotes the checksum of the JSON.
 func (a *app) writeReport(r *report.Report, page string) error {
 	document := strings.TrimSuffix(page, filepath.Ext(page)) + ".json"
-	if err := spooled(page, r.WriteHTML); err != nil {
+	if err := writeWhole(page, r.WriteHTML); err != nil {
 		return err
 	}
-	if err := spooled(document, r.WriteJSON); err != nil {
+	if err := writeWhole(document, r.WriteJSON); err != nil {
 		return errors.Join(err, os.Remove(page))
 	}
 	out := a.printer()

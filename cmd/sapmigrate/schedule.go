@@ -16,16 +16,16 @@ import (
 func (a *app) scheduleCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "schedule",
-		Short: "Have Temporal start a definition later, or regularly",
+		Short: "Start runs at a later time, or regularly",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return usagef("schedule needs one of create, list, pause, resume, trigger and delete; see `sapmigrate schedule --help`")
+			return usagef("schedule needs a subcommand: create, list, pause, resume, trigger or delete. See `sapmigrate schedule --help`")
 		},
 	}
 	command.AddCommand(
 		a.createScheduleCommand(), a.listSchedulesCommand(), a.triggerScheduleCommand(), a.deleteScheduleCommand(),
-		a.switchScheduleCommand("pause ID", "Stop a schedule's starts; an open run goes on", look, (*starter.Client).PauseSchedule),
-		a.switchScheduleCommand("resume ID", "Let a paused schedule start runs again", refuse, (*starter.Client).ResumeSchedule),
+		a.switchScheduleCommand("pause ID", "Pause a schedule, so that it starts no runs", embedToRead, (*starter.Client).PauseSchedule),
+		a.switchScheduleCommand("resume ID", "Let a paused schedule start runs again", requireServer, (*starter.Client).ResumeSchedule),
 	)
 	return command
 }
@@ -36,7 +36,7 @@ type timetableFlags struct{ cron, at, zone string }
 func (f timetableFlags) timetable() (starter.Timetable, error) {
 	when := starter.Timetable{Cron: f.cron, TimeZone: f.zone}
 	if (f.cron == "") == (f.at == "") {
-		return when, usagef("give either --cron or --at")
+		return when, usagef("give either --cron or --at: --cron for regular starts, or --at for one start")
 	}
 	zone, err := when.Location()
 	if err == nil && f.at != "" {
@@ -54,7 +54,7 @@ func (a *app) createScheduleCommand() *cobra.Command {
 	var id string
 	command := &cobra.Command{
 		Use:   "create FILE",
-		Short: "Schedule a definition; each run of a migration still waits for its approval",
+		Short: "Create a schedule for a migration, a wave or a replication",
 		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			when, err := times.timetable()
@@ -65,13 +65,13 @@ func (a *app) createScheduleCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			c, err := a.connect(command.Context(), refuse)
+			c, err := a.connect(command.Context(), requireServer)
 			if err != nil {
 				return err
 			}
 			schedule, err := c.CreateSchedule(command.Context(), id, launch, when)
 			if errors.Is(err, starter.ErrScheduleExists) {
-				return fmt.Errorf("%w: delete it first, or give this one another --id", err)
+				return fmt.Errorf("%w. Delete it first, or give the new schedule another --id", err)
 			} else if err != nil {
 				return err
 			}
@@ -79,10 +79,10 @@ func (a *app) createScheduleCommand() *cobra.Command {
 		},
 	}
 	flags.addTo(command)
-	command.Flags().StringVar(&times.cron, "cron", "", `minute, hour, day of month, month and day of week, such as "0 22 * * FRI"`)
-	command.Flags().StringVar(&times.at, "at", "", "a single `time`, such as \"2031-01-10 22:00\"")
-	command.Flags().StringVar(&times.zone, "time-zone", "UTC", "the `zone` of --cron or --at, such as Europe/Berlin")
-	command.Flags().StringVar(&id, "id", "", "the schedule's id (default: NAME.CYCLE)")
+	command.Flags().StringVar(&times.cron, "cron", "", "regular start `times`, as minute, hour, day of month, month and day of week, such as \"0 22 * * FRI\"")
+	command.Flags().StringVar(&times.at, "at", "", "one start `time`, such as \"2031-01-10 22:00\"")
+	command.Flags().StringVar(&times.zone, "time-zone", "UTC", "the time `zone` of --cron or --at, such as Europe/Berlin")
+	command.Flags().StringVar(&id, "id", "", "the schedule's `id` (default: NAME.CYCLE)")
 	return command
 }
 
@@ -92,7 +92,7 @@ func (a *app) listSchedulesCommand() *cobra.Command {
 		Short: "List schedules, with their next start and their recent runs",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			c, err := a.connect(command.Context(), look)
+			c, err := a.connect(command.Context(), embedToRead)
 			if err != nil {
 				return err
 			}
@@ -101,8 +101,9 @@ func (a *app) listSchedulesCommand() *cobra.Command {
 				return err
 			}
 			return result(a, schedules, true, func(out terminal.Printer) {
-				if out.Schedules(schedules...); c.own && len(schedules) > 0 {
-					out.Linef("No server is running, so nothing will start: `sapmigrate dev` serves one")
+				out.Schedules(schedules...)
+				if c.ownsServer && len(schedules) > 0 {
+					out.Linef("No server is running, so nothing will start. Start one with `sapmigrate dev`")
 				}
 			})
 		},
@@ -110,11 +111,11 @@ func (a *app) listSchedulesCommand() *cobra.Command {
 }
 
 // onSchedule makes a command whose argument is a schedule's id.
-func (a *app) onSchedule(use, short string, otherwise withoutServer, work func(context.Context, *starter.Client, string) error) *cobra.Command {
+func (a *app) onSchedule(use, short string, fallback serverFallback, work func(context.Context, *starter.Client, string) error) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Args: needs("ID"),
 		RunE: func(command *cobra.Command, args []string) error {
-			c, err := a.connect(command.Context(), otherwise)
+			c, err := a.connect(command.Context(), fallback)
 			if err != nil {
 				return err
 			}
@@ -126,27 +127,27 @@ func (a *app) onSchedule(use, short string, otherwise withoutServer, work func(c
 // scheduleSwitch is PauseSchedule or ResumeSchedule.
 type scheduleSwitch func(c *starter.Client, ctx context.Context, id, note string) (starter.Schedule, error)
 
-func (a *app) switchScheduleCommand(use, short string, otherwise withoutServer, turn scheduleSwitch) *cobra.Command {
+func (a *app) switchScheduleCommand(use, short string, fallback serverFallback, turn scheduleSwitch) *cobra.Command {
 	var note string
-	command := a.onSchedule(use, short, otherwise, func(ctx context.Context, c *starter.Client, id string) error {
+	command := a.onSchedule(use, short, fallback, func(ctx context.Context, c *starter.Client, id string) error {
 		schedule, err := turn(c, ctx, id, note)
 		if err != nil {
 			return err
 		}
 		return result(a, schedule, true, func(out terminal.Printer) { out.Schedules(schedule) })
 	})
-	command.Flags().StringVar(&note, "note", "", "why, for those who list the schedules")
+	command.Flags().StringVar(&note, "note", "", "a `text` that gives the reason, and is saved with the schedule")
 	return command
 }
 
 func (a *app) triggerScheduleCommand() *cobra.Command {
-	return a.onSchedule("trigger ID", "Start a schedule's run now and print its id", refuse, func(ctx context.Context, c *starter.Client, id string) error {
+	return a.onSchedule("trigger ID", "Start a schedule's run now and print its id", requireServer, func(ctx context.Context, c *starter.Client, id string) error {
 		return a.started(c.TriggerSchedule(ctx, id))
 	})
 }
 
 func (a *app) deleteScheduleCommand() *cobra.Command {
-	return a.onSchedule("delete ID", "Remove a schedule; an open run goes on", look, func(ctx context.Context, c *starter.Client, id string) error {
+	return a.onSchedule("delete ID", "Delete a schedule", embedToRead, func(ctx context.Context, c *starter.Client, id string) error {
 		schedule, err := c.DeleteSchedule(ctx, id)
 		if err != nil {
 			return err

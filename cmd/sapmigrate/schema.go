@@ -11,7 +11,7 @@ import (
 func (a *app) schemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "schema",
-		Short: "Print the JSON Schema of definitions and waves, for editors and other systems",
+		Short: "Print the JSON Schema of definitions, for editors and other programs",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			a.printed = true

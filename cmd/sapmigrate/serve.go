@@ -13,7 +13,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// serving is the document of a command that runs until it is stopped.
+// serving is the JSON result of a command that runs until it is stopped.
 type serving struct {
 	Address   string `json:"address,omitempty"`
 	UI        string `json:"ui,omitempty"`
@@ -26,7 +26,7 @@ func (a *app) devCommand() *cobra.Command {
 	var noWorker bool
 	command := &cobra.Command{
 		Use:   "dev",
-		Short: "Serve an embedded Temporal, its UI and HTTP API, and a worker, on loopback",
+		Short: "Start a Temporal server with its web UI and a worker, on this computer",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			logger, err := a.logger("warn")
@@ -35,7 +35,7 @@ func (a *app) devCommand() *cobra.Command {
 			}
 			c, at, err := a.embed(command.Context(), embedded.Options{Port: int(port), UIPort: int(uiPort), HTTPPort: int(httpPort), Logger: logger})
 			if err == nil && !noWorker {
-				err = a.serve(c)
+				err = a.startOwnWorker(c)
 			}
 			if err != nil {
 				return err
@@ -45,10 +45,10 @@ func (a *app) devCommand() *cobra.Command {
 			})
 		},
 	}
-	command.Flags().Uint16Var(&port, "port", 7233, "Temporal's gRPC port; 0 picks a free one")
-	command.Flags().Uint16Var(&uiPort, "ui-port", 8233, "the web UI's port")
-	command.Flags().Uint16Var(&httpPort, "http-port", 7243, "the HTTP API's port")
-	command.Flags().BoolVar(&noWorker, "no-worker", false, "leave the work to a separate sapmigrate worker")
+	command.Flags().Uint16Var(&port, "port", 7233, "the `port` of the Temporal server (gRPC); 0 chooses a free port")
+	command.Flags().Uint16Var(&uiPort, "ui-port", 8233, "the `port` of the web UI")
+	command.Flags().Uint16Var(&httpPort, "http-port", 7243, "the `port` of the HTTP API")
+	command.Flags().BoolVar(&noWorker, "no-worker", false, "start no worker; use this if you run sapmigrate worker separately")
 	return command
 }
 
@@ -56,14 +56,14 @@ func (a *app) workerCommand() *cobra.Command {
 	var listen string
 	command := &cobra.Command{
 		Use:   "worker",
-		Short: "Work for the Temporal cluster at TEMPORAL_ADDRESS, or for a running dev",
+		Short: "Start a worker for a Temporal server that is already running",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			logger, err := a.logger("info")
 			if err != nil {
 				return err
 			}
-			c, err := a.connectWith(command.Context(), refuse, logger)
+			c, err := a.connectWith(command.Context(), requireServer, logger)
 			if err != nil {
 				return err
 			}
@@ -72,7 +72,7 @@ func (a *app) workerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			// It closes last, so that it answers while the worker stops.
+			// The monitor closes last, so that it answers while the worker stops.
 			monitor := &monitor{}
 			at := serving{TaskQueue: spec.TaskQueue}
 			if listen != "" {
@@ -89,11 +89,11 @@ func (a *app) workerCommand() *cobra.Command {
 			})
 		},
 	}
-	command.Flags().StringVar(&listen, "listen", "", "an `address` at which to serve /healthz, /readyz and /metrics")
+	command.Flags().StringVar(&listen, "listen", "", "the `address` at which monitoring can read /healthz, /readyz and /metrics")
 	return command
 }
 
-// monitor listens before there is a worker to report on.
+// monitor answers health checks. It starts before the worker, and gets the worker's handler later.
 type monitor struct{ handler atomic.Pointer[http.Handler] }
 
 func (m *monitor) ServeHTTP(w http.ResponseWriter, r *http.Request) {

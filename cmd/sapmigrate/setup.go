@@ -12,8 +12,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// registered is the document of setup.
-type registered struct {
+// setupResult is the JSON result of setup.
+type setupResult struct {
 	Namespace        string   `json:"namespace"`
 	SearchAttributes []string `json:"search_attributes"`
 }
@@ -21,10 +21,10 @@ type registered struct {
 func (a *app) setupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "setup",
-		Short: "Register the search attributes on the Temporal cluster, so that runs can be filtered by state",
+		Short: "Register the search attributes by which a Temporal cluster can filter runs",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			c, err := a.connect(command.Context(), refuse)
+			c, err := a.connect(command.Context(), requireServer)
 			if err != nil {
 				return err
 			}
@@ -33,12 +33,12 @@ func (a *app) setupCommand() *cobra.Command {
 			for _, name := range spec.Attributes() {
 				request.SearchAttributes[name] = enums.INDEXED_VALUE_TYPE_KEYWORD
 			}
-			// The server leaves alone those that it has already.
+			// The server ignores the attributes that it has already.
 			if _, err := c.temporal.OperatorService().AddSearchAttributes(command.Context(), request); err != nil {
-				return fmt.Errorf("%w; have the cluster's administrator add %s as Keyword, or run without them", err, names)
+				return fmt.Errorf("the search attributes cannot be registered: %w. Ask the cluster's administrator to add %s with the type Keyword. Runs also work without them", err, names)
 			}
-			return result(a, registered{c.namespace, spec.Attributes()}, true, func(out terminal.Printer) {
-				out.Linef("Namespace %s has the search attributes %s; runs that start from now on set them", c.namespace, names)
+			return result(a, setupResult{c.namespace, spec.Attributes()}, true, func(out terminal.Printer) {
+				out.Linef("Namespace %s has the search attributes %s. Runs that start from now on can be filtered by them", c.namespace, names)
 			})
 		},
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 )
 
-// simulated is the document of a simulator that is listening.
+// simulated is the JSON result of a simulator that is listening.
 type simulated struct {
 	Kind     string `json:"kind"`
 	URL      string `json:"url"`
@@ -22,7 +22,7 @@ func (a *app) simCommand() *cobra.Command {
 	var listen string
 	command := &cobra.Command{
 		Use:   "sim --kind ecc|s4",
-		Short: "Serve a simulated SAP system over SOAP RFC",
+		Short: "Start a simulated SAP system, which answers SOAP RFC calls",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if listen == "" {
@@ -38,17 +38,17 @@ func (a *app) simCommand() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&options.Kind, "kind", "", "ecc or s4")
+	flags.StringVar(&options.Kind, "kind", "", "the `kind` of system: ecc or s4")
 	flags.StringVar(&listen, "listen", "", "the `address` to listen on (default 127.0.0.1:8001 for ecc, 127.0.0.1:8002 for s4)")
 	flags.IntVar(&options.Generate, "generate", 0, "generate `N` objects of each kind")
-	flags.Uint64Var(&options.Seed, "seed", 1, "the seed of the generated data")
-	flags.StringVar(&options.DataDir, "data", "", "a `folder` of TABLE.csv files to load")
-	flags.DurationVar(&options.Latency, "latency", 0, "time added to each call")
-	flags.IntVar(&options.WorkProcesses, "work-processes", 64, "calls served at once")
+	flags.Uint64Var(&options.Seed, "seed", 1, "the same `number` always generates the same data")
+	flags.StringVar(&options.DataDir, "data", "", "a `folder` of TABLE.csv files that fill the system's tables")
+	flags.DurationVar(&options.Latency, "latency", 0, "a `delay` that is added to each call, such as 40ms")
+	flags.IntVar(&options.WorkProcesses, "work-processes", 64, "how many calls the system handles at the same time")
 	flags.StringVar(&options.Reader, "reader", "", "the generation of RFC_READ_TABLE: classic, early or current (default classic for ecc, current for s4)")
 	flags.StringVar(&options.Collation, "collation", "binary", "how the database sorts text: binary or linguistic")
 	flags.StringSliceVar(&options.Denied, "deny", nil, "the `names` of tables and functions that the user is not authorized for")
-	flags.BoolVar(&options.Stateless, "stateless", false, "ignore session_mode, as a default SAP system does")
+	flags.BoolVar(&options.Stateless, "stateless", false, "keep no session between calls (ignore session_mode), as an SAP system does by default")
 	flags.DurationVar(&options.SessionTimeout, "session-timeout", 30*time.Second, "how long an idle session keeps its work and locks")
 	flags.StringVar(&options.SystemID, "system-id", "", "the system's id (default ECC or S4H)")
 	return command

@@ -15,14 +15,14 @@ func (a *app) startCommand() *cobra.Command {
 	var requestID string
 	command := &cobra.Command{
 		Use:   "start FILE",
-		Short: "Start a migration, a wave or a replication on a running server and print its id",
+		Short: "Start a run and print its id, without waiting for it",
 		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			launch, err := a.launch(args[0], flags)
 			if err != nil {
 				return err
 			}
-			c, err := a.connect(command.Context(), refuse)
+			c, err := a.connect(command.Context(), requireServer)
 			if err != nil {
 				return err
 			}
@@ -33,14 +33,14 @@ func (a *app) startCommand() *cobra.Command {
 		},
 	}
 	flags.addTo(command)
-	command.Flags().StringVar(&requestID, "request-id", "", "makes a repeat harmless: the same `id` gives the same run")
+	command.Flags().StringVar(&requestID, "request-id", "", "an `id` of your choice; if you repeat the command with the same id, no second run starts")
 	return command
 }
 
-// started prints the id of a run that has been started, or points to the one in its way.
+// started prints the id of a run that has been started, or names the open run that prevented the start.
 func (a *app) started(run starter.Run, err error) error {
 	if errors.Is(err, starter.ErrAlreadyOpen) {
-		return fmt.Errorf("%w: see `sapmigrate status %s`", err, run.ID)
+		return fmt.Errorf("%w. Wait until it has ended: `sapmigrate status %s` shows its state", err, run.ID)
 	} else if err != nil {
 		return err
 	}

@@ -11,9 +11,9 @@ import (
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	command := &cobra.Command{Use: "status ID", Short: "Show where a run stands; exit 1 if it has ended, and not cleanly"}
+	command := &cobra.Command{Use: "status ID", Short: "Show the state and the results of a run"}
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
-		c, err := a.connect(ctx, look)
+		c, err := a.connect(ctx, embedToRead)
 		if err != nil {
 			return err
 		}
@@ -21,8 +21,8 @@ func (a *app) statusCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if c.own && status.State != spec.StateDone && status.State != spec.StateAwaitingApproval {
-			status.Waiting = "no worker is running: `sapmigrate run` or `sapmigrate dev` resumes the run"
+		if c.ownsServer && status.State != spec.StateDone && status.State != spec.StateAwaitingApproval {
+			status.Waiting = "no worker is running. Use `sapmigrate run` or `sapmigrate dev` to continue the run"
 		}
 		return result(a, status, status.State != spec.StateDone || status.Clean(), func(out terminal.Printer) { out.Status(status) })
 	})
@@ -35,7 +35,7 @@ func (a *app) listCommand() *cobra.Command {
 		Short: "List runs, newest first",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			c, err := a.connect(command.Context(), look)
+			c, err := a.connect(command.Context(), embedToRead)
 			if err != nil {
 				return err
 			}
@@ -46,6 +46,6 @@ func (a *app) listCommand() *cobra.Command {
 			return result(a, runs, true, func(out terminal.Printer) { out.Runs(runs) })
 		},
 	}
-	command.Flags().Uint16Var(&limit, "limit", 100, "the most runs to list")
+	command.Flags().Uint16Var(&limit, "limit", 100, "list at most `N` runs")
 	return command
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// version is set by `make release`. Without it, Go's record of the module's version counts.
+// version is set by `make release`. If it is empty, the module version that Go has recorded is used.
 var version string
 
 // build says which program this is.
@@ -44,8 +44,9 @@ func (b build) String() string {
 }
 
 func addVersion(root *cobra.Command, asJSON bool) {
-	if root.Version = "sapmigrate " + thisBuild().String(); asJSON {
-		document, _ := json.Marshal(thisBuild()) // strings and a flag
+	root.Version = "sapmigrate " + thisBuild().String()
+	if asJSON {
+		document, _ := json.Marshal(thisBuild()) // strings and a boolean always encode
 		root.Version = string(document)
 	}
 	root.SetVersionTemplate("{{.Version}}\n")

@@ -50,6 +50,8 @@ func TestAWaveLoadsInStagesAndASecondDoesOnlyWhatIsLeft(t *testing.T) {
 	d.awaitFound("default", "SapmigrateState = 'awaiting_approval' AND SapmigrateWave = 'wave.mock1'", "accounting-document.mock1", "business-partner.mock1", "material.mock1")
 	require.Contains(t, s.exits(exitNotClean, "approve", waveID, "--plan", first[0].Plan).stderr.String(), "those under way are: material.mock1, ")
 	require.Regexp(t, `sales-order.mock1 +queued`, s.succeed("status", waveID).stdout.String())
+	require.Contains(t, s.exits(exitNotClean, "rejects", waveID).stderr.String(),
+		"wave.mock1 is a wave. Name one of its migrations: material.mock1, business-partner.mock1, accounting-document.mock1, sales-order.mock1, purchase-order.mock1\n")
 	require.Zero(t, s.s4.Calls("BAPI_PO_CREATE1"))
 	d.approveStage("material", "business-partner", "accounting-document")
 	d.approveStage("sales-order", "purchase-order")

@@ -2,7 +2,7 @@ package report
 
 import "time"
 
-// drawingWidth is that of every drawing's view box, about a pixel to the unit on paper.
+// drawingWidth is the width of every drawing's view box. On paper, one unit is about one pixel.
 const drawingWidth = 860
 
 // tick is a label at a position along an axis.
@@ -11,7 +11,7 @@ type tick struct {
 	Label string
 }
 
-// timeAxis lays a span of time between two x coordinates.
+// timeAxis maps a span of time to the range between two x coordinates.
 type timeAxis struct {
 	From, To    time.Time
 	Left, Right int
@@ -25,14 +25,14 @@ func (a timeAxis) x(t time.Time) int {
 
 // Ticks returns a few round times of day.
 func (a timeAxis) Ticks() []tick {
-	const most, day = 7, 24 * time.Hour
+	const maxTicks, day = 7, 24 * time.Hour
 	span := a.To.Sub(a.From)
-	step := (span/(most*day) + 1) * day
+	step := (span/(maxTicks*day) + 1) * day
 	for _, round := range []time.Duration{
 		10 * time.Millisecond, 50 * time.Millisecond, 200 * time.Millisecond, time.Second, 2 * time.Second, 5 * time.Second, 15 * time.Second, 30 * time.Second,
 		time.Minute, 2 * time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour, 3 * time.Hour, 6 * time.Hour, 12 * time.Hour,
 	} {
-		if span <= most*round {
+		if span <= maxTicks*round {
 			step = round
 			break
 		}
@@ -53,7 +53,7 @@ func (a timeAxis) Ticks() []tick {
 	return ticks
 }
 
-// roundStep returns the least 1, 2 or 5 times a power of ten of which five reach a count.
+// roundStep returns the smallest step of 1, 2, 5, 10, 20 and so on that reaches count in five steps.
 func roundStep(count int) int {
 	for power := 1; ; power *= 10 {
 		for _, step := range []int{power, 2 * power, 5 * power} {

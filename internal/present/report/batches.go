@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// mostBatchLines is about twelve printed pages. Beyond it, a line stands for a range.
-	mostBatchLines = 500
-	mostRanges     = 100
+	// maxBatchLines is about twelve printed pages. With more batches, each line sums up a range of them.
+	maxBatchLines = 500
+	maxRanges     = 100
 )
 
 // batchLine is one batch, or the sum of a range. Batches count from one, as in Temporal's UI.
@@ -28,28 +28,28 @@ type batchLine struct {
 type batchTable struct {
 	Lines []batchLine
 	Sum   batchLine
-	// PerLine is more than one where Lines holds ranges. Troubled then has the first batches that a range would hide.
-	PerLine      int
-	Troubled     []batchLine
-	MoreTroubled int
+	// PerLine is more than one where Lines holds ranges. WithProblems then lists the first batches whose problems a range would hide.
+	PerLine          int
+	WithProblems     []batchLine
+	MoreWithProblems int
 }
 
 func batchTableOf(batches []ledger.Batch) batchTable {
 	table := batchTable{Sum: sumOf(batches), PerLine: 1}
-	if len(batches) > mostBatchLines {
-		table.PerLine = (len(batches) + mostRanges - 1) / mostRanges
+	if len(batches) > maxBatchLines {
+		table.PerLine = (len(batches) + maxRanges - 1) / maxRanges
 		for i, batch := range batches {
 			switch {
 			case batch.Finished && batch.Failed == 0 && batch.InDoubt == 0:
-			case len(table.Troubled) < mostLines:
-				table.Troubled = append(table.Troubled, sumOf(batches[i:i+1]))
+			case len(table.WithProblems) < maxLines:
+				table.WithProblems = append(table.WithProblems, sumOf(batches[i:i+1]))
 			default:
-				table.MoreTroubled++
+				table.MoreWithProblems++
 			}
 		}
 	}
-	for some := range slices.Chunk(batches, table.PerLine) {
-		table.Lines = append(table.Lines, sumOf(some))
+	for chunk := range slices.Chunk(batches, table.PerLine) {
+		table.Lines = append(table.Lines, sumOf(chunk))
 	}
 	return table
 }

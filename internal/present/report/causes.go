@@ -10,7 +10,7 @@ import (
 
 const examplesPerCause = 5
 
-// cause is what two messages must share to be the same error. Their text may quote a value.
+// cause is what two messages must share to be the same error. The text is left out, because it may quote a value.
 type cause struct{ code, field string }
 
 func causeOf(message spec.Message) cause { return cause{message.Code, message.Field} }
@@ -42,7 +42,8 @@ func (g *grouping) add(key system.Key, message spec.Message) {
 		g.index[causeOf(message)] = at
 	}
 	group := &g.groups[at]
-	if group.Count++; len(group.Examples) < examplesPerCause {
+	group.Count++
+	if len(group.Examples) < examplesPerCause {
 		group.Examples = append(group.Examples, spec.Example{Key: string(key), Text: message.Text})
 	}
 }

@@ -8,7 +8,7 @@ import (
 const (
 	chartLeft, chartRight = 72, drawingWidth - 36
 	chartTop, chartBottom = 26, 226
-	mostMarks             = 12
+	maxMarks              = 12
 )
 
 // chart draws how many objects were done at each moment of a load. A batch counts at its end.
@@ -36,31 +36,32 @@ func chartOf(r *Report) *chart {
 	for level := 0; level <= ceiling; level += step {
 		c.Levels = append(c.Levels, tick{At: y(level), Label: number(level)})
 	}
-	// A column for each unit of width keeps the drawing's size apart from the number of batches.
+	// With one column for each unit of width, the drawing's size does not grow with the number of batches.
 	loaded, done := make([]int, chartRight+1), make([]int, chartRight+1)
 	for _, batch := range r.Batches {
 		x := c.Axis.x(batch.EndedAt)
 		loaded[x] += batch.Succeeded + batch.Skipped
 		done[x] += batch.Attempted + batch.Skipped
 	}
-	c.Loaded, c.Done = staircase(loaded, y), staircase(done, y)
+	c.Loaded, c.Done = steppedOutline(loaded, y), steppedOutline(done, y)
 	for i, intervention := range r.Interventions {
-		if at := intervention.At; len(c.Marks) < mostMarks && !at.Before(sum.StartedAt) && !at.After(sum.EndedAt) {
+		if at := intervention.At; len(c.Marks) < maxMarks && !at.Before(sum.StartedAt) && !at.After(sum.EndedAt) {
 			c.Marks = append(c.Marks, tick{At: c.Axis.x(at), Label: number(i + 1)})
 		}
 	}
 	return c
 }
 
-// staircase outlines the running sum of counts by x coordinate.
-func staircase(counts []int, y func(int) int) string {
+// steppedOutline outlines the running sum of counts by x coordinate.
+func steppedOutline(counts []int, y func(int) int) string {
 	// The last batch ends at the axis' end, where its step would have no width.
 	const overhang = 12
 	var path strings.Builder
 	fmt.Fprintf(&path, "M%d %d", chartLeft, chartBottom)
 	sum := 0
 	for x, count := range counts {
-		if sum += count; count > 0 {
+		sum += count
+		if count > 0 {
 			fmt.Fprintf(&path, "H%dV%d", x, y(sum))
 		}
 	}

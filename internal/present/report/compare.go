@@ -17,12 +17,12 @@ type Comparison struct {
 	With Other `json:"with"`
 	// Impossible says why nothing was compared.
 	Impossible string `json:"impossible,omitempty"`
-	// Caveats say why an error that counts as fixed may not be.
+	// Caveats say why an error that counts as fixed may still exist.
 	Caveats []string `json:"caveats,omitempty"`
 
-	// New errors are in this run, and in neither the other nor any before that.
+	// New errors are in this run, and not in the other run or in any run before that.
 	New Errors `json:"new"`
-	// Back are in this run and not in the other, but in one before that.
+	// Back errors are in this run and in a run before the other one, but not in the other run itself.
 	Back Errors `json:"back"`
 	// Fixed are in the other run and not in this one.
 	Fixed Errors `json:"fixed"`
@@ -102,7 +102,7 @@ func otherOf(s spec.Status) Other {
 func (r *Report) compareWith(ctx context.Context, l *ledger.Ledger, id string) error {
 	record, err := l.RecordBefore(ctx, id, r.StartedAt)
 	if errors.Is(err, ledger.ErrNoRecord) {
-		return refusef("--compare: the ledger has no record of a run of %s that began before this run of %s. Report on the later run, and compare with the earlier", id, r.ID)
+		return requestErrorf("--compare: the ledger has no record of a run of %s that began before this run of %s. Ask for the report of the later run, and give the earlier run to --compare", id, r.ID)
 	} else if err != nil {
 		return err
 	}
@@ -111,14 +111,14 @@ func (r *Report) compareWith(ctx context.Context, l *ledger.Ledger, id string) e
 	case err != nil:
 		return err
 	case r.IsWave() != other.IsWave():
-		return refusef("--compare: only one of %s and %s is a wave", r.ID, other.ID)
+		return requestErrorf("--compare: only one of %s and %s is a wave. Compare a wave with a wave, or a migration with a migration", r.ID, other.ID)
 	case r.IsWave():
 		return r.compareWaves(ctx, l, other)
 	case r.Name != other.Name:
-		return refusef("--compare: %s and %s are runs of different migrations, whose keys have nothing in common", r.ID, other.ID)
+		return requestErrorf("--compare: %s and %s are runs of different migrations. Compare two runs of the same migration", r.ID, other.ID)
 	}
 	if r.Comparison, err = r.compareRuns(ctx, l, other); err == nil && r.Comparison.Impossible != "" {
-		err = refusef("--compare: %s", r.Comparison.Impossible)
+		err = requestErrorf("--compare: %s", r.Comparison.Impossible)
 	}
 	return err
 }
@@ -162,7 +162,7 @@ func (r *Report) migration(name string) *Report {
 func (r *Report) compareRuns(ctx context.Context, l *ledger.Ledger, other *Report) (*Comparison, error) {
 	c := &Comparison{With: otherOf(other.Status)}
 	for _, run := range []*Report{r, other} {
-		// It would seem to have no error at all.
+		// A run without a list of rejects would seem to have no errors.
 		if !run.itemized {
 			c.Impossible = run.ID + " (" + run.Result() + ") has no list of rejects"
 			return c, nil
@@ -201,7 +201,7 @@ func (r *Report) compareRuns(ctx context.Context, l *ledger.Ledger, other *Repor
 func caveats(now, before spec.Counts) []string {
 	var all []string
 	if untried := now.Pending + now.InDoubt; untried > 0 {
-		all = append(all, "This run leaves "+counted(untried, "object")+" pending or in doubt. An error that only the load can find counts as fixed for these, and may return.")
+		all = append(all, "This run leaves "+counted(untried, "object")+" pending or in doubt. For these objects, an error that only the load can find counts as fixed, although it may occur again.")
 	}
 	if fewer := before.Selected - now.Selected; fewer > 0 {
 		all = append(all, "This run has selected "+counted(fewer, "object")+" fewer. The errors of an object that is no longer selected count as fixed.")

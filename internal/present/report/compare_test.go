@@ -20,7 +20,7 @@ func named(errors report.Errors) []string {
 }
 
 func TestErrorsAreNewFixedBackOrRemaining(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	a.run("orders", "mock1", reject("A", "x"), reject("B", "x"))
 	a.run("material", "mock1", reject("D", "x"))
 	a.run("orders", "mock2", reject("B", "x"), reject("C", "x"))
@@ -37,7 +37,7 @@ func TestErrorsAreNewFixedBackOrRemaining(t *testing.T) {
 }
 
 func TestARunIsComparedWithAnEarlierOneOfItsOwnID(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	first, second := a.run("orders", "mock1"), a.run("orders", "mock1")
 	a.run("orders", "mock1")
 
@@ -46,11 +46,11 @@ func TestARunIsComparedWithAnEarlierOneOfItsOwnID(t *testing.T) {
 }
 
 func TestErrorsThatHadNoChanceToRecurAreFixedOnlyWithACaveat(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	a.run("orders", "mock1", reject("A", "x"))
 	record := a.loaded("orders", "mock2", 0)
 	record.Status.Counts = spec.Counts{Selected: 1000, Pending: 1000}
-	a.keep(record)
+	a.save(record)
 
 	page := pageOf(t, a.read(report.Request{ID: "orders.mock2", Compare: "orders.mock1"}))
 
@@ -59,11 +59,11 @@ func TestErrorsThatHadNoChanceToRecurAreFixedOnlyWithACaveat(t *testing.T) {
 }
 
 func TestAnEarlierRunWithoutTheMaskGivesNothingAway(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	a.run("orders", "mock1", reject("A", "x"))
 	record := a.loaded("orders", "mock2", 0)
 	record.Definition.Mask = []string{"MATNR"}
-	a.keep(record)
+	a.save(record)
 
 	r := a.read(report.Request{ID: "orders.mock2", Compare: "orders.mock1"})
 
@@ -73,10 +73,10 @@ func TestAnEarlierRunWithoutTheMaskGivesNothingAway(t *testing.T) {
 }
 
 func TestAComparisonThatWouldMisleadIsRefused(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	a.wave("mock1", a.run("material", "mock1"), a.run("orders", "mock1", reject("A", "x")))
 	a.run("orders", "mock2")
-	a.keep(ledger.Record{Status: spec.Status{ID: "orders.mock3", RunID: "blocked", Name: "orders", Status: spec.Blocked, StartedAt: a.now}})
+	a.save(ledger.Record{Status: spec.Status{ID: "orders.mock3", RunID: "blocked", Name: "orders", Status: spec.Blocked, StartedAt: a.now}})
 
 	for reason, request := range map[string]report.Request{
 		"began before":           {ID: "orders.mock1", Compare: "orders.mock2"},
@@ -89,7 +89,7 @@ func TestAComparisonThatWouldMisleadIsRefused(t *testing.T) {
 }
 
 func TestWavesAreComparedMigrationByMigration(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	a.wave("mock1", a.run("material", "mock1", reject("A", "x")), a.run("orders", "mock1", reject("A", "x")), a.run("dropped", "mock1"))
 	a.wave("mock2", a.run("material", "mock2", reject("B", "x"), reject("C", "x")), held("orders", "mock2"), a.run("added", "mock2"))
 

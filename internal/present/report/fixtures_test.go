@@ -19,18 +19,18 @@ func TestMain(m *testing.M) { os.Exit(backendtest.Run(m)) }
 
 var evening = time.Date(2027, 1, 9, 21, 0, 0, 0, time.UTC)
 
-// archive is a ledger in which each run begins an hour after the last.
-type archive struct {
+// testLedger is a ledger in which each run begins an hour after the last.
+type testLedger struct {
 	*testing.T
 	ledger *ledger.Ledger
 	now    time.Time
 }
 
-func newArchive(t *testing.T) *archive {
+func newTestLedger(t *testing.T) *testLedger {
 	l, err := ledger.Open(t.Context(), backendtest.Ledger(t, t.TempDir()))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, l.Close()) })
-	return &archive{T: t, ledger: l, now: evening}
+	return &testLedger{T: t, ledger: l, now: evening}
 }
 
 func reject(key string, codes ...string) ledger.Reject {
@@ -42,7 +42,7 @@ func reject(key string, codes ...string) ledger.Reject {
 }
 
 // loaded returns the record of a run of 1,200 objects that has loaded all but some.
-func (a *archive) loaded(name, cycle string, rejected int) ledger.Record {
+func (a *testLedger) loaded(name, cycle string, rejected int) ledger.Record {
 	a.now = a.now.Add(time.Hour)
 	at := func(minutes time.Duration) time.Time { return a.now.Add(minutes * time.Minute) }
 	counts, runID := spec.Counts{Selected: 1200, Loaded: 1200 - rejected, Rejected: rejected}, name+a.now.Format("-0102-1504")
@@ -76,16 +76,16 @@ func (a *archive) loaded(name, cycle string, rejected int) ledger.Record {
 	}
 }
 
-func (a *archive) keep(record ledger.Record, rejects ...ledger.Reject) spec.Status {
+func (a *testLedger) save(record ledger.Record, rejects ...ledger.Reject) spec.Status {
 	a.Helper()
 	require.NoError(a, a.ledger.KeepRejects(a.Context(), record.Status.RunID, rejects))
 	require.NoError(a, a.ledger.Keep(a.Context(), record))
 	return record.Status
 }
 
-func (a *archive) run(name, cycle string, rejects ...ledger.Reject) spec.Status {
+func (a *testLedger) run(name, cycle string, rejects ...ledger.Reject) spec.Status {
 	a.Helper()
-	return a.keep(a.loaded(name, cycle, len(rejects)), rejects...)
+	return a.save(a.loaded(name, cycle, len(rejects)), rejects...)
 }
 
 func after(status spec.Status, names ...string) spec.Status {
@@ -97,7 +97,7 @@ func held(name, cycle string) spec.Status {
 	return spec.Status{ID: name + "." + cycle, Name: name, Cycle: cycle, State: spec.StateDone, Status: spec.Held}
 }
 
-func (a *archive) wave(cycle string, migrations ...spec.Status) {
+func (a *testLedger) wave(cycle string, migrations ...spec.Status) {
 	a.Helper()
 	wave := spec.Status{
 		ID: "wave." + cycle, RunID: "wave-" + cycle, Name: "wave", Cycle: cycle, StartedAt: migrations[0].StartedAt, EndedAt: a.now.Add(time.Hour),
@@ -108,17 +108,17 @@ func (a *archive) wave(cycle string, migrations ...spec.Status) {
 		wave.Migrations = append(wave.Migrations, migration.Abridged())
 	}
 	wave.Reconciliation.Compared, wave.Reconciliation.Matched = wave.Counts.Loaded, wave.Counts.Loaded
-	a.keep(ledger.Record{Status: wave})
+	a.save(ledger.Record{Status: wave})
 }
 
-func (a *archive) read(request report.Request) *report.Report {
+func (a *testLedger) read(request report.Request) *report.Report {
 	a.Helper()
 	r, err := report.Read(a.Context(), a.ledger, request)
 	require.NoError(a, err)
 	return r
 }
 
-func (a *archive) refusal(request report.Request) string {
+func (a *testLedger) refusal(request report.Request) string {
 	a.Helper()
 	_, err := report.Read(a.Context(), a.ledger, request)
 	require.ErrorAs(a, err, new(report.RequestError))
@@ -150,7 +150,7 @@ const hostile = `"'></title></style></pre></svg></td><script>document.title='bro
 
 // hostileWave has hostile text wherever a person or a system can put any.
 func hostileWave(t *testing.T) *report.Report {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	a.wave("mock1", a.run("orders", "mock1", reject(hostile+"old", hostile)))
 	record := a.loaded("orders", "mock2", 1)
 	s, def := &record.Status, record.Definition
@@ -165,7 +165,7 @@ func hostileWave(t *testing.T) *report.Report {
 	s.Reconciliation.Totals[0].Currency = hostile
 	def.SQL, def.SourceFilters, def.FieldMapping[0].Value = hostile, []string{hostile}, new(hostile)
 	record.Corrections = []spec.Correction{{Key: hostile, Field: hostile, From: hostile, To: hostile}}
-	a.wave("mock2", a.keep(record, reject(hostile, hostile)), after(held(hostile, "mock2"), "orders"))
+	a.wave("mock2", a.save(record, reject(hostile, hostile)), after(held(hostile, "mock2"), "orders"))
 
 	r := a.read(report.Request{ID: "wave.mock2", Compare: "wave.mock1"})
 	r.ID, r.Migrations[0].Batches = hostile, batches(12, evening)

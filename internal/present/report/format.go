@@ -9,7 +9,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// absent stands in a cell that has no value.
+// absent is shown in a cell that has no value.
 const absent = "–"
 
 func number(n int) string { return amount(strconv.Itoa(n)) }
@@ -32,21 +32,21 @@ func counted(n int, noun string) string {
 	return number(n) + strings.TrimPrefix(spec.Plural(n, noun), strconv.Itoa(n))
 }
 
-// balanced reports whether both sums of a total are the same number, with whatever decimals.
+// balanced reports whether both sums of a total are the same number, even if they are written with different decimals.
 func balanced(total spec.Total) bool {
 	expected, validExpected := new(big.Rat).SetString(total.Expected)
 	found, validFound := new(big.Rat).SetString(total.Found)
 	return validExpected && validFound && expected.Cmp(found) == 0
 }
 
-func moment(t time.Time) string {
+func timestamp(t time.Time) string {
 	if t.IsZero() {
 		return absent
 	}
 	return t.UTC().Format(time.DateTime) + " UTC"
 }
 
-func lasted(from, to time.Time) string {
+func duration(from, to time.Time) string {
 	if from.IsZero() || to.IsZero() {
 		return absent
 	}
@@ -57,10 +57,10 @@ func lasted(from, to time.Time) string {
 	return d.Round(time.Second).String()
 }
 
-// shortened keeps a name inside a drawing. The tables have it whole.
-func shortened(name string, most int) string {
-	if runes := []rune(name); len(runes) > most {
-		return string(runes[:most-1]) + "…"
+// shortened cuts a name to fit a drawing. The tables show the full name.
+func shortened(name string, limit int) string {
+	if runes := []rune(name); len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
 	}
 	return name
 }

@@ -80,7 +80,7 @@ func rulesOf(entry spec.FieldMapping) []string {
 	return rules
 }
 
-// rule cuts a long value map short. The definition below it has it whole.
+// rule describes a transform, and shortens a long value map. The appendix shows the full definition.
 func rule(transform spec.Transform) string {
 	return strings.TrimSuffix(transform.Type+" "+spec.Excerpt(asJSON(transform.Config, "")), " {}")
 }

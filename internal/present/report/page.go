@@ -14,8 +14,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// mostLines bounds each table of the page that grows with the data. The JSON has all.
-const mostLines = 100
+// maxLines limits each table of the page that grows with the data. The JSON has all lines.
+const maxLines = 100
 
 var (
 	//go:embed templates/*.html
@@ -52,28 +52,28 @@ func (r *Report) WriteHTML(out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	// Escaping lets through the characters that hide text or reverse it, which could make one key read as another.
+	// HTML escaping keeps the characters that hide or reverse text. They could make one key look like another.
 	_, err = io.WriteString(out, printable.Text(strings.ReplaceAll(text.String(), "\r\n", "\n")))
 	return err
 }
 
 var functions = template.FuncMap{
-	"number": number, "amount": amount, "counted": counted, "moment": moment, "lasted": lasted, "join": strings.Join,
+	"number": number, "amount": amount, "counted": counted, "timestamp": timestamp, "duration": duration, "join": strings.Join,
 	"add": func(a, b int) int { return a + b }, "sub": func(a, b int) int { return a - b },
-	"tone": toneOf, "finding": finding, "balanced": balanced, "shares": sharesOf,
+	"tone": toneOf, "summary": summary, "balanced": balanced, "shares": sharesOf,
 	"batches": batchTableOf, "chart": chartOf, "graph": graphOf, "timeline": timelineOf,
 	"parts": partsOf, "rule": rule, "definition": func(def *spec.Definition) string { return asJSON(def, "  ") },
 	"causes": firstLines[spec.RejectGroup], "corrections": correctionsOf, "exceptions": exceptionsOf, "changes": changesOf,
 }
 
-// excerpt is the head of a long table.
+// excerpt is the first lines of a long table.
 type excerpt[T any] struct {
 	Lines []T
 	More  int
 }
 
 func firstLines[T any](all []T) excerpt[T] {
-	shown := min(len(all), mostLines)
+	shown := min(len(all), maxLines)
 	return excerpt[T]{Lines: all[:shown], More: len(all) - shown}
 }
 
@@ -88,7 +88,7 @@ func correctionsOf(r *Report) excerpt[spec.Correction] {
 	return firstLines(all)
 }
 
-// share is one term of the accounting, and its stretch of a bar.
+// share is one of the counts that add up to the selected objects, with its part of the bar.
 type share struct {
 	Label, Class, Means string
 	Count, X, Width     int
@@ -97,20 +97,20 @@ type share struct {
 func sharesOf(c spec.Counts) []share {
 	shares := []share{
 		{Label: "Loaded", Class: "loaded", Means: "by this run", Count: c.Loaded},
-		{Label: "Skipped", Class: "skipped", Means: "loaded by another", Count: c.Skipped},
-		{Label: "Rejected", Class: "rejected", Means: "refused, with a cause", Count: c.Rejected},
+		{Label: "Skipped", Class: "skipped", Means: "loaded by another run", Count: c.Skipped},
+		{Label: "Rejected", Class: "rejected", Means: "not loaded: has an error", Count: c.Rejected},
 		{Label: "In doubt", Class: "doubt", Means: "outcome unknown", Count: c.InDoubt},
 		{Label: "Pending", Class: "pending", Means: "not sent", Count: c.Pending},
 	}
 	// One reject among a million must still show.
-	const least = 3
+	const minWidth = 3
 	x, spare := 0, drawingWidth
 	for _, s := range shares {
-		spare -= least * min(s.Count, 1)
+		spare -= minWidth * min(s.Count, 1)
 	}
 	for i, s := range shares {
 		if s.Count > 0 {
-			shares[i].X, shares[i].Width = x, least+s.Count*spare/max(c.Selected, 1)
+			shares[i].X, shares[i].Width = x, minWidth+s.Count*spare/max(c.Selected, 1)
 			x += shares[i].Width
 		}
 	}
@@ -126,7 +126,7 @@ type exception struct {
 func exceptionsOf(r *spec.Reconciliation) []exception {
 	return []exception{
 		{"Missing from the target", r.Missing}, {"Different from what was sent", r.Different}, {"In the target more than once", r.Duplicated},
-		{"In doubt, and not compared", r.InDoubt}, {"With a commit that was never seen to land", r.Unanswered},
+		{"In doubt, and not compared", r.InDoubt}, {"Commit got no answer, and may still be saved", r.Unanswered},
 	}
 }
 
@@ -138,7 +138,7 @@ type change struct {
 
 func changesOf(c *Comparison) []change {
 	return []change{
-		{"New", "rejected", "never seen up to that run", c.New}, {"Back", "doubt", "gone then, but seen before", c.Back},
+		{"New", "rejected", "not in that run or before it", c.New}, {"Back", "doubt", "not in that run, but before it", c.Back},
 		{"Remaining", "pending", "in both runs", c.Remaining}, {"Fixed", "loaded", "no longer occurs", c.Fixed},
 	}
 }

@@ -22,7 +22,7 @@ func textOf(page string) string {
 }
 
 func TestThePageSaysWhatWasApprovedAndFound(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	a.run("orders", "mock1", reject("4711", "V1 042"))
 	r := a.read(report.Request{ID: "orders.mock1"})
 	r.Batches = batches(12, evening)
@@ -33,7 +33,7 @@ func TestThePageSaysWhatWasApprovedAndFound(t *testing.T) {
 
 	for _, expected := range []string{
 		"Status partial Reconciliation match", "system ECP , client 800", "system S4P , client 100", "Plan digest 3f9a1c07be42",
-		"Approved by the data owner the name that the sender claimed", "Not to load before 2027-01-09 22:20:00 UTC",
+		"Approved by the data owner the name that was given with the decision", "Earliest start of the load 2027-01-09 22:20:00 UTC",
 		"EUR -12,345,678,901,234,567.89 -12,345,678,901,234,567.890 equal", "V1 042 MATNR 1 4711 Material 4711 is refused",
 		"MATNR CHAR 18 HEAD-MATERIAL MATNR CHAR 40 xref", "ERNAM – – skipped", "VBAK 1,200 0",
 		"10 2027-01-09 21:00:09 UTC 1s 100 99 1 0 0 yes", "All 2027-01-09 21:00:00 UTC 12s 1,200 1,199 1 0 0 12",
@@ -44,7 +44,7 @@ func TestThePageSaysWhatWasApprovedAndFound(t *testing.T) {
 }
 
 func TestOnlyACompleteAndMatchedRunLooksGood(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	for name, c := range map[string]struct {
 		change     func(*spec.Status)
 		tone, text string
@@ -68,14 +68,14 @@ func TestOnlyACompleteAndMatchedRunLooksGood(t *testing.T) {
 }
 
 func TestTotalsThatDifferInTheLastDigitDiffer(t *testing.T) {
-	r := &report.Report{Status: newArchive(t).loaded("orders", "mock1", 0).Status}
+	r := &report.Report{Status: newTestLedger(t).loaded("orders", "mock1", 0).Status}
 	r.Reconciliation.Totals[0].Found = "-12345678901234567.88"
 
 	assert.Contains(t, textOf(pageOf(t, r)), "567.88 differs")
 }
 
 func TestAQuarterMillionBatchesMakeASmallPageThatSumsThemAll(t *testing.T) {
-	r := &report.Report{Status: newArchive(t).loaded("orders", "mock1", 0).Status, Rules: &spec.Definition{}, Batches: batches(250_000, evening)}
+	r := &report.Report{Status: newTestLedger(t).loaded("orders", "mock1", 0).Status, Rules: &spec.Definition{}, Batches: batches(250_000, evening)}
 
 	page := pageOf(t, r)
 
@@ -86,7 +86,7 @@ func TestAQuarterMillionBatchesMakeASmallPageThatSumsThemAll(t *testing.T) {
 }
 
 func TestAWaveIsDrawnWithEachMigrationAfterThoseItDependsOn(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	a.wave("mock1", after(a.run("changes", "mock1"), "orders", "material"), after(a.run("orders", "mock1"), "material"), a.run("material", "mock1"))
 
 	page := pageOf(t, a.read(report.Request{ID: "wave.mock1"}))

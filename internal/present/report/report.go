@@ -1,5 +1,5 @@
 // Package report turns the ledger's record of a run or a wave into evidence: one
-// JSON document, and one HTML page that needs nothing beside it. It reads the ledger alone.
+// JSON document, and one HTML page that needs no other file. It reads only the ledger.
 package report
 
 import (
@@ -17,7 +17,7 @@ import (
 // format is the version of the JSON document.
 const format = 1
 
-// Report is a status document with all that is too long for one.
+// Report is a run's status, together with the lists that are too long for a status.
 type Report struct {
 	Format int `json:"format"`
 	// LedgerID names the ledger that the report was read from.
@@ -53,7 +53,9 @@ type RequestError string
 
 func (e RequestError) Error() string { return string(e) }
 
-func refusef(format string, args ...any) error { return RequestError(fmt.Sprintf(format, args...)) }
+func requestErrorf(format string, args ...any) error {
+	return RequestError(fmt.Sprintf(format, args...))
+}
 
 // Read returns the report on a run or a wave that has ended.
 func Read(ctx context.Context, l *ledger.Ledger, request Request) (*Report, error) {
@@ -79,28 +81,28 @@ func (r *Report) WriteJSON(out io.Writer) error {
 // IsWave reports whether the report is a wave's.
 func (r *Report) IsWave() bool { return len(r.Migrations) > 0 }
 
-const remedy = "A run is recorded as it ends. If it is open, wait for its end or `cancel` it. " +
+const noRecordAdvice = "A run gets its record when it ends. Check the id with `sapmigrate list`. If it is open, wait for its end or stop it with `sapmigrate cancel`. " +
 	"If it was terminated, run it again: the new run loads nothing twice, and its report accounts for every object"
 
 func find(ctx context.Context, l *ledger.Ledger, request Request) (ledger.Record, error) {
 	if request.RunID != "" {
 		record, err := l.Record(ctx, request.RunID)
 		if errors.Is(err, ledger.ErrNoRecord) || err == nil && record.Status.ID != request.ID {
-			err = refusef("the ledger %s has no record of run %s of %s. %s", l.Location(), request.RunID, request.ID, remedy)
+			err = requestErrorf("the ledger %s has no record of run %s of %s. %s", l.Location(), request.RunID, request.ID, noRecordAdvice)
 		}
 		return record, err
 	}
 	record, err := l.LatestRecord(ctx, request.ID)
 	if errors.Is(err, ledger.ErrNoRecord) {
-		return record, refusef("the ledger %s has no record of %s. %s", l.Location(), request.ID, remedy)
+		return record, requestErrorf("the ledger %s has no record of %s. %s", l.Location(), request.ID, noRecordAdvice)
 	} else if err != nil {
 		return record, err
 	}
-	// An earlier run's match must not pass for the result of a load that has followed it.
+	// An earlier run's match must not be mistaken for the result of a later load.
 	later, err := unrecordedAfter(ctx, l, record.Status)
 	if err == nil && later != "" {
-		err = refusef("the latest run of %s, %s, has begun to load and has no record. %s. For the run before it, add --run %s",
-			request.ID, later, remedy, record.Status.RunID)
+		err = requestErrorf("the latest run of %s, %s, has begun to load and has no record. %s. For the run before it, add --run %s",
+			request.ID, later, noRecordAdvice, record.Status.RunID)
 	}
 	return record, err
 }
@@ -156,7 +158,7 @@ func buildMigration(ctx context.Context, l *ledger.Ledger, abridged spec.Status)
 	record.Status.DependsOn = abridged.DependsOn
 	r, err := build(ctx, l, record)
 	if err == nil && missing && abridged.RunID != "" {
-		r.noticef("This run has no record of its own, as when it is terminated. The figures are the last that the wave had of it. Run the wave again to account for every object.")
+		r.noticef("This run has no record of its own, for example because it was terminated. The figures are the last ones that it reported to the wave. Run the wave again to account for every object.")
 	}
 	return r, err
 }
@@ -167,7 +169,7 @@ func (r *Report) readRejects(ctx context.Context, l *ledger.Ledger) (err error) 
 			r.Rejects = r.Preview.Rejects
 		}
 		if r.PlanID != "" && r.Rules != nil {
-			r.noticef("The plan could not be read when the run ended, so only the largest causes of rejects and examples of corrections are kept.")
+			r.noticef("The plan could not be read when the run ended, so this report has only the most frequent causes of rejects, and only examples of corrections.")
 		}
 		return nil
 	}
@@ -182,7 +184,7 @@ func (r *Report) readRejects(ctx context.Context, l *ledger.Ledger) (err error) 
 	}
 	r.Rejects = groups.largestFirst()
 	if kept := len(r.RejectedObjects); kept != r.Counts.Rejected {
-		r.noticef("The run's last count has %s, and the ledger had %d when it ended.", spec.Plural(r.Counts.Rejected, "reject"), kept)
+		r.noticef("The run counted %s, but the ledger had %d when the run ended.", spec.Plural(r.Counts.Rejected, "reject"), kept)
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func TestAnIDMeansItsLatestRunUnlessOneIsNamed(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	first, second := a.run("orders", "mock1"), a.run("orders", "mock1")
 	other := a.run("orders", "mock2")
 
@@ -25,11 +25,11 @@ func TestAnIDMeansItsLatestRunUnlessOneIsNamed(t *testing.T) {
 }
 
 func TestARecordIsNeverRewritten(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	record := a.loaded("orders", "mock1", 1)
-	a.keep(record, reject("A\x00\\0", "V1 042"))
+	a.save(record, reject("A\x00\\0", "V1 042"))
 	record.Status.Status = spec.Completed
-	a.keep(record, reject("A\x00\\0", "V1 043"))
+	a.save(record, reject("A\x00\\0", "V1 043"))
 
 	r := a.read(report.Request{ID: "orders.mock1"})
 
@@ -38,7 +38,7 @@ func TestARecordIsNeverRewritten(t *testing.T) {
 }
 
 func TestAnEarlierMatchDoesNotPassForALoadWithoutARecord(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	first := a.run("orders", "mock1")
 	section, err := a.ledger.Section(t.Context(), ledger.Scope{Migration: "orders"})
 	require.NoError(t, err)
@@ -53,10 +53,10 @@ func TestAnEarlierMatchDoesNotPassForALoadWithoutARecord(t *testing.T) {
 }
 
 func TestABatchKeepsItsFirstStartAndItsFirstResult(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	record := a.loaded("orders", "mock1", 0)
 	record.Run = 7
-	a.keep(record)
+	a.save(record)
 	finished := batches(1, evening.Add(time.Minute))[0]
 	stopped := ledger.Batch{BatchResult: spec.BatchResult{Batch: 1}, StartedAt: evening, EndedAt: evening}
 	for _, attempt := range []ledger.Batch{stopped, {StartedAt: evening, EndedAt: evening}, finished, {StartedAt: a.now, EndedAt: a.now}} {
@@ -72,7 +72,7 @@ func TestABatchKeepsItsFirstStartAndItsFirstResult(t *testing.T) {
 }
 
 func TestAnObjectCountsOnceForEachOfItsCauses(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	a.run("orders", "mock1", reject("A", "rare", "common", "common"), reject("B", "common"))
 
 	groups := a.read(report.Request{ID: "orders.mock1"}).Rejects
@@ -83,7 +83,7 @@ func TestAnObjectCountsOnceForEachOfItsCauses(t *testing.T) {
 }
 
 func TestAWaveShowsHeldAndUnrecordedMigrationsForWhatTheyAre(t *testing.T) {
-	a := newArchive(t)
+	a := newTestLedger(t)
 	a.wave("mock1", a.run("material", "mock1", reject("A", "x")), a.loaded("partner", "mock1", 0).Status, after(held("orders", "mock1"), "material", "partner"))
 
 	r := a.read(report.Request{ID: "wave.mock1"})

@@ -8,7 +8,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// tone is a class of the style sheet. Words always say the same, for paper in black and white.
+// tone is a class of the style sheet. The text always gives the same information, so the page can be printed in black and white.
 type tone string
 
 const (
@@ -25,10 +25,10 @@ func agreementOf(s spec.Status) spec.Agreement {
 	return s.Reconciliation.Status
 }
 
-// Result gives status and reconciliation, which mislead when read apart.
+// Result gives the status together with the reconciliation, because each is misleading alone.
 func (r *Report) Result() string { return result(r.Status.Status, agreementOf(r.Status)) }
 
-// Result gives status and reconciliation, which mislead when read apart.
+// Result gives the status together with the reconciliation, because each is misleading alone.
 func (o Other) Result() string { return result(o.Status, o.Agreement) }
 
 func result(outcome spec.Outcome, agreement spec.Agreement) string {
@@ -39,7 +39,7 @@ func result(outcome spec.Outcome, agreement spec.Agreement) string {
 	return status + ", reconciliation " + string(agreement)
 }
 
-// toneOf is good only for a run that has loaded everything and found it all again.
+// toneOf is good only for a run that has loaded everything and found all of it in the target.
 func toneOf(r *Report) tone {
 	switch outcome := r.Status.Status; {
 	case outcome == spec.Completed && r.Clean() && len(r.Notices) == 0:
@@ -63,11 +63,11 @@ var outcomeMeans = map[spec.Outcome]string{
 	spec.Declined:  "The plan was declined.",
 	spec.Expired:   "Nobody decided on the plan in time.",
 	spec.Cancelled: "The run was cancelled.",
-	spec.Held:      "The migration was not started, because one that it depends on has not loaded.",
+	spec.Held:      "The migration was not started, because a migration that it depends on did not load successfully.",
 }
 
-// finding says in sentences what the run has done, and how far that was checked.
-func finding(r *Report) string {
+// summary says in sentences what the run has done, and how far that was checked.
+func summary(r *Report) string {
 	sentences := []string{outcomeMeans[r.Status.Status]}
 	if c := r.Counts; c.Selected > 0 {
 		there := c.Loaded + c.Skipped
@@ -83,7 +83,7 @@ func finding(r *Report) string {
 		}
 	}
 	if uncounted > 0 {
-		sentences = append(sentences, "These figures leave out "+counted(uncounted, "migration")+" that never came as far as a plan.")
+		sentences = append(sentences, "These figures leave out "+counted(uncounted, "migration")+" that ended without a plan.")
 	}
 	if found := r.Reconciliation; found == nil {
 		sentences = append(sentences, "Nothing was compared with the target.")

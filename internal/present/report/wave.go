@@ -8,7 +8,7 @@ import (
 const (
 	nodeWidth, nodeHeight = 236, 50
 	columnGap, rowGap     = 70, 22
-	longestLabel          = 28
+	maxLabelLength        = 28
 )
 
 // graph draws a wave's migrations in columns, each to the right of all that it depends on.
@@ -31,7 +31,7 @@ func graphOf(wave *Report) graph {
 	placed := map[string]node{}
 	for _, m := range wave.Migrations {
 		column := columns[m.Name]
-		n := node{X: 1 + column*(nodeWidth+columnGap), Y: rowGap + rows[column]*(nodeHeight+rowGap), Label: shortened(m.Name, longestLabel), Report: m}
+		n := node{X: 1 + column*(nodeWidth+columnGap), Y: rowGap + rows[column]*(nodeHeight+rowGap), Label: shortened(m.Name, maxLabelLength), Report: m}
 		rows[column]++
 		g.Nodes, placed[m.Name] = append(g.Nodes, n), n
 		g.Width, g.Height = max(g.Width, n.X+nodeWidth+1), max(g.Height, n.Y+nodeHeight+1)
@@ -49,7 +49,7 @@ func graphOf(wave *Report) graph {
 // columnsOf returns the length of the longest chain of dependencies before each migration.
 func columnsOf(wave *Report) map[string]int {
 	columns := map[string]int{}
-	// No chain is longer than the wave, and each pass settles one more link.
+	// No chain is longer than the wave, and each pass follows one more dependency.
 	for range wave.Migrations {
 		for _, m := range wave.Migrations {
 			for _, name := range m.DependsOn {
@@ -96,7 +96,7 @@ type lane struct {
 	Y     int
 	Label string
 	Bars  []bar
-	// Remark stands in place of bars.
+	// Remark is shown if there are no bars.
 	Remark string
 }
 
@@ -115,7 +115,7 @@ func timelineOf(wave *Report) timeline {
 	t := timeline{Axis: axis, Bottom: len(wave.Migrations) * laneHeight}
 	t.Height = t.Bottom + laneHeight
 	for i, m := range wave.Migrations {
-		l := lane{Y: i * laneHeight, Label: shortened(m.Name, longestLabel)}
+		l := lane{Y: i * laneHeight, Label: shortened(m.Name, maxLabelLength)}
 		add := func(phase string, from, to time.Time) {
 			if !from.IsZero() && !to.IsZero() {
 				l.Bars = append(l.Bars, bar{X: axis.x(from), Width: max(axis.x(to)-axis.x(from), 2), Phase: phase})

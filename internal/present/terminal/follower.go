@@ -8,91 +8,92 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// Follower tells a run's story from the statuses that it is shown, each part once.
+// Follower prints a run's progress from one status after another. It prints each part only once.
 type Follower struct {
 	Printer
-	// Animate redraws the progress bar in place. Otherwise it is a line every few seconds.
+	// Animate redraws the progress bar in place. If it is false, a new line is written every few seconds.
 	Animate bool
 
-	told         map[string]bool
+	shown        map[string]bool
 	waiting      string
 	lastRefusal  time.Time
 	lastProgress time.Time
 	drawn        bool
 }
 
-// NewFollower returns a narrator that has told nothing yet.
+// NewFollower returns a Follower that has printed nothing yet.
 func NewFollower(out io.Writer, animate bool) *Follower {
-	return &Follower{Printer: Printer{Out: out}, Animate: animate, told: map[string]bool{}}
+	return &Follower{Printer: Printer{Out: out}, Animate: animate, shown: map[string]bool{}}
 }
 
-// once reports whether a part is ready and has not been told, and counts it as told.
-func (n *Follower) once(part string, ready bool) bool {
-	if !ready || n.told[part] {
+// once reports whether a part is ready and has not been shown yet, and marks it as shown.
+func (f *Follower) once(part string, ready bool) bool {
+	if !ready || f.shown[part] {
 		return false
 	}
-	n.told[part] = true
+	f.shown[part] = true
 	return true
 }
 
-// Tell writes what is new in a status.
-func (n *Follower) Tell(s spec.Status) {
-	n.tellPlan(s)
-	if n.once("load", s.Load != nil) {
-		n.Linef("Step 5, load: %s", spec.Plural(s.Preview.Counts.Pending, "object"))
+// Show writes what is new in a status.
+func (f *Follower) Show(s spec.Status) {
+	f.showPlan(s)
+	if f.once("load", s.Load != nil) {
+		f.Linef("Step 5, load: %s", spec.Plural(s.Preview.Counts.Pending, "object"))
 	}
 	if s.State == spec.StateLoading && s.Load != nil && s.Waiting == "" {
-		n.showProgress(progressLine(s, time.Now()))
+		f.showProgress(progressLine(s, time.Now()))
 	} else if s.Load != nil || s.Waiting != "" {
-		n.endProgress(s)
+		f.endProgress(s)
 	}
-	if s.Waiting != n.waiting && s.Waiting != "" {
-		n.Linef("Waiting: %s", s.Waiting)
+	if s.Waiting != f.waiting && s.Waiting != "" {
+		f.Linef("Waiting: %s", s.Waiting)
 	}
-	n.waiting = s.Waiting
-	if n.once("loaded", s.Load != nil && s.State == spec.StateDone) {
-		n.load(s)
+	f.waiting = s.Waiting
+	if f.once("loaded", s.Load != nil && s.State == spec.StateDone) {
+		f.load(s)
 	}
-	if n.once("reconciliation", s.Reconciliation != nil) {
-		n.Reconciliation(s.Reconciliation)
+	if f.once("reconciliation", s.Reconciliation != nil) {
+		f.Reconciliation(s.Reconciliation)
 	}
-	if n.once("verdict", s.State == spec.StateDone) {
-		n.verdict(s)
+	if f.once("verdict", s.State == spec.StateDone) {
+		f.verdict(s)
 	}
 }
 
-func (n *Follower) tellPlan(s spec.Status) {
-	if n.once("mapping", s.Mapping != nil) {
-		n.Mapping(s.Mapping, false)
+func (f *Follower) showPlan(s spec.Status) {
+	if f.once("mapping", s.Mapping != nil) {
+		f.Mapping(s.Mapping, false)
 	}
-	if n.once("suggestions", s.Mapping != nil && s.State != spec.StateMapping && s.State != spec.StateSuggesting) {
-		n.Suggestions(s.Suggestions, false)
+	if f.once("suggestions", s.Mapping != nil && s.State != spec.StateMapping && s.State != spec.StateSuggesting) {
+		f.Suggestions(s.Suggestions, false)
 	}
 	kind := spec.KindMigration
 	if s.Cycle == "" {
 		kind = spec.KindReplication
 	}
-	if n.once("validation", s.Validation != nil && (kind == spec.KindMigration || s.Validation.BlockingFailures > 0)) {
-		n.Validation(*s.Validation, kind, false)
+	if f.once("validation", s.Validation != nil && (kind == spec.KindMigration || s.Validation.BlockingFailures > 0)) {
+		f.Validation(*s.Validation, kind, false)
 	}
-	if n.once("extracting", s.State == spec.StateExtracting) {
-		n.Linef("Reading the source")
+	if f.once("extracting", s.State == spec.StateExtracting) {
+		f.Linef("Reading the source")
 	}
-	if n.once("merging", s.State == spec.StateMerging) {
-		n.Linef("Merging into the target")
+	if f.once("merging", s.State == spec.StateMerging) {
+		f.Linef("Merging into the target")
 	}
-	if n.once("preview", s.Preview != nil) {
-		n.Preview(s.Preview, s.Plan)
+	if f.once("preview", s.Preview != nil) {
+		f.Preview(s.Preview, s.Plan)
 	}
 	for _, refusal := range s.Refusals {
-		if refusal.At.After(n.lastRefusal) {
-			n.Linef("Refused %s: %s", refusal.Signal, refusal.Reason)
+		if refusal.At.After(f.lastRefusal) {
+			f.Linef("Refused %s: %s", refusal.Signal, refusal.Reason)
 		}
 	}
 	if len(s.Refusals) > 0 {
-		n.lastRefusal = s.Refusals[len(s.Refusals)-1].At
+		f.lastRefusal = s.Refusals[len(s.Refusals)-1].At
 	}
-	if d := s.Decision; n.once("decision", d != nil) {
+	d := s.Decision
+	if f.once("decision", d != nil) {
 		verb := "declined"
 		if d.Approved {
 			verb = "approved"
@@ -100,7 +101,7 @@ func (n *Follower) tellPlan(s spec.Status) {
 		if d.Approved && !d.NotBefore.IsZero() {
 			verb += " for " + d.NotBefore.Format(time.RFC3339)
 		}
-		n.Linef("Plan %s %s by %s%s", d.Plan, verb, d.By, inParentheses(d.Reason))
+		f.Linef("Plan %s %s by %s%s", d.Plan, verb, d.By, inParentheses(d.Reason))
 	}
 }
 
@@ -112,23 +113,23 @@ func inParentheses(text string) string {
 }
 
 // Status writes all of a status at once.
-func (c Printer) Status(s spec.Status) {
-	n := NewFollower(c.Out, false)
+func (out Printer) Status(s spec.Status) {
 	if s.Migrations != nil {
-		c.wave(s)
+		out.wave(s)
 		return
 	}
-	if n.Tell(s); s.State != spec.StateDone {
-		c.Linef("Run %s: %s", s.ID, s.State)
-		c.detailf("%s", s.Counts)
+	NewFollower(out.Out, false).Show(s)
+	if s.State != spec.StateDone {
+		out.Linef("Run %s: %s", s.ID, s.State)
+		out.detailf("%s", s.Counts)
 	}
 	if s.State == spec.StateAwaitingApproval {
-		c.HowToDecide(s)
+		out.HowToDecide(s)
 	}
 }
 
-// HowToDecide gives the commands that end a run's wait.
-func (c Printer) HowToDecide(s spec.Status) {
-	c.Linef("To load:    sapmigrate approve %s --plan %s --by NAME", s.ID, s.Plan)
-	c.Linef("To decline: sapmigrate reject %s --by NAME", s.ID)
+// HowToDecide writes the commands that approve or decline a run's plan.
+func (out Printer) HowToDecide(s spec.Status) {
+	out.Linef("To load:    sapmigrate approve %s --plan %s --by NAME", s.ID, s.Plan)
+	out.Linef("To decline: sapmigrate reject %s --by NAME", s.ID)
 }

@@ -14,21 +14,21 @@ import (
 
 const indent = "  "
 
-// Printer writes to one stream. Text from SAP can hold anything, so control characters are spelt out.
+// Printer writes to one stream. Text from SAP can hold anything, so control characters are escaped.
 type Printer struct{ Out io.Writer }
 
 // Linef writes a line.
-func (c Printer) Linef(format string, args ...any) {
-	fmt.Fprintln(c.Out, printable.Text(fmt.Sprintf(format, args...)))
+func (out Printer) Linef(format string, args ...any) {
+	fmt.Fprintln(out.Out, printable.Text(fmt.Sprintf(format, args...)))
 }
 
 // detailf writes a line that belongs to the one before.
-func (c Printer) detailf(format string, args ...any) { c.Linef(indent+format, args...) }
+func (out Printer) detailf(format string, args ...any) { out.Linef(indent+format, args...) }
 
 // Table writes rows under a header, in columns.
-func (c Printer) Table(header []string, rows [][]string) { c.table("", header, rows) }
+func (out Printer) Table(header []string, rows [][]string) { out.table("", header, rows) }
 
-func (c Printer) table(prefix string, header []string, rows [][]string) {
+func (out Printer) table(prefix string, header []string, rows [][]string) {
 	lines := make([][]string, 0, 1+len(rows))
 	widths := make([]int, len(header))
 	for _, row := range append([][]string{header}, rows...) {
@@ -43,23 +43,23 @@ func (c Printer) table(prefix string, header []string, rows [][]string) {
 		for i := range line {
 			line[i] = runewidth.FillRight(line[i], widths[i])
 		}
-		fmt.Fprintln(c.Out, strings.TrimRight(prefix+strings.Join(line, "  "), " "))
+		fmt.Fprintln(out.Out, strings.TrimRight(prefix+strings.Join(line, "  "), " "))
 	}
 }
 
 // keys writes a count with its examples, unless it is zero.
-func (c Printer) keys(label string, keys spec.Keys) {
+func (out Printer) keys(label string, keys spec.Keys) {
 	if keys.Count > 0 {
-		c.detailf("%s: %d (%s)", label, keys.Count, some(keys.Examples, keys.Count))
+		out.detailf("%s: %d (%s)", label, keys.Count, listFirst(keys.Examples, keys.Count))
 	}
 }
 
-// some lists the first of a number of things.
-func some(first []string, of int) string {
-	const most = 12
-	first = first[:min(len(first), most)]
-	if len(first) < of {
-		return fmt.Sprintf("%s and %d more", strings.Join(first, ", "), of-len(first))
+// listFirst lists the first few of total items, and says how many more there are.
+func listFirst(first []string, total int) string {
+	const maxListed = 12
+	first = first[:min(len(first), maxListed)]
+	if len(first) < total {
+		return fmt.Sprintf("%s and %d more", strings.Join(first, ", "), total-len(first))
 	}
 	return strings.Join(first, ", ")
 }

@@ -15,33 +15,33 @@ const (
 	clearLine    = "\r\x1b[K"
 )
 
-func (n *Follower) showProgress(line string) {
-	if n.Animate {
-		fmt.Fprint(n.Out, clearLine+line)
-		n.drawn = true
-	} else if time.Since(n.lastProgress) >= lineInterval {
-		fmt.Fprintln(n.Out, line)
-		n.lastProgress = time.Now()
+func (f *Follower) showProgress(line string) {
+	if f.Animate {
+		fmt.Fprint(f.Out, clearLine+line)
+		f.drawn = true
+	} else if time.Since(f.lastProgress) >= lineInterval {
+		fmt.Fprintln(f.Out, line)
+		f.lastProgress = time.Now()
 	}
 }
 
 // endProgress clears the bar, and leaves its last state on a line of its own once the load is over.
-func (n *Follower) endProgress(s spec.Status) {
-	n.Close()
-	if n.once("progress", s.Load != nil && !s.Load.EndedAt.IsZero()) {
-		fmt.Fprintln(n.Out, progressLine(s, s.Load.EndedAt))
+func (f *Follower) endProgress(s spec.Status) {
+	f.Close()
+	if f.once("progress", s.Load != nil && !s.Load.EndedAt.IsZero()) {
+		fmt.Fprintln(f.Out, progressLine(s, s.Load.EndedAt))
 	}
 }
 
 // Close takes an unfinished progress bar off the screen.
-func (n *Follower) Close() {
-	if n.drawn {
-		fmt.Fprint(n.Out, clearLine)
-		n.drawn = false
+func (f *Follower) Close() {
+	if f.drawn {
+		fmt.Fprint(f.Out, clearLine)
+		f.drawn = false
 	}
 }
 
-// progressLine takes its rate from the load's own start, so it is right for a run that was attached to.
+// progressLine measures the rate from the start of the load, so it is also right for a command that began to follow later.
 func progressLine(s spec.Status, now time.Time) string {
 	total := s.Preview.Counts.Pending
 	done, filled := total-s.Counts.Pending, barWidth

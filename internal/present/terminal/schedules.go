@@ -7,7 +7,7 @@ import (
 )
 
 // Schedules writes a line for each schedule, and a further one for each of its earlier runs.
-func (c Printer) Schedules(schedules ...starter.Schedule) {
+func (out Printer) Schedules(schedules ...starter.Schedule) {
 	var rows [][]string
 	for _, s := range schedules {
 		first := len(rows)
@@ -19,7 +19,7 @@ func (c Printer) Schedules(schedules ...starter.Schedule) {
 		}
 		copy(rows[first], []string{s.ID, s.When(), nextStart(s), strconv.Itoa(s.Skipped), strconv.Itoa(s.Missed)})
 	}
-	c.Table([]string{"ID", "WHEN", "NEXT START", "SKIPPED", "MISSED", "RECENT RUNS"}, rows)
+	out.Table([]string{"ID", "WHEN", "NEXT START", "SKIPPED", "MISSED", "RECENT RUNS"}, rows)
 }
 
 func nextStart(s starter.Schedule) string {
