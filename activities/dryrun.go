@@ -40,7 +40,7 @@ func (a *Activities) freezePlan(ctx context.Context, input step.DryRun) (step.Fr
 	if err != nil {
 		return step.Frozen{}, mask.For(m.Definition, m.Mapping.Layout).Error(err)
 	}
-	return step.Frozen{PlanID: result.Plan.ID, Digest: result.Plan.Digest(), Preview: maskOf(result.Plan).Preview(result.Preview)}, nil
+	return step.Frozen{PlanID: result.Plan.ID, Digest: result.Plan.Digest, Preview: maskOf(result.Plan).Preview(result.Preview)}, nil
 }
 
 func (a *Activities) discardSnapshot(_ context.Context, input step.Snapshot) (step.None, error) {

@@ -24,8 +24,8 @@ func (a *Activities) beginLoad(ctx context.Context, input step.Approved) (step.N
 	}
 	// A server may let callers run an activity on its own, which would skip the approval.
 	caller, frozen := activity.GetInfo(ctx), loader.Plan
-	if caller.WorkflowType == nil || caller.WorkflowType.Name != spec.WorkflowMigration || !input.Verdict.Approved || input.Verdict.Plan != frozen.Digest() {
-		return step.None{}, fault.Permanentf("plan %s cannot be loaded, because it has not been approved in its run. Start the migration, and approve the plan there", frozen.Digest())
+	if caller.WorkflowType == nil || caller.WorkflowType.Name != spec.WorkflowMigration || !input.Verdict.Approved || input.Verdict.Plan != frozen.Digest {
+		return step.None{}, fault.Permanentf("plan %s cannot be loaded, because it has not been approved in its run. Start the migration, and approve the plan there", frozen.Digest)
 	}
 	approval := ledger.Approval{WorkflowID: caller.WorkflowExecution.ID, Verdict: input.Verdict, Corrections: frozen.Corrections}
 	if err := loader.Section.Activate(ctx, frozen.ID, frozen.Layout, approval); err != nil {

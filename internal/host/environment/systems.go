@@ -1,10 +1,12 @@
 package environment
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"sync"
 
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap/customizing"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/replicate/lake"
@@ -99,6 +101,16 @@ func (s *Systems) Source(name string) (system.Source, error) {
 		s.sources[name] = c.source()
 	}
 	return s.sources[name], nil
+}
+
+// Currencies implements system.Directory.
+func (s *Systems) Currencies(ctx context.Context, name string) (map[string]int, error) {
+	return customizing.Currencies(ctx, s, name)
+}
+
+// Units implements system.Directory.
+func (s *Systems) Units(ctx context.Context, from, to string) (map[string]string, error) {
+	return customizing.Units(ctx, s, from, to)
 }
 
 // Lake returns a system as the target of replications.

@@ -38,7 +38,7 @@ func (d *dryRun) consultLedger(ctx context.Context, candidates []*candidate) err
 			hash = d.layout.Hash(c.Object.Rows)
 		}
 		c.entry = entries[i]
-		c.outcome = c.entry.Outcome(ledger.NextRun, hash, d.def.Repeatable())
+		c.outcome = c.entry.Outcome(ledger.NextRun, hash, d.traits.Repeatable)
 		switch shared := d.census.sharedSourceKey(c); {
 		case len(shared) > 0:
 			c.reject(shared...)
@@ -56,7 +56,7 @@ func (d *dryRun) consultLedger(ctx context.Context, candidates []*candidate) err
 	return nil
 }
 
-// checkOwners keeps a repeatable function from overwriting another object of this
+// checkOwners keeps a repeatable load from overwriting another object of this
 // migration, and from leaving an object behind under its old key.
 func (d *dryRun) checkOwners(ctx context.Context, candidates []*candidate) error {
 	if d.layout.AssignsKey() {
@@ -84,7 +84,7 @@ func (d *dryRun) lookInTarget(ctx context.Context, candidates []*candidate) erro
 	unknown := only(candidates, func(c *candidate) bool { return isPending(c) && c.entry.Saved == nil })
 	present, err := readback.Present(ctx, d.target, d.layout, objectsOf(unknown))
 	for _, c := range unknown {
-		if message, found := present[c.Object.Key]; found && d.def.Repeatable() {
+		if message, found := present[c.Object.Key]; found && d.traits.Repeatable {
 			c.existing = true
 		} else if found {
 			c.reject(message)

@@ -12,7 +12,6 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
-	"github.com/sapmigrate/sapmigrate/internal/migrate/settle"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
@@ -44,6 +43,7 @@ func (c *candidate) reject(messages ...spec.Message) {
 
 type dryRun struct {
 	def       spec.Definition
+	traits    system.Traits
 	layout    *system.Layout
 	target    system.Target
 	section   *ledger.Section
@@ -63,7 +63,8 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 	if err != nil {
 		return Result{}, err
 	}
-	if err := (settle.Settler{Section: section, Target: m.Target, Definition: def}).All(ctx); err != nil {
+	manifest := plan.Manifest{Definition: def, Target: m.TargetID, Protocol: m.Traits.Protocol, Layout: m.Mapping.Layout}
+	if err := manifest.Settler(section, m.Target).All(ctx); err != nil {
 		return Result{}, err
 	}
 	shaper, err := from.Shape(ctx, m.Model, m.Selections)
@@ -73,8 +74,8 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 	defer shaper.Close()
 
 	d := &dryRun{
-		def: def, layout: m.Mapping.Layout, target: m.Target, section: section, shaper: shaper,
-		census: newCensus(m.Mapping.Layout), tester: &tester{Tester: m.Writer, def: def, total: shaper.Objects}, preview: newPreview(m),
+		def: def, traits: m.Traits, layout: m.Mapping.Layout, target: m.Target, section: section, shaper: shaper,
+		census: newCensus(m.Mapping.Layout), tester: &tester{Tester: m.Writer, def: def, traits: m.Traits, total: shaper.Objects}, preview: newPreview(m),
 	}
 	if d.converter, err = m.Mapping.Compile(shaper.Kept, lookup.For(ctx, def, m.Systems, section)); err != nil {
 		return Result{}, err
@@ -82,9 +83,8 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 	if d.corrector, err = newCorrector(ctx, def, from.Store, section, shaper); err != nil {
 		return Result{}, err
 	}
-	d.writer = plan.NewWriter(from.Store, from.RunID, plan.Manifest{
-		Definition: def, Target: m.TargetID, Layout: d.layout, Sources: shaper.Kept, Currencies: d.converter.TargetCurrencies(),
-	})
+	manifest.Sources, manifest.Currencies = shaper.Kept, d.converter.TargetCurrencies()
+	d.writer = plan.NewWriter(from.Store, from.RunID, manifest)
 	// Two objects with one key are both rejected, so all keys must be known before any object is frozen.
 	if err = shaper.Pages(ctx, func(page []system.SourceObject) error { return d.count(ctx, page) }); err == nil {
 		err = d.freeze(ctx)

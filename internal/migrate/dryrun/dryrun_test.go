@@ -24,7 +24,7 @@ func TestMain(m *testing.M) { os.Exit(backendtest.Run(m)) }
 
 func TestTheDigestFollowsDataDefinitionAndTargetAlone(t *testing.T) {
 	l := harness.New(t, 6)
-	digest := func(def spec.Definition) string { return l.DryRun(def).Plan.Digest() }
+	digest := func(def spec.Definition) string { return l.DryRun(def).Plan.Digest }
 	first, preview := digest(l.Materials()), l.Materials()
 	preview.DryRun = true
 	assert.Equal(t, first, digest(preview), "the classic reader returns rows in a new order each time")
@@ -68,7 +68,7 @@ func TestAnExpressionTakesACorrectedValueAsItIs(t *testing.T) {
 
 func TestExtractionResumesWithoutReadingFinishedPartitionsAgain(t *testing.T) {
 	l := harness.New(t, 3)
-	whole := l.DryRun(l.Materials()).Plan.Digest()
+	whole := l.DryRun(l.Materials()).Plan.Digest
 	m, err := inspect.Valid(t.Context(), l.Materials(), l.Env.Systems())
 	require.NoError(t, err)
 	copied := snapshot.Snapshot{Store: l.Env.Store, RunID: "resumed"}
@@ -88,7 +88,7 @@ func TestExtractionResumesWithoutReadingFinishedPartitionsAgain(t *testing.T) {
 	require.NoError(t, err)
 	resumed, err := dryrun.Freeze(t.Context(), m, copied, opened)
 	require.NoError(t, err)
-	assert.Equal(t, whole, resumed.Plan.Digest())
+	assert.Equal(t, whole, resumed.Plan.Digest)
 }
 
 func TestDiscardingASnapshotLeavesTheRestOfTheStore(t *testing.T) {

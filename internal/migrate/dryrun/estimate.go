@@ -10,7 +10,7 @@ import (
 // estimate is a floor, and says so: nothing that a dry run may call takes as long as an update.
 func (d *dryRun) estimate(ctx context.Context, batches int) (spec.Estimate, error) {
 	units := d.preview.totals.Counts.Pending
-	if d.def.SendsBatches() {
+	if d.traits.TakesBatches {
 		units = batches
 	}
 	var perUnit time.Duration

@@ -9,6 +9,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -22,6 +23,7 @@ const (
 type preview struct {
 	spec.Preview
 	def     spec.Definition
+	advice  system.Advice
 	totals  plan.Totals
 	missing map[string]map[string]int
 	losses  map[string]int
@@ -30,7 +32,7 @@ type preview struct {
 func newPreview(m *inspect.Migration) *preview {
 	return &preview{
 		Preview: spec.Preview{Source: m.SourceID, Target: m.TargetID, Samples: []spec.Sample{}, NotReconciled: m.Mapping.NotReconciled()},
-		def:     m.Definition, missing: map[string]map[string]int{}, losses: map[string]int{},
+		def:     m.Definition, advice: m.Traits.Advice, missing: map[string]map[string]int{}, losses: map[string]int{},
 	}
 }
 
@@ -84,11 +86,7 @@ func (p *preview) finish() spec.Preview {
 
 	p.warn(p.Delta.NotInTarget.Count, "that the ledger has as loaded in cycle "+p.def.Cycle+" cannot be found in the target, and will not be sent again. "+
 		"If the client has been refreshed, reject this plan and run with a new cycle (--cycle)")
-	obstacle := p.def.TargetBAPI + " is not repeatable"
-	if p.def.CockpitForm() {
-		obstacle = "replace is not set"
-	}
-	p.warn(p.Delta.Changed.Count, "changed in the source after loading, and cannot be sent again because "+obstacle)
+	p.warn(p.Delta.Changed.Count, "changed in the source after loading, and cannot be sent again because "+p.advice.NotRepeatable)
 	p.warn(p.Delta.Gone.Count, "loaded in this cycle can no longer be selected from the source, and will stay in the target")
 	p.warn(p.Existing, "that this migration has not loaded can be found in the target already, and will be changed there")
 	p.warn(p.totals.Counts.InDoubt, "in doubt will not be sent until a person decides: see `sapmigrate doubts`")

@@ -16,7 +16,8 @@ import (
 // tester puts objects through the target's test run or check function.
 type tester struct {
 	system.Tester
-	def spec.Definition
+	def    spec.Definition
+	traits system.Traits
 	// Of total objects, seen have come by, eligible were to be sent, and chosen were picked for a test.
 	total, seen, eligible, chosen int
 	locked                        atomic.Int64
@@ -29,7 +30,7 @@ func (t *tester) test(ctx context.Context, candidates []*candidate) error {
 		return nil
 	}
 	perCall := 1
-	if t.def.SendsBatches() {
+	if t.traits.TakesBatches {
 		perCall = t.def.BatchSize
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -44,10 +45,12 @@ func (t *tester) test(ctx context.Context, candidates []*candidate) error {
 func (t *tester) choose(candidates []*candidate) []*candidate {
 	var chosen []*candidate
 	for _, c := range candidates {
-		if t.seen++; !isPending(c) {
+		t.seen++
+		if !isPending(c) {
 			continue
 		}
-		if t.eligible++; t.def.BAPI.TestSample == 0 || t.chosen*t.total < t.seen*t.def.BAPI.TestSample {
+		t.eligible++
+		if t.traits.TestSample == 0 || t.chosen*t.total < t.seen*t.traits.TestSample {
 			chosen, t.chosen = append(chosen, c), t.chosen+1
 		}
 	}
@@ -81,10 +84,8 @@ func (t *tester) report() spec.TestRun {
 	tested := t.chosen - int(t.locked.Load())
 	note := fmt.Sprintf("the target has checked %d of %d objects, through %s", tested, t.eligible, t.TestMethod())
 	switch {
-	case t.TestMethod() == "" && t.def.CockpitForm():
-		note = "S/4HANA has not checked any object: its messages will show when someone simulates in the Migration Cockpit"
 	case t.TestMethod() == "":
-		note = "the target has not checked any object: " + t.def.TargetBAPI + " has no test run here, so its messages will show only in the load"
+		note = t.traits.Advice.NoTestRun
 	case t.locked.Load() > 0:
 		note += fmt.Sprintf("; %d could not be checked because of a lock", t.locked.Load())
 	}

@@ -25,6 +25,7 @@ type Migration struct {
 	Systems            system.Directory
 	SourceID, TargetID spec.Identity
 	Target             system.Target
+	Traits             system.Traits
 	Model              *snapshot.Model
 	// Mapping is nil where a system could not be read.
 	Mapping    *mapping.Mapping
@@ -102,6 +103,7 @@ func (m *Migration) openTarget(ctx context.Context) (err error) {
 	if m.Target, err = m.Systems.Target(m.Definition); err != nil {
 		return err
 	}
+	m.Traits = m.Target.Traits(m.Definition)
 	if m.TargetID, err = m.Target.Identity(ctx); err != nil {
 		return err
 	}
@@ -176,8 +178,8 @@ func (m *Migration) validate(ctx context.Context) error {
 	}
 	m.record(spec.CheckReview, spec.SeverityWarning, slices.Concat(risks, m.Mapping.Remarks(), m.Model.Warnings)...)
 	if layout := m.Mapping.Layout; layout.AssignsKey() {
-		m.warnIf(len(layout.Reference) == 0, spec.CheckLegacyReference, "the target assigns the keys and bapi.legacy_reference is not set: "+
-			"only the ledger then keeps an object from being loaded twice, and a duplicate made outside it cannot be found")
+		m.warnIf(len(layout.Reference) == 0, spec.CheckLegacyReference, "the target assigns the keys and "+m.Traits.Advice.LegacyReferenceSetting+" is not set. "+
+			"Only the ledger then keeps an object from being loaded twice, and reconciliation cannot find a duplicate that the ledger does not know")
 	}
 	return nil
 }

@@ -6,7 +6,6 @@ package load
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -32,7 +31,7 @@ type Loader struct {
 	Plan    *plan.Plan
 	Section *ledger.Section
 	Run     ledger.RunNumber
-	Target  system.Finder
+	Target  system.Target
 	Writer  system.Writer
 }
 
@@ -46,8 +45,8 @@ type item struct {
 // attempt is one pass over a batch.
 type attempt struct {
 	*Loader
-	def      spec.Definition
-	layoutID string
+	settler settle.Settler
+	def     spec.Definition
 	// probing makes each commit prove that it has saved something; the first that does ends the attempt.
 	probing bool
 	// locked holds the units to try again, until lockDeadline.
@@ -62,17 +61,8 @@ func (l *Loader) Batch(ctx context.Context, batch int) (spec.BatchResult, error)
 	return l.attempt(ctx, batch, false)
 }
 
-// Probe loads a batch up to the first commit that is seen to change the target,
-// and reports whether there was one. If there was none, the batch is done.
-func (l *Loader) Probe(ctx context.Context, batch int) (result spec.BatchResult, proven bool, err error) {
-	if result, err = l.attempt(ctx, batch, true); errors.Is(err, errProven) {
-		return result, true, nil
-	}
-	return result, false, err
-}
-
 func (l *Loader) attempt(ctx context.Context, batch int, probing bool) (spec.BatchResult, error) {
-	a := &attempt{Loader: l, def: l.Plan.Definition, layoutID: l.Plan.Layout.ID(), probing: probing}
+	a := &attempt{Loader: l, def: l.Plan.Definition, settler: l.Plan.Settler(l.Section, l.Target), probing: probing}
 	items, err := a.claim(ctx, batch)
 	if err != nil {
 		return spec.BatchResult{}, err
@@ -84,15 +74,13 @@ func (l *Loader) attempt(ctx context.Context, batch int, probing bool) (spec.Bat
 	if err := cmp.Or(a.sendAll(ctx, due), a.recording.Wait()); err != nil {
 		return spec.BatchResult{}, err
 	}
-	if err := a.confirm(ctx, inState(due, ledger.Committing)); err != nil {
+	if err := a.settler.Confirm(ctx, a.Plan.Layout, entriesOf(inState(due, ledger.Committing)), a.advice().NotSaved); err != nil {
 		return spec.BatchResult{}, err
 	}
 	return a.result(batch, items), nil
 }
 
-func (a *attempt) settler() settle.Settler {
-	return settle.Settler{Section: a.Section, Target: a.Target, Definition: a.def}
-}
+func (a *attempt) advice() system.Advice { return a.Target.Traits(a.def).Advice }
 
 // claim takes a batch's objects over and settles what earlier attempts left open.
 func (a *attempt) claim(ctx context.Context, batch int) ([]item, error) {
@@ -108,18 +96,18 @@ func (a *attempt) claim(ctx context.Context, batch int) ([]item, error) {
 	for i, object := range objects {
 		items[i] = item{Object: object, hash: a.Plan.Layout.Hash(object.Rows), entry: entries[i]}
 	}
-	return items, a.settler().Settle(ctx, entries)
+	return items, a.settler.Settle(ctx, entries)
 }
 
 func (a *attempt) outcome(it item) ledger.Outcome {
-	return it.entry.Outcome(a.Run, it.hash, a.def.Repeatable())
+	return it.entry.Outcome(a.Run, it.hash, a.Plan.Protocol.Repeatable)
 }
 
 // announce records which objects are about to be sent, and returns them.
 func (a *attempt) announce(ctx context.Context, items []item) ([]item, error) {
 	due := slices.DeleteFunc(slices.Clone(items), func(it item) bool { return a.outcome(it) != ledger.OutcomePending })
 	var present map[system.Key]spec.Message
-	if !a.def.Repeatable() {
+	if !a.Plan.Protocol.Repeatable {
 		// The dry run has looked too, but that may be days ago.
 		var err error
 		if present, err = readback.Present(ctx, a.Target, a.Plan.Layout, objectsOf(due)); err != nil {
@@ -141,23 +129,25 @@ func (a *attempt) announce(ctx context.Context, items []item) ([]item, error) {
 // sendAll sends unit after unit. Locked ones wait for a later round, so that they hold up no other.
 func (a *attempt) sendAll(ctx context.Context, due []item) error {
 	perUnit := 1
-	if a.def.SendsBatches() {
+	if a.Plan.Protocol.TakesBatches {
 		perUnit = max(1, len(due))
 	}
 	units := slices.Collect(slices.Chunk(due, perUnit))
-	for pause := firstLockPause; ; pause = min(2*pause, longestLockPause) {
+	backoff := wait.Backoff{First: firstLockPause, Longest: longestLockPause}
+	for {
 		for _, unit := range units {
 			if err := a.sendSplitting(ctx, unit); err != nil {
 				return err
 			}
 		}
-		if units, a.locked = a.locked, nil; len(units) == 0 {
+		units, a.locked = a.locked, nil
+		if len(units) == 0 {
 			return nil
 		}
 		if a.lockDeadline.IsZero() {
 			a.lockDeadline = time.Now().Add(a.def.Timeouts.Lock.Std())
 		}
-		if err := wait.For(ctx, min(pause, time.Until(a.lockDeadline))); err != nil {
+		if err := wait.For(ctx, min(backoff.Next(), time.Until(a.lockDeadline))); err != nil {
 			return err
 		}
 	}

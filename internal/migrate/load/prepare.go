@@ -14,10 +14,10 @@ import (
 func Prepare(ctx context.Context, frozen *plan.Plan, target system.Target) (system.Writer, error) {
 	def := frozen.Definition
 	changed := func(place string, then, now spec.Field) error {
-		return fault.Permanentf("system %s: %s was %s at the dry run and is %s now: start a new run",
+		return fault.Permanentf("system %s has changed since the dry run: %s was %s, and is %s now. Start a new run",
 			def.TargetSystem, place, then.TypeText(), cmp.Or(now.TypeText(), "gone"))
 	}
-	// This asks for the descriptions side by side. Its error comes last, since a changed type says more.
+	// Prepare reads the descriptions in parallel, so it goes first. Its error is returned last, because a changed type says more.
 	writer, unprepared := target.Prepare(ctx, def, frozen.Layout)
 	if unprepared != nil && !fault.IsPermanent(unprepared) {
 		return nil, unprepared
@@ -28,7 +28,7 @@ func Prepare(ctx context.Context, frozen *plan.Plan, target system.Target) (syst
 				if now, err := target.DescribeInput(ctx, def, column.Input); err != nil {
 					return nil, err
 				} else if !now.SameType(column.Type) {
-					return nil, changed(column.Input+" of "+def.TargetBAPI, column.Type, now)
+					return nil, changed(column.Input+" of "+def.Loader(), column.Type, now)
 				}
 			}
 			if column.Stored != "" {

@@ -35,11 +35,11 @@ func (a *attempt) send(ctx context.Context, items []item) (system.Answer, error)
 		return answer, a.abandon(ctx, inState(items, ledger.Committing), answer)
 	case a.probing:
 		return answer, a.prove(ctx, items, before)
-	case a.def.BAPI.CommitsItself && items[0].entry.Latest().TargetKey != nil:
-		// They stay committing, for confirm.
+	case a.Plan.Protocol.CommitsItself && items[0].entry.Latest().TargetKey != nil:
+		// They stay committing until the batch is confirmed.
 		return answer, nil
 	}
-	return answer, a.land(ctx, items)
+	return answer, a.accept(ctx, items)
 }
 
 func (a *attempt) sendAndCommit(ctx context.Context, items []item) (system.Answer, error) {
@@ -50,7 +50,7 @@ func (a *attempt) sendAndCommit(ctx context.Context, items []item) (system.Answe
 	defer unit.Rollback(ctx)
 
 	var sent system.Answer
-	if !a.def.BAPI.CommitsItself {
+	if !a.Plan.Protocol.CommitsItself {
 		if sent, err = unit.Send(ctx, objectsOf(items)); err != nil || sent.Refused() {
 			return sent, err
 		}
@@ -59,12 +59,12 @@ func (a *attempt) sendAndCommit(ctx context.Context, items []item) (system.Answe
 	if err := a.recording.Wait(); err != nil {
 		return system.Answer{}, err
 	}
-	// Whoever settles this commit waits for its deadline, so it is fixed before the
-	// ledger is written: an attempt that stalls past it can no longer send the commit.
+	// Settling waits for the commit's deadline, so that is fixed before the ledger
+	// is written: an attempt that stalls past it can no longer send the commit.
 	deadline := time.Now().Add(a.def.Timeouts.Commit.Std())
 	for _, it := range items {
 		it.entry.BeginCommit(ledger.Version{
-			Run: a.Run, Hash: it.hash, Layout: a.layoutID, Rows: it.Rows,
+			Run: a.Run, Hash: it.hash, Layout: a.Plan.Layout.ID, Rows: it.Rows,
 			TargetKey: a.Plan.Layout.TargetKey(it.Root(), nil), Deadline: deadline,
 		})
 	}
@@ -75,7 +75,7 @@ func (a *attempt) sendAndCommit(ctx context.Context, items []item) (system.Answe
 	// Cancelling a commit would only lose its answer.
 	inTime, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
 	defer cancel()
-	if a.def.BAPI.CommitsItself {
+	if a.Plan.Protocol.CommitsItself {
 		if sent, err = unit.Send(inTime, objectsOf(items)); err != nil || sent.Refused() {
 			return sent, unanswered(err)
 		}
@@ -98,7 +98,7 @@ func unanswered(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("a commit got no answer, and is looked up before anything is sent again: %w", err)
+	return fmt.Errorf("a commit got no answer, so its objects are looked for in the target before they are sent again: %w", err)
 }
 
 func (a *attempt) noteKeys(items []item, answer system.Answer) {
@@ -108,16 +108,14 @@ func (a *attempt) noteKeys(items []item, answer system.Answer) {
 	}
 }
 
-func (a *attempt) land(ctx context.Context, items []item) error {
+// accept records the objects of a commit as loaded, on the target's word, while the next unit is sent.
+func (a *attempt) accept(ctx context.Context, items []item) error {
 	if items[0].entry.Latest().TargetKey == nil {
-		// A function that commits by itself has named no key: only the target can say which it is.
-		return a.settler().Settle(ctx, entriesOf(items))
+		// The target has not said which key it has assigned, so that has to be looked up.
+		return a.settler.Settle(ctx, entriesOf(items))
 	}
 	for _, it := range items {
 		it.entry.MarkSaved(len(it.entry.Open) - 1)
-	}
-	if a.probing {
-		return a.record(ctx, items)
 	}
 	a.recording.Go(func() error { return a.record(ctx, items) })
 	return nil
@@ -126,19 +124,19 @@ func (a *attempt) land(ctx context.Context, items []item) error {
 // abandon closes the commits that the target has refused.
 func (a *attempt) abandon(ctx context.Context, items []item, answer system.Answer) error {
 	var doubts map[system.Key]string
-	if a.def.BAPI.CommitsItself && len(items) > 0 {
-		// Such a function may have saved some of a call that it refuses.
+	if a.Plan.Protocol.CommitsItself && len(items) > 0 {
+		// Such a target may have saved some of a call that it refuses.
 		var err error
-		if doubts, err = a.settler().Look(ctx, entriesOf(items)); err != nil {
+		if doubts, err = a.settler.Look(ctx, entriesOf(items)); err != nil {
 			return err
 		}
 		items = inState(items, ledger.Committing)
 	}
 	for _, it := range items {
-		// Where there is no way to look, the refusal is all that there is to go by.
-		if doubt := doubts[it.Key]; doubt != "" && !a.def.Repeatable() && it.entry.Latest().Findable(a.Plan.Layout) {
+		// Where there is no way to look, the refusal is the only evidence.
+		if doubt := doubts[it.Key]; doubt != "" && !a.Plan.Protocol.Repeatable && it.entry.Latest().Findable(a.Plan.Layout) {
 			it.entry.State, it.entry.Messages = ledger.InDoubt, []spec.Message{{
-				Code: settle.CodeUnclear, Text: fmt.Sprintf("it was refused (%s), but %s", answer.Refusals[0].Text, doubt),
+				Code: settle.CodeInDoubt, Text: fmt.Sprintf("it was refused (%s), but %s", answer.Refusals[0].Text, doubt),
 			}}
 		} else {
 			it.entry.AbandonCommit()

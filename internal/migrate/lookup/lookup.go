@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -21,10 +20,10 @@ import (
 // For returns the look-ups of a definition, for one goroutine. Without a section, key maps are empty.
 func For(ctx context.Context, def spec.Definition, systems system.Directory, section *ledger.Section) mapping.Lookups {
 	lookups := mapping.Lookups{
-		TargetCurrencies: once(func() (map[string]int, error) { return currencies(ctx, systems, def.TargetSystem) }),
+		TargetCurrencies: once(func() (map[string]int, error) { return systems.Currencies(ctx, def.TargetSystem) }),
 		Env: transform.Env{
-			Currencies: once(func() (map[string]int, error) { return currencies(ctx, systems, def.SourceSystem) }),
-			Units:      once(func() (map[string]string, error) { return units(ctx, systems, def) }),
+			Currencies: once(func() (map[string]int, error) { return systems.Currencies(ctx, def.SourceSystem) }),
+			Units:      once(func() (map[string]string, error) { return systems.Units(ctx, def.SourceSystem, def.TargetSystem) }),
 		},
 	}
 	known := map[string]func() (map[string]string, error){}
@@ -53,48 +52,6 @@ func once[T any](read func() (T, error)) func() (T, error) {
 		}
 		return table, err
 	})
-}
-
-func currencies(ctx context.Context, systems system.Directory, name string) (map[string]int, error) {
-	rows, err := system.ReadAll(ctx, systems, spec.Source{System: name, Table: "TCURX"}, "CURRKEY", "CURRDEC")
-	if err != nil {
-		return nil, fmt.Errorf("amounts need the decimals of their currencies, from CURRKEY and CURRDEC of table TCURX: %w", err)
-	}
-	decimals := make(map[string]int, len(rows))
-	for _, row := range rows {
-		if decimals[row[0]], err = strconv.Atoi(row[1]); err != nil {
-			return nil, fault.Permanentf("system %s, table TCURX: currency %s has %q decimals", name, row[0], row[1])
-		}
-	}
-	return decimals, nil
-}
-
-// units keeps a code that means the same on both sides, and finds any other by its ISO code.
-func units(ctx context.Context, systems system.Directory, def spec.Definition) (map[string]string, error) {
-	const code, iso, primary = 0, 1, 2
-	source, err := system.ReadAll(ctx, systems, spec.Source{System: def.SourceSystem, Table: "T006"}, "MSEHI", "ISOCODE")
-	if err != nil {
-		return nil, err
-	}
-	target, err := system.ReadAll(ctx, systems, spec.Source{System: def.TargetSystem, Table: "T006"}, "MSEHI", "ISOCODE", "PRIMARY")
-	if err != nil {
-		return nil, err
-	}
-	mapped := map[string]string{}
-	for _, unit := range source {
-		sameISO := slices.DeleteFunc(slices.Clone(target), func(t system.Row) bool { return t[iso] != unit[iso] || t[iso] == "" })
-		if len(sameISO) > 1 {
-			sameISO = slices.DeleteFunc(sameISO, func(t system.Row) bool { return t[primary] == "" })
-		}
-		if slices.ContainsFunc(target, func(t system.Row) bool {
-			return t[code] == unit[code] && (t[iso] == unit[iso] || t[iso] == "" || unit[iso] == "")
-		}) {
-			mapped[unit[code]] = unit[code]
-		} else if len(sameISO) == 1 {
-			mapped[unit[code]] = sameISO[0][code]
-		}
-	}
-	return mapped, nil
 }
 
 func valueTable(ctx context.Context, systems system.Directory, from spec.ValueTable) (map[string]string, error) {

@@ -87,8 +87,8 @@ func (m *Mapping) currencyColumn(p int, field Field) *system.ColumnRef {
 }
 
 // AmountRisks returns the amounts that may be off by a power of ten with nothing
-// to show it, because their currency is not known. One that goes to a BAPI or to
-// the Migration Cockpit is certain to be so for some currencies, and blocks.
+// to show it, because their currency is not known. One that goes to a target which
+// takes real amounts is certain to be wrong for some currencies, so it blocks the run.
 func (m *Mapping) AmountRisks() (blocking, warnings []string) {
 	for p, part := range m.Parts {
 		for _, field := range part.Fields {
@@ -108,7 +108,7 @@ func (m *Mapping) AmountRisks() (blocking, warnings []string) {
 			}
 			risk := fmt.Sprintf("%s goes to %s (%s) with its decimal point unmoved, which may be wrong for currencies without two decimals: %s",
 				cmp.Or(m.origin(p, field), "an expression"), field.targetName(), to.TypeText(), pointAdvice)
-			takesRealAmounts := m.def.CockpitForm() || (!m.def.TableForm() && abap.IsNumber(field.Sent.Type))
+			takesRealAmounts := m.traits.TakesWholeRows || (m.traits.RowInput == "" && abap.IsNumber(field.Sent.Type))
 			if from.Type == spec.Curr && takesRealAmounts {
 				blocking = append(blocking, risk)
 			} else {
@@ -119,7 +119,7 @@ func (m *Mapping) AmountRisks() (blocking, warnings []string) {
 	return blocking, warnings
 }
 
-// currencies holds table TCURX of both systems.
+// currencies holds the decimals of both systems' currencies.
 type currencies struct{ source, target abap.Currencies }
 
 // checkCopy rejects an amount that would mean another in the target if it were copied digit for digit.

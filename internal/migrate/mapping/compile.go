@@ -98,8 +98,8 @@ func (m *Mapping) Compile(kept []system.Schema, lookups Lookups) (*Converter, er
 	return c, c.readCurrencies(lookups)
 }
 
-// readCurrencies reads TCURX of each side that holds amounts as SAP's tables do. A side
-// with real amounts only, such as an OData service or a staging table, may have no TCURX.
+// readCurrencies reads the currencies of each system that stores amounts as SAP's tables
+// do. A system that has only real amounts may have no table of currencies.
 func (c *Converter) readCurrencies(lookups Lookups) (err error) {
 	var inSource, inTarget bool
 	for _, s := range slices.Concat(c.parts...) {
@@ -167,7 +167,7 @@ type UnreachableError struct{ Err error }
 func (e *UnreachableError) Error() string { return e.Err.Error() }
 func (e *UnreachableError) Unwrap() error { return e.Err }
 
-// narrower is the field whose length padding goes by: a BAPI's field may be longer than the table's.
+// narrower is the field whose length padding goes by: an input may be longer than the table's field.
 func narrower(field Field) spec.Field {
 	if field.Input != "" && field.Stored.Name != "" && field.Stored.Length < field.Sent.Length {
 		return field.Stored

@@ -58,7 +58,7 @@ func (c *Converter) Convert(source system.SourceObject) Conversion {
 	if len(result.Messages) == 0 {
 		result.Messages = checkReference(layout, result.Object.Root())
 	}
-	if len(result.Messages) == 0 && c.mapping.def.CockpitForm() {
+	if len(result.Messages) == 0 && c.mapping.traits.TakesWholeRows {
 		result.Messages = c.mapping.duplicateRows(result.Object)
 	}
 	return result
@@ -219,7 +219,7 @@ func (c *Converter) Sample(source system.SourceObject, object system.Object) spe
 		for r, row := range object.Rows[p][:min(len(object.Rows[p]), rowsPerChild)] {
 			from := source.Rows[part.rows][r]
 			for _, s := range steps {
-				field := spec.SampleField{SourceField: s.Source.Name, TargetField: cmp.Or(strings.TrimPrefix(s.Input, c.mapping.def.BAPITableParam+"-"), s.Stored.Name)}
+				field := spec.SampleField{SourceField: s.Source.Name, TargetField: cmp.Or(strings.TrimPrefix(s.Input, c.mapping.traits.RowInput+"-"), s.Stored.Name)}
 				if p > 0 {
 					field.Row = fmt.Sprintf("%s[%d]", part.Name, r+1)
 				}

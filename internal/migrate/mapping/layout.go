@@ -21,7 +21,7 @@ func (m *Mapping) layOut(ctx context.Context, target system.Catalog) error {
 				m.Layout.Parts[p].Columns[field.storedColumn].Currency = m.currencyColumn(p, field)
 			}
 		}
-		if p > 0 && m.def.CockpitForm() {
+		if p > 0 && m.traits.TakesWholeRows {
 			m.checkWholeRows(p)
 		}
 		if p > 0 && len(m.Layout.Parts[p].StoredColumns()) > 0 {
@@ -69,14 +69,17 @@ func (m *Mapping) stored(p int, name string) int {
 }
 
 func (m *Mapping) layOutKey() {
-	table, keyFrom := m.Parts[0].Target, m.def.BAPI.KeyFrom
+	table, advice := m.Parts[0].Target, m.traits.Advice
 	for _, field := range table.Key() {
 		column := m.stored(0, field.Name)
-		if _, assigned := keyFrom[field.Name]; assigned {
+		if slices.Contains(m.traits.AssignedKey, field.Name) {
 			column = system.Assigned
 		} else if column == absent {
-			m.problemf(spec.CheckTargetKey, "system %s, table %s: the key field %s is not mapped: give it a target_field entry, "+
-				"or name it in bapi.key_from if the target assigns it", m.def.TargetSystem, table.Table, field.Name)
+			remedy := "Give it a target_field entry"
+			if advice.AssignedKeySetting != "" {
+				remedy += ", or name it in " + advice.AssignedKeySetting + " if the target assigns it"
+			}
+			m.problemf(spec.CheckTargetKey, "system %s, table %s: the key field %s is not mapped. %s", m.def.TargetSystem, table.Table, field.Name, remedy)
 			continue
 		}
 		m.Layout.Key = append(m.Layout.Key, system.KeyField{Field: field, Column: column})
@@ -84,12 +87,12 @@ func (m *Mapping) layOutKey() {
 	if len(table.Key()) == 0 {
 		m.problemf(spec.CheckTargetKey, "system %s, table %s has no key, so objects could not be found again", m.def.TargetSystem, table.Table)
 	}
-	for _, name := range slices.Sorted(maps.Keys(keyFrom)) {
+	for _, name := range m.traits.AssignedKey {
 		if !slices.Contains(system.Names(table.Key()), name) {
-			m.problemf(spec.CheckTargetKey, "bapi.key_from: %s is not a key field of %s", name, table.Table)
+			m.problemf(spec.CheckTargetKey, "%s: %s is not a key field of %s", advice.AssignedKeySetting, name, table.Table)
 		}
 	}
-	m.Layout.Reference = m.storedAll(0, "bapi.legacy_reference", m.def.BAPI.LegacyReference)
+	m.Layout.Reference = m.storedAll(0, advice.LegacyReferenceSetting, m.traits.LegacyReference)
 }
 
 func (m *Mapping) storedAll(p int, setting string, names []string) []int {
@@ -120,7 +123,7 @@ func (m *Mapping) layOutChild(ctx context.Context, p int, target system.Catalog)
 	if len(matchOn) == 0 {
 		matchOn = slices.DeleteFunc(system.Names(table.Key()), func(name string) bool { return m.stored(p, name) == absent })
 	}
-	part.MatchOn, part.Exclusive = m.storedAll(p, "child "+child.Name+": match_on", matchOn), child.Exclusive || m.def.CockpitForm()
+	part.MatchOn, part.Exclusive = m.storedAll(p, "child "+child.Name+": match_on", matchOn), child.Exclusive || m.traits.TakesWholeRows
 	return nil
 }
 

@@ -21,6 +21,7 @@ type Mapping struct {
 	Problems []Problem
 
 	def    spec.Definition
+	traits system.Traits
 	client string
 }
 
@@ -70,7 +71,7 @@ func (f Field) targetName() string { return cmp.Or(f.Stored.Name, f.Input) }
 
 // Build maps a definition. sources describes the shaped rows of the root and of each child.
 func Build(ctx context.Context, def spec.Definition, sources []system.Schema, target system.Target, client string) (*Mapping, error) {
-	m := &Mapping{def: def, client: client}
+	m := &Mapping{def: def, traits: target.Traits(def), client: client}
 	children := append([]spec.Child{{SourceTable: def.SourceTable, SQL: def.SQL, TargetTable: def.TargetTable, FieldMapping: def.FieldMapping}}, def.Children...)
 	for p, child := range children {
 		part := Part{Name: child.Name, Source: sources[p], rows: p}
@@ -100,9 +101,9 @@ func Build(ctx context.Context, def spec.Definition, sources []system.Schema, ta
 
 func (m *Mapping) entries(child spec.Child, part Part) []entry {
 	switch {
-	case m.def.TableForm():
-		return sentIn(m.def.BAPITableParam, generate(child.FieldMapping, part.Source, part.Target))
-	case !m.def.CockpitForm():
+	case m.traits.RowInput != "":
+		return sentIn(m.traits.RowInput, generate(child.FieldMapping, part.Source, part.Target))
+	case !m.traits.TakesWholeRows:
 		return asDefined(child.FieldMapping)
 	case len(m.Parts) == 0:
 		return generate(child.FieldMapping, part.Source, part.Target)
@@ -133,16 +134,16 @@ func (m *Mapping) resolve(ctx context.Context, part Part, e entry, target system
 			return field, false, nil
 		}
 	}
-	if e.Skip || e.BAPIField == "" {
+	if e.Skip || e.input == "" {
 		return field, usable && !e.Skip, nil
 	}
-	field.Sent, err = target.DescribeInput(ctx, m.def, e.BAPIField)
+	field.Sent, err = target.DescribeInput(ctx, m.def, e.input)
 	switch {
 	case err == nil:
-		field.Input = e.BAPIField
+		field.Input = e.input
 	case !fault.IsPermanent(err):
 		return field, false, err
-	case isClient(field.Stored) && m.def.TableForm():
+	case isClient(field.Stored) && m.traits.RowInput != "":
 		// The logon sets the client, so a function need not take it.
 	default:
 		m.problemf(spec.CheckInterface, "%v", err)
@@ -155,13 +156,15 @@ func isClient(field spec.Field) bool { return field.Type == spec.Clnt && field.K
 // entry is a line of the mapping, from the definition or generated.
 type entry struct {
 	spec.FieldMapping
+	// input names where the value is sent.
+	input     string
 	matchedBy spec.MatchedBy
 }
 
 func asDefined(defined []spec.FieldMapping) []entry {
 	entries := make([]entry, len(defined))
 	for i, line := range defined {
-		entries[i] = entry{line, spec.ByDefinition}
+		entries[i] = entry{FieldMapping: line, input: line.BAPIField, matchedBy: spec.ByDefinition}
 	}
 	return entries
 }
@@ -172,14 +175,15 @@ func generate(lines []spec.FieldMapping, source, target system.Schema) []entry {
 	var entries []entry
 	for _, pair := range pairs(source, target, lines) {
 		at := slices.IndexFunc(defined, func(e entry) bool {
-			return e.TargetField == pair.TargetField || (e.TargetField == "" && e.SourceField == pair.SourceField && (e.BAPIField == "" || e.Skip))
+			return e.TargetField == pair.TargetField || (e.TargetField == "" && e.SourceField == pair.SourceField && (e.input == "" || e.Skip))
 		})
 		if at < 0 {
 			entries = append(entries, pair)
 			continue
 		}
 		own := defined[at]
-		if own.TargetField = pair.TargetField; own.SourceField == "" && own.Value == nil {
+		own.TargetField = pair.TargetField
+		if own.SourceField == "" && own.Value == nil {
 			own.SourceField = pair.SourceField
 		}
 		entries, defined = append(entries, own), slices.Delete(defined, at, at+1)
@@ -187,7 +191,7 @@ func generate(lines []spec.FieldMapping, source, target system.Schema) []entry {
 	entries = append(entries, defined...)
 	for i := range entries {
 		e := &entries[i]
-		if e.TargetField == "" && e.BAPIField == "" && !e.Skip {
+		if e.TargetField == "" && e.input == "" && !e.Skip {
 			e.TargetField = e.SourceField
 		}
 	}
@@ -198,8 +202,9 @@ func generate(lines []spec.FieldMapping, source, target system.Schema) []entry {
 func sentIn(parameter string, entries []entry) []entry {
 	for i := range entries {
 		e := &entries[i]
-		if e.BAPIField = cmp.Or(e.BAPIField, e.TargetField); !strings.Contains(e.BAPIField, "-") {
-			e.BAPIField = parameter + "-" + e.BAPIField
+		e.input = cmp.Or(e.input, e.TargetField)
+		if !strings.Contains(e.input, "-") {
+			e.input = parameter + "-" + e.input
 		}
 	}
 	return entries
@@ -222,9 +227,9 @@ func pairs(source, target system.Schema, defined []spec.FieldMapping) []entry {
 		sources, targets := withElement(freeSources, field.DataElement), withElement(freeTargets, field.DataElement)
 		switch {
 		case source.Index(field.Name) >= 0:
-			entries = append(entries, entry{spec.FieldMapping{SourceField: field.Name, TargetField: field.Name}, spec.ByName})
+			entries = append(entries, entry{FieldMapping: spec.FieldMapping{SourceField: field.Name, TargetField: field.Name}, matchedBy: spec.ByName})
 		case len(sources) == 1 && slices.Equal(targets, []string{field.Name}):
-			entries = append(entries, entry{spec.FieldMapping{SourceField: sources[0], TargetField: field.Name}, spec.ByDataElement})
+			entries = append(entries, entry{FieldMapping: spec.FieldMapping{SourceField: sources[0], TargetField: field.Name}, matchedBy: spec.ByDataElement})
 		}
 	}
 	return entries

@@ -86,7 +86,7 @@ func (p *Plan) batchItems(ctx context.Context, section *ledger.Section, run ledg
 		if entry.Saved != nil && entry.Saved.Run != run {
 			hash = p.Layout.Hash(objects[i].Rows)
 		}
-		outcome := entry.Outcome(run, hash, p.Definition.Repeatable())
+		outcome := entry.Outcome(run, hash, p.Protocol.Repeatable)
 		if items[i] = (Item{Entry: entry, Outcome: outcome, Messages: entry.Messages}); outcome != ledger.OutcomeRejected {
 			continue
 		}

@@ -6,10 +6,10 @@ package plan
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
+	"encoding/json"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/settle"
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
@@ -18,14 +18,15 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// format is the version of a plan's files.
-const format = 1
-
 // Manifest describes a plan.
 type Manifest struct {
-	Format     int             `json:"format"`
+	Format int `json:"format"`
+	// Digest is what an approval quotes. It covers the definition, the frozen data and
+	// the target, and is the same for a dry run and a real run that would do the same.
+	Digest     string          `json:"digest"`
 	Definition spec.Definition `json:"definition"`
 	Target     spec.Identity   `json:"target"`
+	Protocol   system.Protocol `json:"protocol"`
 	Layout     *system.Layout  `json:"layout"`
 	// Sources describes the source rows of each part, as the plan keeps them.
 	Sources []system.Schema `json:"sources"`
@@ -70,24 +71,15 @@ func Open(s *store.Store, id string) (*Plan, error) {
 	if !valid || len(hash) != 2*sha256.Size || strings.ContainsAny(id, " /") {
 		return nil, fault.Permanentf("%q is not the id of a plan", id)
 	}
-	manifest, err := store.Unseal[Manifest](s, folderOf(runID), store.Hash(hash))
+	stored, err := store.Unseal[json.RawMessage](s, folderOf(runID), store.Hash(hash))
 	if err != nil {
 		return nil, err
 	}
-	if manifest.Format != format {
-		return nil, fault.Permanentf("plan %s has format %d, and this sapmigrate reads format %d", id, manifest.Format, format)
+	manifest, err := readManifest(stored)
+	if err != nil {
+		return nil, fault.Permanentf("plan %s: %w", id, err)
 	}
 	return &Plan{Manifest: manifest, ID: id, store: s, folder: folderOf(runID)}, nil
-}
-
-// Digest is what an approval quotes. It covers the definition, the frozen data
-// and the target, and is the same for a dry run and a real run that would do the same.
-func (m *Manifest) Digest() string {
-	const shownBytes = 6
-	def := m.Definition
-	def.DryRun = false
-	sum := sha256.Sum256(fmt.Append(nil, def.Fingerprint(), m.Target.SystemID, m.Target.Client, m.Layout.ID(), m.Batches, m.Held))
-	return hex.EncodeToString(sum[:shownBytes])
 }
 
 // Scope returns the part of the ledger that a definition uses on a target.
@@ -108,9 +100,14 @@ func (p *Plan) SourceObjects(batch int) ([]system.SourceObject, error) {
 	return store.Unseal[[]system.SourceObject](p.store, p.folder, p.Batches[batch].Sources)
 }
 
-// Section returns the plan's part of a ledger.
+// Section returns the plan's section of a ledger.
 func (p *Plan) Section(ctx context.Context, l *ledger.Ledger) (*ledger.Section, error) {
 	return l.Section(ctx, Scope(p.Definition, p.Target))
+}
+
+// Settler returns what settles the commits of the plan's migration.
+func (m *Manifest) Settler(section *ledger.Section, target system.Finder) settle.Settler {
+	return settle.Settler{Section: section, Target: target, Protocol: m.Protocol, SettleTime: m.Definition.Timeouts.Settle.Std()}
 }
 
 // Connect returns the plan's target, unless its name has come to mean another system or client.
@@ -121,7 +118,7 @@ func (p *Plan) Connect(ctx context.Context, systems system.Directory) (system.Ta
 	}
 	now, err := target.Identity(ctx)
 	if err == nil && !now.Same(p.Target) {
-		err = fault.Permanentf("the plan was made for %s, but this worker has %s: correct its environment, or start a new run", p.Target, now)
+		err = fault.Permanentf("the plan was made for %s, but this worker is connected to %s. Correct the worker's variables, or start a new run", p.Target, now)
 	}
 	return target, err
 }

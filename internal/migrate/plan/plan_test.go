@@ -23,7 +23,7 @@ func newManifest(def spec.Definition) plan.Manifest {
 }
 
 func itemsDefinition() spec.Definition {
-	return spec.Definition{Name: "items", Cycle: "default", BAPITableParam: "ROWS", BatchSize: 2, Sessions: 1}
+	return spec.Definition{Name: "items", Cycle: "default", BatchSize: 2, Sessions: 1}
 }
 
 // freeze writes a plan that sends an object for each key. Its text is the key.
@@ -53,17 +53,19 @@ func numbers(count int) []string {
 
 func TestEveryObjectIsInOneBatchBesideItsSource(t *testing.T) {
 	for name, c := range map[string]struct {
-		tableParameter string
-		sizes          []int
+		takesBatches bool
+		sizes        []int
 	}{
-		"table form": {"ROWS", []int{20, 20, 20, 7}},
+		"table form": {true, []int{20, 20, 20, 7}},
 		// The last batches are smaller, so that all sessions end together.
-		"object form": {"", []int{20, 20, 13, 7, 5, 2}},
+		"object form": {false, []int{20, 20, 13, 7, 5, 2}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			def := itemsDefinition()
-			def.BAPITableParam, def.BatchSize, def.Sessions = c.tableParameter, 20, 2
-			frozen := freeze(t, newManifest(def), numbers(67))
+			def.BatchSize, def.Sessions = 20, 2
+			manifest := newManifest(def)
+			manifest.Protocol.TakesBatches = c.takesBatches
+			frozen := freeze(t, manifest, numbers(67))
 			var sizes []int
 			var keys []string
 			for batch := range frozen.Batches {
@@ -89,7 +91,7 @@ func TestTheDigestCoversAllThatIsApproved(t *testing.T) {
 	digest := func(change func(*plan.Manifest), keys []string, held ...plan.Held) string {
 		manifest := newManifest(itemsDefinition())
 		change(&manifest)
-		return freeze(t, manifest, keys, held...).Digest()
+		return freeze(t, manifest, keys, held...).Digest
 	}
 	unchanged := func(*plan.Manifest) {}
 	approved := digest(unchanged, numbers(3))
@@ -118,7 +120,7 @@ func TestEverySelectedObjectIsCountedOnceAsTheLedgerHasIt(t *testing.T) {
 	require.NoError(t, err)
 	var run ledger.RunNumber
 	begin := func(planID string) {
-		require.NoError(t, section.Activate(ctx, planID, itemsLayout, ledger.Approval{}))
+		require.NoError(t, section.Activate(ctx, planID, frozen.Layout, ledger.Approval{}))
 		run, err = section.RunOf(ctx, planID)
 		require.NoError(t, err)
 	}
@@ -127,7 +129,7 @@ func TestEverySelectedObjectIsCountedOnceAsTheLedgerHasIt(t *testing.T) {
 		require.NoError(t, err)
 		entry := entries[0]
 		if state == ledger.Loaded || state == ledger.Committing {
-			entry.BeginCommit(ledger.Version{Run: run, Layout: itemsLayout.ID(), TargetKey: system.Row{string(key)}})
+			entry.BeginCommit(ledger.Version{Run: run, Layout: frozen.Layout.ID, TargetKey: system.Row{string(key)}})
 		}
 		if state == ledger.Loaded {
 			entry.MarkSaved(0)

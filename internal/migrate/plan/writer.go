@@ -57,7 +57,7 @@ func (w *Writer) Close() (*Plan, error) {
 	def := w.Manifest.Definition
 	for len(w.objects) > 0 {
 		size := def.BatchSize
-		if !def.SendsBatches() {
+		if !w.Manifest.Protocol.TakesBatches {
 			// The last batches shrink, so that all sessions end together.
 			size = min(size, max(smallestBatch, len(w.objects)/def.Sessions))
 		}
@@ -73,6 +73,9 @@ func (w *Writer) Close() (*Plan, error) {
 		if err := w.sealHeld(); err != nil {
 			return nil, err
 		}
+	}
+	if err := w.Manifest.identify(); err != nil {
+		return nil, err
 	}
 	hash, err := store.Seal(w.store, folderOf(w.runID), w.Manifest)
 	if err != nil {

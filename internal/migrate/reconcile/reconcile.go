@@ -26,7 +26,7 @@ func Run(ctx context.Context, frozen *plan.Plan, section *ledger.Section, target
 	if err != nil {
 		return spec.Audit{}, err
 	}
-	settler := settle.Settler{Section: section, Target: target, Definition: frozen.Definition}
+	settler := frozen.Settler(section, target)
 	if err := settler.All(ctx); err != nil {
 		return spec.Audit{}, err
 	}

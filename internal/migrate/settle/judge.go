@@ -10,26 +10,26 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// search is one open version of an entry, with what the target has for it.
-type search struct {
+// openCommit is one open version of an entry, with what the target has for it.
+type openCommit struct {
 	entry   *ledger.Entry
 	version int
 	copies  []readback.Copy
 }
 
-// judge returns the key under which the version has saved, or else what is unclear, or neither if it is absent.
-func (s *search) judge(layouts ledger.Layouts, owners ledger.Owners) (key system.Row, doubt string) {
-	version := s.entry.Open[s.version]
+// judge returns the key under which the version is in the target, or else what is unclear. If it is absent, both are empty.
+func (c *openCommit) judge(layouts ledger.Layouts, owners ledger.Owners) (key system.Row, doubt string) {
+	version := c.entry.Open[c.version]
 	layout := layouts[version.Layout]
 	if !version.Findable(layout) {
-		return nil, "without a key or a legacy reference there is no way to look for it"
+		return nil, "there is no way to look for it, because it has no key and no legacy reference"
 	}
-	if saved := s.entry.Saved; saved != nil && !showsChange(layouts, *saved, version) {
+	if saved := c.entry.Saved; saved != nil && !showsChange(layouts, *saved, version) {
 		return nil, "it changes no field that can be read back"
 	}
-	for _, found := range s.copies {
+	for _, found := range c.copies {
 		// SAP may have given the number of a lost commit to another object.
-		if _, taken := owners.Other(found.Key, s.entry.Key); taken || isStranger(layout, found) {
+		if _, taken := owners.Other(found.Key, c.entry.Key); taken || isOtherDocument(layout, found) {
 			continue
 		}
 		if len(found.Differences) == 0 {
@@ -40,9 +40,9 @@ func (s *search) judge(layouts ledger.Layouts, owners ledger.Owners) (key system
 	return nil, doubt
 }
 
-// isStranger reports whether a copy is clearly another document. One that differs in its
-// reference alone may be the object itself, with a reference that the target has respelt.
-func isStranger(layout *system.Layout, found readback.Copy) bool {
+// isOtherDocument reports whether a copy is clearly another document. One that differs in its
+// reference alone may be the object itself, with a reference that the target has spelt differently.
+func isOtherDocument(layout *system.Layout, found readback.Copy) bool {
 	if len(layout.Reference) == 0 || !layout.AssignsKey() || found.SameReference {
 		return false
 	}
@@ -74,8 +74,8 @@ func cellsOf(layout *system.Layout, rows [][]system.Row) map[cell]bool {
 // showsChange reports whether a look can tell a version from the one that it is to replace.
 func showsChange(layouts ledger.Layouts, before, after ledger.Version) bool {
 	known := cellsOf(layouts[before.Layout], before.Rows)
-	for c := range cellsOf(layouts[after.Layout], after.Rows) {
-		if !known[c] {
+	for value := range cellsOf(layouts[after.Layout], after.Rows) {
+		if !known[value] {
 			return true
 		}
 	}
@@ -83,11 +83,11 @@ func showsChange(layouts ledger.Layouts, before, after ledger.Version) bool {
 }
 
 // versionUnder returns which of the equal open versions was given this key. The others stay open.
-func (s *search) versionUnder(key system.Row) int {
-	for i, version := range s.entry.Open {
-		if version.Hash == s.entry.Open[s.version].Hash && slices.Equal(version.TargetKey, key) {
+func (c *openCommit) versionUnder(key system.Row) int {
+	for i, version := range c.entry.Open {
+		if version.Hash == c.entry.Open[c.version].Hash && slices.Equal(version.TargetKey, key) {
 			return i
 		}
 	}
-	return s.version
+	return c.version
 }

@@ -50,6 +50,7 @@ func (c lostCommit) open(t *testing.T, target system.Finder) settle.Settler {
 	ctx := t.Context()
 	text := func(name string) spec.Field { return spec.Field{Name: name, Type: spec.Char, Length: 10} }
 	layout := &system.Layout{
+		ID:    "layout",
 		Parts: []system.Part{{Table: "BUT000", Columns: []system.Column{{Stored: "BPEXT", Type: text("BPEXT")}, {Stored: "NAME", Type: text("NAME")}}}},
 		Key:   []system.KeyField{{Field: text("PARTNER"), Column: system.Assigned}},
 	}
@@ -67,11 +68,10 @@ func (c lostCommit) open(t *testing.T, target system.Finder) settle.Settler {
 	entries, err := section.Claim(ctx, run, []system.Key{"OLD"})
 	require.NoError(t, err)
 	entries[0].BeginCommit(ledger.Version{
-		Run: run, Hash: "hash", Layout: layout.ID(), Rows: [][]system.Row{{{"OLD", "Meyer"}}}, TargetKey: c.returnedKey, Deadline: time.Now(),
+		Run: run, Hash: "hash", Layout: layout.ID, Rows: [][]system.Row{{{"OLD", "Meyer"}}}, TargetKey: c.returnedKey, Deadline: time.Now(),
 	})
 	require.NoError(t, section.Announce(ctx, run, entries...))
-	def := spec.Definition{BAPI: spec.BAPI{Repeatable: c.repeatable}, Timeouts: spec.Timeouts{Settle: spec.Duration(c.settleTime)}}
-	return settle.Settler{Section: section, Target: target, Definition: def}
+	return settle.Settler{Section: section, Target: target, Protocol: system.Protocol{Repeatable: c.repeatable}, SettleTime: c.settleTime}
 }
 
 func entryOf(t *testing.T, s settle.Settler) *ledger.Entry {

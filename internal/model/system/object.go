@@ -3,7 +3,6 @@ package system
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"net/url"
 	"strings"
 
@@ -56,6 +55,8 @@ func (o Object) Root() Row { return o.Rows[0][0] }
 // Layout says what the values in an object's rows are, where they are sent and
 // where the target keeps them.
 type Layout struct {
+	// ID is given when a plan is frozen, and is stored from then on. The ledger's entries name their layout by it.
+	ID string `json:"id,omitempty"`
 	// Parts holds the root, then the definition's children.
 	Parts []Part `json:"parts"`
 	// Key is the key of the root's target table, without the client.
@@ -134,13 +135,6 @@ func (l *Layout) TargetKey(root Row, assigned map[string]string) Row {
 		}
 	}
 	return values
-}
-
-// ID is equal for equal layouts.
-func (l *Layout) ID() string {
-	encoded, _ := json.Marshal(l) // strings and numbers always encode
-	sum := sha256.Sum256(encoded)
-	return hex.EncodeToString(sum[:16])
 }
 
 // Hash is equal for objects that send the same values to the same places and expect the same back.

@@ -56,7 +56,6 @@ func TestHashFollowsValuesAndTheirPlaces(t *testing.T) {
 	renamed := orderLayout()
 	renamed.Parts[1].Name = "positions"
 	assert.Equal(t, hash, renamed.Hash(rows))
-	assert.NotEqual(t, orderLayout().ID(), renamed.ID())
 
 	rerouted := orderLayout()
 	rerouted.Parts[1].Columns[0].Input = "ITEMS-MATERIAL_LONG"

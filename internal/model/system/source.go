@@ -140,6 +140,10 @@ type Directory interface {
 	Source(name string) (Source, error)
 	// Target returns a definition's target system, as the place of its target_object if it names one.
 	Target(def spec.Definition) (Target, error)
+	// Currencies returns the decimals of those of a system's currencies that do not have two.
+	Currencies(ctx context.Context, name string) (map[string]int, error)
+	// Units maps one system's units of measure to another's. It leaves out a unit that has no counterpart.
+	Units(ctx context.Context, from, to string) (map[string]string, error)
 }
 
 // Scan reads a query's partitions in order and hands each to visit.

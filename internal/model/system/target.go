@@ -3,7 +3,6 @@ package system
 import (
 	"context"
 
-	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -11,18 +10,12 @@ import (
 type Target interface {
 	Catalog
 	Finder
+	// Traits reaches no system.
+	Traits(def spec.Definition) Traits
 	// DescribeInput describes what a definition's bapi_field names.
 	DescribeInput(ctx context.Context, def spec.Definition, name string) (spec.Field, error)
 	// Prepare checks that objects of this layout can be sent as the definition says. It sends nothing.
 	Prepare(ctx context.Context, def spec.Definition, layout *Layout) (Writer, error)
-}
-
-// NoInputs is part of a target that takes rows as they are stored.
-type NoInputs struct{}
-
-// DescribeInput implements Target.
-func (NoInputs) DescribeInput(_ context.Context, def spec.Definition, name string) (spec.Field, error) {
-	return spec.Field{}, fault.Permanentf("system %s has no functions, so nothing can be sent as %s", def.TargetSystem, name)
 }
 
 // Finder reads rows back.

@@ -22,7 +22,7 @@ import (
 
 var (
 	scope  = ledger.Scope{SystemID: "S4H", Client: "100", Cycle: "mock1", Migration: "orders"}
-	layout = &system.Layout{Parts: []system.Part{{Table: "VBAK"}}}
+	layout = &system.Layout{ID: "layout", Parts: []system.Part{{Table: "VBAK"}}}
 )
 
 func TestMain(m *testing.M) { os.Exit(backendtest.Run(m)) }
@@ -62,7 +62,7 @@ func read(t *testing.T, section *ledger.Section, keys ...system.Key) []*ledger.E
 }
 
 func land(entry *ledger.Entry, run ledger.RunNumber, targetKey string) {
-	entry.BeginCommit(ledger.Version{Run: run, Layout: layout.ID(), TargetKey: system.Row{targetKey}})
+	entry.BeginCommit(ledger.Version{Run: run, Layout: layout.ID, TargetKey: system.Row{targetKey}})
 	entry.MarkSaved(0)
 	entry.Open = nil // as an empty list is read back
 }
@@ -241,7 +241,7 @@ func TestReopeningKeepsEverything(t *testing.T) {
 	assert.Equal(t, corrections, kept)
 	layouts, err := section.Layouts(t.Context())
 	require.NoError(t, err)
-	assert.Equal(t, ledger.Layouts{layout.ID(): layout}, layouts)
+	assert.Equal(t, ledger.Layouts{layout.ID: layout}, layouts)
 	assert.Len(t, claim(t, section, run, "B"), 1)
 }
 

@@ -51,7 +51,7 @@ func (s *Section) Activate(ctx context.Context, plan string, layout *system.Layo
 		if _, err := tx.ExecContext(ctx, `UPDATE runs SET retired = TRUE WHERE book = $1 AND number <> $2 AND NOT retired`, s.id, run); err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO layouts VALUES ($1, $2) ON CONFLICT DO NOTHING`, layout.ID(), asJSON(layout))
+		_, err = tx.ExecContext(ctx, `INSERT INTO layouts VALUES ($1, $2) ON CONFLICT DO NOTHING`, layout.ID, asJSON(layout))
 		return err
 	})
 }
@@ -107,7 +107,8 @@ func (l *Ledger) Layouts(ctx context.Context) (Layouts, error) {
 		if err := rows.Scan(&id, &encoded); err != nil {
 			return struct{}{}, err
 		}
-		layouts[id] = new(system.Layout)
+		// The first release kept the id only in its column.
+		layouts[id] = &system.Layout{ID: id}
 		return struct{}{}, json.Unmarshal(encoded, layouts[id])
 	}, `SELECT id, layout FROM layouts`)
 	return layouts, l.explain(err)

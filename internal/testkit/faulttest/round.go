@@ -119,7 +119,7 @@ func (r *round) migrate() {
 
 // stoppedAtProbe recognises a load that has rightly stopped, because its very first update has silently failed.
 func (r *round) stoppedAtProbe(status spec.Status) bool {
-	return r.commitsItself && strings.Contains(status.Error, "the first call of "+createAndSave)
+	return r.commitsItself && strings.Contains(status.Error, "answered OK to the first commit")
 }
 
 // persist repeats a request until Temporal has answered it.

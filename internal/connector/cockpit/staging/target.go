@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sapmigrate/sapmigrate/internal/connector/cockpit"
 	"github.com/sapmigrate/sapmigrate/internal/connector/database"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
@@ -11,7 +12,7 @@ import (
 )
 
 type target struct {
-	system.NoInputs
+	cockpit.WholeRows
 	*directory
 	def spec.Definition
 }

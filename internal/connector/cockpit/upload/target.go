@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sapmigrate/sapmigrate/internal/connector/cockpit"
 	"github.com/sapmigrate/sapmigrate/internal/connector/cockpit/template"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
@@ -21,7 +22,7 @@ import (
 const DefaultLimit = 100_000_000
 
 type target struct {
-	system.NoInputs
+	cockpit.WholeRows
 	place
 	limit int64
 

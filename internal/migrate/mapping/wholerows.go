@@ -24,7 +24,7 @@ func targetJoin(child spec.Child, parent system.Schema) spec.Join {
 	return join
 }
 
-// generateChild maps a child of the cockpit form. The fields that tie it to its root are left
+// generateChild maps a child for a target that takes whole rows. The fields that tie it to its root are left
 // out: they are filled from the root as converted, so the two cannot come to differ.
 func (m *Mapping) generateChild(child spec.Child, part Part) []entry {
 	ties := targetJoin(child, m.Parts[0].Target)
@@ -40,7 +40,7 @@ func (m *Mapping) generateChild(child spec.Child, part Part) []entry {
 
 // ties returns the fields of a part's table that are filled from the root.
 func (m *Mapping) ties(p int) []string {
-	if p == 0 || !m.def.CockpitForm() {
+	if p == 0 || !m.traits.TakesWholeRows {
 		return nil
 	}
 	return slices.Sorted(maps.Keys(targetJoin(m.def.Children[p-1], m.Parts[0].Target)))

@@ -1,0 +1,10 @@
+// Package migrate has a folder for each step of a migration, and for what the steps share.
+//
+//	inspect, mapping, lookup   steps 1 to 3: map fields, suggest transforms, validate
+//	dryrun, plan               step 4: check every object, and freeze what is to be approved
+//	load, settle               step 5: send the plan, and find out what became of each commit
+//	reconcile, readback        step 6: read the target back, and compare
+//	rejects                    the files in which people correct rejected objects
+//
+// The steps see a system only through package system. They go by a target's traits and quote its advice.
+package migrate

@@ -1,0 +1,162 @@
+package settle
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// effect is what the target shows of one object after it has answered OK to its commit.
+type effect int
+
+const (
+	// absent and unchanged mean that the commit has not been saved, or not yet.
+	absent effect = iota
+	unchanged
+	// alreadyEqual counts as saved, but does not show that commits save anything.
+	alreadyEqual
+	changed
+)
+
+// effectOf compares an object's own copies in the target before and after its commit.
+func effectOf(before, after []readback.Copy) effect {
+	sameDifferences := func(a, b readback.Copy) bool { return slices.Equal(a.Differences, b.Differences) }
+	switch {
+	case len(after) == 0:
+		return absent
+	case !slices.EqualFunc(before, after, sameDifferences):
+		return changed
+	case len(after[0].Differences) > 0:
+		return unchanged
+	}
+	return alreadyEqual
+}
+
+type reader func(context.Context, system.Finder, *system.Layout, []readback.Sought) ([][]readback.Copy, error)
+
+// ownCopies returns what the target has for each entry's latest commit, without other documents that have its number.
+func (s Settler) ownCopies(ctx context.Context, read reader, layout *system.Layout, entries []*ledger.Entry) ([][]readback.Copy, error) {
+	sought := make([]readback.Sought, len(entries))
+	for i, entry := range entries {
+		sought[i] = readback.Under(entry.Latest().Rows, entry.Latest().TargetKey)
+	}
+	copies, err := read(ctx, s.Target, layout, sought)
+	for i := range copies {
+		copies[i] = slices.DeleteFunc(copies[i], func(c readback.Copy) bool { return !c.MayBeOwn(layout) })
+	}
+	return copies, err
+}
+
+// Confirm ends the commits of a target that commits by itself, whose answer does not say that
+// the object is saved. An object that is still missing when it is due is rejected with notSaved.
+func (s Settler) Confirm(ctx context.Context, layout *system.Layout, entries []*ledger.Entry, notSaved string) error {
+	return s.lookUntilDue(ctx, entries, search{
+		look: func(ctx context.Context, entries []*ledger.Entry) error { return s.confirmOnce(ctx, layout, entries) },
+		due:  s.due,
+		// The commit stays open, so the next run looks again before it sends.
+		giveUp: func(entry *ledger.Entry) {
+			entry.State, entry.Messages = ledger.Rejected, []spec.Message{{Code: CodeNotSaved, Text: notSaved}}
+		},
+	})
+}
+
+func (s Settler) confirmOnce(ctx context.Context, layout *system.Layout, entries []*ledger.Entry) error {
+	// A new object was seen to be absent before it was sent, so its key is all that needs reading.
+	read := readback.Locate
+	if s.Protocol.Repeatable {
+		read = readback.Read
+	}
+	copies, err := s.ownCopies(ctx, read, layout, entries)
+	if err != nil {
+		return err
+	}
+	var saved []*ledger.Entry
+	for i, entry := range entries {
+		after := slices.DeleteFunc(copies[i], func(c readback.Copy) bool { return !slices.Equal(c.Key, entry.Latest().TargetKey) })
+		var before []readback.Copy
+		if s.Protocol.Repeatable {
+			// Nobody has read the object before, so it may be unchanged.
+			before = after
+		}
+		if effectOf(before, after) >= alreadyEqual {
+			entry.MarkSaved(len(entry.Open) - 1)
+			saved = append(saved, entry)
+		}
+	}
+	return s.save(ctx, saved)
+}
+
+// Proof is what the target shows after one commit.
+type Proof struct {
+	// Changed means that the commit has been seen to save something.
+	Changed bool
+	// Failure says what shows that it has not saved. It is empty if the objects are loaded.
+	Failure string
+}
+
+// Prove reads the objects of one commit back. A commit outside the session that has sent
+// them answers OK and saves nothing, so only a change since before proves that commits work.
+func (s Settler) Prove(ctx context.Context, layout *system.Layout, entries []*ledger.Entry, before [][]readback.Copy) (Proof, error) {
+	var proof Proof
+	by := search{
+		look: func(ctx context.Context, entries []*ledger.Entry) error {
+			after, err := s.ownCopies(ctx, readback.Read, layout, entries)
+			if err != nil {
+				return err
+			}
+			if proof = proofOf(layout, entries, before, after); proof.Failure != "" {
+				return nil
+			}
+			return s.accept(ctx, entries)
+		},
+		due: s.due,
+		// The commit stays open, so every later run looks for it again, without a wait.
+		giveUp: func(entry *ledger.Entry) { entry.State, entry.Latest().Deadline = ledger.Pending, time.Time{} },
+	}
+	if !s.Protocol.CommitsItself {
+		// Such a target answers only once it has saved.
+		by.due = func(ledger.Version) time.Time { return time.Time{} }
+	}
+	err := s.lookUntilDue(ctx, entries, by)
+	return proof, err
+}
+
+func proofOf(layout *system.Layout, entries []*ledger.Entry, before, after [][]readback.Copy) Proof {
+	var proof Proof
+	for i, entry := range entries {
+		if !entry.Latest().Findable(layout) {
+			continue
+		}
+		switch effectOf(before[i], after[i]) {
+		case absent:
+			return Proof{Failure: fmt.Sprintf("object %s is not in %s", entry.Key, layout.Parts[0].Table)}
+		case unchanged:
+			proof.Failure = fmt.Sprintf("object %s is unchanged as %s (%s)", entry.Key, system.KeyOf(after[i][0].Key), after[i][0].Differences[0])
+		case changed:
+			proof.Changed = true
+		case alreadyEqual:
+		}
+	}
+	if proof.Changed {
+		proof.Failure = ""
+	}
+	return proof
+}
+
+// accept records the objects of one commit as loaded, on the target's word.
+func (s Settler) accept(ctx context.Context, entries []*ledger.Entry) error {
+	if entries[0].Latest().TargetKey == nil {
+		// The target has not said which key it has assigned, so that has to be looked up.
+		return s.Settle(ctx, entries)
+	}
+	for _, entry := range entries {
+		entry.MarkSaved(len(entry.Open) - 1)
+	}
+	return s.save(ctx, entries)
+}
