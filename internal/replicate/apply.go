@@ -29,7 +29,7 @@ func (r Run) Apply(ctx context.Context, extracted store.Hash, startedAt time.Tim
 	if err != nil {
 		return none, err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }() // it has served its purpose
+	defer func() { _ = os.RemoveAll(scratch) }() // Files that are left behind do no harm.
 	table := target.Table(def.TargetTable, def.Layout)
 	// Cortex looks a table's key up as soon as it sees the table.
 	if p.Shape.Cortex && !def.DryRun {

@@ -29,7 +29,8 @@ func TestBigQueryGetsEachChangeOnceWhateverFails(t *testing.T) {
 	require.NoError(t, err)
 	var jobs []string
 	warehouse.Intercept(func(id string) bigquerytest.Fault {
-		if jobs = append(jobs, id[strings.Index(id, "_2_")+3:]); strings.HasSuffix(id, "_1") {
+		jobs = append(jobs, id[strings.Index(id, "_2_")+3:])
+		if strings.HasSuffix(id, "_1") {
 			return bigquerytest.Fails
 		}
 		return bigquerytest.AnswerLost

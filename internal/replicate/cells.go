@@ -47,7 +47,7 @@ func (s typedCells) Read(ctx context.Context, query system.Query, partition syst
 		var kept []system.Row
 		for _, row := range rows {
 			for i, convert := range converters {
-				// What is no value at all is left to the setting unparseable.
+				// The setting unparseable decides about a cell that cannot be converted at all.
 				if value, err := convert(transform.Value{Text: row[i]}); err == nil {
 					row[i] = value.Text
 				} else if unfit, is := errors.AsType[*abap.UnfitError](err); is && unfit.Code == cell.CodeAmbiguous {

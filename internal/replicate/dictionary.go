@@ -11,7 +11,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// dictionaryOwner is no replication's name: all that have Cortex's layout write this table.
+// dictionaryOwner is stored as the owner of dd03l, which every replication with Cortex's layout writes. No replication can have this name.
 const dictionaryOwner = "of each table's fields"
 
 var dictionaryFields = []spec.Field{
@@ -31,7 +31,8 @@ func (r Run) describeInLake(ctx context.Context, described lake.Table, shape lak
 	}
 	var rows []system.Row
 	for i, c := range shape.Columns {
-		if f, keyFlag := c.Field, map[bool]string{true: "X"}; c.Role == "" {
+		if c.Role == "" {
+			f, keyFlag := c.Field, map[bool]string{true: "X"}
 			rows = append(rows, system.Row{
 				name, f.Name, "A", "0000", fmt.Sprintf("%04d", i+1), keyFlag[f.Key], f.DataElement, strings.Replace(string(f.Type), string(spec.Cell), string(spec.Strg), 1),
 				fmt.Sprintf("%06d", f.Length), fmt.Sprintf("%06d", f.Decimals), f.RefTable, f.RefField,
@@ -52,7 +53,7 @@ func (r Run) describeInLake(ctx context.Context, described lake.Table, shape lak
 	if batch.Shape, err = table.ShapeOf(spec.Replication{Layout: spec.LayoutCortex}, dictionaryFields); err != nil {
 		return err
 	}
-	// Each round that is lost is one that another table's run has won.
+	// The loop ends, because each failed attempt means that another table's run has committed.
 	for {
 		if err := applyOnHead(ctx, table, batch, scratch); !errors.Is(err, lake.ErrOvertaken) {
 			return err

@@ -22,12 +22,12 @@ func (r Run) Extract(ctx context.Context, planned store.Hash) (store.Hash, error
 	if err != nil {
 		return "", err
 	}
-	if attacher, attaches := source.(system.Attacher); attaches && p.Shelve {
-		shelf, err := r.shelf(ctx, p.Replication)
+	if fileSource, hasFiles := source.(system.FileSource); hasFiles && p.SaveFiles {
+		files, err := r.fileStore(ctx, p.Replication)
 		if err != nil {
 			return "", err
 		}
-		source = attacher.Shelving(shelf)
+		source = fileSource.SavingFilesTo(files)
 	}
 	if p.Cells {
 		source = typedCells{source, p.Replication.Spreadsheet}
@@ -43,12 +43,12 @@ func (r Run) Extract(ctx context.Context, planned store.Hash) (store.Hash, error
 	return store.Seal(r.Store, r.Folder(), p)
 }
 
-func (r Run) shelf(ctx context.Context, def spec.Replication) (system.Shelf, error) {
+func (r Run) fileStore(ctx context.Context, def spec.Replication) (system.FileStore, error) {
 	target, err := r.Systems.Lake(def.TargetSystem)
 	if err != nil {
 		return nil, err
 	}
-	return target.Table(def.TargetTable, def.Layout).Shelf(ctx)
+	return target.Table(def.TargetTable, def.Layout).FileStore(ctx)
 }
 
 // partial is a source cut down to some of its partitions.
@@ -86,7 +86,7 @@ func (r Run) extractRows(ctx context.Context, p *plan, source system.Source) (er
 func (r Run) extractChanges(ctx context.Context, p *plan, source system.Source) error {
 	feed, isFeed := source.(system.Feed)
 	if !isFeed {
-		return fault.Permanentf("system %s is of another kind than when the run began", p.Replication.SourceSystem)
+		return fault.Permanentf("system %s is no longer the kind of system that it was when the run began. Check its URL, and start a new run", p.Replication.SourceSystem)
 	}
 	var delta system.Delta
 	columns := slices.Concat(p.Query.Fields, []string{lake.RemoveColumn, lake.OrderColumn, lake.FileColumn, lake.LineColumn})
@@ -107,7 +107,7 @@ func (r Run) extractChanges(ctx context.Context, p *plan, source system.Source) 
 		return err
 	})
 	if delta.Complete && !p.Complete {
-		p.Notes = append(p.Notes, "the source has begun anew, so everything is read")
+		p.Notes = append(p.Notes, "the source has started again with a full load, so everything is read")
 	}
 	p.Files, p.Complete, p.Ranked = []string{file}, delta.Complete, delta.Ranked
 	p.Reached.Feed, p.Reached.Label = delta.Position, delta.Label

@@ -41,8 +41,8 @@ type job struct {
 	shape lake.Shape
 	head  lake.Commit
 	last  position
-	// afresh means that the table begins anew, and unshown that its view has lost the last commit.
-	afresh, unshown bool
+	// afresh means that the table starts again without rows, and viewLost that its view does not show the last commit.
+	afresh, viewLost bool
 }
 
 // Validate checks a replication against its systems, and changes nothing. It fails only where a retry may help.
@@ -97,7 +97,7 @@ func (j *job) openSource(ctx context.Context, systems Systems) (err error) {
 	if inFiles {
 		isLog, err := logs.IsChangeLog(ctx, j.SourceTable)
 		if mode := j.Incremental.Mode; err == nil && isLog && mode != "" && mode != spec.ModeSource {
-			err = j.errorf("it is a log of changes, which needs no mode %s: remove incremental", mode)
+			err = j.errorf("the source is a log of changes, which cannot be read with mode %s. Remove incremental", mode)
 		}
 		if err != nil {
 			return err
@@ -110,15 +110,16 @@ func (j *job) openSource(ctx context.Context, systems Systems) (err error) {
 		return err
 	}
 	_, isFeed := j.source.(system.Feed)
-	if j.query = (system.Query{Schema: schema, PageSize: j.PageSize}); j.cells {
+	j.query = (system.Query{Schema: schema, PageSize: j.PageSize})
+	if j.cells {
 		j.source = typedCells{j.source, j.Spreadsheet}
 	}
 	for _, field := range schema.Fields {
-		ofTheQueue := isFeed && !inFiles && strings.HasPrefix(field.Name, "ODQ_")
-		if !slices.Contains(j.DropColumns, field.Name) && !ofTheQueue {
+		isQueueField := isFeed && !inFiles && strings.HasPrefix(field.Name, "ODQ_")
+		if !slices.Contains(j.DropColumns, field.Name) && !isQueueField {
 			j.query.Fields = append(j.query.Fields, field.Name)
 		} else if field.Key {
-			return j.errorf("%s is in the key, and cannot be dropped", field.Name)
+			return j.errorf("%s is in the key, so it cannot be dropped. Remove it from drop_columns", field.Name)
 		}
 	}
 	if j.query.Where, err = filter.Compile(j.Filters(j.SourceFilters), schema.Fields); err != nil {
@@ -133,7 +134,8 @@ func (j *job) describe(ctx context.Context, systems Systems) (system.Schema, err
 	if err != nil {
 		return schema, err
 	}
-	if schema.Fields = slices.Clone(schema.Fields); j.DictionarySystem != "" {
+	schema.Fields = slices.Clone(schema.Fields)
+	if j.DictionarySystem != "" {
 		if err := j.borrowTypes(ctx, systems, schema); err != nil {
 			return schema, err
 		}
@@ -149,7 +151,7 @@ func (j *job) describe(ctx context.Context, systems Systems) (system.Schema, err
 		}
 	}
 	if !slices.ContainsFunc(schema.Fields, func(f spec.Field) bool { return f.Key }) {
-		return schema, j.errorf("it marks no key: name one in key_fields, with the client if it has several")
+		return schema, j.errorf("the source marks no key. Name the key in key_fields, and include the client if the table has several")
 	}
 	return schema, nil
 }
@@ -170,7 +172,7 @@ func (j *job) borrowTypes(ctx context.Context, systems Systems, schema system.Sc
 			}
 			schema.Fields[at] = field
 		} else if field.Key && len(j.KeyFields) == 0 {
-			return j.errorf("it lacks %s, which is in the key of system %s: name key_fields", field.Name, j.DictionarySystem)
+			return j.errorf("the source lacks %s, which is in the table's key in system %s. Name the key in key_fields", field.Name, j.DictionarySystem)
 		}
 	}
 	return err
@@ -193,23 +195,23 @@ func (j *job) openMode(ctx context.Context, _ Systems) (err error) {
 	i := j.Incremental
 	for _, name := range slices.AppendSeq(slices.Clone(i.ObjectID), maps.Keys(i.Join)) {
 		if !slices.Contains(j.query.Fields, name) {
-			return j.errorf("incremental needs the field %s, which it lacks or which is dropped", name)
+			return j.errorf("incremental needs the field %s, but the table lacks it or it is in drop_columns", name)
 		}
 	}
 	switch _, isFeed := j.source.(system.Feed); i.Mode {
 	case "":
 		if j.MaxRows > 0 {
-			return j.errorf("a snapshot of max_rows rows would delete the rest: use incremental with mode compare")
+			return j.errorf("max_rows cannot be used without incremental, because all other rows would be deleted. Use incremental with mode compare")
 		}
 	case spec.ModeSource:
 		if !isFeed {
-			return j.errorf("mode source needs ODP over OData, or SLT's files; SAP forbids ODP over RFC")
+			return j.errorf("mode source needs ODP over OData, or SLT's files. SAP forbids ODP over RFC")
 		}
 		return nil
 	case spec.ModeFields, spec.ModeConcatenated:
 		j.watch, err = newWatch(j, j.query, i.Fields, i.Mode == spec.ModeConcatenated)
 	case spec.ModeTwin:
-		j.watch, err = j.watchTwin(ctx)
+		j.watch, err = j.watchOtherTable(ctx)
 	case spec.ModeChangeDocuments:
 		j.watch, err = j.watchDocuments(ctx)
 	}
@@ -225,10 +227,10 @@ func (j *job) openTarget(ctx context.Context, systems Systems) error {
 		return err
 	}
 	if j.hasFiles() && target.Strict {
-		return fault.Permanentf("system %s cannot take the files of documents: that needs a folder or a bucket", j.TargetSystem)
+		return fault.Permanentf("system %s cannot take the files of documents. Use a folder or a bucket as the target", j.TargetSystem)
 	}
 	if j.table = target.Table(j.TargetTable, j.Layout); j.table.Name == "" {
-		return fault.Permanentf("%s has no letter that a table's name could begin with: name a target_table", j.TargetTable)
+		return fault.Permanentf("%s has no letter that a table's name could begin with. Set target_table", j.TargetTable)
 	}
 	if j.shape, err = target.ShapeOf(j.Replication, j.fields()); err != nil {
 		return err
@@ -244,17 +246,17 @@ func (j *job) openTarget(ctx context.Context, systems Systems) error {
 			return fault.Permanentf("system %s, table %s: %w", j.TargetSystem, j.table.Name, err)
 		}
 	}
-	j.unshown, err = target.View.Admit(ctx, j.table, j.head, j.shape, j.Reset)
-	j.afresh = j.unshown || j.head.Version == 0 || !j.shape.SameKey(j.head.Shape)
+	j.viewLost, err = target.View.Admit(ctx, j.table, j.head, j.shape, j.Reset)
+	j.afresh = j.viewLost || j.head.Version == 0 || !j.shape.SameKey(j.head.Shape)
 	return err
 }
 
 // checkContinues refuses what would surprise those who read the table.
 func (j *job) checkContinues() error {
 	if j.head.Owner != j.Name {
-		return fmt.Errorf("it belongs to the replication %s: name another target_table, or take it over with reset", j.head.Owner)
+		return fmt.Errorf("the table belongs to the replication %s. Name another target_table, or run with reset to take it over", j.head.Owner)
 	} else if !j.shape.SameKey(j.head.Shape) {
-		return fmt.Errorf("its key would change: begin it anew with reset")
+		return fmt.Errorf("the table's key would change. Run with reset to load it again from the beginning")
 	}
 	var changes []string
 	was, is := system.Schema{Fields: j.last.Fields}, j.query.Schema
@@ -262,7 +264,7 @@ func (j *job) checkContinues() error {
 		if old, found := was.Field(field.Name); !found {
 			changes = append(changes, field.Name+" is new")
 		} else if !old.SameType(field) {
-			changes = append(changes, fmt.Sprintf("%s was %s and is %s", field.Name, old.TypeText(), field.TypeText()))
+			changes = append(changes, fmt.Sprintf("%s was %s and is now %s", field.Name, old.TypeText(), field.TypeText()))
 		}
 	}
 	for _, c := range j.head.Shape.Columns {
@@ -271,7 +273,7 @@ func (j *job) checkContinues() error {
 		}
 	}
 	if len(changes) > 0 && j.SchemaChanges != spec.SchemaAllow {
-		return fmt.Errorf("the source's fields have changed (%s): set schema_changes to allow, or run once with reset", spec.Excerpt(strings.Join(changes, "; ")))
+		return fmt.Errorf("the source's fields have changed (%s). Set schema_changes to allow, or run once with reset", spec.Excerpt(strings.Join(changes, "; ")))
 	}
 	return nil
 }

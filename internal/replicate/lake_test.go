@@ -118,8 +118,8 @@ func TestATableIsNotTakenFromItsOwner(t *testing.T) {
 	s := newSite(t)
 	s.put("ZITEMS", "ID=A", "ID=A POS=1")
 	s.run(s.define(comparing), "2L")
-	s.refused(s.define("name: other"), "it belongs to the replication items")
-	s.refused(s.define("key_fields: [ID, POS]"), "its key would change")
+	s.refused(s.define("name: other"), "the table belongs to the replication items")
+	s.refused(s.define("key_fields: [ID, POS]"), "the table's key would change")
 	s.refused(s.define("key_fields: ID", "reset: true"), "several rows have the key A")
 	s.run(s.define(comparing, "name: other", "reset: true"), "")
 	s.run(s.define(comparing, "name: other"), "")
@@ -171,12 +171,12 @@ func TestWhatCannotBeParsedIsAnErrorANullOrText(t *testing.T) {
 	s := newSite(t)
 	s.write("ZITEMS.csv", "MANDT,ID,POS,NET,ERDAT,AEZET", "100,A,01,1.0055,20240231,256000", "100,B,01,12.50-,2024-02-29,13:50:33", "100,C,01,1e3,,")
 	from := []string{"source_system: slt", "dictionary_system: ecc"}
-	s.refused(s.define(from...), "row 100/A/01: field NET is DEC 23,2, and has the value '1.0055'")
+	s.refused(s.define(from...), "row 100/A/01: field NET is DEC 23,2, but has the value '1.0055'")
 	assert.Equal(t, 4, s.run(s.define(append(from, "unparseable: set_null")...), "3L").Nulled)
 	assert.Equal(t, []string{"NULL|NULL|NULL", "-12.50|2024-02-29|13:50:33", "NULL|NULL|00:00:00"}, s.query("SELECT NET, ERDAT, AEZET FROM @ZITEMS/current ORDER BY ID"))
 	s.run(s.define(append(from, "unparseable: text")...), "3L")
 	assert.Equal(t, "1.0055|20240231|256000", s.read("lake", "ZITEMS", "NET", "ERDAT", "AEZET")[0])
-	s.refused(s.define(append(from, "unparseable: set_null", "key_fields: ERDAT", "reset: true")...), "field ERDAT is DATS 8, and has the value '20240231'")
+	s.refused(s.define(append(from, "unparseable: set_null", "key_fields: ERDAT", "reset: true")...), "field ERDAT is DATS 8, but has the value '20240231'")
 }
 
 func TestCellsAreReadByTheirBorrowedTypes(t *testing.T) {

@@ -172,13 +172,13 @@ func TestDeltaTokensBringEachChangeOnce(t *testing.T) {
 
 	s.remove("ZITEMS", "ID=A")
 	s.ecc.ExpireDeltaTokens()
-	s.refused(def, "if the delta token has expired, run with reset")
+	s.refused(def, "If the delta token has expired, run with reset")
 	def.Reset = true
 	s.run(def, "1D")
 
 	s.refused(s.define("incremental: {mode: source}"), "SAP forbids ODP over RFC")
 	s.set("SAPMIGRATE_ODP_URL", s.odata(sim.ODataV2Path))
-	s.refused(def, "it has no ODQ_CHANGEMODE")
+	s.refused(def, "the entity set has no field ODQ_CHANGEMODE")
 }
 
 func TestACapLeavesTheRestToLaterRunsAndReadsLittleMore(t *testing.T) {
@@ -195,7 +195,7 @@ func TestACapLeavesTheRestToLaterRunsAndReadsLittleMore(t *testing.T) {
 	assert.False(t, s.run(def, "2I").More)
 	s.run(def, "1U")
 	s.requireInStep("lake")
-	s.refused(s.define("max_rows: 4"), "a snapshot of max_rows rows would delete the rest")
+	s.refused(s.define("max_rows: 4"), "max_rows cannot be used without incremental, because all other rows would be deleted")
 }
 
 func TestCappedRunsCatchUpWithAnyChanges(t *testing.T) {
@@ -210,10 +210,12 @@ func TestCappedRunsCatchUpWithAnyChanges(t *testing.T) {
 			def := s.define(append(keys, "max_rows: 3")...)
 			for change := 1; change <= 40; change++ {
 				id, position := fmt.Sprint("K", random.IntN(4)), fmt.Sprint("0", random.IntN(3))
-				if s.put("ZITEMS", fmt.Sprintf("ID=%s POS=%s NET=%d", id, position, change)); random.IntN(4) == 0 {
+				s.put("ZITEMS", fmt.Sprintf("ID=%s POS=%s NET=%d", id, position, change))
+				if random.IntN(4) == 0 {
 					s.remove("ZITEMS", "ID="+id+" POS="+position)
 				}
-				if s.document(change, fmt.Sprint(20240101+change/5), id, position); change%10 == 0 {
+				s.document(change, fmt.Sprint(20240101+change/5), id, position)
+				if change%10 == 0 {
 					result, err := s.try(def)
 					require.NoError(t, err)
 					require.LessOrEqual(t, result.Written(), 3)

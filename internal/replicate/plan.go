@@ -18,7 +18,7 @@ import (
 
 // position is what a table's next run needs to know of the last. The lake commits it with the rows.
 type position struct {
-	// Basis sums up all that the rest depends on. With another, everything is read again.
+	// Basis is a hash of the settings that the rest depends on: see job.basis.
 	Basis  string       `json:"basis"`
 	Origin string       `json:"origin"`
 	Fields []spec.Field `json:"fields"`
@@ -64,8 +64,8 @@ type plan struct {
 	Cells bool `json:"cells"`
 	// Complete means that the run reads every row that the table is to have.
 	Complete bool `json:"complete"`
-	// Shelve means that the rows stand for files, which are stored beside the table.
-	Shelve bool `json:"shelve"`
+	// SaveFiles means that the rows stand for files, which are stored beside the table.
+	SaveFiles bool `json:"shelve"`
 
 	// Reached is the position after the run, and Held that after one which max_rows has cut short.
 	Reached position `json:"reached"`
@@ -89,7 +89,7 @@ func (r Run) Plan(ctx context.Context, def spec.Replication) (store.Hash, error)
 	if err != nil {
 		return "", err
 	}
-	if !j.DryRun && !j.unshown {
+	if !j.DryRun && !j.viewLost {
 		if err := j.table.Publish(ctx, j.head); err != nil {
 			return "", err
 		}
@@ -103,11 +103,11 @@ func (r Run) Plan(ctx context.Context, def spec.Replication) (store.Hash, error)
 
 func (j *job) plan(ctx context.Context, now time.Time) (*plan, error) {
 	p := &plan{Replication: j.Replication, Base: j.head.Version, Shape: j.shape, Afresh: j.afresh, Query: j.query, Held: j.last}
-	p.Shelve, p.Cells = j.hasFiles() && !j.DryRun, j.cells
+	p.SaveFiles, p.Cells = j.hasFiles() && !j.DryRun, j.cells
 	p.Reached = position{Basis: j.basis(), Origin: j.origin, Fields: j.query.Schema.Fields, Filters: j.Filters(j.SourceFilters)}
 	newDay := !slices.Equal(j.last.Filters, p.Reached.Filters)
 	if j.head.Version > 0 && j.last.Origin != j.origin {
-		p.Notes = append(p.Notes, fmt.Sprintf("the source was %s and is %s, so everything is read", j.last.Origin, j.origin))
+		p.Notes = append(p.Notes, fmt.Sprintf("the source was %s and is now %s, so everything is read", j.last.Origin, j.origin))
 	} else if j.last.Basis != "" && j.last.Basis != p.Reached.Basis && j.Incremental.Mode != "" {
 		p.Notes = append(p.Notes, "the mode, the filters or the columns have changed, so everything is read")
 	}
@@ -123,7 +123,7 @@ func (j *job) plan(ctx context.Context, now time.Time) (*plan, error) {
 	}
 	if !p.Complete && j.last.Backlog != nil {
 		p.Reached = j.last
-		j.takeTurn(p, *j.last.Backlog)
+		j.takeFromBacklog(p, *j.last.Backlog)
 		return p, nil
 	}
 	var since []mark
@@ -149,13 +149,13 @@ func (j *job) follow(ctx context.Context, p *plan, since []mark, now time.Time) 
 	}
 	whole := backlog{Where: p.Query.Where}
 	if whole.Partitions, err = j.source.Partitions(ctx, p.Query, j.Sessions); err == nil {
-		j.takeTurn(p, whole)
+		j.takeFromBacklog(p, whole)
 	}
 	return err
 }
 
-// takeTurn reads as many of a backlog's ranges as max_rows is sure to cover, and at least one.
-func (j *job) takeTurn(p *plan, left backlog) {
+// takeFromBacklog reads as many of a backlog's ranges as max_rows is sure to cover, and at least one.
+func (j *job) takeFromBacklog(p *plan, left backlog) {
 	const usualPageSize = 10_000
 	turn, pageSize := len(left.Partitions), usualPageSize
 	if j.PageSize > 0 {
@@ -166,7 +166,8 @@ func (j *job) takeTurn(p *plan, left backlog) {
 	}
 	p.Query.Where, p.Partitions, p.Complete = left.Where, left.Partitions[:turn], false
 	p.Held = p.Reached
-	if p.Held.Backlog, p.Reached.Backlog = &left, nil; turn < len(left.Partitions) {
+	p.Held.Backlog, p.Reached.Backlog = &left, nil
+	if turn < len(left.Partitions) {
 		p.Reached.Backlog = &backlog{Where: left.Where, Partitions: left.Partitions[turn:]}
 	}
 }

@@ -41,9 +41,9 @@ func (j *job) other(ctx context.Context, table string, where ...filter.Expr) (sy
 	return system.Query{Schema: schema, Where: filter.AllOf(where...)}, err
 }
 
-func (j *job) watchTwin(ctx context.Context) (*watch, error) {
+func (j *job) watchOtherTable(ctx context.Context) (*watch, error) {
 	i := j.Incremental
-	twin, err := j.other(ctx, i.Table)
+	watched, err := j.other(ctx, i.Table)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (j *job) watchTwin(ctx context.Context) (*watch, error) {
 	for at, name := range own {
 		theirs[at] = i.Join[name]
 	}
-	w, err := newWatch(j, twin, i.Fields, i.Concatenate, theirs...)
+	w, err := newWatch(j, watched, i.Fields, i.Concatenate, theirs...)
 	if err == nil {
 		w.changed = func(_ context.Context, rows []system.Row) (*refresh, error) { return j.refreshOf(own, rows), nil }
 	}
@@ -100,7 +100,8 @@ func (j *job) watchDocuments(ctx context.Context) (w *watch, err error) {
 	if w, err = newWatch(j, headers, []string{"UDATE", "UTIME"}, true, document...); err != nil {
 		return nil, err
 	}
-	if w.changed = cut; keyField == "TABKEY" {
+	w.changed = cut
+	if keyField == "TABKEY" {
 		w.changed = func(ctx context.Context, documents []system.Row) (*refresh, error) {
 			items.Fields = []string{keyField}
 			keys, err := system.Collect(ctx, refreshing{j.source, &refresh{Fields: document, Tuples: documents}}, items)
@@ -129,12 +130,13 @@ func (j *job) tableKey(ctx context.Context) ([]spec.Field, error) {
 	}
 	key, length := slices.DeleteFunc(slices.Clone(schema.Fields), func(f spec.Field) bool { return !f.Key }), 0
 	for _, field := range key {
-		if length += field.Length; !abap.IsText(field.Type) || field.Length == 0 || length > tableKeyLength || !slices.Contains(j.query.Fields, field.Name) {
-			return nil, j.errorf("CDPOS cannot name its rows, because of the key field %s: give incremental.object_id", field.Name)
+		length += field.Length
+		if !abap.IsText(field.Type) || field.Length == 0 || length > tableKeyLength || !slices.Contains(j.query.Fields, field.Name) {
+			return nil, j.errorf("CDPOS cannot name this table's rows, because of the key field %s. Set incremental.object_id", field.Name)
 		}
 	}
 	if len(key) == 0 {
-		return nil, j.errorf("the source does not know the key that CDPOS names rows by: give incremental.object_id")
+		return nil, j.errorf("the source does not know the key that CDPOS names rows by. Set incremental.object_id")
 	}
 	return key, nil
 }
@@ -153,7 +155,8 @@ func (j *job) cut(column string, parts []spec.Field, texts []system.Row) (*refre
 			length := min(len(rest), cmp.Or(part.Length, len(rest)))
 			tuples[t], rest = append(tuples[t], string(utf16.Decode(rest[:length]))), rest[length:]
 		}
-		if tuples[t] = tuples[t][skipped:]; len(rest) > 0 {
+		tuples[t] = tuples[t][skipped:]
+		if len(rest) > 0 {
 			return nil, j.errorf("a change document has the %s %q, which is longer than the fields %v", column, text[0], system.Names(parts))
 		}
 	}

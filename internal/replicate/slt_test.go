@@ -87,7 +87,8 @@ func TestTheOrderInWhichFilesArriveDoesNotMatter(t *testing.T) {
 				key, second, operation := random.IntN(6), 9+random.IntN(4), "UUAIXBDM"[random.IntN(8)]
 				files[i/5] = append(files[i/5], fmt.Sprintf("%c K%d %d %d", operation, key, i, second))
 				if operation != 'M' && second >= latest[key].second {
-					if latest[key] = (last{second, fmt.Sprintf("K%d|%d", key, i)}); strings.ContainsRune("XBD", rune(operation)) {
+					latest[key] = (last{second, fmt.Sprintf("K%d|%d", key, i)})
+					if strings.ContainsRune("XBD", rune(operation)) {
 						latest[key] = last{second: second}
 					}
 				}
@@ -125,7 +126,7 @@ func TestAChangeLogIsNotAppliedInPart(t *testing.T) {
 
 	require.NoError(t, os.RemoveAll(filepath.Join(s.slt, "T/delta")))
 	_, err := system.ReadAll(t.Context(), s.env.Systems(), spec.Source{System: "slt", Table: "T"})
-	assert.ErrorContains(t, err, "it is a log of changes, and no table")
+	assert.ErrorContains(t, err, "the folder holds a log of changes, not a table")
 }
 
 func TestAnInitialLoadThatIsDoneAgainBeginsANewGeneration(t *testing.T) {
@@ -165,7 +166,7 @@ func TestWhatHasNoCertainOrderStopsTheRun(t *testing.T) {
 	s.run(def, "1L")
 	s.part("initial/part-2", "L B 0 10")
 	s.write("T/initial/_SUCCESS", "again")
-	s.refused(def, "if they complete it, run with reset")
+	s.refused(def, "If they complete the old load, run with reset")
 	def.Reset = true
 	s.run(def, "1I")
 	assert.Equal(t, []string{"A|1", "B|0"}, s.read("lake", "T"))

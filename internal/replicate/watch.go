@@ -23,7 +23,7 @@ const (
 	dateLayout, timeLayout     = "20060102", "150405"
 )
 
-// mark is the value from which on rows are read, for one field or for several that count as one. It is empty before the first row.
+// mark is the lowest value that the next run reads, for one field or for several that count as one. It is empty before the first row.
 type mark struct {
 	Fields []string   `json:"fields"`
 	Values system.Row `json:"values,omitempty"`
@@ -51,7 +51,7 @@ func newWatch(j *job, query system.Query, names []string, concatenated bool, fur
 			return nil, j.errorf("incremental: %s has no field %s", query.Schema.Table, name)
 		case i >= len(names):
 		case field.Type == spec.Cell:
-			return nil, j.errorf("incremental: %s is a file's text, whose order says nothing: use mode compare", name)
+			return nil, j.errorf("incremental: %s is text from a file, so its order does not show what is new. Use mode compare", name)
 		case concatenated && i > 0:
 			w.groups[0] = append(w.groups[0], field)
 		default:
@@ -90,13 +90,15 @@ func (w *watch) look(ctx context.Context, since []mark, now time.Time) ([]mark, 
 	highest, width := make([]system.Row, len(w.groups)), len(slices.Concat(w.groups...))
 	collects, further := w.changed != nil && since != nil, map[system.Key]system.Row{}
 	query := w.query
-	if query.Where = filter.AllOf(query.Where, w.atOrAbove(since)); !collects {
+	query.Where = filter.AllOf(query.Where, w.atOrAbove(since))
+	if !collects {
 		query.Fields = query.Fields[:width]
 	}
 	err := scan(ctx, w.job.source, query, w.job.Sessions, func(row system.Row) {
 		for g, group := range w.groups {
 			values := row[:len(group)]
-			if row = row[len(group):]; plausible(group, values, now) && (highest[g] == nil || compare(group, values, highest[g]) > 0) {
+			row = row[len(group):]
+			if plausible(group, values, now) && (highest[g] == nil || compare(group, values, highest[g]) > 0) {
 				highest[g] = values
 			}
 		}
@@ -109,7 +111,8 @@ func (w *watch) look(ctx context.Context, since []mark, now time.Time) ([]mark, 
 	}
 	marks := make([]mark, len(w.groups))
 	for g, group := range w.groups {
-		if marks[g].Fields = system.Names(group); highest[g] != nil {
+		marks[g].Fields = system.Names(group)
+		if highest[g] != nil {
 			marks[g].Values = w.safe(group, highest[g], now)
 		}
 		if since != nil && since[g].Values != nil && (highest[g] == nil || compare(group, since[g].Values, marks[g].Values) > 0) {
@@ -157,7 +160,7 @@ func (c clock) read(values system.Row) (time.Time, error) {
 	return time.Parse(c.layout, text[:min(len(text), len(c.layout))])
 }
 
-// plausible keeps a date in the future, or one that is none, from becoming a mark above all real changes.
+// plausible keeps a date in the future, or an invalid one, from becoming a mark above all real changes.
 func plausible(group []spec.Field, values system.Row, now time.Time) bool {
 	c := clockOf(group, values)
 	if c.layout == "" || abap.IsInitial(group[0], values[0]) {
@@ -195,7 +198,8 @@ func (w *watch) safe(group []spec.Field, highest system.Row, now time.Time) syst
 	for i, field := range group {
 		lowered[i] = abap.Canonical(field, "")
 	}
-	if lowered[0] = settled.Format(dateLayout); c.isUTC {
+	lowered[0] = settled.Format(dateLayout)
+	if c.isUTC {
 		lowered[0] = abap.Canonical(group[0], settled.Format(c.layout))
 	} else if c.layout != dateLayout {
 		lowered[1] = settled.Format(timeLayout)

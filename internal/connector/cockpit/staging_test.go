@@ -194,7 +194,7 @@ func TestValidationBlocksWhatStagingTablesWouldRefuse(t *testing.T) {
 	def = s.Define(invoicesYAML, "field_mapping: [{target_field: BUKRS, value: ''}]")
 	require.Empty(t, blocking())
 	s.db.Exec("ALTER TABLE " + s.root + ` RENAME "ID" TO "NUMBER"`)
-	require.Contains(t, blocking(), "it has no primary key: set key_fields")
+	require.Contains(t, blocking(), "its table has no primary key. Set key_fields")
 }
 
 func TestAmountsOfAnSAPSchemaAreStagedAsRealOnes(t *testing.T) {

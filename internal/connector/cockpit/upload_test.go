@@ -207,11 +207,11 @@ func TestTheTemplatesRulesRejectInTheDryRun(t *testing.T) {
 func TestADefinitionThatWouldWriteWrongFilesIsBlocked(t *testing.T) {
 	u := newUploads(t, 1, nil)
 	for message, change := range map[string]func(*spec.Definition){
-		"S_CUST_GEN-BU_GROUP is mandatory and not mapped": func(d *spec.Definition) { d.FieldMapping = d.FieldMapping[1:] },
-		"replace does not go with system upload":          func(d *spec.Definition) { d.Replace = true },
-		"add the transform currency_amount":               func(d *spec.Definition) { d.Children[0].FieldMapping = nil },
-		"has no template for SUPPLIER":                    func(d *spec.Definition) { d.TargetObject = "SUPPLIER" },
-		"the template has no structure S_BANK":            func(d *spec.Definition) { d.Children[1].TargetTable = "S_BANK" },
+		"S_CUST_GEN-BU_GROUP is mandatory, but not mapped": func(d *spec.Definition) { d.FieldMapping = d.FieldMapping[1:] },
+		"replace cannot be used with system upload":        func(d *spec.Definition) { d.Replace = true },
+		"add the transform currency_amount":                func(d *spec.Definition) { d.Children[0].FieldMapping = nil },
+		"has no template for SUPPLIER":                     func(d *spec.Definition) { d.TargetObject = "SUPPLIER" },
+		"the template has no structure S_BANK":             func(d *spec.Definition) { d.Children[1].TargetTable = "S_BANK" },
 	} {
 		def := u.Example("customer")
 		change(&def)
@@ -234,7 +234,7 @@ func TestAnEditedFileIsNoMatch(t *testing.T) {
 	require.Equal(t, 2, r.Reconcile().Reconciliation.Duplicated.Count)
 	u.edit("CUSTOMER-0001.xml", func(text string) string { return text[:len(text)/2] })
 	_, err := u.ReconcileAgain(r.Status)
-	require.ErrorContains(t, err, "file CUSTOMER-0001.xml: it is cut off")
+	require.ErrorContains(t, err, "file CUSTOMER-0001.xml: the file is cut off")
 }
 
 // unanswering is a writer whose commits of these numbers get no answer. What becomes of each is up to lose.

@@ -49,15 +49,17 @@ type Table struct {
 	name, quoted string
 }
 
-var unspeakable = regexp.MustCompile(`[^A-Z0-9_/]`)
+var notInPlainName = regexp.MustCompile(`[^A-Z0-9_/]`)
 
 // plainName is a name as definitions, filters and the SQL step write it.
-func plainName(name string) string { return unspeakable.ReplaceAllString(strings.ToUpper(name), "_") }
+func plainName(name string) string {
+	return notInPlainName.ReplaceAllString(strings.ToUpper(name), "_")
+}
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
-// ask runs a query on the catalog, and calls each with every row in into.
-func (db *DB) ask(ctx context.Context, query string, args, into []any, each func()) error {
+// queryCatalog runs a query on the catalog, and calls each with every row in into.
+func (db *DB) queryCatalog(ctx context.Context, query string, args, into []any, each func()) error {
 	return db.failed("", scanAll(ctx, db.pool, query, args, into, func() error { each(); return nil }))
 }
 
@@ -94,7 +96,7 @@ func (s *Source) readSchema(ctx context.Context) (*schema, error) {
 	}
 	var alike []schema
 	var name, database, mark string
-	err := s.db.ask(ctx, s.db.dialect.schemas, nil, []any{&name, &database, &mark}, func() {
+	err := s.db.queryCatalog(ctx, s.db.dialect.schemas, nil, []any{&name, &database, &mark}, func() {
 		if strings.EqualFold(name, s.db.schema) {
 			alike = append(alike, schema{name: name, id: fmt.Sprintf("%s.%s@%.4x", database, name, sha256.Sum256([]byte(mark)))})
 		}
@@ -110,7 +112,7 @@ func (s *Source) readSchema(ctx context.Context) (*schema, error) {
 	}
 	found := &alike[0]
 	found.tables = map[string][]string{}
-	err = s.db.ask(ctx, s.db.dialect.tables, []any{found.name}, []any{&name}, func() {
+	err = s.db.queryCatalog(ctx, s.db.dialect.tables, []any{found.name}, []any{&name}, func() {
 		found.tables[plainName(name)] = append(found.tables[plainName(name)], name)
 	})
 	if err != nil {
@@ -151,7 +153,7 @@ func (s *Source) Table(ctx context.Context, name string) (*Table, error) {
 	case len(candidates) == 0:
 		return nil, fault.Permanentf("system %s, schema %s: %w: %s", s.db.name, found.name, ErrNoTable, name)
 	case len(candidates) > 1:
-		return nil, fault.Permanentf("system %s: %s could be any of %q: read a view with a name of its own", s.db.name, name, candidates)
+		return nil, fault.Permanentf("system %s: %s could be any of %q. Create a view with a name of its own, and read that", s.db.name, name, candidates)
 	case s.tables[name] == nil:
 		if s.tables[name], err = s.db.readTable(ctx, found.name, candidates[0]); err != nil {
 			return nil, err
@@ -164,7 +166,7 @@ func (db *DB) readTable(ctx context.Context, schema, table string) (*Table, erro
 	t := &Table{db: db, name: table, quoted: quote(schema) + "." + quote(table)}
 	var name, typeName string
 	var length, scale, required, key int
-	err := db.ask(ctx, db.dialect.columns, []any{schema, table}, []any{&name, &typeName, &length, &scale, &required, &key}, func() {
+	err := db.queryCatalog(ctx, db.dialect.columns, []any{schema, table}, []any{&name, &typeName, &length, &scale, &required, &key}, func() {
 		column := db.dialect.column(name, typeName, length, scale)
 		column.Required, column.Key = required == 1, key == 1
 		t.Columns = append(t.Columns, column)
@@ -173,11 +175,11 @@ func (db *DB) readTable(ctx context.Context, schema, table string) (*Table, erro
 		return nil, err
 	}
 	if len(t.Columns) == 0 {
-		return nil, db.failed(table, fault.Permanentf("it has no columns that the user can see"))
+		return nil, db.failed(table, fault.Permanentf("the table has no columns that the user can see"))
 	}
 	for _, column := range t.Columns {
 		if first, _ := t.Column(column.Name); first.quoted != column.quoted {
-			return nil, db.failed(table, fault.Permanentf("the columns %s and %s are both %s here: read a view that renames one", first.quoted, column.quoted, column.Name))
+			return nil, db.failed(table, fault.Permanentf("the columns %s and %s would both become the field %s. Create a view that renames one, and read that", first.quoted, column.quoted, column.Name))
 		}
 	}
 	t.findClient()

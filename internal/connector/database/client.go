@@ -25,7 +25,8 @@ func (t *Table) findClient() {
 		return
 	}
 	column := &t.Columns[i]
-	if t.Client = column.Name; t.db.client != allClients && (column.Type == spec.Char || column.Type == spec.Strg) {
+	t.Client = column.Name
+	if t.db.client != allClients && (column.Type == spec.Char || column.Type == spec.Strg) {
 		column.Type, column.Length = spec.Clnt, clientDigits
 	}
 }
@@ -40,7 +41,7 @@ func (s *statement) client() string {
 		return ""
 	}
 	if s.db.client == "" {
-		s.err = fault.Permanentf("it can hold the rows of several clients, in %s: add one to the system's URL, as in &client=100, or &client=%s", s.Client, allClients)
+		s.err = fault.Permanentf("the table has the column %s, so it can hold the rows of several clients. Add the client to the system's URL, as in &client=100, or &client=%s", s.Client, allClients)
 	}
 	return s.db.client
 }

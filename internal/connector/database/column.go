@@ -16,7 +16,7 @@ import (
 
 // A decimal whose column fixes no scale, or more digits than the SQL step holds, gets these.
 const (
-	mostDigits   = 38
+	maxDigits    = 38
 	openDecimals = 12
 )
 
@@ -41,8 +41,8 @@ func (d *dialect) column(name, typeName string, length, scale int) Column {
 		field.Type = spec.Strg
 	case t.as == spec.Char:
 		field.Length = length
-	case t.as == spec.Dec && (scale < 0 || scale > length || length > mostDigits):
-		field.Length, field.Decimals = mostDigits, openDecimals
+	case t.as == spec.Dec && (scale < 0 || scale > length || length > maxDigits):
+		field.Length, field.Decimals = maxDigits, openDecimals
 	case t.as == spec.Dec:
 		field.Length, field.Decimals = length, scale
 	}
@@ -99,7 +99,7 @@ func driverText(from any) (string, error) {
 		if decimals, exact := value.FloatPrec(); exact {
 			return value.FloatString(decimals), nil
 		}
-		return value.String(), nil // no decimal, so it is refused
+		return value.String(), nil // This is not a decimal, so the caller refuses it.
 	}
 	// HANA's large objects are fetched while their row is current.
 	var content []byte

@@ -48,11 +48,11 @@ var parameters = []string{"schema", "client", "project", "sysid", "sslmode"}
 func Open(config Config) (*DB, error) {
 	query, err := url.ParseQuery(config.Address.RawQuery)
 	if err != nil {
-		return nil, errors.New("has parameters that cannot be read: write % as %25 and ; as %3B")
+		return nil, errors.New("has parameters that cannot be read. Write % as %25 and ; as %3B")
 	}
 	for name, values := range query {
 		if !slices.Contains(parameters, name) || len(values) > 1 {
-			return nil, fmt.Errorf("has an unknown or repeated parameter %.20q: it takes %s", name, strings.Join(parameters, ", "))
+			return nil, fmt.Errorf("has an unknown or repeated parameter %.20q. The parameters are %s", name, strings.Join(parameters, ", "))
 		}
 	}
 	db := &DB{name: config.Name, schema: query.Get("schema"), client: query.Get("client"), dialect: postgres}
@@ -75,16 +75,16 @@ func Open(config Config) (*DB, error) {
 	return db, nil
 }
 
-// encryption returns nil for none, which only this machine gets without asking for it.
+// encryption returns nil for an unencrypted connection. That is the default only for a database on this machine.
 func encryption(config Config, mode string) (*tls.Config, error) {
 	host := config.Address.Hostname()
 	local := strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 	certificates := config.TLS.RootCAs != nil || len(config.TLS.Certificates) > 0
 	switch {
 	case mode != "" && mode != "disable" && mode != "verify-full":
-		return nil, errors.New("takes sslmode=verify-full or sslmode=disable")
+		return nil, errors.New("has an unknown sslmode. Write sslmode=verify-full or sslmode=disable")
 	case mode == "disable" && certificates:
-		return nil, errors.New("has sslmode=disable, which uses no certificates")
+		return nil, errors.New("has sslmode=disable, which uses no certificates. Remove either that or the certificate variables")
 	case mode == "disable", mode == "" && local && !certificates:
 		return nil, nil
 	}
@@ -114,7 +114,7 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	// Once it has dialled, go-hdb heeds no context until it has logged on.
+	// Once it has dialled, go-hdb ignores the context until it has logged on.
 	type outcome struct {
 		conn driver.Conn
 		err  error

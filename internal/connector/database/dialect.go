@@ -10,7 +10,7 @@ import (
 type dialect struct {
 	connector func(config Config, user, password string) (driver.Connector, error)
 
-	// schemas lists each schema with its database's name, and a mark that tells it from its namesakes elsewhere.
+	// schemas lists each schema with its database's name, and a mark that tells it from schemas of the same name on other servers.
 	schemas string
 	// tables lists a schema's tables and views.
 	tables string
@@ -55,8 +55,8 @@ var boolean = sqlType{
 type errorClass int
 
 const (
-	// passing is worth a retry, as a lock or a broken connection is. It leaves the outcome of a commit unknown.
-	passing errorClass = iota
+	// A temporary error, such as a lock or a broken connection, is worth a retry. It leaves the outcome of a commit unknown.
+	temporary errorClass = iota
 	badData
 	// badRequest is a wrong logon, a missing right or a statement that the database cannot run.
 	badRequest

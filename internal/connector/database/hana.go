@@ -13,8 +13,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// longestSilence leaves a calculation view time for its first row.
-const longestSilence = time.Hour
+// readTimeout leaves a calculation view time for its first row.
+const readTimeout = time.Hour
 
 var (
 	hanaText      = sqlType{as: spec.Char}
@@ -68,7 +68,7 @@ func connectHANA(config Config, user, password string) (driver.Connector, error)
 	own.SetApplicationName("sapmigrate")
 	own.SetLogger(slog.New(slog.DiscardHandler)) // it would repeat on standard error what it returns
 	own.SetFetchSize(pageRows)
-	own.SetTimeout(longestSilence)
+	own.SetTimeout(readTimeout)
 	if config.TLS != nil {
 		own.SetTLSConfig(config.TLS)
 	}
@@ -81,7 +81,7 @@ func connectHANA(config Config, user, password string) (driver.Connector, error)
 func classifyHANA(err error) (errorClass, spec.Message) {
 	refusal, answered := errors.AsType[hdb.DBError](err)
 	if !answered {
-		return passing, spec.Message{}
+		return temporary, spec.Message{}
 	}
 	message := spec.Message{Code: "SQL " + strconv.Itoa(refusal.Code()), Text: refusal.Text()}
 	switch refusal.Code() {
@@ -90,5 +90,5 @@ func classifyHANA(err error) (errorClass, spec.Message) {
 	case 7, 10, 257, 258, 259, 260, 264, 266, 362, 414, 415, 416: // unsupported, logon, syntax, rights, names, types, a barred user
 		return badRequest, message
 	}
-	return passing, message
+	return temporary, message
 }

@@ -66,7 +66,7 @@ func connectPostgres(config Config, user, password string) (driver.Connector, er
 		return nil, err
 	}
 	own.User, own.Password, own.TLSConfig = user, password, config.TLS
-	// Nothing is prepared, so nothing goes stale when the cockpit makes a table anew.
+	// Nothing is prepared, so nothing goes stale when the cockpit creates a table again.
 	own.DefaultQueryExecMode = pgx.QueryExecModeExec
 	own.RuntimeParams = map[string]string{
 		"application_name": "sapmigrate", "client_encoding": "UTF8", "DateStyle": "ISO", "TimeZone": "UTC",
@@ -84,7 +84,7 @@ func classifyPostgres(err error) (errorClass, spec.Message) {
 		if strings.Contains(err.Error(), "server refused TLS connection") {
 			return badRequest, spec.Message{}
 		}
-		return passing, spec.Message{}
+		return temporary, spec.Message{}
 	}
 	message := spec.Message{Code: "SQL " + refusal.Code, Text: refusal.Message}
 	switch refusal.Code {
@@ -97,5 +97,5 @@ func classifyPostgres(err error) (errorClass, spec.Message) {
 	case "0A", "21", "28", "3D", "3F", "42", "54": // unsupported, a subquery, logon, database, schema, names and rights, limits
 		return badRequest, message
 	}
-	return passing, message
+	return temporary, message
 }

@@ -70,7 +70,8 @@ func (s *Source) read(ctx context.Context, query system.Query, limit string, vis
 	var visitErr error
 	st := &statement{Table: table}
 	err = st.selectRows(ctx, tx, query.Fields, st.where(st.filter(query.Where))+limit, func(row system.Row) error {
-		if page = append(page, row); len(page) == pageRows {
+		page = append(page, row)
+		if len(page) == pageRows {
 			visitErr, page = visit(page), nil
 		}
 		return visitErr
@@ -98,7 +99,7 @@ func (s *statement) selectRows(ctx context.Context, on querier, fields []string,
 		row := make(system.Row, len(cells))
 		for i, column := range columns {
 			if row[i], err = column.internal(string(cells[i])); err != nil {
-				return fault.Permanentf("field %s%s is read as %s, but %w: read a view that converts it", column.Name, rowName(columns, cells), column.TypeText(), err)
+				return fault.Permanentf("field %s%s is read as %s, but %w. Create a view that converts it, and read that", column.Name, rowName(columns, cells), column.TypeText(), err)
 			}
 		}
 		return each(row)

@@ -108,7 +108,7 @@ func TestNamesAreFoundWhateverTheirSpelling(t *testing.T) {
 	require.Equal(t, []string{"M", "MY_PKG/OPEN__ITEMS_", "TWIN", "V"}, names)
 	require.Equal(t, []string{"1|2|3"}, read(t, db, names[1], "NET_AMOUNT = 1", "/BIC/X = 3"))
 	require.Equal(t, []string{"5"}, read(t, db, "M"))
-	for table, text := range map[string]string{"TWIN": "could be any of", "V": "are both A here", "ELSEWHERE": "no such table or view: ELSEWHERE"} {
+	for table, text := range map[string]string{"TWIN": "could be any of", "V": "would both become the field A", "ELSEWHERE": "no such table or view: ELSEWHERE"} {
 		_, err := tryRead(t, db, table)
 		requirePermanent(t, err, text)
 	}

@@ -55,7 +55,7 @@ func (s *statement) where(condition string) string {
 	return " WHERE " + strings.Join(conditions, " AND ")
 }
 
-// filter renders a condition on the values as they are read, so a row and its NOT never both fail.
+// filter renders a condition on the values as they are read, so that every row meets either the condition or its NOT.
 func (s *statement) filter(e filter.Expr) string {
 	operands := make([]string, len(e.Operands))
 	for i, operand := range e.Operands {
@@ -98,7 +98,7 @@ func (s *statement) asRead(column Column) string {
 
 // anyOf selects the rows whose fields equal one of the tuples. It leaves the columns bare, so that an index can serve it.
 func (s *statement) anyOf(fields []string, tuples []system.Row) string {
-	sieve := s.sieve(fields, tuples)
+	prefilter := s.prefilter(fields, tuples)
 	alternatives := make([]string, len(tuples))
 	for t, tuple := range tuples {
 		terms := make([]string, len(tuple))
@@ -111,12 +111,12 @@ func (s *statement) anyOf(fields []string, tuples []system.Row) string {
 		}
 		alternatives[t] = "(" + strings.Join(terms, " AND ") + ")"
 	}
-	return sieve + "(" + strings.Join(alternatives, " OR ") + ")"
+	return prefilter + "(" + strings.Join(alternatives, " OR ") + ")"
 }
 
-// sieve begins anyOf with a list of the most varied field's values. Without an index, a
+// prefilter begins anyOf with a list of the most varied field's values. Without an index, a
 // database looks each row up in that list once, where it would try every alternative on it.
-func (s *statement) sieve(fields []string, tuples []system.Row) string {
+func (s *statement) prefilter(fields []string, tuples []system.Row) string {
 	var varied Column
 	var most []string
 	for i := range tuples[0] {

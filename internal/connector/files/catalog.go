@@ -30,13 +30,13 @@ func readCatalog(ctx context.Context, from *folder.Folder, listed []folder.File)
 	c := catalog{}
 	for _, file := range listed {
 		switch {
-		case isClutter(file.Name):
+		case isIgnored(file.Name):
 		case extensionOf(file.Name) == ".zip":
 			entries, err := entriesOf(ctx, from, file)
 			if err != nil {
 				return nil, err
 			}
-			c.addArchive(slices.DeleteFunc(entries, func(l location) bool { return isClutter(l.Entry) }))
+			c.addArchive(slices.DeleteFunc(entries, func(l location) bool { return isIgnored(l.Entry) }))
 		default:
 			c.add(location{File: file}, "", file.Name)
 		}
@@ -44,8 +44,8 @@ func readCatalog(ctx context.Context, from *folder.Folder, listed []folder.File)
 	return c, nil
 }
 
-// isClutter reports whether a path is hidden, a lock file of an office program, or an operating system's or Spark's own.
-func isClutter(name string) bool {
+// isIgnored reports whether a path is hidden, a lock file of an office program, or an operating system's or Spark's own.
+func isIgnored(name string) bool {
 	base := path.Base(name)
 	return strings.HasPrefix(base, "~$") || strings.EqualFold(base, "Thumbs.db") || strings.EqualFold(base, "desktop.ini") ||
 		(strings.HasPrefix(base, "_") && path.Ext(base) == "") ||
@@ -87,7 +87,7 @@ func tableOf(name string) string {
 	return strings.TrimSuffix(name, path.Ext(name))
 }
 
-// add files a location that has the given name below parent.
+// add adds a location that has the given name below parent.
 func (c catalog) add(at location, parent, name string) {
 	m, table := member{location: at, format: formatOf(name)}, tableOf(name)
 	if _, below, nested := strings.Cut(name, "/"); nested {
@@ -136,7 +136,7 @@ func (c catalog) filesOf(table string) ([]location, error) {
 	first := members[0]
 	for _, m := range all {
 		if m.format == nil && m.holder != "" {
-			return nil, fault.Permanentf("file %s is in the table's folder but cannot be read as part of it: move it away or convert it", m)
+			return nil, fault.Permanentf("file %s is in the table's folder but cannot be read as part of it. Move it away or convert it", m)
 		}
 	}
 	locations := make([]location, len(members))
@@ -144,13 +144,13 @@ func (c catalog) filesOf(table string) ([]location, error) {
 		numbered := m.format.numbered != nil
 		switch locations[i] = m.location; {
 		case extensionOf(m.String()) != extensionOf(first.String()):
-			return nil, fault.Permanentf("it is there in two formats, as %s and as %s: remove one", first, m)
+			return nil, fault.Permanentf("the table is there in two formats, as %s and as %s. Remove one", first, m)
 		case !numbered && i > 0 && (m.holder == "" || m.holder != first.holder):
-			return nil, fault.Permanentf("it is there twice, as %s and as %s: remove one", first, m)
+			return nil, fault.Permanentf("the table is there twice, as %s and as %s. Remove one", first, m)
 		case numbered && i > 0 && m.number == members[i-1].number:
-			return nil, fault.Permanentf("the files %s and %s have the same number: remove one", members[i-1], m)
+			return nil, fault.Permanentf("the files %s and %s have the same number. Remove one", members[i-1], m)
 		case numbered && m.number == 0:
-			return nil, fault.Permanentf("file %s has the number 0, and the first is 00001", m)
+			return nil, fault.Permanentf("file %s has the number 0, but the numbers must begin with 00001", m)
 		case numbered && m.number != i+1:
 			return nil, fault.Permanentf("file %s_%05d%s is missing: there is a gap before %s",
 				m.format.numbered.FindStringSubmatch(path.Base(m.String()))[1], i+1, path.Ext(m.String()), m)
@@ -160,16 +160,16 @@ func (c catalog) filesOf(table string) ([]location, error) {
 }
 
 func (c catalog) missing(table string, unread []member) error {
-	const mostNamed = 30
+	const maxNamed = 30
 	if len(unread) > 0 {
-		return fault.Permanentf("file %s is in no format that is read; those are %s", unread[0], formatsText(table))
+		return fault.Permanentf("file %s is not in a format that can be read. The table's file must be one of %s", unread[0], formatsText(table))
 	}
 	there := c.tables()
 	switch {
 	case len(there) == 0:
-		return fault.Permanentf("there is no such table, nor any other: the URL must name the very folder that holds one of %s", formatsText(table))
-	case len(there) > mostNamed:
-		there = append(there[:mostNamed], "and "+strconv.Itoa(len(there)-mostNamed)+" more")
+		return fault.Permanentf("there is no such table, and the folder has no other table either. The URL must name the folder that directly holds one of %s", formatsText(table))
+	case len(there) > maxNamed:
+		there = append(there[:maxNamed], "and "+strconv.Itoa(len(there)-maxNamed)+" more")
 	}
-	return fault.Permanentf("there is no such table; the folder has %s", strings.Join(there, ", "))
+	return fault.Permanentf("there is no such table. The folder has %s", strings.Join(there, ", "))
 }

@@ -36,9 +36,9 @@ func (s *Source) changeLog(ctx context.Context, table string) (*changeLog, error
 		switch format := formatOf(file.Name); {
 		case parts[1] == "INITIAL" && parts[2] == "_SUCCESS":
 			log.success = &file
-		case isClutter(file.Name) || strings.HasPrefix(parts[2], "_"):
+		case isIgnored(file.Name) || strings.HasPrefix(parts[2], "_"):
 		case format == nil || format.numbered != nil:
-			return nil, fault.Permanentf("file %s is neither Parquet nor CSV, and may hold changes", file.Name)
+			return nil, fault.Permanentf("file %s is neither Parquet nor CSV, but may hold changes. Convert it or move it away", file.Name)
 		case parts[1] == "INITIAL":
 			log.initial = append(log.initial, file)
 		default:
@@ -51,7 +51,7 @@ func (s *Source) changeLog(ctx context.Context, table string) (*changeLog, error
 	return &log, nil
 }
 
-var errUnfinished = fault.Permanentf("its initial load is not complete: there is no initial/_SUCCESS yet")
+var errUnfinished = fault.Permanentf("the initial load is not complete: there is no initial/_SUCCESS yet")
 
 // IsChangeLog implements system.ChangeLogs. It fails while an initial load is being written.
 func (s *Source) IsChangeLog(ctx context.Context, table string) (bool, error) {
@@ -66,7 +66,7 @@ func (s *Source) IsChangeLog(ctx context.Context, table string) (bool, error) {
 func (s *Source) logFields(ctx context.Context, log *changeLog) ([]spec.Field, error) {
 	all := slices.Concat(log.initial, log.deltas)
 	if len(all) == 0 {
-		return nil, fault.Permanentf("it has no file yet that tells its fields")
+		return nil, fault.Permanentf("the table has no data file yet, so its fields are not known")
 	}
 	var schema system.Schema
 	for _, file := range []folder.File{all[0], all[len(all)-1]} {
@@ -116,8 +116,8 @@ func (s *Source) identify(ctx context.Context, file folder.File, known initialFi
 	return initialFile{Version: file.Version, Digest: hex.EncodeToString(digest.Sum(nil))}, err
 }
 
-var errBeside = fault.Permanentf("initial/ has new files and a new _SUCCESS beside the files that are applied: " +
-	"if they are a new load, remove those of the old one; if they complete it, run with reset")
+var errMixedLoads = fault.Permanentf("initial/ has new files and a new _SUCCESS beside the files that have been applied already. " +
+	"If they are a new load, remove the files of the old one. If they complete the old load, run with reset")
 
 // advance returns the position after the initial load's files, and whether that load has been done again.
 func (s *Source) advance(ctx context.Context, log *changeLog, last logPosition, everything bool) (next logPosition, redone bool, err error) {
@@ -134,7 +134,7 @@ func (s *Source) advance(ctx context.Context, log *changeLog, last logPosition, 
 	}
 	redone = last.Success != "" && fresh > 0 && kept < len(last.Initial)
 	if !redone && !everything && fresh > 0 && kept > 0 && next.Success != last.Success {
-		return next, false, errBeside
+		return next, false, errMixedLoads
 	}
 	next.Pruned = last.Pruned || kept < len(last.Initial)
 	present := map[string]bool{}
@@ -161,7 +161,7 @@ func (s *Source) changes(ctx context.Context, query system.Query, since system.S
 	case err != nil:
 		return delta, err
 	case log == nil:
-		return delta, fault.Permanentf("it has no folders initial and delta, so it does not say what has changed: use mode compare")
+		return delta, fault.Permanentf("the table has no folders initial and delta, so it does not say what has changed. Use mode compare")
 	case log.success == nil:
 		return delta, errUnfinished
 	case since.Position != nil:
@@ -175,7 +175,7 @@ func (s *Source) changes(ctx context.Context, query system.Query, since system.S
 	}
 	delta = system.Delta{Complete: since.Position == nil || since.Everything || redone, Ranked: true}
 	if delta.Complete && next.Pruned {
-		return delta, fault.Permanentf("it would have to be read from its beginning, and some of its files are gone: have SLT load it again")
+		return delta, fault.Permanentf("the log of changes would have to be read from its beginning, but some of its files are gone. Have SLT load the table again")
 	}
 	r, err := s.newLogReader(ctx, log, query, visit)
 	for _, file := range log.initial {
@@ -186,14 +186,18 @@ func (s *Source) changes(ctx context.Context, query system.Query, since system.S
 	if redone {
 		next.Floor = r.earliest
 	}
-	if r.floor = next.Floor; !delta.Complete {
+	r.floor = next.Floor
+	if !delta.Complete {
 		r.numbered = last.Numbered
 	}
 	for _, file := range log.deltas {
 		applied := file.Version == last.Deltas[file.Name]
 		if last.Retired[file.Name] || (redone && applied && next.Floor == "") {
 			next.Retired[file.Name] = true
-		} else if next.Deltas[file.Name] = file.Version; err == nil && (delta.Complete || !applied) {
+			continue
+		}
+		next.Deltas[file.Name] = file.Version
+		if err == nil && (delta.Complete || !applied) {
 			err = r.read(ctx, file, laterChange)
 		}
 	}

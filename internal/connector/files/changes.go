@@ -71,7 +71,7 @@ func (r *logReader) read(ctx context.Context, file folder.File, in phase) error 
 			}
 		}
 		if in == laterChange && (header.Index(operationColumn) < 0 || header.Index(timeColumn) < 0) {
-			return fault.Permanentf("file %s lacks the column __operation_type or __timestamp: a CSV file needs its header", file.Name)
+			return fault.Permanentf("file %s lacks the column __operation_type or __timestamp. A CSV file must have a header line", file.Name)
 		}
 		wanted := slices.Concat(system.Names(r.fields), []string{operationColumn, timeColumn, sequenceColumn})
 		used := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return header.Index(name) < 0 })
@@ -116,24 +116,24 @@ func (r *logReader) change(values system.Row, in phase) (change system.Change, c
 	}
 	var known bool
 	if change.Operation, known = operations[code]; !known {
-		return change, false, fmt.Errorf("__operation_type is %q, and the known ones are L, I, U, A, B, X, D and M", code)
+		return change, false, fmt.Errorf("__operation_type is %q, but the known values are L, I, U, A, B, X, D and M", code)
 	}
 	if sequence = strings.TrimSuffix(sequence, ".0"); sequence != "" && (!abap.IsDigits(sequence) || len(sequence) > sequenceDigits) {
-		return change, false, fmt.Errorf("__sequence_number is %.60q, which is no whole number", sequence)
+		return change, false, fmt.Errorf("__sequence_number is %.60q, which is not a whole number", sequence)
 	}
 	stamp, valid := sortableTime(written)
 	if !valid && in == laterChange {
-		return change, false, fmt.Errorf("__timestamp is %.60q, which is no time like 2021-10-20 13:50:33.123", written)
+		return change, false, fmt.Errorf("__timestamp is %.60q, which is not a time like 2021-10-20 13:50:33.123", written)
 	} else if valid && in == initialLoad {
 		r.earliest = min(cmp.Or(r.earliest, stamp), stamp)
 	}
 	if current = in == initialLoad || stamp >= r.floor; current && in == laterChange {
 		if r.numbered = cmp.Or(r.numbered, new(sequence != "")); *r.numbered != (sequence != "") {
-			return change, false, errors.New("some deltas have a __sequence_number and some have none, so their order is unknown: have SLT load the table again")
+			return change, false, errors.New("some deltas have a __sequence_number and some have none, so their order is unknown. Have SLT load the table again")
 		}
 	}
 	for i, field := range r.fields {
-		row[i] = respelt(field, row[i])
+		row[i] = internalForm(field, row[i])
 	}
 	// A row that no longer passes the filter has left the table.
 	if change.Operation == system.Upsert && !r.selects(row) {
@@ -149,7 +149,7 @@ var (
 	isoClock    = regexp.MustCompile(`^\d\d:\d\d:\d\d$`)
 )
 
-// sortableTime gives all spellings of a moment one, in UTC.
+// sortableTime writes a time stamp of any spelling in one form, in UTC.
 func sortableTime(text string) (string, bool) {
 	const layout = "20060102150405.000000000"
 	if match := decimalTime.FindStringSubmatch(text); match != nil {
@@ -164,8 +164,8 @@ func sortableTime(text string) (string, bool) {
 	return "", false
 }
 
-// respelt returns a value in its field's internal form, which filters compare with.
-func respelt(field spec.Field, value string) string {
+// internalForm returns a value in its field's internal form, which filters compare with.
+func internalForm(field spec.Field, value string) string {
 	switch {
 	case field.Type == spec.Dats && isoDate.MatchString(value):
 		return strings.ReplaceAll(value, "-", "")

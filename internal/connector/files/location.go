@@ -31,7 +31,7 @@ func (l location) String() string { return path.Join(l.File.Name, l.Entry) }
 func (l location) with(ctx context.Context, from *folder.Folder, use func(content) error) error {
 	kind := formatOf(l.String())
 	if kind == nil {
-		return fault.Permanentf("file %s is in no format that is read", l)
+		return fault.Permanentf("file %s is not in a format that can be read", l)
 	}
 	using := func(opened content, err error) error {
 		if err != nil {
@@ -64,18 +64,18 @@ func (l location) inArchive(ctx context.Context, r io.ReaderAt, kind *format, us
 	entry := archive.File[l.Index]
 	const encrypted = 1
 	if entry.Flags&encrypted != 0 {
-		return fault.Permanentf("file %s has a password: unpack it first", l)
+		return fault.Permanentf("file %s has a password. Unpack it first", l)
 	}
 	packed, err := entry.Open()
 	if err != nil {
-		return fault.Permanentf("file %s: %w; unpack it first", l, err)
+		return fault.Permanentf("file %s: %w. Unpack it first", l, err)
 	}
 	defer packed.Close()
 	if kind.stream != nil {
 		return using(kind.stream(l.String(), unpacking{ctx, packed}))
 	}
 	if entry.UncompressedSize64 > maxUnpacked {
-		return fault.Permanentf("file %s is larger than %d GB: unpack it first", l, maxUnpacked>>30)
+		return fault.Permanentf("file %s is larger than %d GB. Unpack it first", l, maxUnpacked>>30)
 	}
 	copied, err := os.CreateTemp("", "sapmigrate-*")
 	if err != nil {
@@ -110,7 +110,7 @@ func openArchive(file folder.File, r io.ReaderAt) (*zip.Reader, error) {
 	archive, err := zip.NewReader(r, file.Size)
 	// No entry's name becomes a path on disk.
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, fault.Permanentf("file %s is cut off or no zip file, and may hold rows of any table: %w", file.Name, err)
+		return nil, fault.Permanentf("file %s is cut off or is not a zip file (%w). It may hold rows of any table, so copy it again or move it away", file.Name, err)
 	}
 	return archive, nil
 }

@@ -118,7 +118,7 @@ func (s *Source) HasRows(ctx context.Context, query system.Query) (bool, error) 
 func (s *Source) Partitions(ctx context.Context, query system.Query, _ int) ([]system.Partition, error) {
 	files, err := s.filesOf(ctx, query.Schema.Table)
 	if log, _ := s.changeLog(ctx, query.Schema.Table); log != nil {
-		err = fault.Permanentf("it is a log of changes, and no table: replicate it, and read the replica")
+		err = fault.Permanentf("the folder holds a log of changes, not a table. Replicate it, and read the replica")
 	}
 	if err != nil {
 		return nil, s.explain(query.Schema.Table, err)
@@ -173,7 +173,7 @@ func (s *Source) checkHeader(ctx context.Context, p partition, fields, expected 
 	if p.File == p.First {
 		for _, was := range expected {
 			if now, found := own.Field(was.Name); found && now.Type != spec.Cell && !now.SameType(was) {
-				return fault.Permanentf("file %s: field %s is %s, and was %s when the run began", p.File, was.Name, now.TypeText(), was.TypeText())
+				return fault.Permanentf("file %s: field %s is %s, but was %s when the run began", p.File, was.Name, now.TypeText(), was.TypeText())
 			}
 		}
 		return nil
@@ -183,7 +183,7 @@ func (s *Source) checkHeader(ctx context.Context, p partition, fields, expected 
 		return err
 	}
 	differs := func(format string, args ...any) error {
-		return fault.Permanentf("file %s has another header than %s: %s", p.File, p.First, fmt.Sprintf(format, args...))
+		return fault.Permanentf("file %s has a different header from %s: %s", p.File, p.First, fmt.Sprintf(format, args...))
 	}
 	for _, theirs := range first {
 		switch ours, found := own.Field(theirs.Name); {

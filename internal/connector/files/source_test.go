@@ -102,17 +102,17 @@ func TestFilesThatMayNotBeTheWholeTableAreRefused(t *testing.T) {
 	wider.Fields[1].Length++
 	packed := zipped(t, contents{"T_00001.xml": one})
 	for message, given := range map[string]contents{
-		"file T_00002.xml is missing: there is a gap before T_00003.xml":                 {"T_00001.xml": one, "T_00003.xml": one},
-		"file T_00001.xml is missing":                                                    {"T_00002.xml": one},
-		"file T_00002.xml, after row 1: it is cut off":                                   {"T_00001.xml": one, "T_00002.xml": one[:len(one)-20]},
-		"file T_00002.xml has another header than T_00001.xml: TEXT is CHAR 6, not CHAR": {"T_00001.xml": one, "T_00002.xml": string(wider.Bytes(t))},
-		"have the same number":                                                           {"T_00001.xml": one, "all.zip": packed},
-		"file all.zip is cut off":                                                        {"all.zip": packed[:len(packed)-30]},
-		"it is there in two formats":                                                     {"T.csv": "A\n", "T.parquet": ""},
-		"T/b.xls is in the table's folder":                                               {"T/a.csv": "A\n", "T/b.xls": ""},
-		"T/b.csv has another header than T/a.csv: it lacks B":                            {"T/a.csv": "A,B\n", "T/b.csv": "A,C\n"},
-		"the folder has U":                                                               {"U.csv": "A\n"},
-		"file T.parquet is not Parquet":                                                  {"T.parquet": "A,B\n"},
+		"file T_00002.xml is missing: there is a gap before T_00003.xml":                     {"T_00001.xml": one, "T_00003.xml": one},
+		"file T_00001.xml is missing":                                                        {"T_00002.xml": one},
+		"file T_00002.xml, after row 1: the XML is cut off":                                  {"T_00001.xml": one, "T_00002.xml": one[:len(one)-20]},
+		"file T_00002.xml has a different header from T_00001.xml: TEXT is CHAR 6, not CHAR": {"T_00001.xml": one, "T_00002.xml": string(wider.Bytes(t))},
+		"have the same number":                                                               {"T_00001.xml": one, "all.zip": packed},
+		"file all.zip is cut off":                                                            {"all.zip": packed[:len(packed)-30]},
+		"the table is there in two formats":                                                  {"T.csv": "A\n", "T.parquet": ""},
+		"T/b.xls is in the table's folder":                                                   {"T/a.csv": "A\n", "T/b.xls": ""},
+		"T/b.csv has a different header from T/a.csv: it lacks B":                            {"T/a.csv": "A,B\n", "T/b.csv": "A,C\n"},
+		"The folder has U":                                                                   {"U.csv": "A\n"},
+		"file T.parquet is not Parquet":                                                      {"T.parquet": "A,B\n"},
 	} {
 		_, err := read(t, given)
 		require.ErrorContains(t, err, message)

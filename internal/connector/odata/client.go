@@ -25,7 +25,7 @@ import (
 const (
 	maxAnswerBytes = 256 << 20
 	maxErrorBytes  = 64 << 10
-	// A busy service is asked again here, since a step's retry would start the table afresh.
+	// A busy service is asked again here, since a step's retry would read the table again from its beginning.
 	attempts             = 4
 	firstPause, maxPause = time.Second, time.Minute
 )
@@ -66,13 +66,13 @@ func NewClient(s Settings) (*Client, error) {
 	for name, values := range fixed {
 		switch {
 		case name == "client" || name == "lang" || strings.HasPrefix(name, "$"):
-			return nil, fmt.Errorf("has the parameter %q: give the service's root, with sap-client and sap-language if need be", name)
+			return nil, fmt.Errorf("has the parameter %q. Give the address of the service itself, with sap-client and sap-language if they are needed", name)
 		case name == "sap-client" && (len(values) > 1 || !clientNumber.MatchString(values[0])):
 			return nil, errors.New("needs three digits as its sap-client")
 		}
 	}
 	client := s.Route.HTTPClient()
-	// A request without the logon's cookies opens a security session in SAP, and those are few.
+	// A request without the logon's cookies opens a security session in SAP, which has only a few.
 	if client.Jar, err = cookiejar.New(nil); err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ type answer struct {
 	header http.Header
 }
 
-// busyError is a failure that may have passed after a pause.
+// busyError is a failure that may be over after a pause.
 type busyError struct {
 	error
 	retryAfter string
@@ -140,9 +140,9 @@ func (c *Client) send(ctx context.Context, to link, header http.Header, logon se
 	}
 	switch {
 	case err != nil:
-		return answer{}, fmt.Errorf("the answer for %s broke off: %w", to.resource, err)
+		return answer{}, fmt.Errorf("the answer for %s was interrupted: %w", to.resource, err)
 	case max(response.ContentLength, int64(len(body))) > maxAnswerBytes:
-		return answer{}, fault.Permanentf("the answer for %s is larger than %d MiB: the service must page it, or filters must narrow it", to.resource, maxAnswerBytes>>20)
+		return answer{}, fault.Permanentf("the answer for %s is larger than %d MiB. Have the service send it in pages, or add filters", to.resource, maxAnswerBytes>>20)
 	}
 	return answer{body, response.Header}, nil
 }
@@ -160,7 +160,7 @@ func refusal(to link, response *http.Response) error {
 	case status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || (status >= 500 && status != http.StatusNotImplemented):
 		return busyError{err, response.Header.Get("Retry-After")}
 	case status >= 300 && status < 400:
-		return fault.Permanentf("%w: a redirect is not followed, since the logon would go with it: give the service's own URL", err)
+		return fault.Permanentf("%w. A redirect is not followed, because the credentials would be sent to the other address. Give the service's own URL", err)
 	}
 	return fault.Permanent(err)
 }

@@ -25,8 +25,8 @@ const (
 )
 
 const (
-	// mostDigits is what a decimal in the snapshot holds.
-	mostDigits = 38
+	// maxDigits is what a decimal in the snapshot holds.
+	maxDigits = 38
 	// A scale that varies gets the most decimals of any currency, or else of any packed number.
 	currencyDecimals, packedDecimals = 5, 14
 )
@@ -53,7 +53,7 @@ var plainTypes = map[string]struct {
 	"Edm.Date": {date, spec.Dats, 8}, "Edm.Time": {clock, spec.Tims, 6}, "Edm.TimeOfDay": {clock, spec.Tims, 6},
 }
 
-// columnsOf types a type's properties. The set's restrictions name them with a prefix.
+// columnsOf returns the columns for a type's properties. The set's restrictions name them with a prefix.
 func columnsOf(v version, t edmType, restrictions annotations, prefix string) []column {
 	isKey, isCurrency := map[string]bool{}, map[string]bool{}
 	for _, key := range t.Key {
@@ -71,7 +71,8 @@ func columnsOf(v version, t edmType, restrictions annotations, prefix string) []
 			sortable:   p.Sortable != "false" && !restrictions.term("SortRestrictions").forbids("Sortable", "NonSortableProperties", prefix+p.Name),
 		}
 		unit := cmp.Or(p.Unit, p.Annotations.term("ISOCurrency").path(), p.Annotations.term("Unit").path())
-		if c.kind, c.field = typeOf(v, p); p.Type == "Edm.Decimal" {
+		c.kind, c.field = typeOf(v, p)
+		if p.Type == "Edm.Decimal" {
 			c.field = decimalField(p, unit, unit != "" && isCurrency[unit])
 		} else if isCurrency[p.Name] && c.field.Type == spec.Char {
 			c.field.Type = spec.Cuky
@@ -122,14 +123,15 @@ func decimalField(p edmProperty, unit string, isAmount bool) spec.Field {
 	if unit != "" && !isAmount {
 		field.Type = spec.Quan
 	}
-	digits, decimals := cmp.Or(facet(p.Precision), mostDigits), facet(p.Scale)
+	digits, decimals := cmp.Or(facet(p.Precision), maxDigits), facet(p.Scale)
 	if p.Scale == "variable" || p.Scale == "floating" || p.VariableScale == "true" || p.Scale+p.Precision == "" {
-		if decimals = packedDecimals; isAmount {
+		decimals = packedDecimals
+		if isAmount {
 			decimals = currencyDecimals
 		}
 		digits += decimals
 	}
-	field.Length = min(digits, mostDigits)
+	field.Length = min(digits, maxDigits)
 	field.Decimals = min(decimals, field.Length)
 	return field
 }

@@ -23,7 +23,7 @@ type deltaPosition struct {
 // Changes implements system.Feed with delta tokens. A token can be asked for again, so a read that is not committed loses nothing.
 func (s *Source) Changes(ctx context.Context, query system.Query, since system.Since, visit func([]system.Change) error) (system.Delta, error) {
 	if query.Schema.Index(changeMode) < 0 {
-		return system.Delta{}, s.about(query.Schema.Table, fault.Permanentf("it has no %s, so it is no entity set of ODP: use another mode", changeMode))
+		return system.Delta{}, s.about(query.Schema.Table, fault.Permanentf("the entity set has no field %s, so it does not come from ODP. Use another incremental.mode", changeMode))
 	}
 	width := len(query.Fields)
 	query.Fields = append(slices.Clone(query.Fields), changeMode)
@@ -43,7 +43,7 @@ func (s *Source) Changes(ctx context.Context, query system.Query, since system.S
 		first = link{last.Resource, last.Query}
 	}
 	line, next := 0, ""
-	err = s.client.pages(ctx, walk{first, selected.version, []string{"odata.track-changes", pageSize(query.PageSize)}}, func(p page) error {
+	err = s.client.pages(ctx, pagedRequest{first, selected.version, []string{"odata.track-changes", pageSize(query.PageSize)}}, func(p page) error {
 		changes := make([]system.Change, len(p.entities))
 		for i, e := range p.entities {
 			var err error
@@ -57,11 +57,11 @@ func (s *Source) Changes(ctx context.Context, query system.Query, since system.S
 	})
 	switch {
 	case fault.IsPermanent(err) && !delta.Complete && line == 0:
-		return delta, fmt.Errorf("%w; if the delta token has expired, run with reset", err)
+		return delta, fmt.Errorf("%w. If the delta token has expired, run with reset", err)
 	case err != nil:
 		return delta, err
 	case next == "":
-		return delta, s.about(query.Schema.Table, fault.Permanentf("the service has sent no delta link, so it does not track changes: use another mode"))
+		return delta, s.about(query.Schema.Table, fault.Permanentf("the service has sent no delta link, so it does not track changes. Use another incremental.mode"))
 	}
 	to, err := s.client.follow(link{resource: selected.resource}, next)
 	if err != nil {
@@ -74,7 +74,7 @@ func (s *Source) Changes(ctx context.Context, query system.Query, since system.S
 	return delta, err
 }
 
-// change reads an entity whose last wanted fields, after so many, are the change mode and perhaps the counter.
+// change reads an entity whose wanted fields after the first width are the change mode and perhaps the counter.
 func (s *selection) change(e entity, width int) (system.Change, error) {
 	read, err := s.row(e)
 	if err != nil {
@@ -85,7 +85,7 @@ func (s *selection) change(e entity, width int) (system.Change, error) {
 	// A negative count marks the image before a change. The one after it follows, unless the row is gone.
 	before := len(row) > width+1 && strings.HasPrefix(row[width+1], "-")
 	if !slices.Contains([]string{"", "C", "U", "D"}, mode) {
-		return change, fmt.Errorf("%s is %q, and the known ones are C, U and D", changeMode, mode)
+		return change, fmt.Errorf("%s is %q, but the known values are C, U and D", changeMode, mode)
 	} else if asShown, withZeros := s.passed(read); mode == "D" || before || (!asShown && !withZeros) {
 		return change, nil
 	}

@@ -39,7 +39,7 @@ func (c *Client) address(l link) string {
 func (c *Client) follow(from link, text string) (link, error) {
 	given, err := url.Parse(text)
 	if err != nil {
-		return link{}, fault.Permanentf("the service's link %.200q is no URL", text)
+		return link{}, fault.Permanentf("the service's link %.200q is not a URL", text)
 	}
 	query := strings.ReplaceAll(given.RawQuery, " ", "%20")
 	if own, err := url.PathUnescape(from.resource); err == nil && (given.Path == "" || path.Base(given.Path) == path.Base(own)) {

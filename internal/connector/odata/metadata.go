@@ -42,7 +42,7 @@ type table struct {
 func parseMetadata(document []byte) (*metadata, error) {
 	var parsed edmx
 	if err := xml.Unmarshal(document, &parsed); err != nil || len(parsed.Schemas) == 0 {
-		return nil, errors.Join(fmt.Errorf("$metadata describes no service, so check the URL: it begins %.40q", document), err)
+		return nil, errors.Join(fmt.Errorf("$metadata describes no service: it begins with %.40q. Check the URL", document), err)
 	}
 	m := &metadata{
 		version: v2, types: map[string]edmType{}, annotations: map[string]annotations{},
@@ -169,7 +169,7 @@ func (m *metadata) table(set edmSet) (*table, error) {
 			t.columns = append(t.columns, c)
 		// Some releases repeat the parameters in each row.
 		case !other.isParameter || other.property != c.property:
-			return nil, fmt.Errorf("the properties %s and %s have the same name in capitals", other.property, c.property)
+			return nil, fmt.Errorf("the properties %s and %s have the same name in capitals, so they cannot be told apart", other.property, c.property)
 		}
 	}
 	return t, nil

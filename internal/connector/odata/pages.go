@@ -34,8 +34,8 @@ type page struct {
 	applied string
 }
 
-// walk is a request whose answer may have many pages.
-type walk struct {
+// pagedRequest is a request whose answer may have many pages.
+type pagedRequest struct {
 	first   link
 	version version
 	prefer  []string
@@ -46,7 +46,7 @@ func pageSize(rows int) string {
 }
 
 // pages hands each page to visit, up to the one that has no link to another.
-func (c *Client) pages(ctx context.Context, w walk, visit func(page) error) error {
+func (c *Client) pages(ctx context.Context, w pagedRequest, visit func(page) error) error {
 	header := http.Header{"Accept": {"application/json"}, "Prefer": {strings.Join(w.prefer, ",")}}
 	if w.version == v4 {
 		header.Set("Accept", "application/json;IEEE754Compatible=true")
@@ -67,13 +67,14 @@ func (c *Client) pages(ctx context.Context, w walk, visit func(page) error) erro
 		if err := visit(p); err != nil || p.next == "" {
 			return err
 		}
-		if empty++; len(p.entities) > 0 {
+		empty++
+		if len(p.entities) > 0 {
 			empty = 0
 		}
 		if at, err = c.follow(at, p.next); err != nil {
 			return c.about(w.first, err)
 		} else if seen[c.address(at)] || empty == maxEmptyPages {
-			return c.about(w.first, fault.Permanentf("the link after page %d does not advance", len(seen)))
+			return c.about(w.first, fault.Permanentf("the service's link after page %d does not advance: it repeats an earlier page, or leads only to empty pages", len(seen)))
 		}
 	}
 }
@@ -99,7 +100,7 @@ type envelopeV4 struct {
 func parsePage(v version, body []byte) (page, error) {
 	// The decoder would replace what is not UTF-8.
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) || !utf8.Valid(body) {
-		return page{}, fault.Permanentf("the answer is not JSON in UTF-8: it begins %.40q", body)
+		return page{}, fault.Permanentf("the answer is not JSON in UTF-8: it begins with %.40q", body)
 	}
 	var envelope envelopeV4
 	var err error
@@ -119,7 +120,7 @@ func parsePage(v version, body []byte) (page, error) {
 		// A service that fails in mid-answer has sent its status already.
 		return page{}, fmt.Errorf("the answer cannot be read: %w", err)
 	case p.entities == nil:
-		return page{}, fault.Permanentf("the answer holds no list of rows as OData V%d has it", v)
+		return page{}, fault.Permanentf("the answer holds no list of rows in the format of OData V%d", v)
 	}
 	return p, nil
 }

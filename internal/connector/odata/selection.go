@@ -12,7 +12,7 @@ import (
 // selection is a query in the terms of one table.
 type selection struct {
 	*table
-	division
+	splitCondition
 	// read holds the columns that are asked for, are in the key or stand in a condition.
 	read []*column
 	// wanted and key are positions in read.
@@ -31,7 +31,7 @@ func (t *table) selection(query system.Query) (*selection, error) {
 		case c == nil:
 			return nil, fmt.Errorf("there is no field %s", name)
 		case c.kind == unreadable:
-			return nil, fmt.Errorf("field %s is of type %s, which no field of a table holds: leave it out", name, c.edmType)
+			return nil, fmt.Errorf("field %s is of type %s, which no field of a table can hold. Leave it out", name, c.edmType)
 		}
 	}
 	for i := range t.columns {
@@ -47,7 +47,7 @@ func (t *table) selection(query system.Query) (*selection, error) {
 		s.wanted = append(s.wanted, slices.Index(s.read, t.column(name)))
 	}
 	var err error
-	if s.division, err = t.divide(query.Where); err != nil {
+	if s.splitCondition, err = t.divide(query.Where); err != nil {
 		return nil, err
 	}
 	s.passed, s.selected = twoWays(s.sent, fields), twoWays(s.kept, fields)
@@ -66,11 +66,11 @@ func (t *table) path(arguments map[string]string) (string, error) {
 		} else if literal, ok := c.literal(t.version, value); given && ok {
 			pairs = append(pairs, escape(c.property)+"="+escape(literal))
 		} else if given {
-			return "", fmt.Errorf("the parameter %s cannot be %q: OData has no such %s", c.field.Name, value, c.edmType)
+			return "", fmt.Errorf("the parameter %s cannot be %q, because that is not a valid %s", c.field.Name, value, c.edmType)
 		}
 	}
 	if len(missing) > 0 {
-		return "", fmt.Errorf("the view needs its parameters as filters: add %s", strings.Join(missing, ", "))
+		return "", fmt.Errorf("the view needs its parameters as filters. Add %s", strings.Join(missing, ", "))
 	}
 	return escape(t.set) + "(" + strings.Join(pairs, ",") + ")/" + escape(t.navigation), nil
 }
@@ -122,15 +122,15 @@ func (s *selection) row(e entity) (system.Row, error) {
 	return row, nil
 }
 
-// holds applies what the service was not asked to, and checks what it was: one written by hand may ignore $filter.
+// holds applies the conditions that were not sent, and checks those that were: a service written by hand may ignore $filter.
 func (s *selection) holds(row system.Row) (bool, error) {
-	const advice = "write values as `sapmigrate read` shows them, or move the condition into the definition's sql"
+	const advice = "Write values as `sapmigrate read` shows them, or move the condition into the definition's sql"
 	if asShown, withZeros := s.passed(row); !asShown && !withZeros {
-		return false, fmt.Errorf("the service sent it although it fails $filter=%.200s: %s", s.option, advice)
+		return false, fmt.Errorf("the service sent this row although it fails $filter=%.200s. %s", s.option, advice)
 	}
 	asShown, withZeros := s.selected(row)
 	if asShown != withZeros {
-		return false, fmt.Errorf("whether it passes the filter on %s depends on leading zeros, which the service may have left out: %s",
+		return false, fmt.Errorf("whether this row passes the filter on %s depends on leading zeros, which the service may have left out. %s",
 			strings.Join(s.kept.Fields(), ", "), advice)
 	}
 	return asShown, nil

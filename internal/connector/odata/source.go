@@ -22,7 +22,7 @@ type Source struct {
 	metadata *metadata
 }
 
-// Source returns the service as it is from now on.
+// Source returns a source that reads $metadata again.
 func (c *Client) Source() *Source { return &Source{client: c} }
 
 func (s *Source) model(ctx context.Context) (*metadata, error) {
@@ -73,11 +73,11 @@ func (s *Source) table(ctx context.Context, name string) (*table, error) {
 	}
 	sets := slices.DeleteFunc(slices.Clone(m.sets), func(set edmSet) bool { return !strings.EqualFold(set.Name, name) })
 	if len(sets) == 0 {
-		return nil, fault.Permanentf("system %s has no table %s; its entity sets are: %.2000s", s.client.name, name, strings.Join(m.names(), ", "))
+		return nil, fault.Permanentf("system %s has no table %s. Its entity sets are: %.2000s", s.client.name, name, strings.Join(m.names(), ", "))
 	}
 	t, err := m.table(sets[0])
 	if len(sets) > 1 {
-		err = fmt.Errorf("the entity sets %s and %s have the same name in capitals", sets[0].Name, sets[1].Name)
+		err = fmt.Errorf("the entity sets %s and %s have the same name in capitals, so they cannot be told apart", sets[0].Name, sets[1].Name)
 	}
 	return t, s.about(name, fault.Permanent(err))
 }
@@ -141,8 +141,8 @@ func (s *Source) Read(ctx context.Context, query system.Query, _ system.Partitio
 }
 
 func (s *Source) read(ctx context.Context, query system.Query, selected *selection, first link, visit func([]system.Row) error) error {
-	received := newTally(selected)
-	err := s.client.pages(ctx, walk{first, selected.version, []string{pageSize(query.PageSize)}}, func(p page) error {
+	received := newReadCheck(selected)
+	err := s.client.pages(ctx, pagedRequest{first, selected.version, []string{pageSize(query.PageSize)}}, func(p page) error {
 		rows, err := received.add(p)
 		if err != nil || len(rows) == 0 {
 			return s.about(query.Schema.Table, err)

@@ -39,7 +39,8 @@ func (s *service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.before(r)
 	}
 	answer := httptest.NewRecorder()
-	if s.sim.ServeHTTP(answer, r); forRows {
+	s.sim.ServeHTTP(answer, r)
+	if forRows {
 		s.after(answer)
 	}
 	for name := range answer.Header() {
@@ -137,7 +138,7 @@ func TestAViewTakesItsParametersAsFilters(t *testing.T) {
 	inBothVersions(t, func(s *service) {
 		require.NoError(s, s.sim.Put("ZRATES", sim.Row{"RATE_ID": "1", "VALID_FROM": "20240101"}, sim.Row{"RATE_ID": "2", "VALID_FROM": "20250101"}))
 		_, err := s.read("ZI_RATESONDATE", nil)
-		require.ErrorContains(s, err, "needs its parameters as filters: add P_KEYDATE")
+		require.ErrorContains(s, err, "needs its parameters as filters. Add P_KEYDATE")
 		rows, err := s.read("ZI_RATESONDATE", []string{"P_KEYDATE", "VALID_FROM"}, "P_KEYDATE = '20240630'")
 		require.NoError(s, err)
 		assert.Equal(s, []system.Row{{"20240630", "20240101"}}, rows)

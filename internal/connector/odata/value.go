@@ -131,8 +131,8 @@ func (c *column) literal(v version, value string) (string, bool) {
 	case text:
 		return "'" + strings.ReplaceAll(value, "'", "''") + "'", true
 	case number:
-		if suffix := map[string]string{"Edm.Decimal": "M", "Edm.Int64": "L"}[c.edmType]; v == v2 {
-			value += suffix
+		if v == v2 {
+			value += map[string]string{"Edm.Decimal": "M", "Edm.Int64": "L"}[c.edmType]
 		}
 		return value, true
 	case boolean:

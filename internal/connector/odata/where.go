@@ -17,8 +17,8 @@ var operators = map[filter.Op]string{
 	filter.Equal: "eq", filter.NotEqual: "ne", filter.Less: "lt", filter.LessEqual: "le", filter.Greater: "gt", filter.GreaterEqual: "ge", filter.In: "eq",
 }
 
-// division says who applies each part of a condition.
-type division struct {
+// splitCondition says who applies each part of a condition.
+type splitCondition struct {
 	// arguments holds the value of each of a view's parameters.
 	arguments map[string]string
 	// option is $filter, which stands for sent. The rest is kept, and applied here.
@@ -26,20 +26,21 @@ type division struct {
 	sent, kept filter.Expr
 }
 
-func (t *table) divide(where filter.Expr) (division, error) {
-	d := division{arguments: map[string]string{}}
+func (t *table) divide(where filter.Expr) (splitCondition, error) {
+	d := splitCondition{arguments: map[string]string{}}
 	r := renderer{table: t, filled: map[string]bool{}}
 	var conditions []filter.Expr
 	for _, e := range where.Conjuncts() {
 		names := e.Fields()
 		if at := slices.IndexFunc(names, func(name string) bool { return t.column(name).isParameter }); at >= 0 {
 			if _, twice := d.arguments[names[at]]; twice || e.Op != filter.Equal {
-				return d, fmt.Errorf("%s is a parameter: give it once, as %[1]s = 'value', and join that to the rest with AND", names[at])
+				return d, fmt.Errorf("%s is a parameter. Give it once, as %[1]s = 'value', and join that to the rest with AND", names[at])
 			}
 			d.arguments[e.Field] = e.Values[0]
 			continue
 		}
-		if conditions = append(conditions, e); e.Field != "" && r.excludesNull(e) {
+		conditions = append(conditions, e)
+		if e.Field != "" && r.excludesNull(e) {
 			r.filled[e.Field] = true
 		}
 	}
@@ -90,7 +91,7 @@ func (r renderer) render(e filter.Expr, negated bool) (string, bool) {
 
 func (r renderer) comparison(c *column, e filter.Expr) (string, bool) {
 	if e.Op == filter.Like {
-		// The service would hold digits against a key's leading zeros, which it does not show.
+		// The service would compare the digits with a key's leading zeros, which it does not show.
 		prefix, open := strings.CutSuffix(e.Values[0], "%")
 		literal, ok := c.literal(r.version, prefix)
 		isPrefix := open && len(e.Values) == 1 && !strings.ContainsAny(prefix, "%_*+ ") && strings.Trim(prefix, "0123456789") != ""

@@ -8,7 +8,7 @@ import (
 )
 
 // Check reports the first parameter, field or value of a call that the function
-// cannot take whole. Connectors call it, because neither SAP nor its libraries would object.
+// cannot take whole. Connectors call it, because SAP and its libraries would drop or cut such input silently.
 func (f *Function) Check(in Params) error {
 	for name, value := range in.Values {
 		if err := f.checkParam(name, Scalar, Record{name: value}); err != nil {
@@ -31,7 +31,7 @@ func (f *Function) Check(in Params) error {
 func (f *Function) checkParam(name string, shape Shape, records ...Record) error {
 	param := f.Param(name)
 	if param == nil || param.Shape != shape || (!param.IsInput() && len(records) > 0) {
-		return fmt.Errorf("there is no input %s of this shape", name)
+		return fmt.Errorf("the function has no input %s of this kind (single value, structure or table)", name)
 	}
 	for _, record := range records {
 		for fieldName, value := range record {

@@ -60,11 +60,11 @@ func Raised(err error, name string) bool {
 	return found && exception.Name == name
 }
 
-// DeniedError says that the user may not call a function. It is no verdict on any object.
+// DeniedError says that the user may not call a function. It does not reject any object.
 type DeniedError struct{ Function string }
 
 func (e *DeniedError) Error() string {
-	return fmt.Sprintf("the user may not call %s: grant S_RFC for it, with activity 16", e.Function)
+	return fmt.Sprintf("the user may not call %s. Grant S_RFC for it, with activity 16", e.Function)
 }
 
 // Dump is a runtime error in SAP. It has rolled the session back and ended it.

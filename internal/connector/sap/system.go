@@ -19,8 +19,8 @@ import (
 // once, so it lives as long as one step: a transport may change the dictionary between steps.
 type System struct {
 	*Pool
-	types     memo[[]spec.Field]
-	functions memo[Function]
+	types     cache[[]spec.Field]
+	functions cache[Function]
 }
 
 // NewSystem returns a view that knows nothing yet.
@@ -108,15 +108,15 @@ func (s *System) Function(ctx context.Context, name string, wanted func(Param) b
 	return s.FunctionOn(ctx, 1, name, wanted)
 }
 
-// FunctionOn is Function with so many calls at once.
-func (s *System) FunctionOn(ctx context.Context, sessions int, name string, wanted func(Param) bool) (*Function, error) {
+// FunctionOn is Function with up to parallel calls at once.
+func (s *System) FunctionOn(ctx context.Context, parallel int, name string, wanted func(Param) bool) (*Function, error) {
 	function, err := s.functions.get(name, func() (Function, error) { return s.readFunction(ctx, name) })
 	if err != nil {
 		return nil, err
 	}
 	function.Params = slices.Clone(function.Params)
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(max(1, sessions))
+	group.SetLimit(max(1, parallel))
 	for i, param := range function.Params {
 		if wanted(param) {
 			group.Go(func() (err error) {
@@ -135,7 +135,7 @@ func (s *System) FunctionOn(ctx context.Context, sessions int, name string, want
 
 func (s *System) fieldsOf(ctx context.Context, param Param) ([]spec.Field, error) {
 	if param.TypeName == "" {
-		return nil, fault.Permanentf("system %s: its type is not in the dictionary", s.Name())
+		return nil, fault.Permanentf("system %s: the parameter's type is not in the dictionary", s.Name())
 	}
 	schema, err := s.Describe(ctx, param.TypeName)
 	if err != nil || param.Shape != Scalar {
@@ -186,7 +186,7 @@ func (s *System) readFunction(ctx context.Context, name string) (Function, error
 	return function, nil
 }
 
-// checkName refuses a name that SAP would cut, and then take for another.
+// checkName refuses a name that SAP would cut, and then confuse with another name.
 func (s *System) checkName(name string) error {
 	const longestName = 30
 	if len(name) > longestName {
@@ -199,28 +199,28 @@ func (s *System) checkName(name string) error {
 type NotFoundError struct{ System, Kind, Name string }
 
 func (e *NotFoundError) Error() string {
-	return fmt.Sprintf("system %s has no %s %s: check the name, and that this is the right system", e.System, e.Kind, e.Name)
+	return fmt.Sprintf("system %s has no %s %s. Check the name, and that this is the right system", e.System, e.Kind, e.Name)
 }
 
-// memo remembers successful look-ups. Those of different names run side by side.
-type memo[T any] struct {
+// cache remembers successful look-ups. Those of different names run side by side.
+type cache[T any] struct {
 	mu      sync.Mutex
-	entries map[string]*memoEntry[T]
+	entries map[string]*cacheEntry[T]
 }
 
-type memoEntry[T any] struct {
+type cacheEntry[T any] struct {
 	mu    sync.Mutex
 	value T
 	known bool
 }
 
-func (m *memo[T]) get(name string, read func() (T, error)) (value T, err error) {
+func (m *cache[T]) get(name string, read func() (T, error)) (value T, err error) {
 	m.mu.Lock()
 	if m.entries == nil {
-		m.entries = map[string]*memoEntry[T]{}
+		m.entries = map[string]*cacheEntry[T]{}
 	}
 	if m.entries[name] == nil {
-		m.entries[name] = &memoEntry[T]{}
+		m.entries[name] = &cacheEntry[T]{}
 	}
 	entry := m.entries[name]
 	m.mu.Unlock()

@@ -23,7 +23,8 @@ type Route struct {
 func (r Route) HTTPClient() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
-	if transport.TLSClientConfig = r.TLS; r.Proxy != nil {
+	transport.TLSClientConfig = r.TLS
+	if r.Proxy != nil {
 		transport.Proxy = http.ProxyURL(r.Proxy)
 	}
 	return &http.Client{
@@ -44,16 +45,16 @@ func Authorize(request *http.Request, logon Logon) {
 // The TLS package exports no type for the alerts that a server sends.
 var refusedHandshake = regexp.MustCompile(`certificate|handshake failure|protocol version`)
 
-// NoAnswer tells a handshake that will never work from a system that may be back soon.
+// NoAnswer explains why a request got no answer. A TLS handshake that can never work is a permanent error.
 func NoAnswer(host, function string, cause error) error {
 	network, _ := errors.AsType[*net.OpError](cause)
 	switch {
 	case errors.As(cause, new(*tls.CertificateVerificationError)):
-		return fault.Permanentf("the certificate of %s is not trusted; the system's _CA_FILE names its authority: %w", host, cause)
+		return fault.Permanentf("the certificate of %s is not trusted (%w). Put the certificate of its authority in a file, and name that in the system's _CA_FILE variable", host, cause)
 	case network != nil && network.Op == "remote error" && refusedHandshake.MatchString(cause.Error()):
-		return fault.Permanentf("%s refused the TLS handshake; if it wants a client certificate, the system's _CERT_FILE and _KEY_FILE name one: %w", host, cause)
+		return fault.Permanentf("%s refused the TLS handshake (%w). If it wants a client certificate, set the system's _CERT_FILE and _KEY_FILE variables", host, cause)
 	case errors.Is(cause, http.ErrSchemeMismatch) || errors.As(cause, new(tls.RecordHeaderError)):
-		return fault.Permanentf("%s does not speak HTTPS: check the URL's scheme and port", host)
+		return fault.Permanentf("%s does not speak HTTPS. Check the URL's scheme and port", host)
 	}
 	return fmt.Errorf("no answer from %s to %s: %w", host, function, cause)
 }

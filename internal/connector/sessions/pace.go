@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// A read is slow if it takes so many times as long as the quickest of its kind, and long enough not to be noise.
+// A read is slow if it takes slowFactor times as long as the quickest of its kind, and at least the noticeable time.
 const (
 	slowFactor = 4
 	noticeable = time.Second
@@ -22,19 +22,19 @@ type Pace struct {
 
 	mu              sync.Mutex
 	limit, underWay int
-	// cuts counts the halvings. A read that began before the last one says nothing new.
-	cuts, quick int
-	quickest    map[string]time.Duration
-	since       time.Time
-	changed     chan struct{}
+	// halvings counts how often the limit was halved. A read that began before the last time is ignored.
+	halvings, quick int
+	quickest        map[string]time.Duration
+	since           time.Time
+	changed         chan struct{}
 }
 
-// NewPace allows up to so many reads at once. One that takes longer than slow is slow whatever its kind.
+// NewPace allows up to most reads at once. One that takes longer than slow is slow whatever its kind.
 func NewPace(most int, slow time.Duration) *Pace {
 	return &Pace{most: most, limit: most, slow: slow, changed: make(chan struct{})}
 }
 
-// Do runs a read once there is room. That returns its kind, if reads of that kind should take equally long.
+// Do runs a read once there is room. The read may return a kind: all reads of one kind should take about equally long.
 func (p *Pace) Do(ctx context.Context, read func() (kind string, err error)) error {
 	if p == nil {
 		_, err := read()
@@ -52,17 +52,17 @@ func (p *Pace) Do(ctx context.Context, read func() (kind string, err error)) err
 		p.mu.Lock()
 	}
 	p.underWay++
-	cuts, began := p.cuts, time.Now()
+	halvings, began := p.halvings, time.Now()
 	p.mu.Unlock()
 	kind, err := read()
 	if err != nil {
 		kind = ""
 	}
-	p.learn(kind, time.Since(began), cuts)
+	p.learn(kind, time.Since(began), halvings)
 	return err
 }
 
-func (p *Pace) learn(kind string, took time.Duration, cuts int) {
+func (p *Pace) learn(kind string, took time.Duration, halvings int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if time.Since(p.since) > remembered {
@@ -73,9 +73,9 @@ func (p *Pace) learn(kind string, took time.Duration, cuts int) {
 		p.quickest[kind] = took
 	}
 	switch slow := took > p.slow || (known && took > max(noticeable, slowFactor*quickest)); {
-	case cuts != p.cuts:
+	case halvings != p.halvings:
 	case slow:
-		p.limit, p.cuts, p.quick = max(1, min(p.limit, p.underWay)/2), p.cuts+1, 0
+		p.limit, p.halvings, p.quick = max(1, min(p.limit, p.underWay)/2), p.halvings+1, 0
 	case p.quick+1 >= p.limit:
 		p.limit, p.quick = min(p.most, p.limit+1), 0
 	default:

@@ -13,20 +13,20 @@ import (
 )
 
 const (
-	// callTimeout bounds every call, so that a silent system cannot hold a step for ever.
+	// callTimeout limits every call, so that a silent system cannot hold a step for ever.
 	callTimeout = 10 * time.Minute
 	// maxIdle stays well below the time after which SAP ends an idle session.
 	maxIdle = 10 * time.Second
-	// A session with a permit gives that up after being idle for maxIdlePermit, or open for a turn.
+	// A session gives its permit back after it has been idle for maxIdlePermit, or open for maxPermitAge.
 	maxIdlePermit = 500 * time.Millisecond
-	turn          = 30 * time.Second
+	maxPermitAge  = 30 * time.Second
 	// PermitInterval is how often a pool asks for a permit while there is none.
 	PermitInterval = 50 * time.Millisecond
 )
 
 // Pool lends the sessions of one system, up to a limit. Because SAP locks a
-// user after a few wrong passwords, credentials go to SAP in one call alone
-// until they have worked, and never again once they have been refused.
+// user after a few wrong passwords, only one call at a time uses credentials
+// that have not worked yet, and none uses credentials that have been refused.
 type Pool struct {
 	// Permits, if set before the first call, limits sessions across processes. It
 	// returns how to give a permit back, or nil while none is free.
@@ -103,7 +103,7 @@ func (p *Pool) idleOrNew(ctx context.Context) (*Lease, error) {
 	for {
 		for lease := p.takeIdle(); lease != nil; lease = p.takeIdle() {
 			// A busy session would otherwise outlive its token, or keep its permit from other workers.
-			if time.Since(lease.returned) < maxIdle && lease.Logon == logon && (p.Permits == nil || time.Since(lease.opened) < turn) {
+			if time.Since(lease.returned) < maxIdle && lease.Logon == logon && (p.Permits == nil || time.Since(lease.opened) < maxPermitAge) {
 				return lease, nil
 			}
 			lease.close()
@@ -171,7 +171,7 @@ func (p *Pool) sweep() {
 	}
 }
 
-func (p *Pool) verdictOn(logon Logon) (accepted, known bool) {
+func (p *Pool) isAccepted(logon Logon) (accepted, known bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	accepted, known = p.accepted[logon]
@@ -180,28 +180,28 @@ func (p *Pool) verdictOn(logon Logon) (accepted, known bool) {
 
 // guardLogon runs call unless the credentials are known to be wrong, and learns from its result.
 func (p *Pool) guardLogon(ctx context.Context, logon Logon, call func() error) error {
-	if _, known := p.verdictOn(logon); !known {
+	if _, known := p.isAccepted(logon); !known {
 		select {
 		case p.trial <- struct{}{}:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		if _, known = p.verdictOn(logon); known {
+		if _, known = p.isAccepted(logon); known {
 			<-p.trial
 		} else {
 			defer func() { <-p.trial }()
 		}
 	}
 	err := ErrLogon
-	if accepted, known := p.verdictOn(logon); accepted || !known {
+	if accepted, known := p.isAccepted(logon); accepted || !known {
 		err = call()
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if errors.Is(err, ErrLogon) {
 		p.accepted[logon] = false
-		return fmt.Errorf("%w for %s in client %s. It is not tried again, since SAP would lock the user: "+
-			"correct the password file, or the variables and restart the worker", err, logon, p.client)
+		return fmt.Errorf("%w for %s in client %s. It is not tried again, because SAP would lock the user. "+
+			"Correct the password file, or correct the variables and restart the worker", err, logon, p.client)
 	}
 	if _, known := p.accepted[logon]; !known && sessionSurvives(err) {
 		p.accepted[logon] = true

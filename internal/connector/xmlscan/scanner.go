@@ -61,7 +61,7 @@ func (s *Scanner) Errorf(format string, args ...any) error {
 }
 
 // ErrCutOff means that the input ends before its document does.
-var ErrCutOff = errors.New("it is cut off")
+var ErrCutOff = errors.New("the XML is cut off")
 
 // Next moves to the next tag. It returns io.EOF only after a whole document.
 func (s *Scanner) Next() error {
@@ -81,7 +81,7 @@ func (s *Scanner) Next() error {
 			return err
 		}
 		if len(s.starts) == 0 && !IsSpace(raw) {
-			return s.Errorf("it is not XML: %.20q stands outside of any element", raw)
+			return s.Errorf("the content is not XML: %.20q stands outside of any element", raw)
 		}
 		if err != nil {
 			return err
@@ -132,7 +132,7 @@ func (s *Scanner) tag() error {
 	local, end := qualifiedName(tag)
 	switch {
 	case end == 0 || (end < len(tag) && !s.attributes(tag[end:])):
-		return s.Errorf("%.60q is no tag that ABAP writes", tag)
+		return s.Errorf("%.60q is not a tag that ABAP writes", tag)
 	case s.rooted && len(s.starts) == 0:
 		return s.Errorf("a second document follows the first")
 	case len(s.starts) == maxDepth:
@@ -184,7 +184,7 @@ func (s *Scanner) section() error {
 		return err
 	}
 	if !bytes.HasPrefix(s.buffer[s.at:], []byte(cdata)) || len(s.starts) == 0 {
-		return s.Errorf("it has a DOCTYPE or the like, which ABAP does not write")
+		return s.Errorf("the XML has a DOCTYPE or a similar declaration, which ABAP does not write")
 	}
 	s.at += len(cdata)
 	raw, err := s.until("]]>")
@@ -210,10 +210,10 @@ func (s *Scanner) instruction() error {
 	}
 	match := declaration.FindSubmatch(raw)
 	if match == nil || s.rooted {
-		return s.Errorf("%.60q is no declaration of XML 1.0, or not at the start", raw)
+		return s.Errorf("%.60q is not a declaration of XML 1.0, or does not stand at the start", raw)
 	}
 	if encoding := string(match[1]) + string(match[2]); !slices.Contains(encodings, strings.ToLower(encoding)) {
-		return s.Errorf("its encoding is %s: only UTF-8 and UTF-16 are read", encoding)
+		return s.Errorf("the encoding is %s, but only UTF-8 and UTF-16 can be read", encoding)
 	}
 	return nil
 }
@@ -233,7 +233,7 @@ func (s *Scanner) until(delimiter string) ([]byte, error) {
 	}
 }
 
-// need reads until so many bytes are unread.
+// need reads until count bytes are unread.
 func (s *Scanner) need(count int) error {
 	unread := len(s.buffer) - s.at
 	if unread >= count {

@@ -17,7 +17,8 @@ func (s *Scanner) appendText(to, raw []byte, references bool) ([]byte, error) {
 		for plain < len(raw) && raw[plain] >= ' ' && raw[plain] < utf8.RuneSelf && raw[plain] != '&' && raw[plain] != ']' {
 			plain++
 		}
-		if to, raw = append(to, raw[:plain]...), raw[plain:]; len(raw) == 0 {
+		to, raw = append(to, raw[:plain]...), raw[plain:]
+		if len(raw) == 0 {
 			break
 		}
 		r, size := utf8.DecodeRune(raw)
@@ -26,14 +27,15 @@ func (s *Scanner) appendText(to, raw []byte, references bool) ([]byte, error) {
 		case r == utf8.RuneError && size == 1:
 			return nil, errors.New("the text is not UTF-8")
 		case r == '\r':
-			if r = '\n'; len(raw) > 1 && raw[1] == '\n' {
+			r = '\n'
+			if len(raw) > 1 && raw[1] == '\n' {
 				size++
 			}
 		case r == ']' && bytes.HasPrefix(raw, []byte("]]>")):
 			return nil, errors.New("]]> stands outside of CDATA")
 		case referred:
 			if r, size = reference(raw); size == 0 {
-				return nil, fmt.Errorf("%.12q is no reference that XML knows: & is written &amp;", raw)
+				return nil, fmt.Errorf("%.12q is not a reference that XML knows. Write & as &amp;", raw)
 			}
 		}
 		control := r < ' ' && r != '\t' && r != '\n' && r != '\r'

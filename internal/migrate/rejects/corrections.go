@@ -12,7 +12,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-const mostProblems = 20
+const maxProblems = 20
 
 // MigrationOf returns the name of the migration that a rejects file was written for.
 func MigrationOf(file string, s *store.Store) (string, error) {
@@ -43,7 +43,7 @@ func ReadCorrections(file string, s *store.Store, migration string) ([]spec.Corr
 	originals := map[string]*original{}
 	for _, l := range e.lines {
 		if e.workbook == nil && len(l.cells) != len(e.headers) {
-			problems = append(problems, e.errorf(l, "it has %d cells and the header has %d; a value that holds the separator needs quotes", len(l.cells), len(e.headers)))
+			problems = append(problems, e.errorf(l, "the line has %d cells, but the header has %d. Put quotes around a value that holds the separator", len(l.cells), len(e.headers)))
 			continue
 		}
 		id := e.own(l, columnPlan)
@@ -53,15 +53,16 @@ func ReadCorrections(file string, s *store.Store, migration string) ([]spec.Corr
 			}
 		}
 		found, err := originals[id].compare(e, l)
-		if corrections = append(corrections, found...); err != nil {
+		corrections = append(corrections, found...)
+		if err != nil {
 			problems = append(problems, err)
 		}
 	}
 	if len(problems) > 0 {
-		return nil, errors.Join(problems[:min(len(problems), mostProblems)]...)
+		return nil, errors.Join(problems[:min(len(problems), maxProblems)]...)
 	}
 	if len(corrections) == 0 {
-		return nil, fmt.Errorf("%s: no source value has been changed: edit the cells under the fields' names, and save the file", file)
+		return nil, fmt.Errorf("%s: no source value has been changed. Edit the cells in the columns of the source fields, and save the file", file)
 	}
 	// The order of lines must not change the plan's digest.
 	slices.SortFunc(corrections, func(a, b spec.Correction) int {
@@ -107,7 +108,7 @@ func (e *edited) original(s *store.Store, planID, migration string) (*original, 
 		if at := slices.IndexFunc(places, func(p place) bool { return p.header() == header }); at >= 0 {
 			o.places[column] = places[at]
 		} else if header != "" && header != columnPlan && !slices.Contains(leadingColumns, header) && !strings.HasPrefix(header, "#") {
-			return nil, fmt.Errorf("column %q is no field of these rejects; begin its name with # if it holds notes", header)
+			return nil, fmt.Errorf("column %q is not a field of these rejects. If it holds notes, begin its name with #", header)
 		}
 	}
 	for _, l := range e.lines {
@@ -129,16 +130,16 @@ func (o *original) compare(e *edited, l line) ([]spec.Correction, error) {
 	name := e.rowName(l)
 	switch rows := o.rows[name]; {
 	case len(rows) == 0:
-		return nil, e.errorf(l, "the run had no row with key %q, part %q and row %q: these three columns must stay as they were, leading zeros too", name.key, name.part, name.row)
+		return nil, e.errorf(l, "the run had no row with key %q, part %q and row %q. These three columns must stay as they were, including leading zeros", name.key, name.part, name.row)
 	case len(rows) > 1:
 		for _, row := range rows {
 			if corrections, err := o.compareRow(e, l, row); err == nil && len(corrections) == 0 {
 				return nil, nil
 			}
 		}
-		return nil, e.errorf(l, "several objects have the key %q, so a correction cannot say which it means: give them keys of their own in the definition", name.key)
+		return nil, e.errorf(l, "several objects have the key %q, so a correction cannot say which one it is for. Give them keys of their own in the definition", name.key)
 	case o.lines[name] > 0:
-		return nil, e.errorf(l, "line %d has the same key, part and row: keep one of them", o.lines[name])
+		return nil, e.errorf(l, "line %d has the same key, part and row. Keep one of them", o.lines[name])
 	default:
 		o.lines[name] = l.number
 		return o.compareRow(e, l, rows[0])
@@ -151,7 +152,7 @@ func (o *original) compareRow(e *edited, l line, row originalRow) ([]spec.Correc
 		place, isField := o.places[column]
 		unnamed := column >= len(e.headers) || e.headers[column] == ""
 		if (unnamed || (isField && place.part != row.part)) && l.raw(column) != "" {
-			return nil, e.errorf(l, "column %d has the value %q, which belongs to no field of this line's row", column+1, l.raw(column))
+			return nil, e.errorf(l, "column %d has the value %q, but that column is not a field of this line's table. Empty the cell", column+1, l.raw(column))
 		}
 		if !isField || place.part != row.part {
 			continue

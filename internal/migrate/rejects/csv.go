@@ -11,8 +11,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/storage/spreadsheet"
 )
 
-// guard marks a CSV cell as text. A spreadsheet shows it and saves it again, and reading takes it off.
-const guard = "'"
+// textMark marks a CSV cell as text. A spreadsheet shows it and saves it again, and reading takes it off.
+const textMark = "'"
 
 const month = `^(jan|feb|m[aä]r|mrz|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}`
 
@@ -23,10 +23,10 @@ var (
 	survives = regexp.MustCompile(`^(0|[1-9]\d{0,10})$`)
 )
 
-// guarded returns text as a CSV cell that a spreadsheet leaves alone.
-func guarded(text string) string {
+// markedAsText returns text as a CSV cell that a spreadsheet leaves alone.
+func markedAsText(text string) string {
 	if reinterpreted.MatchString(text) && !survives.MatchString(text) {
-		return guard + text
+		return textMark + text
 	}
 	return text
 }
@@ -42,7 +42,7 @@ func newCSV(out io.Writer) (sheet, error) {
 func (s csvSheet) add(line []cell) error {
 	record := make([]string, len(line))
 	for i, value := range line {
-		record[i] = guarded(value.text)
+		record[i] = markedAsText(value.text)
 	}
 	return s.Write(record)
 }

@@ -66,7 +66,7 @@ func readFile(name string) ([]byte, error) {
 	defer file.Close()
 	content, err := io.ReadAll(io.LimitReader(file, spreadsheet.MaxFileBytes+1))
 	if len(content) > spreadsheet.MaxFileBytes {
-		return nil, fmt.Errorf("%s is larger than %d MiB: delete the lines that are not corrected", name, spreadsheet.MaxFileBytes>>20)
+		return nil, fmt.Errorf("%s is larger than %d MiB. Delete the lines that are not corrected", name, spreadsheet.MaxFileBytes>>20)
 	}
 	return content, err
 }
@@ -84,7 +84,7 @@ func (e *edited) takeHeader() error {
 	first := e.lines[0]
 	e.lines = e.lines[1:]
 	for _, header := range first.cells {
-		header = strings.TrimPrefix(strings.TrimSpace(header), guard)
+		header = strings.TrimPrefix(strings.TrimSpace(header), textMark)
 		if at := e.column(header); header != "" && at >= 0 {
 			return e.errorf(first, "columns %d and %d are both named %s", at+1, len(e.headers)+1, header)
 		}
@@ -92,7 +92,7 @@ func (e *edited) takeHeader() error {
 	}
 	for _, needed := range []string{columnKey, columnPart, columnRow, columnPlan} {
 		if e.column(needed) < 0 {
-			return e.errorf(first, "there is no column %q: the first line must be the header that `sapmigrate rejects` wrote", needed)
+			return e.errorf(first, "there is no column %q. The first line must be the header that `sapmigrate rejects` wrote", needed)
 		}
 	}
 	return nil
@@ -114,7 +114,7 @@ func (l line) raw(column int) string {
 
 func (e *edited) text(l line, column int) string {
 	if e.workbook == nil {
-		return strings.TrimPrefix(l.raw(column), guard)
+		return strings.TrimPrefix(l.raw(column), textMark)
 	}
 	return l.raw(column)
 }

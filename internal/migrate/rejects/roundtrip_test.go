@@ -185,11 +185,11 @@ func TestADamagedCSVFileIsRefusedWithItsLine(t *testing.T) {
 		"":                                                           "fixed.csv is empty",
 		replaced("key,", "id,"):                                      `fixed.csv:1: there is no column "key"`,
 		replaced(",TEXT,", ",CODE,"):                                 "fixed.csv:1: columns 9 and 11 are both named CODE",
-		replaced(",TEXT,", ",TXT,"):                                  `column "TXT" is no field`,
+		replaced(",TEXT,", ",TXT,"):                                  `column "TXT" is not a field`,
 		replaced("\n'0000000001", "\n1"):                             `fixed.csv:3: the run had no row with key "1"`,
 		replaced("'0000004711", "4711"):                              `fixed.csv:2: column TEXT: "0000004711" has become "4711"`,
 		replaced("'0000004711", "#N/A"):                              "fixed.csv:2: column TEXT: #N/A is a formula's error",
-		replaced("'0000004711", "a,b"):                               "fixed.csv:2: it has 13 cells and the header has 12",
+		replaced("'0000004711", "a,b"):                               "fixed.csv:2: the line has 13 cells, but the header has 12",
 		replaced("钢板", "??"):                                         "fixed.csv:14: column TEXT: \"??\" has lost a character",
 		replaced("Größe", "Gr\xf6\xdfe"):                             "fixed.csv:15: column TEXT",
 		replaced("two", "t\u00a0wo"):                                 "has a no-break space",
@@ -223,10 +223,10 @@ func TestAWorkbookCellThatIsNoLongerTextIsRefusedUnlessItsFieldIsANumber(t *test
 	require.NoError(t, w.SetCellFormula("rejects", w.cell(3, "CODE"), "LEFT(A3,4)"))
 	_, problem = bringBack(r, rejects.XLSX, w.saved())
 	assert.Contains(t, problem, "fixed.xlsx:2: column TEXT: the cell is a number or a date")
-	assert.Contains(t, problem, "fixed.xlsx:3: column CODE: its formula has no result")
+	assert.Contains(t, problem, "fixed.xlsx:3: column CODE: the cell's formula has no result")
 
 	_, problem = bringBack(r, rejects.XLSX, rejectsFile(r, rejects.CSV))
-	assert.Contains(t, problem, "fixed.xlsx: it is not a readable workbook")
+	assert.Contains(t, problem, "fixed.xlsx: the file is not a readable workbook")
 }
 
 func TestObjectsThatShareAKeyDoNotKeepOthersFromBeingCorrected(t *testing.T) {
@@ -267,5 +267,5 @@ func TestAChildRowThatTheTargetRefusedIsCorrectedUnderItsExpression(t *testing.T
 
 	require.NoError(t, w.SetCellStr("rejects", w.cell(2, "plants.DISMM"), "PD"))
 	_, problem = bringBack(r, rejects.XLSX, w.saved())
-	assert.Contains(t, problem, "belongs to no field of this line's row")
+	assert.Contains(t, problem, "that column is not a field of this line's table")
 }

@@ -48,9 +48,9 @@ func (e *edited) newValue(l line, column int, field spec.Field, from string) (st
 	case err != nil:
 		return "", err
 	case strings.ContainsRune(text, '\uFFFD') || (e.workbook == nil && change.gainedQuestionMarks()):
-		return "", fmt.Errorf("%q has lost a character: save the file as CSV UTF-8 or as .xlsx", text)
+		return "", fmt.Errorf("%q has lost a character. Save the file as CSV UTF-8 or as .xlsx", text)
 	case strings.Count(text, noBreakSpace) > strings.Count(from, noBreakSpace):
-		return "", fmt.Errorf("%q has a no-break space, which SAP does not take for a blank: type the value again", text)
+		return "", fmt.Errorf("%q has a no-break space, which SAP does not treat as a blank. Type the value again", text)
 	case abap.IsNumber(field.Type):
 		return e.newNumber(change)
 	}
@@ -73,9 +73,9 @@ func (e *edited) newNumber(c edit) (string, error) {
 	case err == nil && then.Cmp(now) == 0:
 		return c.from, nil
 	case c.untyped && beyondSpreadsheet.MatchString(c.from) && strings.HasPrefix(c.text, c.from[:sharedDigits]):
-		return "", fmt.Errorf("%s has become %s, as if a spreadsheet had rounded it; %s", c.from, c.text, e.howToInsist(c.text))
+		return "", fmt.Errorf("%s has become %s, as if a spreadsheet had rounded it. %s", c.from, c.text, e.howToConfirm(c.text))
 	case c.untyped && e.separator == ";" && thousands.MatchString(c.text):
-		return "", fmt.Errorf("in a file with semicolons, the point in %s may group thousands; %s", c.text, e.howToInsist(c.text))
+		return "", fmt.Errorf("in a file with semicolons, the point in %s may be a thousands separator. %s", c.text, e.howToConfirm(c.text))
 	}
 	return now.Text('f'), nil
 }
@@ -86,18 +86,18 @@ func (e *edited) checkText(c edit) error {
 	case !c.untyped:
 		return nil
 	case formulaError.MatchString(c.text):
-		return fmt.Errorf("%s is a formula's error, and no value", c.text)
+		return fmt.Errorf("%s is a formula's error, not a value. Correct the formula, or type the value", c.text)
 	case e.workbook != nil:
-		return errors.New("the cell is a number or a date, which has no leading zeros and may not read as it is shown: format it as text and type it again")
+		return errors.New("the cell is a number or a date, so it has no leading zeros and may hold another value than it shows. Format it as text and type the value again")
 	case abap.IsDigits(c.from) && (lostZeros || scientific.MatchString(c.text)):
-		return fmt.Errorf("%q has become %q, as if a spreadsheet had taken it for a number; %s", c.from, c.text, e.howToInsist(c.text))
+		return fmt.Errorf("%q has become %q, as if a spreadsheet had taken it for a number. %s", c.from, c.text, e.howToConfirm(c.text))
 	}
 	return nil
 }
 
-func (e *edited) howToInsist(text string) string {
+func (e *edited) howToConfirm(text string) string {
 	if e.workbook != nil {
-		return "format the cell as text if it is meant as it stands"
+		return "If this value is what you mean, format the cell as text"
 	}
-	return "write " + guard + text + " if it is meant as it stands"
+	return "If this value is what you mean, write " + textMark + text
 }

@@ -47,8 +47,9 @@ func newWorkbook(out io.Writer, columns int) (sheet, error) {
 }
 
 func (w *workbook) add(line []cell) error {
-	if w.lines++; w.lines > excelize.TotalRows {
-		return fmt.Errorf("a sheet holds %d lines, and there are more: write a .csv file", excelize.TotalRows)
+	w.lines++
+	if w.lines > excelize.TotalRows {
+		return fmt.Errorf("the rejects need more than the %d lines that a sheet holds. Write a .csv file instead", excelize.TotalRows)
 	}
 	row := make([]any, len(line))
 	for i, value := range line {
@@ -85,7 +86,7 @@ func readXLSX(content []byte) ([]line, *savedWorkbook, error) {
 	if sheets := file.GetSheetList(); len(sheets) == 1 {
 		w.sheet = sheets[0]
 	} else if !slices.Contains(sheets, sheetName) {
-		return nil, nil, errors.Join(fmt.Errorf("none of its sheets is named %q", sheetName), file.Close())
+		return nil, nil, errors.Join(fmt.Errorf("the workbook has several sheets, but none is named %q. Give that name to the sheet with the rejects", sheetName), file.Close())
 	}
 	rows, err := file.GetRows(w.sheet)
 	if err != nil {
@@ -107,7 +108,7 @@ func (w *savedWorkbook) isUntyped(l line, column int) (bool, error) {
 	if l.raw(column) == "" {
 		formula, err := w.GetCellFormula(w.sheet, name)
 		if formula != "" {
-			err = errors.New("its formula has no result: type the value, or empty the cell")
+			err = errors.New("the cell's formula has no result. Type the value, or empty the cell")
 		}
 		return false, err
 	}

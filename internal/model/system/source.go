@@ -109,14 +109,14 @@ type Searcher interface {
 	Search(ctx context.Context, pattern string) ([]Found, error)
 }
 
-// Attacher is a source some of whose rows stand for files.
-type Attacher interface {
-	// Shelving returns the source such that reading a row puts its file on the shelf.
-	Shelving(shelf Shelf) Source
+// FileSource is a source in which some rows stand for files.
+type FileSource interface {
+	// SavingFilesTo returns a source that saves each row's file when it reads the row.
+	SavingFilesTo(files FileStore) Source
 }
 
-// Shelf keeps files by path.
-type Shelf interface {
+// FileStore keeps files by path.
+type FileStore interface {
 	Size(path string) (size int64, there bool)
 	Put(ctx context.Context, path string, content []byte) error
 }

@@ -42,7 +42,8 @@ func Open(system string, address *url.URL) (*Dataset, error) {
 	d := &Dataset{Project: address.Host, ID: strings.Trim(address.Path, "/"), system: system}
 	query := address.Query()
 	endpoint := query.Get("endpoint")
-	if query.Del("endpoint"); !projectName.MatchString(d.Project) || !datasetName.MatchString(d.ID) || len(query) > 0 {
+	query.Del("endpoint")
+	if !projectName.MatchString(d.Project) || !datasetName.MatchString(d.ID) || len(query) > 0 {
 		return nil, errors.New("must be like bigquery://project/dataset, with no parameter but endpoint")
 	}
 	if endpoint != "" {

@@ -15,7 +15,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/model/wait"
 )
 
-// once sees to it that exactly one job of a name has succeeded. BigQuery takes an id
+// once makes sure that exactly one job of a name has succeeded. BigQuery takes an id
 // only once, also from a job that fails, so the name gets the number of the attempt.
 func (d *Dataset) once(ctx context.Context, name string, start func(bigquery.JobIDConfig) (*bigquery.Job, error)) error {
 	for attempt := 1; ; attempt++ {
@@ -33,7 +33,7 @@ func (d *Dataset) once(ctx context.Context, name string, start func(bigquery.Job
 		case status.Err() == nil:
 			return nil
 		case started:
-			return d.explain("job "+id, judge(status.Err()))
+			return d.explain("job "+id, markPermanent(status.Err()))
 		}
 	}
 }
@@ -53,7 +53,7 @@ func (d *Dataset) await(ctx context.Context, id string) (*bigquery.JobStatus, er
 	}
 }
 
-func judge(err error) error {
+func markPermanent(err error) error {
 	failure, found := errors.AsType[*bigquery.Error](err)
 	if found && slices.Contains([]string{"accessDenied", "invalid", "invalidQuery"}, failure.Reason) && !strings.Contains(failure.Message, "concurrent update") {
 		return fault.Permanent(err)

@@ -59,15 +59,15 @@ func (d *Dataset) Admit(ctx context.Context, t lake.Table, head lake.Commit, nex
 	// A log that is left from a dropped current table goes on.
 	foreign := current.metadata != nil || (log.metadata != nil && head.Version == 0)
 	if !inStep && foreign && !takeOver {
-		return false, fault.Permanentf("system %s: table %s is there, and this worker's store does not know its rows: "+
-			"name another target_table, or replace them with reset", d.system, t.Name)
+		return false, fault.Permanentf("system %s: table %s exists already, but this worker's store does not know its rows. "+
+			"Name another target_table, or run with reset to replace them", d.system, t.Name)
 	}
 	for _, pair := range []struct {
 		table
 		columns []lake.Column
 	}{{current, next.Current()}, {log, next.Columns}} {
 		if conflict := pair.conflict(schemaOf(pair.columns), pair.table == log); conflict != "" {
-			return false, fault.Permanentf("system %s, table %s: %s, and sapmigrate only adds columns: rename or drop %s and %s",
+			return false, fault.Permanentf("system %s, table %s: %s, but sapmigrate can only add columns. Rename or drop %s and %s",
 				d.system, pair.TableID, conflict, current.TableID, log.TableID)
 		}
 	}
@@ -84,7 +84,7 @@ func (t table) conflict(wanted bigquery.Schema, mayHaveMore bool) string {
 	}
 	for _, has := range t.metadata.Schema {
 		if at := find(wanted, has.Name); at < 0 && !mayHaveMore {
-			return "the column " + has.Name + " would go"
+			return "the column " + has.Name + " would be removed"
 		} else if at >= 0 && wanted[at].Type != has.Type {
 			return fmt.Sprintf("the column %s would change from %s to %s", has.Name, has.Type, wanted[at].Type)
 		}
@@ -111,8 +111,8 @@ func schemaOf(columns []lake.Column) bigquery.Schema {
 	return schema
 }
 
-// provide creates a table, or adds the columns that it lacks.
-func (d *Dataset) provide(ctx context.Context, t *table, columns []lake.Column, labels map[string]string) (err error) {
+// ensureTable creates a table, or adds the columns that it lacks.
+func (d *Dataset) ensureTable(ctx context.Context, t *table, columns []lake.Column, labels map[string]string) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	if t.metadata == nil {
@@ -132,16 +132,16 @@ func (d *Dataset) Show(ctx context.Context, t lake.Table, c lake.Commit) error {
 	if err != nil || current.label() == label {
 		return err
 	} else if current.label() != before && !c.Afresh {
-		return fmt.Errorf("system %s, table %s has been replaced or written meanwhile", d.system, current.TableID)
+		return fmt.Errorf("system %s, table %s has been replaced or changed during this run", d.system, current.TableID)
 	}
 	stage, err := d.table(ctx, "sapmigrate_"+label)
 	if err != nil {
 		return err
 	}
-	if err := d.provide(ctx, &current, c.Shape.Current(), map[string]string{shownLabel: before}); err != nil {
+	if err := d.ensureTable(ctx, &current, c.Shape.Current(), map[string]string{shownLabel: before}); err != nil {
 		return err
 	}
-	if err := d.provide(ctx, &log, c.Shape.Columns, nil); err != nil {
+	if err := d.ensureTable(ctx, &log, c.Shape.Columns, nil); err != nil {
 		return err
 	}
 	if len(c.Changes) > 0 || c.Afresh {
@@ -161,14 +161,14 @@ func (d *Dataset) Show(ctx context.Context, t lake.Table, c lake.Commit) error {
 }
 
 func (d *Dataset) load(ctx context.Context, t lake.Table, c lake.Commit, stage *table) error {
-	if err := d.provide(ctx, stage, c.Shape.Columns, nil); err != nil {
+	if err := d.ensureTable(ctx, stage, c.Shape.Columns, nil); err != nil {
 		return err
 	}
 	scratch, err := os.MkdirTemp("", "sapmigrate-")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }() // it has served its purpose
+	defer func() { _ = os.RemoveAll(scratch) }() // Files that are left behind do no harm.
 	paths, err := t.Local(ctx, c.Changes, scratch)
 	for part := 0; part < len(paths) && err == nil; part++ {
 		err = d.once(ctx, fmt.Sprintf("%s_load%d", stage.TableID, part), func(id bigquery.JobIDConfig) (*bigquery.Job, error) {

@@ -19,7 +19,7 @@ import (
 )
 
 // ErrOvertaken means that a table has got a commit since the batch was planned. Nothing of the batch is applied.
-var ErrOvertaken = fault.Permanent(errors.New("another run has written the table since this one began: run it again"))
+var ErrOvertaken = fault.Permanent(errors.New("another run has written the table since this one began. Run the replication again"))
 
 // Batch is what one run has read.
 type Batch struct {
@@ -69,7 +69,7 @@ func (t Table) Apply(ctx context.Context, b Batch, scratch string) (spec.Replica
 	} else if done.RunID != b.RunID {
 		return spec.Replicated{}, ErrOvertaken
 	}
-	// Whoever commits has published the commit before. Publishing the newest also mends what a late attempt has overwritten.
+	// Each run publishes the commit before its own. Publishing the newest also repairs what a late attempt has overwritten.
 	for shown := 0; ; {
 		head, err := t.Head(ctx)
 		if err != nil || head.Version == shown {
@@ -102,7 +102,8 @@ func (t Table) commit(ctx context.Context, b Batch, scratch string) (Commit, err
 	}
 	before, err := t.Position(ctx, m.base)
 	rewrite := m.result.Written() > 0 || len(m.current) == 0 || !b.Shape.Equal(m.base.Shape)
-	if m.result.Version = b.Base; err != nil || b.DryRun || (!rewrite && bytes.Equal(position, before) && b.Owner == m.base.Owner) {
+	m.result.Version = b.Base
+	if err != nil || b.DryRun || (!rewrite && bytes.Equal(position, before) && b.Owner == m.base.Owner) {
 		return Commit{Version: b.Base, Result: m.result}, err
 	}
 
@@ -137,7 +138,7 @@ func (t Table) fetchBase(ctx context.Context, m *merge) (err error) {
 		m.ranks, err = t.Local(ctx, m.base.Ranks, m.Scratch)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return fault.Permanentf("%w; to begin the table anew, move its folder away", err)
+		return fault.Permanentf("%w. To load the table again from the beginning, move its folder away", err)
 	}
 	return err
 }
@@ -196,7 +197,7 @@ func (w writer) store(ctx context.Context, kind, query string, rows, perFile int
 	if err != nil {
 		return nil, err
 	} else if rows != uncounted && written != rows {
-		return nil, fault.Permanentf("the %s of table %s come to %d rows, and should be %d: nothing is committed", kind, w.table.Name, written, rows)
+		return nil, fault.Permanentf("the %s files of table %s have %d rows, but %d were expected. Nothing is committed", kind, w.table.Name, written, rows)
 	}
 	err = filepath.WalkDir(out, func(path string, entry os.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

@@ -27,8 +27,8 @@ func (inFiles) Admit(ctx context.Context, t Table, head Commit, _ Shape, _ bool)
 	}
 	files, err := t.list(ctx, "")
 	for _, file := range files {
-		if file.Name[0] != '_' && file.Name[0] != '.' && !strings.HasPrefix(file.Name, shelfFolder) {
-			return false, fault.Permanentf("%s holds %s, which no replication has written: name another target_table, or move it away", t.Folder.Location(t.Name), file.Name)
+		if file.Name[0] != '_' && file.Name[0] != '.' && !strings.HasPrefix(file.Name, filesFolder) {
+			return false, fault.Permanentf("%s holds %s, which no replication has written. Name another target_table, or move the file away", t.Folder.Location(t.Name), file.Name)
 		}
 	}
 	return false, err
@@ -47,7 +47,7 @@ func (inFiles) Show(ctx context.Context, t Table, c Commit) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }() // it has served its purpose
+	defer func() { _ = os.RemoveAll(scratch) }() // Files that are left behind do no harm.
 	show := func(name, as string) error {
 		paths, err := t.Local(ctx, []string{name}, scratch)
 		if err != nil {

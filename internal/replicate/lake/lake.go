@@ -35,8 +35,8 @@ type Lake struct {
 
 // View is where others read a lake's tables.
 type View interface {
-	// Admit says whether the view can go on from a table's last commit to a new shape. If it has to
-	// begin anew, it says afresh; only with takeOver may that be in place of someone else's rows.
+	// Admit says whether the view can go on from a table's last commit to a new shape. If it has to start
+	// again without rows, afresh is set. It may replace rows that others have written only with takeOver.
 	Admit(ctx context.Context, t Table, head Commit, next Shape, takeOver bool) (afresh bool, err error)
 	// Show brings the view from the commit before to this one. It is safe to repeat.
 	Show(ctx context.Context, t Table, c Commit) error
@@ -54,7 +54,7 @@ type Table struct {
 type Commit struct {
 	Format  int `json:"format"`
 	Version int `json:"version"`
-	// Lineage is the same from one commit that begins afresh up to the next.
+	// Lineage is the same from one commit that starts without rows (Afresh) up to the next.
 	Lineage string `json:"lineage"`
 	Afresh  bool   `json:"afresh,omitempty"`
 	// Owner is the replication's name.

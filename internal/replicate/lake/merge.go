@@ -63,7 +63,8 @@ func (m *merge) keyText() string {
 func (m *merge) first(ctx context.Context, query string) (row []string, err error) {
 	err = m.Each(ctx, func(cells []*string) error {
 		for _, cell := range cells {
-			if row = append(row, ""); cell != nil {
+			row = append(row, "")
+			if cell != nil {
 				row[len(row)-1] = *cell
 			}
 		}
@@ -102,7 +103,8 @@ func (m *merge) parsing(files []string, columns []Column, more string) (query st
 	var selected []string
 	for i, c := range columns {
 		text := "raw." + duck.Name(c.Field.Name)
-		if selected = append(selected, m.Shape.parsed(c, text)+" AS "+duck.Name(c.Name)); c.Type != Text {
+		selected = append(selected, m.Shape.parsed(c, text)+" AS "+duck.Name(c.Name))
+		if c.Type != Text {
 			selected = append(selected, text+" AS "+textOf(i))
 			faults[c] = unparseable(c, duck.Name(c.Name), textOf(i))
 		}
@@ -131,7 +133,7 @@ func (m *merge) parse(ctx context.Context) error {
 		if !c.Field.Key {
 			condition += ` AND NOT "#remove"`
 		}
-		why := " WHEN " + condition + " THEN " + duck.Text(fmt.Sprintf("field %s is %s, and has the value '", c.Field.Name, c.Field.TypeText())) + " || " + textOf(i) + "[:80] || ''''"
+		why := " WHEN " + condition + " THEN " + duck.Text(fmt.Sprintf("field %s is %s, but has the value '", c.Field.Name, c.Field.TypeText())) + " || " + textOf(i) + "[:80] || ''''"
 		if c.Field.Key || !m.SetNull {
 			fatal += why
 		} else {
@@ -154,7 +156,7 @@ func (m *merge) parse(ctx context.Context) error {
 	m.result.Read, _ = strconv.Atoi(found[0])   // a count
 	m.result.Nulled, _ = strconv.Atoi(found[1]) // a count, or NULL without rows
 	if found[2] != "" {
-		return fault.Permanentf("%s: correct it in the source, or set unparseable to %s or, for a key, %s", found[2], spec.UnparseableNull, spec.UnparseableText)
+		return fault.Permanentf("%s. Correct it in the source, or set unparseable to %s. For a key field, set it to %s", found[2], spec.UnparseableNull, spec.UnparseableText)
 	} else if found[3] != "" {
 		m.result.Notes = append(m.result.Notes, spec.Plural(m.result.Nulled, "value")+" became NULL, such as in "+found[3])
 	}
@@ -166,7 +168,7 @@ func (m *merge) choose(ctx context.Context) (err error) {
 	if !m.Changes {
 		twice, err := m.first(ctx, "SELECT "+m.keyText()+" FROM (SELECT "+m.key()+" FROM incoming GROUP BY ALL HAVING count(*) > 1) ORDER BY 1")
 		if twice != nil {
-			return fault.Permanentf("several rows have the key %s: name in key_fields what tells rows apart", twice[0])
+			return fault.Permanentf("several rows have the key %s. In key_fields, name the fields that tell the rows apart", twice[0])
 		}
 		return err
 	}
@@ -241,7 +243,7 @@ func (m *merge) scoped() string {
 	return "(SELECT a.* FROM base a SEMI JOIN (" + query + ") b ON " + matching(by) + ")"
 }
 
-// hold takes out the changes that are beyond the cap.
+// hold takes out the changes that are beyond MaxRows.
 func (m *merge) hold(ctx context.Context) (err error) {
 	if m.MaxRows == 0 {
 		return nil
@@ -265,7 +267,8 @@ func (m *merge) count(ctx context.Context) error {
 		*figure, _ = strconv.Atoi(found[i]) // a count
 	}
 	r.Unchanged -= r.Loaded + r.Inserted + r.Updated
-	if r.Rows += r.Loaded + r.Inserted - r.Deleted; m.Rewrite {
+	r.Rows += r.Loaded + r.Inserted - r.Deleted
+	if m.Rewrite {
 		r.Rows = r.Loaded
 	}
 	return nil

@@ -51,7 +51,7 @@ type Shape struct {
 	Columns []Column `json:"columns"`
 	// Cortex gives the current table all of them too.
 	Cortex bool `json:"cortex,omitempty"`
-	// FilledKeys puts the first of all days in place of a key's empty date.
+	// FilledKeys puts 0001-01-01 in place of a key's empty date.
 	FilledKeys bool `json:"filled_keys,omitempty"`
 }
 
@@ -101,9 +101,9 @@ func (l *Lake) ShapeOf(r spec.Replication, fields []spec.Field) (Shape, error) {
 			name = strings.ToLower(name)
 		}
 		if other, twice := taken[strings.ToLower(name)]; twice {
-			return s, fault.Permanentf("%s and %s would both be the column %s: put one in drop_columns", other, c.Name, name)
+			return s, fault.Permanentf("%s and %s would both be the column %s. Put one of them in drop_columns", other, c.Name, name)
 		} else if name == "" {
-			return s, fault.Permanentf("field %s has no letter that a column's name could begin with: put it in drop_columns", c.Name)
+			return s, fault.Permanentf("field %s has no letter that a column's name could begin with. Put it in drop_columns", c.Name)
 		}
 		s.Columns[i].Name, taken[strings.ToLower(name)] = name, c.Name
 	}
@@ -111,7 +111,7 @@ func (l *Lake) ShapeOf(r spec.Replication, fields []spec.Field) (Shape, error) {
 }
 
 func typeOf(field spec.Field, asText bool) string {
-	const mostDigits = 38
+	const maxDigits = 38
 	switch t := field.Type; {
 	case abap.IsBinary(t):
 		return Bytes
@@ -125,9 +125,9 @@ func typeOf(field spec.Field, asText bool) string {
 		return Float
 	case abap.IsInteger(t):
 		return Integer
-	case abap.IsPacked(t) && field.Length > 0 && field.Length <= mostDigits:
+	case abap.IsPacked(t) && field.Length > 0 && field.Length <= maxDigits:
 		// A packed number has room for an odd count of digits, and SAP uses it.
-		return fmt.Sprintf("%s(%d,%d)", Decimal, min(max(field.Length|1, field.Decimals), mostDigits), field.Decimals)
+		return fmt.Sprintf("%s(%d,%d)", Decimal, min(max(field.Length|1, field.Decimals), maxDigits), field.Decimals)
 	}
 	return Text
 }

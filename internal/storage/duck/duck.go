@@ -16,8 +16,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 )
 
-// mostMegabytes is per engine. DuckDB spills what exceeds it to the engine's scratch folder.
-const mostMegabytes = 1000
+// maxMegabytes is per engine. DuckDB spills what exceeds it to the engine's scratch folder.
+const maxMegabytes = 1000
 
 // Engine is a private DuckDB database on one connection.
 type Engine struct {
@@ -37,7 +37,7 @@ func Open(ctx context.Context, parent string) (*Engine, error) {
 		}
 	}
 	// Extensions would be fetched from the network.
-	connector, err := duckdb.NewConnector(fmt.Sprintf("?autoinstall_known_extensions=false&autoload_known_extensions=false&memory_limit=%dMB", mostMegabytes), nil)
+	connector, err := duckdb.NewConnector(fmt.Sprintf("?autoinstall_known_extensions=false&autoload_known_extensions=false&memory_limit=%dMB", maxMegabytes), nil)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(e.Scratch))
 	}
@@ -52,7 +52,7 @@ func Open(ctx context.Context, parent string) (*Engine, error) {
 	return e, nil
 }
 
-// KeepOnDisk has tables made in a file. That is slower to fill, but compressed, and needs less memory while they are read.
+// KeepOnDisk stores new tables in a file. That is slower to fill, but compressed, and needs less memory while they are read.
 func (e *Engine) KeepOnDisk(ctx context.Context) error {
 	// The database dies with the engine, so it needs no log.
 	return e.Exec(ctx, "ATTACH "+Text(filepath.Join(e.Scratch, "work.duckdb"))+" AS workspace (RECOVERY_MODE no_wal_writes); USE workspace")
@@ -62,7 +62,7 @@ func (e *Engine) KeepOnDisk(ctx context.Context) error {
 // but what it cannot spill grows only with the width of a row and with its threads.
 func (e *Engine) SpareMemory(ctx context.Context, columns int) error {
 	const least, perColumn, perThread = 256, 12, 128
-	megabytes := min(max(least, columns*perColumn), mostMegabytes)
+	megabytes := min(max(least, columns*perColumn), maxMegabytes)
 	return e.Exec(ctx, fmt.Sprintf("SET memory_limit = '%dMB'; SET threads = %d", megabytes, min(runtime.GOMAXPROCS(0), megabytes/perThread)))
 }
 
@@ -126,8 +126,9 @@ func explain(ctx context.Context, err error) error {
 		return err
 	}
 	cause, _, _ := strings.Cut(err.Error(), "\n\nLINE ")
-	if err = errors.New(strings.Join(strings.Fields(cause), " ")); strings.Contains(cause, "No space left on device") {
-		return err // someone may make room
+	err = errors.New(strings.Join(strings.Fields(cause), " "))
+	if strings.Contains(cause, "No space left on device") {
+		return err // Someone may free space before the next attempt.
 	}
 	return fault.Permanent(err)
 }

@@ -52,11 +52,11 @@ func (m *Model) warnOfCells(place, tree string) {
 		return
 	}
 	if strings.Contains(tree, `"type":"JOIN"`) && !strings.Contains(tree, `"function_name":"cell_key"`) {
-		m.Warnings = append(m.Warnings, place+" joins by spelling, and one file may have 4711 where another has 4711.0 or 0000004711: "+
-			"compare cell_key(FIELD) on both sides")
+		m.Warnings = append(m.Warnings, place+" joins by spelling, but one file may have 4711 where another has 4711.0 or 0000004711. "+
+			"Compare cell_key(FIELD) on both sides")
 	}
 	if numberCasts.MatchString(tree) {
-		m.Warnings = append(m.Warnings, place+" casts to a number, which takes a cell's point for a decimal point "+
+		m.Warnings = append(m.Warnings, place+" casts to a number. The cast reads a point in a cell as a decimal point, "+
 			"whatever spreadsheet.decimal_mark says, and rounds to the type's decimals")
 	}
 }

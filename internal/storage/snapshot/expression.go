@@ -17,7 +17,7 @@ import (
 // beyondOneRow matches the JSON form of a parsed expression.
 var beyondOneRow = regexp.MustCompile(`"class":"(STAR|POSITIONAL_REFERENCE|WINDOW)"`)
 
-// computed is an expression as text. It is NULL only where it fails, which costs that row alone.
+// computed is an expression as text. It is NULL only where it fails, which rejects only that row.
 func computed(expression string) string {
 	return "TRY(coalesce(CAST(" + enclosed(expression) + " AS VARCHAR), ''))"
 }
@@ -47,7 +47,7 @@ func (m *Model) checkExpression(ctx context.Context, e *duck.Engine, place, expr
 		return err
 	}
 	if beyondOneRow.MatchString(tree) {
-		return fault.Permanentf("it must work on one row and name each field: anything more belongs in the definition's sql")
+		return fault.Permanentf("the expression must work on one row and name each field. Put anything else in the definition's sql")
 	}
 	columns, err := columnsOf(ctx, e, "SELECT "+enclosed(expression)+", "+computed(expression)+" FROM "+row)
 	if err != nil {
@@ -97,7 +97,7 @@ func (m *Model) literalRow(p int, kept system.Schema, values []*string) string {
 
 // widened returns a type that rounds no digit of a value. A corrected one may have more than its column.
 func widened(duckType, value string) string {
-	const mostDigits = 38
+	const maxDigits = 38
 	_, fraction, _ := strings.Cut(value, ".")
 	scale := len(strings.TrimRight(fraction, "0"))
 	if decimal := decimalType.FindStringSubmatch(duckType); decimal != nil {
@@ -106,5 +106,5 @@ func widened(duckType, value string) string {
 	} else if scale == 0 || !integerType.MatchString(duckType) {
 		return duckType
 	}
-	return fmt.Sprintf("DECIMAL(%d,%d)", mostDigits, min(scale, mostDigits))
+	return fmt.Sprintf("DECIMAL(%d,%d)", maxDigits, min(scale, maxDigits))
 }

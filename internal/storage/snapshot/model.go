@@ -100,11 +100,11 @@ func (m *Model) checkKeys() error {
 		m.keyFields = system.Names(m.Tables[0].Query.Schema.Key())
 	}
 	if len(m.keyFields) == 0 {
-		return fault.Permanentf("system %s, table %s has no key besides the client: name one in key_fields", m.def.SourceSystem, m.def.SourceTable)
+		return fault.Permanentf("system %s, table %s has no key besides the client. Name its key in key_fields", m.def.SourceSystem, m.def.SourceTable)
 	}
 	for _, name := range m.keyFields {
 		if m.Schemas[0].Index(name) < 0 {
-			return fault.Permanentf("the rows of %s have no key field %s: select it in sql, or name other key_fields", m.def.SourceTable, name)
+			return fault.Permanentf("the rows of %s have no key field %s. Select it in sql, or name other key_fields", m.def.SourceTable, name)
 		}
 	}
 	for p, part := range m.parts {

@@ -63,7 +63,7 @@ func (s Snapshot) Shape(ctx context.Context, m *Model, selections []Selection) (
 	return shaper, nil
 }
 
-// columns counts those of all tables and all parts.
+// columns counts the columns of all tables and all parts.
 func (m *Model) columns() (count int) {
 	for _, table := range m.Tables {
 		count += len(table.Query.Fields)
@@ -156,13 +156,15 @@ func (s *Shaper) fill(ctx context.Context, p, first int, page []system.SourceObj
 		if p == 0 {
 			object.Key = id
 		} else {
-			// Rows that their key does not tell apart are counted.
+			// Rows with the same key, or without one, are numbered.
 			row.ID = string(id)
-			if taken[objectRow{number, row.ID}]++; taken[objectRow{number, row.ID}] > 1 || id == "" {
+			taken[objectRow{number, row.ID}]++
+			if taken[objectRow{number, row.ID}] > 1 || id == "" {
 				row.ID += "#" + strconv.Itoa(taken[objectRow{number, row.ID}])
 			}
 		}
-		if object.Rows[p] = append(object.Rows[p], row); nulls != nil {
+		object.Rows[p] = append(object.Rows[p], row)
+		if nulls != nil {
 			s.nulls[rowRef{p, object.Key, row.ID}] = nulls
 		}
 		return nil

@@ -159,11 +159,11 @@ func (m *Model) parse(ctx context.Context, e *duck.Engine, place, sql string) (s
 		return "", fault.Permanent(err)
 	}
 	if len(parsed.Statements) != 1 {
-		return "", fault.Permanentf("it must be one SELECT statement. %s", parsed.Error)
+		return "", fault.Permanentf("the text must be one SELECT statement. %s", parsed.Error)
 	}
 	if floatFunctions.MatchString(tree) {
-		m.Warnings = append(m.Warnings, place+" divides, averages or casts in floating point, which is exact to 15 digits only: "+
-			"keep amounts to +, -, * and sum()")
+		m.Warnings = append(m.Warnings, place+" divides, averages or casts in floating point, which is exact to 15 digits only. "+
+			"For amounts, use only +, -, * and sum()")
 	}
 	m.warnOfCells(place, tree)
 	return tree, nil
@@ -205,7 +205,7 @@ func (m *Model) fieldOf(p int, c column) (spec.Field, error) {
 			return known, nil
 		}
 	}
-	// Text under a new name may be a cell's still.
+	// Text under a new name may still come from a cell.
 	if c.duckType == "VARCHAR" && m.readsCells() {
 		field.Type = spec.Cell
 	}
@@ -225,9 +225,9 @@ func (c column) field() (spec.Field, error) {
 	case c.duckType == "VARCHAR" || c.duckType == "DATE" || c.duckType == "TIME":
 		return spec.Field{Name: c.name, Type: spec.Char}, nil
 	case c.duckType == "DOUBLE" || c.duckType == "FLOAT":
-		return spec.Field{}, fmt.Errorf("is a float (%s), which would round amounts: compute it in DECIMAL", c.duckType)
+		return spec.Field{}, fmt.Errorf("is a float (%s), which would round amounts. Compute it in DECIMAL", c.duckType)
 	}
-	return spec.Field{}, fmt.Errorf("is %s, which SAP has no type for: make it text or a DECIMAL", c.duckType)
+	return spec.Field{}, fmt.Errorf("is %s, which SAP has no type for. Make it text or a DECIMAL", c.duckType)
 }
 
 // typeOf is the DuckDB type of a field. All but numbers are text in SAP's internal form.

@@ -33,7 +33,7 @@ func Unseal[T any](s *Store, folder string, hash Hash) (T, error) {
 		return value, err
 	}
 	if hashOf(content) != hash {
-		return value, fault.Permanentf("%s has changed since it was frozen, and is not used: start a new run", s.Path(hash.in(folder)))
+		return value, fault.Permanentf("%s has changed since it was frozen, so it is not used. Start a new run", s.Path(hash.in(folder)))
 	}
 	if err := json.Unmarshal(content, &value); err != nil {
 		return value, fault.Permanent(fmt.Errorf("%s: %w", s.Path(hash.in(folder)), err))

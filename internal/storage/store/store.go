@@ -67,7 +67,7 @@ func (s *Store) Read(name string) ([]byte, error) {
 
 func (s *Store) explain(name string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return fault.Permanentf("the store %s has no %s: every worker and command of a run needs the same store", s.Path(""), name)
+		return fault.Permanentf("the store %s has no file %s. Every worker and command of a run needs the same store, so check SAPMIGRATE_STORE", s.Path(""), name)
 	}
 	return err
 }
@@ -112,10 +112,10 @@ func (s *Store) ID() (string, error) {
 	}
 	var known label
 	if err := json.Unmarshal(content, &known); err != nil || known.ID == "" {
-		return "", fault.Permanentf("%s is damaged", s.Path(labelFile))
+		return "", fault.Permanentf("%s is damaged. Restore it from a backup", s.Path(labelFile))
 	}
 	if known.Format > format {
-		return "", fault.Permanentf("store %s has format %d, and this sapmigrate knows formats up to %d: use a newer one", s.Path(""), known.Format, format)
+		return "", fault.Permanentf("store %s has format %d, but this sapmigrate reads formats up to %d. Upgrade sapmigrate", s.Path(""), known.Format, format)
 	}
 	return known.ID, nil
 }
@@ -140,7 +140,8 @@ func (s *Store) Folders(parent string) ([]Folder, error) {
 			folders = append(folders, Folder{Name: child})
 		}
 		last := &folders[len(folders)-1]
-		if last.Bytes += size; modified.After(last.Modified) {
+		last.Bytes += size
+		if modified.After(last.Modified) {
 			last.Modified = modified
 		}
 	})

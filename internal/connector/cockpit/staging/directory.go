@@ -38,7 +38,7 @@ type directory struct {
 
 func (a Area) open() *directory { return &directory{Area: a, source: a.DB.Source()} }
 
-// Source returns the schema's tables. A staging table also answers to its structure's name.
+// Source returns the schema's tables. A staging table can also be named by its structure.
 func (a Area) Source() *database.Source {
 	source := a.DB.Source()
 	source.Alias = a.open().tableOf
@@ -55,7 +55,7 @@ func (d *directory) tableOf(ctx context.Context, structure string) (string, erro
 	case err != nil || len(entries) == 0:
 		return "", err
 	case len(entries) > 1:
-		return "", fault.Permanentf("system %s has %s in several objects, so name its table: %s",
+		return "", fault.Permanentf("system %s has %s in several objects. Name one of its tables instead: %s",
 			d.Name, structure, listed(entries, func(e entry) string { return e.table + " of " + e.object }))
 	}
 	return entries[0].table, nil
@@ -84,11 +84,11 @@ func (d *directory) project(ctx context.Context) ([]entry, error) {
 	setting := func(e entry) string { return "&project=" + e.project + "&sysid=" + e.systemID }
 	switch {
 	case len(all) == 0:
-		return nil, fault.Permanentf("system %s: %s is empty: create the project and its objects in the cockpit first", d.Name, directoryTable)
+		return nil, fault.Permanentf("system %s: %s is empty. Create the project and its objects in the cockpit first", d.Name, directoryTable)
 	case len(chosen) == 0:
-		return nil, fault.Permanentf("system %s does not have the project that its URL names; it has %s", d.Name, listed(all, setting))
+		return nil, fault.Permanentf("system %s does not have the project that its URL names. It has %s", d.Name, listed(all, setting))
 	case len(distinct(chosen, setting)) > 1:
-		return nil, fault.Permanentf("system %s has several projects, so add one to its URL: %s", d.Name, listed(chosen, setting))
+		return nil, fault.Permanentf("system %s has several projects. Add one of these to its URL: %s", d.Name, listed(chosen, setting))
 	}
 	d.entries = chosen
 	return chosen, nil
@@ -109,13 +109,13 @@ func (d *directory) table(ctx context.Context, object, structure string) (*datab
 	tableName := func(e entry) string { return e.table }
 	switch {
 	case len(own) == 0:
-		return nil, fault.Permanentf("system %s, project %s has no object %s; it has %s", d.Name, project, object,
+		return nil, fault.Permanentf("system %s, project %s has no object %s. It has %s", d.Name, project, object,
 			listed(all, func(e entry) string { return strings.TrimSuffix(e.object, "_"+project) }))
 	case len(found) == 0:
-		return nil, fault.Permanentf("system %s, object %s has no structure %s; it has %s", d.Name, object, structure,
+		return nil, fault.Permanentf("system %s, object %s has no structure %s. It has %s", d.Name, object, structure,
 			listed(own, func(e entry) string { return e.structure }))
 	case len(distinct(found, tableName)) > 1:
-		return nil, fault.Permanentf("system %s: %s gives %s of %s several tables: %s", d.Name, directoryTable, structure, object, listed(found, tableName))
+		return nil, fault.Permanentf("system %s: %s lists several tables for structure %s of object %s: %s", d.Name, directoryTable, structure, object, listed(found, tableName))
 	}
 	return d.source.Table(ctx, found[0].table)
 }

@@ -23,10 +23,10 @@ func TestATableIsFoundByProjectObjectAndStructure(t *testing.T) {
 		require.Equal(t, c[2], schema.Fields[0].Name)
 	}
 	for text, c := range map[string][3]string{
-		"add one to its URL: &project=M01&sysid=S4H, &project=M02&sysid=S4H": {"", "Z_ORDER", "S_HEAD"},
+		"Add one of these to its URL: &project=M01&sysid=S4H, &project=M02&sysid=S4H": {"", "Z_ORDER", "S_HEAD"},
 		"does not have the project":                          {"M03", "Z_ORDER", "S_HEAD"},
-		"has no object Z_ORDER_M02; it has Z_ORDER, Z_QUOTE": {"M01", "Z_ORDER_M02", "S_HEAD"},
-		"has no structure S_ITEM; it has S_/X/ITEM, S_HEAD":  {"M01", "Z_ORDER", "S_ITEM"},
+		"has no object Z_ORDER_M02. It has Z_ORDER, Z_QUOTE": {"M01", "Z_ORDER_M02", "S_HEAD"},
+		"has no structure S_ITEM. It has S_/X/ITEM, S_HEAD":  {"M01", "Z_ORDER", "S_ITEM"},
 	} {
 		_, err := describe(c[0], c[1], c[2])
 		requirePermanent(t, err, text)
@@ -42,7 +42,7 @@ func TestEachStepReadsTheDirectoryAnew(t *testing.T) {
 
 	f.Exec(`DELETE FROM "/1LT/DS_MAPPING"`)
 	_, err = describe()
-	requirePermanent(t, err, "create the project")
+	requirePermanent(t, err, "Create the project")
 
 	f.AddStructure("M01", "Z_ORDER_M01", "S_HEAD", `"RENEWED" int`)
 	schema, err := describe()

@@ -229,7 +229,7 @@ func TestPrepareRefusesWhatCouldNotBeStagedSafely(t *testing.T) {
 	noKey.Key, untied.Parts[1].Path[0].ParentFields = nil, []string{"NAME"}
 	f.Exec("ALTER TABLE " + f.item + ` ADD "UNIT" varchar(3) NOT NULL, ADD "DAY" date NOT NULL`)
 	for text, layout := range map[string]*system.Layout{
-		"S_HEAD: it has no primary key": noKey, "must carry the key field ID": untied, "S_/X/ITEM: nothing is mapped to UNIT, DAY": layout(),
+		"S_HEAD: its table has no primary key": noKey, "must carry the key field ID": untied, "S_/X/ITEM: nothing is mapped to UNIT, DAY": layout(),
 	} {
 		_, err := f.prepare(layout)
 		requirePermanent(t, err, text)

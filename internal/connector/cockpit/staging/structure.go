@@ -13,22 +13,22 @@ import (
 // structure is where one part of a layout goes.
 type structure struct {
 	table *database.Table
-	// owner lists the fields that say whose a row is, and inRoot the root's columns with their values.
+	// owner lists the fields that say which object a row belongs to, and inRoot the root's columns that have their values.
 	owner  []string
 	inRoot []int
 }
 
-// tie insists on the root's whole key: with less, one object's rows would be another's too.
-func (s *structure) tie(layout *system.Layout, p int) error {
+// findOwner requires the root's whole key. With less, a row could belong to several objects.
+func (s *structure) findOwner(layout *system.Layout, p int) error {
 	root, path := layout.Parts[0], layout.Parts[p].Path
 	if p == 0 && len(layout.Key) == 0 && !hasPrimaryKey(s.table) {
-		return errors.New("it has no primary key: set key_fields, and map each of them to one of its columns")
+		return errors.New("its table has no primary key. Set key_fields, and map each of them to one of its columns")
 	}
 	for _, key := range layout.Key {
 		field := key.Field.Name
 		if p > 0 {
 			if len(path) != 1 || !slices.Contains(path[0].ParentFields, field) {
-				return fmt.Errorf("its rows must carry the key field %s of %s: name it in target_join", field, root.Table)
+				return fmt.Errorf("its rows must carry the key field %s of %s. Name that field in target_join", field, root.Table)
 			}
 			field = path[0].Fields[slices.Index(path[0].ParentFields, field)]
 		}
@@ -47,7 +47,7 @@ func (s *structure) checkRequired(mapped []string) error {
 	if missing == nil {
 		return nil
 	}
-	return fmt.Errorf("nothing is mapped to %s, which cannot be NULL and has no default: add an entry to field_mapping, if only {target_field: %s, value: ''}",
+	return fmt.Errorf("nothing is mapped to %s, which cannot be NULL and has no default. Add an entry to field_mapping. For an empty value, write {target_field: %s, value: ''}",
 		strings.Join(missing, ", "), missing[0])
 }
 

@@ -34,7 +34,7 @@ func (t target) Identity(ctx context.Context) (spec.Identity, error) {
 func (t target) tableFor(ctx context.Context, structure string) (*database.Table, error) {
 	table, err := t.table(ctx, t.def.TargetObject, structure)
 	if err == nil && table.Client != "" && !t.DB.HasOneClient() {
-		return nil, fault.Permanentf("system %s: %s has the column %s, so add the client to the URL, as in &client=100", t.Name, structure, table.Client)
+		return nil, fault.Permanentf("system %s: %s has the column %s. Add the client to the URL, as in &client=100", t.Name, structure, table.Client)
 	}
 	return table, err
 }
@@ -91,7 +91,7 @@ func (t target) Prepare(ctx context.Context, def spec.Definition, layout *system
 			return nil, err
 		}
 		s := structure{table: table}
-		if err = s.tie(layout, p); err == nil {
+		if err = s.findOwner(layout, p); err == nil {
 			err = s.checkRequired(rows.Fields)
 		}
 		if err != nil {

@@ -63,7 +63,7 @@ func (u unit) Send(ctx context.Context, objects []system.Object) (system.Answer,
 	return system.Answer{}, nil
 }
 
-// makeRoom sees to it that no table has rows of the objects. The cockpit would take even a stray child row as theirs.
+// makeRoom makes sure that no table has rows of the objects. The cockpit would take even a stray child row as theirs.
 func (u unit) makeRoom(ctx context.Context, objects []system.Object) (system.Answer, error) {
 	if u.replace {
 		for _, s := range slices.Backward(u.structures) {
@@ -79,7 +79,7 @@ func (u unit) makeRoom(ctx context.Context, objects []system.Object) (system.Ans
 			return u.db.Answer(err)
 		}
 		if len(staged) > 0 {
-			text := u.layout.Parts[p].Table + " has rows for this key already: delete them, or set replace"
+			text := u.layout.Parts[p].Table + " has rows for this key already. Delete them, or set replace"
 			return system.Answer{Refusals: []spec.Message{{Code: codeStaged, Text: text}}}, nil
 		}
 	}

@@ -39,15 +39,15 @@ type member struct {
 func parseArchive(content []byte) (*Template, error) {
 	files, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
 	if err != nil {
-		return nil, fmt.Errorf("it is not a whole zip file: %w", err)
+		return nil, fmt.Errorf("the file is not a complete zip file: %w", err)
 	}
-	a, room := &archive{}, uint64(MostBytes)
+	a, room := &archive{}, uint64(MaxBytes)
 	for _, file := range files.File {
 		if !strings.EqualFold(path.Ext(file.Name), ".csv") || strings.HasPrefix(path.Base(file.Name), ".") {
 			continue
 		}
 		if file.UncompressedSize64 > room {
-			return nil, fmt.Errorf("it unpacks to more than %d MiB", MostBytes>>20)
+			return nil, fmt.Errorf("the zip file unpacks to more than %d MiB", MaxBytes>>20)
 		}
 		room -= file.UncompressedSize64
 		m, err := parseMember(file)
@@ -57,7 +57,7 @@ func parseArchive(content []byte) (*Template, error) {
 		a.members = append(a.members, m)
 	}
 	if len(a.members) == 0 {
-		return nil, errors.New("it holds no CSV file")
+		return nil, errors.New("the zip file holds no CSV file")
 	}
 	t := &Template{form: a}
 	separator := ','
@@ -76,7 +76,7 @@ func parseArchive(content []byte) (*Template, error) {
 func parseMember(file *zip.File) (member, error) {
 	name := memberName.FindStringSubmatch(file.Name)
 	if name == nil {
-		return member{}, errors.New("its name is not like STRUCTURE#FreeText.csv")
+		return member{}, errors.New("the file's name is not like STRUCTURE#FreeText.csv")
 	}
 	m := member{name: file.Name, Structure: &Structure{Mandatory: strings.HasSuffix(name[2], "_Mandatory")}}
 	m.Table = strings.ToUpper(name[1])
@@ -90,7 +90,7 @@ func parseMember(file *zip.File) (member, error) {
 		return m, err
 	}
 	if !utf8.Valid(content) {
-		return m, errors.New("it is not UTF-8 text: use the file as it was downloaded")
+		return m, errors.New("the file is not UTF-8 text. Use the file as it was downloaded")
 	}
 	first, _, _ := bytes.Cut(content, []byte("\n"))
 	m.header = bytes.Clone(bytes.TrimSuffix(first, []byte("\r")))
@@ -102,7 +102,7 @@ func parseMember(file *zip.File) (member, error) {
 	}
 	headings, err := records.Read()
 	if err != nil || len(bytes.TrimSpace(m.header)) == 0 || bytes.Count(m.header, []byte(`"`))%2 != 0 {
-		return m, errors.New("its first line is no header: download the template with a header row")
+		return m, errors.New("the first line is not a header. Download the template with a header row")
 	}
 	if err := m.describe(headings); err != nil {
 		return m, err
@@ -114,7 +114,7 @@ func (m member) describe(headings []string) error {
 	for i, text := range headings {
 		match := heading.FindStringSubmatch(strings.TrimSpace(text))
 		if match == nil {
-			return fmt.Errorf("column %d is headed %q, which is not like FIELD, FIELD(*) or FIELD(k/*)", i+1, spec.Excerpt(text))
+			return fmt.Errorf("column %d has the heading %q, which is not like FIELD, FIELD(*) or FIELD(k/*)", i+1, spec.Excerpt(text))
 		}
 		m.Fields = append(m.Fields, spec.Field{Name: match[1], Type: spec.Char, Key: strings.Contains(match[2], "k")})
 		if strings.Contains(match[2], "*") {
@@ -144,7 +144,7 @@ func (m member) read(records *csv.Reader) error {
 
 func (*archive) check(_ spec.Field, value string) error {
 	if strings.Contains(value, "\r") {
-		return abap.Unfitf(abap.CodeNotText, "%q holds a carriage return, which readers of CSV take for part of a line's end", spec.Excerpt(value))
+		return abap.Unfitf(abap.CodeNotText, "%q holds a carriage return, which would be read as the end of a line in a CSV file", spec.Excerpt(value))
 	}
 	return nil
 }
@@ -166,7 +166,8 @@ func (a *archive) fill(tables map[string]placed) (File, error) {
 		if err == nil {
 			_, err = file.Write(text)
 		}
-		if unpacked += len(text); err != nil {
+		unpacked += len(text)
+		if err != nil {
 			return File{}, err
 		}
 	}

@@ -55,21 +55,21 @@ func TestAZipCountsAsUnpacked(t *testing.T) {
 func TestABrokenZipIsRefusedWithThePlace(t *testing.T) {
 	var huge bytes.Buffer
 	files := zip.NewWriter(&huge)
-	_, err := files.CreateRaw(&zip.FileHeader{Name: "S_HEAD#a.csv", UncompressedSize64: template.MostBytes + 1})
+	_, err := files.CreateRaw(&zip.FileHeader{Name: "S_HEAD#a.csv", UncompressedSize64: template.MaxBytes + 1})
 	require.NoError(t, err)
 	require.NoError(t, files.Close())
 
 	for message, content := range map[string][]byte{
-		"not a whole zip":                    csvTemplates(t)[:200],
-		"unpacks to more than 512 MiB":       huge.Bytes(),
-		"no CSV file":                        zipOf(t, "order.xml", german(t)),
-		"orders.csv: its name is not like":   zipOf(t, "orders.csv", "ORDER(k)"),
-		"S_HEAD#a.csv: its first line is no": zipOf(t, "S_HEAD#a.csv", ""),
-		"S_HEAD#a.csv: it is not UTF-8":      zipOf(t, "S_HEAD#a.csv", "\xff\xfeO\x00"),
-		`column 2 is headed "Order type"`:    zipOf(t, "S_HEAD#a.csv", "ORDER(k),Order type"),
-		"S_HEAD: it has 0 key fields":        zipOf(t, "S_HEAD#a.csv", "ORDER,NOTE"),
-		"S_HEAD: it occurs twice":            zipOf(t, "S_HEAD#a.csv", "ORDER(k)", "S_HEAD#b.csv", "ORDER(k)"),
-		"line 2: wrong number of fields":     zipOf(t, "S_HEAD#a.csv", "ORDER(k),NOTE\r\n1,a,b"),
+		"not a complete zip":                           csvTemplates(t)[:200],
+		"unpacks to more than 512 MiB":                 huge.Bytes(),
+		"no CSV file":                                  zipOf(t, "order.xml", german(t)),
+		"orders.csv: the file's name is not like":      zipOf(t, "orders.csv", "ORDER(k)"),
+		"S_HEAD#a.csv: the first line is not a header": zipOf(t, "S_HEAD#a.csv", ""),
+		"S_HEAD#a.csv: the file is not UTF-8":          zipOf(t, "S_HEAD#a.csv", "\xff\xfeO\x00"),
+		`column 2 has the heading "Order type"`:        zipOf(t, "S_HEAD#a.csv", "ORDER(k),Order type"),
+		"S_HEAD: it has 0 key fields":                  zipOf(t, "S_HEAD#a.csv", "ORDER,NOTE"),
+		"S_HEAD: the template has it twice":            zipOf(t, "S_HEAD#a.csv", "ORDER(k)", "S_HEAD#b.csv", "ORDER(k)"),
+		"line 2: wrong number of fields":               zipOf(t, "S_HEAD#a.csv", "ORDER(k),NOTE\r\n1,a,b"),
 	} {
 		_, err := template.Parse("order.zip", content)
 		require.ErrorContains(t, err, message)

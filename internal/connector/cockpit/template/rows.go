@@ -13,8 +13,8 @@ import (
 
 // A spreadsheet's limits.
 const (
-	mostColumns = 1 << 14
-	mostRows    = 1 << 20
+	maxColumns = 1 << 14
+	maxRows    = 1 << 20
 )
 
 // row is a row of a sheet. Rows and columns count from 1.
@@ -40,7 +40,7 @@ func (r row) text(column int) string {
 // readRows reads a run of Row elements that follows the row numbered after. visit must not keep the cells.
 func readRows(decoder *xml.Decoder, after int, visit func(row) error) error {
 	current := row{number: after}
-	// Cells lie at depth 2 and their Data at 3. A comment's Data lies deeper, and is no value.
+	// Cells lie at depth 2 and their Data at 3. A comment's Data lies deeper, and is not a value.
 	depth, inData := 0, false
 	for {
 		token, err := decoder.Token()
@@ -64,7 +64,8 @@ func readRows(decoder *xml.Decoder, after int, visit func(row) error) error {
 				current.cells[len(current.cells)-1].text += string(token)
 			}
 		case xml.EndElement:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				err = visit(current)
 			}
 			inData = inData && depth >= 3
@@ -80,7 +81,7 @@ func readRows(decoder *xml.Decoder, after int, visit func(row) error) error {
 }
 
 func (r *row) next(element xml.StartElement) error {
-	number, err := numberIn(element, "Index", r.number+1, mostRows)
+	number, err := numberIn(element, "Index", r.number+1, maxRows)
 	if err == nil {
 		r.number, r.cells = number, r.cells[:0]
 	}
@@ -92,8 +93,8 @@ func (r *row) addCell(element xml.StartElement) error {
 	if n := len(r.cells); n > 0 {
 		next = r.cells[n-1].column + r.cells[n-1].span
 	}
-	column, indexErr := numberIn(element, "Index", next, mostColumns)
-	merged, mergeErr := numberIn(element, "MergeAcross", 0, mostColumns)
+	column, indexErr := numberIn(element, "Index", next, maxColumns)
+	merged, mergeErr := numberIn(element, "MergeAcross", 0, maxColumns)
 	r.cells = append(r.cells, cell{column: column, span: merged + 1})
 	return errors.Join(indexErr, mergeErr)
 }
@@ -106,7 +107,7 @@ func numberIn(element xml.StartElement, name string, least, most int) (int, erro
 	}
 	number, err := strconv.Atoi(text)
 	if err != nil || number < least || number > most {
-		return 0, fmt.Errorf("ss:%s is %q, and must be from %d to %d here", name, text, least, most)
+		return 0, fmt.Errorf("ss:%s is %q, but must be from %d to %d here", name, text, least, most)
 	}
 	return number, nil
 }
@@ -141,11 +142,11 @@ func readLabelRow(text []byte, after int) (found row, end int, err error) {
 		}
 		end += length + len(closing)
 	}
-	tamed := cellData.ReplaceAllFunc(text[start[0]:end], func(data []byte) []byte {
+	cleaned := cellData.ReplaceAllFunc(text[start[0]:end], func(data []byte) []byte {
 		parts := cellData.FindSubmatch(data)
 		return bytes.Join([][]byte{parts[1], tagsInText.ReplaceAll(parts[2], nil), parts[3]}, nil)
 	})
-	decoder := xml.NewDecoder(bytes.NewReader(tamed))
+	decoder := xml.NewDecoder(bytes.NewReader(cleaned))
 	decoder.Strict = false
 	err = readRows(decoder, after, func(r row) error {
 		found = r

@@ -16,8 +16,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// MostBytes bounds a file, and what a zip unpacks to. It is well above what the cockpit takes.
-const MostBytes = 512 << 20
+// MaxBytes bounds a file, and what a zip unpacks to. It is well above what the cockpit takes.
+const MaxBytes = 512 << 20
 
 var technicalName = regexp.MustCompile(`^[A-Z0-9_/]{1,60}$`)
 
@@ -61,7 +61,7 @@ func HasExtension(name string) bool { return parsers[strings.ToLower(path.Ext(na
 // Parse reads a template, empty or filled. The name's extension decides its form.
 func Parse(name string, content []byte) (*Template, error) {
 	if !HasExtension(name) {
-		return nil, errors.New("a template's name ends in .xml or .zip")
+		return nil, errors.New("a template's name must end in .xml or .zip")
 	}
 	t, err := parsers[strings.ToLower(path.Ext(name))](content)
 	if err != nil {
@@ -77,7 +77,7 @@ func Parse(name string, content []byte) (*Template, error) {
 
 func (t *Template) checkStructure(s *Structure) error {
 	if t.Structure(s.Table) != s {
-		return errors.New("it occurs twice")
+		return errors.New("the template has it twice")
 	}
 	seen := map[string]bool{}
 	for _, field := range s.Fields {

@@ -52,15 +52,15 @@ type extent struct{ from, to int }
 
 func parseWorkbook(content []byte) (*Template, error) {
 	if declared := declaredEncoding.FindSubmatch(content); !utf8.Valid(content) || (declared != nil && !strings.EqualFold(string(declared[1]), "utf-8")) {
-		return nil, errors.New("it is not UTF-8 text: use the file as it was downloaded, or save it as XML Spreadsheet 2003")
+		return nil, errors.New("the file is not UTF-8 text. Use the file as it was downloaded, or save it as XML Spreadsheet 2003")
 	}
 	starts := sheetStart.FindAllIndex(content, -1)
 	end := bytes.LastIndex(content, []byte("</Workbook>"))
 	if len(starts) > 0 && end < starts[len(starts)-1][0] {
-		return nil, errors.New("it is cut off before </Workbook>")
+		return nil, errors.New("the file is cut off before </Workbook>")
 	}
 	if len(starts) <= rootSheet {
-		return nil, fmt.Errorf("it has %d sheets; a template is an XML Spreadsheet 2003 with an introduction, a field list and a sheet for each structure", len(starts))
+		return nil, fmt.Errorf("the file has %d sheets, which is too few. A template is an XML Spreadsheet 2003 with an introduction, a field list and a sheet for each structure", len(starts))
 	}
 	starts = append(starts, []int{end})
 	w, t := &workbook{content: content}, &Template{}
@@ -98,7 +98,7 @@ func parseSheet(content []byte, start int) (sheet, error) {
 	table := tableStart.FindIndex(content[start:])
 	s.data.to = bytes.LastIndex(content, []byte("</Table>"))
 	if table == nil || s.data.to < start+table[1] {
-		return s, errors.New("it has no rows: remove a sheet that was added to the template")
+		return s, errors.New("the sheet has no rows. If it was added to the template, remove it")
 	}
 	tag := start + table[0]
 	s.data.from = start + table[1]
@@ -112,7 +112,7 @@ func parseSheet(content []byte, start int) (sheet, error) {
 			return s, err
 		}
 		if r.number <= number || r.number > labelsRow {
-			return s, fmt.Errorf("it lacks some of the %d rows that a template's sheets begin with, of which rows %d to %d are hidden", labelsRow, structureRow, typesRow)
+			return s, fmt.Errorf("the sheet lacks some of the %d rows that a template's sheets begin with, of which rows %d to %d are hidden", labelsRow, structureRow, typesRow)
 		}
 		number, header[r.number], s.data.from = r.number, r, s.data.from+length
 	}
@@ -124,7 +124,7 @@ func parseSheet(content []byte, start int) (sheet, error) {
 
 func (s *sheet) describe(header [labelsRow + 1]row) error {
 	if s.Table = header[structureRow].text(1); !technicalName.MatchString(s.Table) {
-		return fmt.Errorf("the hidden row %d should name the structure, and has %q", structureRow, spec.Excerpt(s.Table))
+		return fmt.Errorf("the hidden row %d should name the structure, but has %q", structureRow, spec.Excerpt(s.Table))
 	}
 	keyColumns := 1
 	if groups := header[groupsRow].cells; len(groups) > 0 && groups[0].column == 1 {
@@ -136,7 +136,7 @@ func (s *sheet) describe(header [labelsRow + 1]row) error {
 			continue
 		}
 		if !technicalName.MatchString(name) {
-			return fmt.Errorf("the hidden row %d should name the fields, and has %q in column %d", namesRow, spec.Excerpt(name), c.column)
+			return fmt.Errorf("the hidden row %d should name the fields, but has %q in column %d", namesRow, spec.Excerpt(name), c.column)
 		}
 		field, err := parseType(header[typesRow].text(c.column))
 		if err != nil {
@@ -164,7 +164,7 @@ func (s *sheet) read(data []byte) error {
 			if field, named := fields[c.column]; named && c.text != "" {
 				rows.set(field, valueOf(s.Fields[field], c))
 			} else if c.text != "" {
-				return fmt.Errorf("column %d has a value, and no field in row %d", c.column, namesRow)
+				return fmt.Errorf("column %d has a value, but no field name in row %d", c.column, namesRow)
 			}
 		}
 		rows.endRow()
@@ -181,7 +181,7 @@ func (w *workbook) fill(tables map[string]placed) (File, error) {
 	}
 	for _, s := range w.sheets {
 		table := tables[s.Table]
-		if labelsRow+len(table.rows) > mostRows {
+		if labelsRow+len(table.rows) > maxRows {
 			return File{}, fmt.Errorf("structure %s would have %d rows, more than a sheet holds", s.Table, len(table.rows))
 		}
 		if s.count != (extent{}) {
@@ -214,7 +214,8 @@ func (s *sheet) writeRow(out *bytes.Buffer, values []string, positions []int) {
 		if s.columns[i] != next {
 			fmt.Fprintf(out, ` ss:Index="%d"`, s.columns[i])
 		}
-		if next = s.columns[i] + 1; text == "" {
+		next = s.columns[i] + 1
+		if text == "" {
 			out.WriteString("/>" + lineEnd)
 			continue
 		}

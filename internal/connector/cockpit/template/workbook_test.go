@@ -73,18 +73,18 @@ func TestRowsAreReadAsASpreadsheetWould(t *testing.T) {
 func TestABrokenSpreadsheetIsRefusedWithThePlace(t *testing.T) {
 	for _, c := range []struct{ old, changed, message string }{
 		{"</Workbook>", "", "cut off"},
-		{"Worksheet", "Sheet", "it has 0 sheets"},
+		{"Worksheet", "Sheet", "the file has 0 sheets"},
 		{"ü", "\xfc", "not UTF-8"},
 		{`version="1.0"`, `version="1.0" encoding="windows-1252"`, "not UTF-8"},
 		{"ENU;23;4;P;23;4", "Zahl", `sheet 3 (Kopf): row 6, field AMOUNT: "Zahl" is not a type`},
 		{">S_HEAD<", ">Kopf<", "row 4 should name the structure"},
 		{">NOTE<", ">DAY<", "two columns are named DAY"},
-		{">S_HEAD<", ">S_ITEM<", "S_ITEM: it occurs twice"},
-		{`<Row><Cell><Data ss:Type="String">Auftrag*</Data></Cell></Row>`, "", "sheet 4 (Positionen): it lacks some of the 8 rows"},
+		{">S_HEAD<", ">S_ITEM<", "S_ITEM: the template has it twice"},
+		{`<Row><Cell><Data ss:Type="String">Auftrag*</Data></Cell></Row>`, "", "sheet 4 (Positionen): the sheet lacks some of the 8 rows"},
 		{`ss:Index="003"`, `ss:Index="99999999"`, `row 5: ss:Index is "99999999"`},
 		{`<Cell ss:StyleID="s62"/>`, `<Cell><Data>A & B</Data></Cell>`, "row 9: the XML is damaged"},
-		{`<Cell ss:StyleID="s62"/>`, `<Cell ss:Index="2"><Data>A</Data></Cell>`, "row 9: column 2 has a value, and no field"},
-		{"</Workbook>", `<Worksheet ss:Name="Notizen"/></Workbook>`, "sheet 5 (Notizen): it has no rows"},
+		{`<Cell ss:StyleID="s62"/>`, `<Cell ss:Index="2"><Data>A</Data></Cell>`, "row 9: column 2 has a value, but no field"},
+		{"</Workbook>", `<Worksheet ss:Name="Notizen"/></Workbook>`, "sheet 5 (Notizen): the sheet has no rows"},
 	} {
 		_, err := template.Parse("order.xml", []byte(strings.ReplaceAll(german(t), c.old, c.changed)))
 		require.ErrorContains(t, err, c.message)

@@ -21,14 +21,14 @@ const (
 )
 
 // checkDefinition finds what would make every file wrong. Each line of its error is a finding.
-func checkDefinition(def spec.Definition, layout *system.Layout, files *shelf) error {
+func checkDefinition(def spec.Definition, layout *system.Layout, files *fileIndex) error {
 	var problems []error
 	if def.Replace {
-		problems = append(problems, fault.Permanentf("replace does not go with system %s, whose files may have been uploaded already: "+
-			"to write objects again, move the old files out of its folder and run in a new cycle", files.system))
+		problems = append(problems, fault.Permanentf("replace cannot be used with system %s, because its files may have been uploaded already. "+
+			"To write objects again, move the old files out of its folder and run in a new cycle", files.system))
 	}
 	if !def.SplitsFailedBatches() {
-		problems = append(problems, fault.Permanentf("split_failed_batches: false does not go with system %s: splitting keeps its files below the upload limit", files.system))
+		problems = append(problems, fault.Permanentf("split_failed_batches: false cannot be used with system %s, because splitting is what keeps its files below the upload limit", files.system))
 	}
 	problem := func(format string, args ...any) {
 		problems = append(problems, files.faultIn(files.templateName, format, args...))
@@ -38,16 +38,16 @@ func checkDefinition(def spec.Definition, layout *system.Layout, files *shelf) e
 		at := slices.IndexFunc(tables, func(t system.TableRows) bool { return t.Table == s.Table })
 		if at < 0 {
 			if s.Mandatory {
-				problem("structure %s is mandatory, and nothing fills it: give it a child with that target_table", s.Table)
+				problem("structure %s is mandatory, but nothing fills it. Add a child with that target_table", s.Table)
 			}
 			continue
 		}
 		if root := files.template.Structures[0]; at == 0 && len(s.Key()) > len(root.Key()) {
-			problem("target_table must be the root structure %s; %s goes under children", root.Table, s.Table)
+			problem("target_table must be the root structure %s. Put %s under children", root.Table, s.Table)
 		}
 		for _, name := range s.MandatoryFields {
 			if !slices.Contains(tables[at].Fields, name) {
-				problem("%s-%s is mandatory and not mapped: give it an entry in field_mapping", s.Table, name)
+				problem("%s-%s is mandatory, but not mapped. Add an entry for it to field_mapping", s.Table, name)
 			}
 		}
 	}
@@ -59,13 +59,13 @@ func checkDefinition(def spec.Definition, layout *system.Layout, files *shelf) e
 	return errors.Join(problems...)
 }
 
-// check returns all that the template has against one object.
+// check returns every rule of the template that an object breaks.
 func (w *writer) check(object system.Object) []spec.Message {
 	var messages []spec.Message
 	for p, part := range w.layout.Parts {
-		s := w.shelf.template.Structure(part.Table)
+		s := w.files.template.Structure(part.Table)
 		if s.Mandatory && len(object.Rows[p]) == 0 {
-			messages = append(messages, spec.Message{Code: codeMandatoryStructure, Text: "the template wants a row in " + s.Table + " for every object, and this one has none"})
+			messages = append(messages, spec.Message{Code: codeMandatoryStructure, Text: "the template requires a row in " + s.Table + " for every object, but this one has none"})
 		}
 		for c, column := range part.Columns {
 			mandatory := slices.Contains(s.MandatoryFields, column.Stored)
@@ -82,12 +82,12 @@ func (w *writer) check(object system.Object) []spec.Message {
 	return messages
 }
 
-// checkValue takes a zero for a value: only text and dates can be left out of a file.
+// checkValue counts a zero as a value: only text and dates can be left out of a file.
 func (w *writer) checkValue(field spec.Field, value string, mandatory bool) (code, text string) {
 	if mandatory && (strings.TrimSpace(value) == "" || (field.Type == spec.Dats && value == abap.NoDate)) {
-		return codeMandatoryField, "the template makes it mandatory, and it is empty"
+		return codeMandatoryField, "the field is mandatory in the template, but it is empty"
 	}
-	if unfit, found := errors.AsType[*abap.UnfitError](w.shelf.template.Check(field, value)); found {
+	if unfit, found := errors.AsType[*abap.UnfitError](w.files.template.Check(field, value)); found {
 		return unfit.Code, unfit.Text
 	}
 	return "", ""

@@ -27,7 +27,7 @@ type target struct {
 	limit int64
 
 	mu    sync.Mutex
-	shelf *shelf
+	files *fileIndex
 }
 
 // NewTarget returns the files of a definition's target_object. None will be larger
@@ -38,16 +38,16 @@ func NewTarget(f *folder.Folder, def spec.Definition, limitBytes int64) system.T
 	}
 	return &target{
 		place: place{folder: f, system: def.TargetSystem, stem: strings.ReplaceAll(def.TargetObject, "/", "_")},
-		limit: min(limitBytes, template.MostBytes),
+		limit: min(limitBytes, template.MaxBytes),
 	}
 }
 
 // open reads the template once, so that a step sees one state of it.
-func (t *target) open(ctx context.Context) (*shelf, error) {
+func (t *target) open(ctx context.Context) (*fileIndex, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.shelf != nil {
-		return t.shelf, nil
+	if t.files != nil {
+		return t.files, nil
 	}
 	file, err := t.findTemplate(ctx)
 	if err != nil {
@@ -59,11 +59,11 @@ func (t *target) open(ctx context.Context) (*shelf, error) {
 	}
 	for _, s := range parsed.Structures {
 		if len(s.Data.Rows) > 0 {
-			return nil, t.faultIn(file.Name, "structure %s has rows of data, which the upload files would not have: use an empty template", s.Table)
+			return nil, t.faultIn(file.Name, "structure %s has rows of data, which the upload files would not have. Use an empty template", s.Table)
 		}
 	}
-	t.shelf = &shelf{place: t.place, template: parsed, templateName: file.Name}
-	return t.shelf, nil
+	t.files = &fileIndex{place: t.place, template: parsed, templateName: file.Name}
+	return t.files, nil
 }
 
 func (t *target) Identity(context.Context) (spec.Identity, error) { return t.folder.Identity(), nil }
@@ -99,7 +99,7 @@ func (t *target) Prepare(ctx context.Context, def spec.Definition, layout *syste
 	if err := checkDefinition(def, layout, files); err != nil {
 		return nil, err
 	}
-	return &writer{shelf: files, layout: layout, limit: t.limit}, nil
+	return &writer{files: files, layout: layout, limit: t.limit}, nil
 }
 
 // place is where an object's files lie: STEM.xml or STEM.zip is the template, and STEM-0001.xml and so on are for upload.
@@ -122,17 +122,17 @@ func (p place) findTemplate(ctx context.Context) (folder.File, error) {
 	})
 	switch len(files) {
 	case 0:
-		return folder.File{}, fault.Permanentf("system %s has no template for %s: download it in the Migration Cockpit, and save it in its folder as %[2]s.xml, or %[2]s.zip for CSV",
+		return folder.File{}, fault.Permanentf("system %s has no template for %s. Download it in the Migration Cockpit, and save it in its folder as %[2]s.xml, or %[2]s.zip for CSV",
 			p.system, p.stem)
 	case 1:
 		return files[0], nil
 	}
-	return folder.File{}, fault.Permanentf("system %s has two templates, %s and %s: remove one", p.system, files[0].Name, files[1].Name)
+	return folder.File{}, fault.Permanentf("system %s has two templates, %s and %s. Remove one", p.system, files[0].Name, files[1].Name)
 }
 
 func (p place) read(ctx context.Context, file folder.File) ([]byte, error) {
-	if file.Size > template.MostBytes {
-		return nil, p.faultIn(file.Name, "it is larger than %d MiB", template.MostBytes>>20)
+	if file.Size > template.MaxBytes {
+		return nil, p.faultIn(file.Name, "the file is larger than the limit of %d MiB", template.MaxBytes>>20)
 	}
 	content := make([]byte, file.Size)
 	return content, p.folder.Read(ctx, file, func(r io.ReaderAt) error {

@@ -169,7 +169,7 @@ func TestWhatBlocksADefinition(t *testing.T) {
 	def.Replace, def.SplitFailedBatches = true, new(false)
 	_, err := targetIn(t, withTemplate(t)).Prepare(t.Context(), def, &partial)
 	require.True(t, fault.IsPermanent(err))
-	for _, finding := range []string{"replace does not go", "split_failed_batches", "S_HEAD-KIND is mandatory and not mapped", "structure S_ITEM is mandatory"} {
+	for _, finding := range []string{"replace cannot be used", "split_failed_batches", "S_HEAD-KIND is mandatory, but not mapped", "structure S_ITEM is mandatory"} {
 		require.ErrorContains(t, err, finding)
 	}
 }
@@ -184,11 +184,11 @@ func TestWhatIsWrongWithTheTemplate(t *testing.T) {
 	}
 	requireFault("save it in its folder as ORDER.xml, or ORDER.zip")
 	writeZip(t, filepath.Join(dir, "ORDER.zip"), "", "")
-	requireFault("system upload, file ORDER.zip: the template has no structure S_VBAK, only S_HEAD, S_ITEM")
+	requireFault("system upload, file ORDER.zip: the template has no structure S_VBAK. It has S_HEAD, S_ITEM")
 	writeZip(t, filepath.Join(dir, "ORDER.zip"), "1,A", "")
 	requireFault("S_HEAD has rows of data")
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "ORDER.xml"), nil, 0o600))
 	requireFault("two templates")
 	require.NoError(t, os.Remove(filepath.Join(dir, "ORDER.zip")))
-	requireFault("file ORDER.xml: it has 0 sheets")
+	requireFault("file ORDER.xml: the file has 0 sheets")
 }

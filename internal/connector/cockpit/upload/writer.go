@@ -11,12 +11,12 @@ import (
 )
 
 type writer struct {
-	shelf  *shelf
+	files  *fileIndex
 	layout *system.Layout
 	limit  int64
 }
 
-func (w *writer) TestMethod() string { return "the rules of template " + w.shelf.templateName }
+func (w *writer) TestMethod() string { return "the rules of template " + w.files.templateName }
 
 func (w *writer) Test(ctx context.Context, objects []system.Object) (system.Answer, error) {
 	return (&unit{writer: w}).Send(ctx, objects)
@@ -40,16 +40,16 @@ func (u *unit) Send(ctx context.Context, objects []system.Object) (system.Answer
 	}
 	all := slices.Concat(u.objects, objects)
 	// Looking here also reads new files, which leaves little to do within the commit's deadline.
-	if holder, err := u.shelf.holder(ctx, u.owners(all)); err != nil || holder != "" {
+	if holder, err := u.files.holder(ctx, u.owners(all)); err != nil || holder != "" {
 		return refusalFor(holder), err
 	}
-	file, err := u.shelf.template.Fill(u.layout.Tables(all))
+	file, err := u.files.template.Fill(u.layout.Tables(all))
 	if err != nil {
-		return system.Answer{}, fault.Permanentf("system %s: %w", u.shelf.system, err)
+		return system.Answer{}, fault.Permanentf("system %s: %w", u.files.system, err)
 	}
 	if file.Size > u.limit {
 		return system.Answer{Refusals: []spec.Message{{
-			Code: codeTooLarge, Text: fmt.Sprintf("its file would have %d bytes, and the upload limit is %d", file.Size, u.limit),
+			Code: codeTooLarge, Text: fmt.Sprintf("the upload file would have %d bytes, but the upload limit is %d", file.Size, u.limit),
 		}}}, nil
 	}
 	u.objects, u.content = all, file.Content
@@ -61,7 +61,7 @@ func (u *unit) Commit(ctx context.Context) (system.Answer, error) {
 	if len(u.objects) == 0 {
 		return system.Answer{}, nil
 	}
-	holder, err := u.shelf.add(ctx, u.content, u.owners(u.objects))
+	holder, err := u.files.add(ctx, u.content, u.owners(u.objects))
 	return refusalFor(holder), err
 }
 

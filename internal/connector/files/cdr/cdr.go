@@ -58,7 +58,7 @@ func (f *File) readHeader() (err error) {
 	positions := map[string]int{}
 	err = f.children(func() error {
 		field, position, err := f.readField()
-		// Entries such as .INCLUDE are no fields.
+		// Entries such as .INCLUDE are not fields.
 		if err != nil || strings.HasPrefix(field.Name, ".") {
 			return err
 		}
@@ -94,7 +94,7 @@ func (f *File) readField() (field spec.Field, position int, err error) {
 	number := func(name string) int {
 		parsed, bad := strconv.ParseUint(cmp.Or(given[name], "0"), 10, 16)
 		if bad != nil {
-			err = fault.Permanentf("NAMETAB, field %s: %s is %.20q, which is no number up to 65535", given["FIELDNAME"], name, given[name])
+			err = fault.Permanentf("NAMETAB, field %s: %s is %.20q, which is not a number up to 65535", given["FIELDNAME"], name, given[name])
 		}
 		return int(parsed)
 	}
@@ -112,7 +112,7 @@ func (f *File) readField() (field spec.Field, position int, err error) {
 func (f *File) nextTag() error {
 	err := f.xml.Next()
 	if errors.Is(err, xmlscan.ErrCutOff) {
-		return fault.Permanentf("%w: download or copy it again", err)
+		return fault.Permanentf("%w. Download or copy the file again", err)
 	}
 	return err
 }
@@ -149,7 +149,7 @@ func (f *File) enter(names ...string) error {
 			return err
 		}
 		if !found || string(f.xml.Name) != name {
-			return f.xml.Errorf("it is no file of Customer Data Return: the element %s is not where it belongs", name)
+			return f.xml.Errorf("the file does not come from Customer Data Return: the element %s is not where it belongs", name)
 		}
 	}
 	return nil

@@ -81,13 +81,13 @@ func TestAFileThatIsCutOffAnywhereIsRefused(t *testing.T) {
 func TestWhatWouldLoseAValueIsRefused(t *testing.T) {
 	for message, edit := range map[string][2]string{
 		"row 2: it has a field X, which NAMETAB does not list": {"<ID>0002", "<X/><ID>0002"},
-		"row 2, field ID: the row has it twice":                {"<ID>0002", "<ID/><ID>0002"},
+		"row 2, field ID: the row has this field twice":        {"<ID>0002", "<ID/><ID>0002"},
 		"row 3, field AMOUNT":                                  {">45.0<", ">45.001<"},
 		"is not Base64":                                        {"AQIDBA==", "A"},
 		"may hold rows that would be lost":                     {"</DATA>", "</DATA><DATA/>"},
 		"a second document":                                    {"</asx:abap>", "</asx:abap><a/>"},
 		"DOCTYPE":                                              {"<asx:abap ", "<!DOCTYPE a><asx:abap "},
-		"its encoding is ISO-8859-1":                           {"utf-8", "ISO-8859-1"},
+		"the encoding is ISO-8859-1":                           {"utf-8", "ISO-8859-1"},
 		"not UTF-8":                                            {"商品", "\xe4"},
 	} {
 		_, err := readAll(strings.NewReader(strings.Replace(string(table.Bytes(t, rows...)), edit[0], edit[1], 1)))

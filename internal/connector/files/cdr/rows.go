@@ -97,7 +97,7 @@ func (r *rowReader) next() (bool, error) {
 	if string(r.xml.Name) != r.element {
 		// ABAP calls a row "item" if its type has no name.
 		if name := abapName(r.xml.Name); name != r.Table && name != "ITEM" {
-			return false, fault.Permanentf("row %d: it is one of %s, and the file's header describes %s", r.number, name, r.Table)
+			return false, fault.Permanentf("row %d: it belongs to table %s, but the file's header describes %s", r.number, name, r.Table)
 		}
 		r.element = string(r.xml.Name)
 	}
@@ -152,9 +152,10 @@ func (r *rowReader) find(expected int) (int, error) {
 func (r *rowReader) set(at int, text []byte) (err error) {
 	c := &r.columns[at]
 	if c.lastRow == r.number {
-		return fault.Permanentf("the row has it twice")
+		return fault.Permanentf("the row has this field twice")
 	}
-	if c.lastRow = r.number; c.convert == nil {
+	c.lastRow = r.number
+	if c.convert == nil {
 		return nil
 	}
 	c.from = len(r.values)

@@ -10,7 +10,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// converter appends the internal form of a value that follows ABAP's XML mapping. Nonsense that
+// converter appends the internal form of a value that follows ABAP's XML mapping. An invalid value that
 // SAP can store, such as a 31st of February, stays as it is and rejects its row later.
 type converter func(to, text []byte) ([]byte, error)
 
@@ -71,7 +71,8 @@ func appendNumber(to []byte, field spec.Field, text []byte) ([]byte, error) {
 	fraction = bytes.TrimRight(fraction, "0")
 	plain := len(whole) > 0 && (whole[0] != '0' || (len(whole) == 1 && !negative)) && isDigits(whole) && isDigits(fraction)
 	if plain && field.Type != spec.Fltp && len(fraction) <= field.Decimals {
-		if to = append(to, text[:len(text)-len(digits)+len(whole)]...); field.Decimals > 0 {
+		to = append(to, text[:len(text)-len(digits)+len(whole)]...)
+		if field.Decimals > 0 {
 			to = append(append(to, '.'), fraction...)
 		}
 		for range field.Decimals - len(fraction) {

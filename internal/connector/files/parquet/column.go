@@ -161,7 +161,7 @@ func integer(kind *format.IntType) column {
 
 func decimal(precision, scale int) column {
 	if scale < 0 || scale > precision || precision < 1 || precision > maxPrecision {
-		return refused("DECIMAL(%d,%d) is no type that can be read", precision, scale)
+		return refused("DECIMAL(%d,%d) is not a type that can be read", precision, scale)
 	}
 	return typed(spec.Dec, precision, scale, func(v parquet.Value) (string, error) {
 		if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
@@ -183,7 +183,7 @@ func decimal(precision, scale int) column {
 func float(number float64, bits int) (string, error) {
 	switch {
 	case math.IsNaN(number) || math.IsInf(number, 0):
-		return "", fmt.Errorf("%v is no number that SAP can hold", number)
+		return "", fmt.Errorf("%v is not a number that SAP can hold", number)
 	case number == 0:
 		return "0", nil
 	}

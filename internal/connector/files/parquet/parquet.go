@@ -71,7 +71,7 @@ func (f *File) find(name string) int {
 	return slices.IndexFunc(f.columns, func(c column) bool { return c.field.Name == name })
 }
 
-// guarded turns into errors the panics with which the library meets some damaged files.
+// guarded returns an error where the library panics, as it does on some damaged files.
 func guarded(do func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -99,7 +99,7 @@ func (f *File) Read(ctx context.Context, used []string, visit func([]system.Row)
 			return fault.Permanentf("file %s: there is no column %s", f.name, name)
 		}
 		if columns[i] = f.columns[at]; columns[i].refusal != "" {
-			return fault.Permanentf("file %s, column %s: %s; leave it out", f.name, name, columns[i].refusal)
+			return fault.Permanentf("file %s, column %s: %s. Leave the column out", f.name, name, columns[i].refusal)
 		}
 	}
 	var before int64

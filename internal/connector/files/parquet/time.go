@@ -47,9 +47,9 @@ func clock(decimals int) column {
 		ticks := signed(v)
 		switch {
 		case ticks < 0 || ticks > secondsPerDay*perSecond:
-			return "", fmt.Errorf("%d seconds is no time of day", ticks/perSecond)
+			return "", fmt.Errorf("%d seconds is not a time of day", ticks/perSecond)
 		case ticks%perSecond != 0:
-			return "", fmt.Errorf("the time has %d/%d of a second, and SAP's has whole seconds", ticks%perSecond, perSecond)
+			return "", fmt.Errorf("the time has %d/%d of a second, but a time in SAP has whole seconds only", ticks%perSecond, perSecond)
 		case ticks == secondsPerDay*perSecond:
 			return abap.EndOfDay, nil
 		}

@@ -29,16 +29,17 @@ func findHeader(records iter.Seq2[record, error]) (header, error) {
 		if err != nil {
 			return header{}, err
 		}
-		if first = append(first, r); len(first) == headerWithin {
+		first = append(first, r)
+		if len(first) == headerWithin {
 			break
 		}
 	}
 	if len(first) == 0 {
-		return header{}, fault.Permanentf("it is empty: a table without rows still needs its header")
+		return header{}, fault.Permanentf("the file is empty. A table without rows still needs its header")
 	}
 	h := header{record: first[0]}
 	for i, r := range first {
-		if r.heads(first[i+1:]) {
+		if r.isHeaderOf(first[i+1:]) {
 			h.record = r
 			break
 		}
@@ -50,19 +51,19 @@ func findHeader(records iter.Seq2[record, error]) (header, error) {
 	return h, nil
 }
 
-// heads tells a header from a title: it has labels for at least half of what
+// isHeaderOf tells a header from a title: it has labels for at least half of what
 // any row below it holds, and most of those rows end within its width.
-func (r record) heads(below []record) bool {
+func (r record) isHeaderOf(below []record) bool {
 	labels := r.count(func(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) })
-	overhanging := 0
+	wider := 0
 	for _, other := range below {
 		if other.count(func(text string) bool { return text != "" }) > 2*labels {
 			return false
 		} else if other.width() > r.width() {
-			overhanging++
+			wider++
 		}
 	}
-	return labels > 0 && (overhanging == 0 || 2*overhanging < len(below))
+	return labels > 0 && (wider == 0 || 2*wider < len(below))
 }
 
 func (r record) count(matches func(string) bool) int {
@@ -89,7 +90,7 @@ func (h header) columnsOf(used []string) ([]int, error) {
 			return nil, fmt.Errorf("the header has no column %s", name)
 		}
 		if again := slices.Index(h.names[at+1:], name); again >= 0 {
-			return nil, fmt.Errorf("columns %s and %s are both named %s: rename one of them", spreadsheet.ColumnName(at), spreadsheet.ColumnName(at+1+again), name)
+			return nil, fmt.Errorf("columns %s and %s are both named %s. Rename one of them", spreadsheet.ColumnName(at), spreadsheet.ColumnName(at+1+again), name)
 		}
 		columns[i] = at
 	}
@@ -99,16 +100,16 @@ func (h header) columnsOf(used []string) ([]int, error) {
 // pick returns a row's values in the given columns. A row may leave out blanks at its end.
 func (h header) pick(r record, columns []int) (system.Row, error) {
 	if last := r.width() - 1; last >= len(h.names) {
-		return nil, fmt.Errorf("column %s has a value, and the header ends at column %s: name the column, "+
+		return nil, fmt.Errorf("column %s has a value, but the header ends at column %s. Name the column, "+
 			"or put quotes around a value that holds the separator", spreadsheet.ColumnName(last), spreadsheet.ColumnName(len(h.names)-1))
 	}
 	if r.open && len(r.cells) < len(h.names) {
-		return nil, errors.New("the file ends in the middle of this row, as if it were cut off: copy it again, or end the line")
+		return nil, errors.New("the file ends in the middle of this row, as if it were cut off. Copy the file again, or add a line break after the row")
 	}
 	row := make(system.Row, len(columns))
 	for i, column := range columns {
 		if slices.Contains(r.uncomputed, column) {
-			return nil, fmt.Errorf("the formula in column %s has no result: open the workbook in a spreadsheet and save it", h.names[column])
+			return nil, fmt.Errorf("the formula in column %s has no result. Open the workbook in a spreadsheet program and save it", h.names[column])
 		}
 		if column < len(r.cells) {
 			row[i] = r.cells[column]

@@ -20,8 +20,8 @@ const (
 )
 
 var (
-	// ornaments are the parts of a number format that say nothing of the number: texts, colours, locales and padding.
-	ornaments = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]hms][^\]]*\]|\[magenta\]|general|am/pm`)
+	// decorations are the parts of a number format that say nothing of the number: texts, colours, locales and padding.
+	decorations = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]hms][^\]]*\]|\[magenta\]|general|am/pm`)
 	// builtIn stands in for the formats that a workbook names by number only.
 	builtIn = []struct {
 		first, last int
@@ -31,7 +31,7 @@ var (
 
 // numbers writes a workbook's numbers and dates as text that has one meaning.
 type numbers struct {
-	// formats holds each style's format for positive numbers, without ornaments.
+	// formats holds each style's format for positive numbers, without decorations.
 	formats  []string
 	from1904 bool
 }
@@ -50,7 +50,7 @@ func numbersOf(file *excelize.File) (numbers, error) {
 	}
 	if own := file.Styles.NumFmts; own != nil {
 		for _, format := range own.NumFmt {
-			codes[format.NumFmtID], _, _ = strings.Cut(ornaments.ReplaceAllString(strings.ToLower(format.FormatCode), ""), ";")
+			codes[format.NumFmtID], _, _ = strings.Cut(decorations.ReplaceAllString(strings.ToLower(format.FormatCode), ""), ";")
 		}
 	}
 	n.formats = make([]string, len(file.Styles.CellXfs.Xf))
@@ -128,7 +128,8 @@ func decimal(number *apd.Decimal) string {
 	if same, _ := shown.Float64(); same == stored || (-billion < stored && stored < billion) {
 		number = &shown
 	}
-	if number.Reduce(number); number.NumDigits()+int64(number.Exponent) > sheetDigits || number.Exponent < -2*sheetDigits {
+	number.Reduce(number)
+	if number.NumDigits()+int64(number.Exponent) > sheetDigits || number.Exponent < -2*sheetDigits {
 		return number.Text('E')
 	}
 	return number.Text('f')

@@ -65,7 +65,7 @@ func Open(ctx context.Context, name string, r io.ReaderAt, size int64) (*Sheet, 
 		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), s.Close())
 	}
 	if text, isText := s.file.(*delimited); isText && !text.stated && len(s.header.cells) == 1 && strings.ContainsAny(s.header.cells[0], ",;|\t") {
-		return nil, fault.Permanentf("%s: its rows differ too much to tell the separator: begin it with a line such as sep=;", name)
+		return nil, fault.Permanentf("%s: the separator cannot be found, because the rows differ too much. Begin the file with a line such as sep=;", name)
 	}
 	return s, nil
 }
@@ -102,7 +102,8 @@ func (s *Sheet) Read(ctx context.Context, used []string, visit func([]system.Row
 		if err != nil {
 			return fault.Permanentf("%s: %s: %w", s.name, s.file.place(r.number), err)
 		}
-		if page = append(page, row); len(page) == rowsPerPage {
+		page = append(page, row)
+		if len(page) == rowsPerPage {
 			if err := visit(page); err != nil {
 				return err
 			}

@@ -86,7 +86,7 @@ func TestTheQuoteOfAUnitStaysInItsValue(t *testing.T) {
 func TestLabelsThatRepeatAreAnErrorOnlyIfUsed(t *testing.T) {
 	const content = "ID,Name,NAME\n1,a,b\n"
 	_, err := read("T.csv", content, "NAME")
-	require.EqualError(t, err, "T.csv: line 1: columns B and C are both named NAME: rename one of them")
+	require.EqualError(t, err, "T.csv: line 1: columns B and C are both named NAME. Rename one of them")
 	lines, err := read("T.csv", content, "ID")
 	require.NoError(t, err)
 	assert.Equal(t, []string{"ID", "1"}, lines)
@@ -94,11 +94,11 @@ func TestLabelsThatRepeatAreAnErrorOnlyIfUsed(t *testing.T) {
 
 func TestADamagedFileIsRefusedWithItsPlace(t *testing.T) {
 	for content, message := range map[string]string{
-		"":                             "it is empty",
+		"":                             "the file is empty",
 		"A;B\n1;x\n2;\"abc\n":          "line 3 opens a quote that is not closed",
 		"A,B\n1,x\n2,x\n3,x\n4,1,50\n": "line 5: column C has a value",
 		"A,B,C\n1,2,3\n4,5":            "line 3: the file ends in the middle",
-		"A;B\n1,2\n3,4\n":              "begin it with a line such as sep=;",
+		"A;B\n1,2\n3,4\n":              "Begin the file with a line such as sep=;",
 		"A,B\n1,K\xf6ln\n":             "line 2 has bytes that are not valid text",
 		"A;B;C\n1;\";x\n2;\";y\n":      "lines 2 and 3 each have a lone quote",
 	} {
@@ -154,7 +154,7 @@ func TestAWorkbookThatLeavesADoubtIsRefused(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"C"}, lines)
 	_, err = read("U.xlsx", saved(t, book))
-	require.ErrorContains(t, err, `it has the sheets ["Sheet1" "T"]`)
+	require.ErrorContains(t, err, `the workbook has 2 sheets with data: ["Sheet1" "T"]. Rename the sheet that is to be read to U`)
 	_, err = read("U.xlsx", "A,B\n")
 	require.ErrorContains(t, err, "not a readable workbook")
 }

@@ -18,7 +18,7 @@ func sniffSeparator(ctx context.Context, sample string) (separator string, err e
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = os.Remove(file.Name()) }() // it has served its purpose
+	defer func() { _ = os.Remove(file.Name()) }() // A sample that is left behind does no harm.
 	_, err = file.WriteString(decimalComma.ReplaceAllString(sample, "0$1${2}0"))
 	if err := errors.Join(err, file.Close()); err != nil {
 		return "", err

@@ -31,7 +31,7 @@ type worksheet struct {
 
 func openWorksheet(content *io.SectionReader, table string) (format, error) {
 	if content.Size() > spreadsheet.MaxFileBytes {
-		return nil, fault.Permanentf("a workbook may have %d MiB: save it as CSV UTF-8", spreadsheet.MaxFileBytes>>20)
+		return nil, fault.Permanentf("the workbook is larger than the limit of %d MiB. Save it as CSV UTF-8", spreadsheet.MaxFileBytes>>20)
 	}
 	whole := make([]byte, content.Size())
 	if _, err := io.ReadFull(content, whole); err != nil {
@@ -78,11 +78,11 @@ func (w *worksheet) choose(table string) error {
 	}
 	switch len(candidates) {
 	case 0:
-		return errors.New("it is empty: a table without rows still needs its header")
+		return errors.New("the workbook is empty. A table without rows still needs its header")
 	case 1:
 		return w.use(candidates[0])
 	}
-	return fmt.Errorf("it has the sheets %q: name the one to read %s", candidates, table)
+	return fmt.Errorf("the workbook has %d sheets with data: %q. Rename the sheet that is to be read to %s", len(candidates), candidates, table)
 }
 
 // use finds a sheet's XML in the archive.
@@ -98,18 +98,20 @@ func (w *worksheet) use(name string) error {
 		err = xml.Unmarshal(listed, &related)
 	}
 	if err != nil {
-		return fmt.Errorf("it is not a readable workbook: %w", err)
+		return fmt.Errorf("the file is not a readable workbook: %w", err)
 	}
 	id := w.WorkBook.Sheets.Sheet[slices.Index(w.GetSheetList(), name)].ID
 	for _, part := range related.Parts {
-		if target, absolute := strings.CutPrefix(part.Target, "/"); part.ID == id {
-			if w.name, w.part = name, target; !absolute {
+		if part.ID == id {
+			target, absolute := strings.CutPrefix(part.Target, "/")
+			w.name, w.part = name, target
+			if !absolute {
 				w.part = path.Join("xl", target)
 			}
 			return nil
 		}
 	}
-	return fmt.Errorf("its sheet %q is missing", name)
+	return fmt.Errorf("the workbook lists the sheet %q, but its content is missing", name)
 }
 
 func (w *worksheet) place(number int) string { return fmt.Sprintf("sheet %q, row %d", w.name, number) }
@@ -190,7 +192,8 @@ func (w *worksheet) record(row storedRow, last int, texts *excelize.Rows) (r rec
 	}
 	column := 0
 	for _, stored := range row.Cells {
-		if column++; stored.Name != "" && err == nil {
+		column++
+		if stored.Name != "" && err == nil {
 			column, _, err = excelize.CellNameToCoordinates(stored.Name)
 		}
 		switch {

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	twinSuffix = "X"
-	// flagElement is the data element of a twin's change flags. Its other fields repeat the key.
+	xSuffix = "X"
+	// flagElement is the data element of the change flags in an X structure. Its other fields repeat the key.
 	flagElement = "BAPIUPDATE"
 	flagged     = -1
 )
@@ -59,53 +59,53 @@ func newCall(function *sap.Function, def spec.Definition, layout *system.Layout,
 			case err != nil:
 				problems = append(problems, err)
 			case at.param.Shape != sap.Table && manyRows:
-				problems = append(problems, fmt.Errorf("%s holds one row, and there can be many to send: "+
-					"use a table parameter, or a child with call_per_row", at.param.Name))
+				problems = append(problems, fmt.Errorf("%s holds one row, but there can be many to send. "+
+					"Use a table parameter, or a child with call_per_row", at.param.Name))
 			case at.param.Shape != sap.Table && filled[column.Input]:
-				problems = append(problems, fmt.Errorf("%s is filled twice", column.Input))
+				problems = append(problems, fmt.Errorf("%s is filled twice. Remove one of the two entries", column.Input))
 			default:
 				filled[column.Input] = true
 				inputs = append(inputs, input{at, i})
 			}
 		}
-		c.parts = append(c.parts, withTwins(function, inputs))
+		c.parts = append(c.parts, withXFields(function, inputs))
 	}
-	c.fixed = withTwins(function, c.fixed)
+	c.fixed = withXFields(function, c.fixed)
 	c.messages, err = newMessageReader(function, def.BAPI.LockMessages, layout)
 	return c, errors.Join(append(problems, err, c.checkMandatory(def))...)
 }
 
-// withTwins adds what the X structures need: SAP ignores a value whose twin
-// field is not set. The twins come first, so that a mapped value overrides them.
-func withTwins(function *sap.Function, inputs []input) []input {
-	var twins []input
+// withXFields adds what the X structures need: SAP ignores a value whose field in
+// the X structure is not set. Those fields come first, so that a mapped value overrides them.
+func withXFields(function *sap.Function, inputs []input) []input {
+	var xFields []input
 	for _, in := range inputs {
-		twin := function.Param(in.param.Name + twinSuffix)
-		if twin == nil || twin.Shape != in.param.Shape || twin.Shape == sap.Scalar {
+		xParam := function.Param(in.param.Name + xSuffix)
+		if xParam == nil || xParam.Shape != in.param.Shape || xParam.Shape == sap.Scalar {
 			continue
 		}
-		if field, found := twin.Field(in.field.Name); found && field.DataElement == flagElement {
-			twins = append(twins, input{place{twin, field}, flagged})
+		if field, found := xParam.Field(in.field.Name); found && field.DataElement == flagElement {
+			xFields = append(xFields, input{place{xParam, field}, flagged})
 		} else if found {
-			twins = append(twins, input{place{twin, field}, in.column})
+			xFields = append(xFields, input{place{xParam, field}, in.column})
 			// A key field may have its flag beside it, as PO_ITEM has PO_ITEMX.
-			if flag, found := twin.Field(in.field.Name + twinSuffix); found && flag.DataElement == flagElement {
-				twins = append(twins, input{place{twin, flag}, flagged})
+			if flag, found := xParam.Field(in.field.Name + xSuffix); found && flag.DataElement == flagElement {
+				xFields = append(xFields, input{place{xParam, flag}, flagged})
 			}
 		}
 	}
-	return append(twins, inputs...)
+	return append(xFields, inputs...)
 }
 
 func (c *call) checkMandatory(def spec.Definition) error {
 	inputs := slices.Concat(append(slices.Clone(c.parts), c.fixed)...)
 	for _, param := range c.function.Params {
-		// checkForm has more to say about a header in the table form.
+		// In the table form, checkForm reports a missing header with a better message.
 		if param.Class != sap.Import || param.Optional || (def.TableForm() && param.Shape == sap.Structure && !def.BAPI.IndependentRows) {
 			continue
 		}
 		if !slices.ContainsFunc(inputs, func(in input) bool { return in.param.Name == param.Name }) {
-			return fmt.Errorf("the mandatory parameter %s is not filled: map it, or set it in bapi_import_template", param.Name)
+			return fmt.Errorf("the mandatory parameter %s is not filled. Map it, or set it in bapi_import_template", param.Name)
 		}
 	}
 	return nil

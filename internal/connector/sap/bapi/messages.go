@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	// lockMessages say that someone holds the object. bapi.lock_messages adds to them.
+	// lockMessages say that another user has locked the object. bapi.lock_messages adds to them.
 	lockMessages = []string{"MC 601", "MC 602", "M3 020", "M3 021", "M3 022", "V1 042", "R1 086", "ME 006"}
 	// headlines only announce that a cause follows. They are dropped where one does.
 	headlines = []string{"RW 609", "BAPI 001", "MEPO 000", "MEPO 002", "V4 219", "V4 248"}
@@ -57,7 +57,7 @@ func newMessageReader(function *sap.Function, moreLocks []string, layout *system
 		}
 	}
 	if len(r.params) == 0 && len(function.Exceptions) == 0 {
-		return r, errors.New("it has neither a RETURN parameter nor exceptions, so a failure could not be told from a success")
+		return r, errors.New("the function has neither a RETURN parameter nor exceptions, so sapmigrate could not tell a failure from a success")
 	}
 	return r, nil
 }

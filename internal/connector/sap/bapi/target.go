@@ -77,7 +77,7 @@ func (t Target) prepareCall(ctx context.Context, name string, def spec.Definitio
 	use := func(input string) {
 		param, _, _ := strings.Cut(input, "-")
 		param, _, _ = strings.Cut(param, "+")
-		used[param], used[param+twinSuffix] = true, true
+		used[param], used[param+xSuffix] = true, true
 	}
 	for _, part := range layout.Parts {
 		for _, column := range part.Columns {
@@ -108,8 +108,8 @@ func checkForm(function *sap.Function, def spec.Definition) error {
 	}
 	for _, param := range function.Params {
 		if param.Class == sap.Import && param.Shape == sap.Structure && !param.Optional && !def.BAPI.IndependentRows {
-			return fmt.Errorf("it has the mandatory header %s and so makes one document per call: %d rows would become one document. "+
-				"Use the object form, which `sapmigrate init` writes for you, or set bapi.independent_rows if the rows do stand alone",
+			return fmt.Errorf("the function has the mandatory header %s and so makes one document per call: %d rows would become one document. "+
+				"Use the object form, which `sapmigrate init` writes for you, or set bapi.independent_rows if each row really is an object of its own",
 				param.Name, def.BatchSize)
 		}
 	}
@@ -133,13 +133,13 @@ func locate(function *sap.Function, name string, fits func(*sap.Param) bool) (pl
 				names = append(names, function.Params[i].Name)
 			}
 		}
-		return place{}, fmt.Errorf("%s is none of its parameters %s", paramName, strings.Join(names, ", "))
+		return place{}, fmt.Errorf("%s is not a parameter that can be used here. Choose one of %s", paramName, strings.Join(names, ", "))
 	case param.Shape == sap.Scalar && hasField:
-		return place{}, fmt.Errorf("%s is a single value: name it without a field", paramName)
+		return place{}, fmt.Errorf("%s is a single value. Name it without a field", paramName)
 	case param.Shape == sap.Scalar:
 		return place{param, param.Fields[0]}, nil
 	case !hasField:
-		return place{}, fmt.Errorf("%s has fields: name one, as in %[1]s-%s", paramName, param.Fields[0].Name)
+		return place{}, fmt.Errorf("%s has fields. Name one, as in %[1]s-%s", paramName, param.Fields[0].Name)
 	}
 	field, found := param.Field(fieldName)
 	if !found {

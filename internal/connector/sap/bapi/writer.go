@@ -88,7 +88,7 @@ func (u *unit) send(ctx context.Context, objects []system.Object) (system.Answer
 	for _, source := range u.keySources {
 		if assigned[source.key.Name] == "" && !u.commitsItself {
 			// Committing would create an object that nobody could find again.
-			return refusal("no_key", fmt.Sprintf("%s reported no error, but returned no %s in %s: check key_from",
+			return refusal("no_key", fmt.Sprintf("%s reported no error, but returned no %s in %s. Check key_from",
 				u.call.function.Name, source.key.Name, source.param.Name)), nil
 		}
 	}

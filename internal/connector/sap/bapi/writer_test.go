@@ -129,9 +129,9 @@ func TestSalesOrderIsCreatedAndChanged(t *testing.T) {
 
 func TestTwinsCarryKeysAndFlags(t *testing.T) {
 	f := start(t, 1)
-	var twins []sim.Row
+	var xFields []sim.Row
 	f.Intercept(func(call sim.Call) sim.Fault {
-		twins = append(twins, call.Table("POITEMX")...)
+		xFields = append(xFields, call.Table("POITEMX")...)
 		return sim.Fault{}
 	})
 	key := f.save(load{
@@ -147,8 +147,8 @@ func TestTwinsCarryKeysAndFlags(t *testing.T) {
 		rows:     [][]system.Row{{{"1000", partner, "1000", "001"}}, {{"00010", material, "1000", "4", "2.50"}}},
 	})
 	assert.Equal(t, []string{"4.000 2.50"}, f.stored("EKPO", key["EBELN"], "EBELN MENGE NETPR"))
-	require.Len(t, twins, 1)
-	assert.Subset(t, twins[0], sim.Row{"PO_ITEM": "00010", "PO_ITEMX": "X", "NET_PRICE": "X", "SHORT_TEXT": ""})
+	require.Len(t, xFields, 1)
+	assert.Subset(t, xFields[0], sim.Row{"PO_ITEM": "00010", "PO_ITEMX": "X", "NET_PRICE": "X", "SHORT_TEXT": ""})
 }
 
 func TestKeyFromSubstrings(t *testing.T) {
@@ -190,15 +190,15 @@ func TestTestNeverCommits(t *testing.T) {
 func TestPrepareRefusesWhatCannotWork(t *testing.T) {
 	f := start(t, 0)
 	for want, spoil := range map[string]func(*load){
-		"has no function BAPI_NONE":            func(l *load) { l.def.TargetBAPI = "BAPI_NONE" },
-		"ORDER_PARTNERS has no field ROLE":     func(l *load) { l.inputs[1] = "ORDER_PARTNERS-ROLE" },
-		"PARTNERS is none of its parameters":   func(l *load) { l.inputs[1] = "PARTNERS-ROLE" },
-		"ORDER_HEADER_IN holds one row":        func(l *load) { l.inputs[1] = "ORDER_HEADER_IN-REF_1" },
-		"ORDER_HEADER_IN is not filled":        func(l *load) { l.inputs[0] = "" },
-		"DOC_TYPE is filled twice":             func(l *load) { l.def.BAPIImportTemplate = spec.Parameters{"ORDER_HEADER_IN-DOC_TYPE": "TA"} },
-		"does not lie within CHAR 10":          func(l *load) { l.def.BAPI.KeyFrom["VBELN"] = "SALESDOCUMENT+4(10)" },
-		"TEST_RUN is none of its parameters":   func(l *load) { l.def.BAPI.TestRun = spec.Parameters{"TEST_RUN": "X"} },
-		"makes one document per call: 200 row": func(l *load) { l.inputs, l.def.BAPITableParam = l.inputs[1:2], "ORDER_PARTNERS" },
+		"has no function BAPI_NONE":                         func(l *load) { l.def.TargetBAPI = "BAPI_NONE" },
+		"ORDER_PARTNERS has no field ROLE":                  func(l *load) { l.inputs[1] = "ORDER_PARTNERS-ROLE" },
+		"PARTNERS is not a parameter that can be used here": func(l *load) { l.inputs[1] = "PARTNERS-ROLE" },
+		"ORDER_HEADER_IN holds one row":                     func(l *load) { l.inputs[1] = "ORDER_HEADER_IN-REF_1" },
+		"ORDER_HEADER_IN is not filled":                     func(l *load) { l.inputs[0] = "" },
+		"DOC_TYPE is filled twice":                          func(l *load) { l.def.BAPIImportTemplate = spec.Parameters{"ORDER_HEADER_IN-DOC_TYPE": "TA"} },
+		"does not lie within CHAR 10":                       func(l *load) { l.def.BAPI.KeyFrom["VBELN"] = "SALESDOCUMENT+4(10)" },
+		"TEST_RUN is not a parameter that can be used here": func(l *load) { l.def.BAPI.TestRun = spec.Parameters{"TEST_RUN": "X"} },
+		"makes one document per call: 200 row":              func(l *load) { l.inputs, l.def.BAPITableParam = l.inputs[1:2], "ORDER_PARTNERS" },
 	} {
 		l := salesOrder()
 		l.def.BatchSize = 200

@@ -1,4 +1,4 @@
-// Package content reads what is no plain table through SAP's standard interfaces, as if it were one.
+// Package content reads function results, reports, long texts and documents through SAP's standard interfaces, as if they were tables.
 // Package tablename has the names. Each function's interface is read from the system before it is called.
 package content
 
@@ -21,18 +21,18 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// Allowed is what the worker's operator lets definitions run. Either may write.
+// Allowed is what the worker's operator lets definitions run. Both functions and reports can change data.
 type Allowed struct {
 	Functions, Reports []string
 	// Prefix begins the names of the variables that list them.
 	Prefix string
 }
 
-// Source is a table reader that also takes the other names. It serves one step.
+// Source is a table reader that also takes the names of package tablename. It serves one step.
 type Source struct {
 	*reader.Reader
 	allowed Allowed
-	// run stands in where the context names none.
+	// run is used as the run's id where the context has none.
 	run string
 
 	mu    sync.Mutex
@@ -44,10 +44,10 @@ func New(tables *reader.Reader, allowed Allowed) *Source {
 	return &Source{Reader: tables, allowed: allowed, run: rand.Text(), lists: map[string]*list{}}
 }
 
-// view is rows that are made from a table's, or from nothing.
+// view is a set of rows that is computed, from the rows of a base table or without one.
 type view struct {
 	fields []spec.Field
-	// base is the table, if there is one, and where the condition on it. Its fields come first, and split the view into partitions.
+	// base is the table, if there is one, and where is the condition on it. Its fields come first, and split the view into partitions.
 	base  system.Schema
 	where filter.Expr
 	// needs lists the base's fields that rows is given.
@@ -56,7 +56,7 @@ type view struct {
 	rows func(ctx context.Context, base []system.Row, uses func(field string) bool, emit func([]system.Row) error) error
 }
 
-func (s *Source) open(ctx context.Context, table string, shelf system.Shelf) (v *view, err error) {
+func (s *Source) open(ctx context.Context, table string, files system.FileStore) (v *view, err error) {
 	name, err := tablename.Parse(table)
 	switch {
 	case err != nil:
@@ -66,7 +66,7 @@ func (s *Source) open(ctx context.Context, table string, shelf system.Shelf) (v 
 	case name.Kind == tablename.Report || name.Kind == tablename.Transaction:
 		v, err = s.report(ctx, name)
 	case name.Kind == tablename.Documents:
-		v, err = s.documents(ctx, name, shelf)
+		v, err = s.documents(ctx, name, files)
 	default:
 		v, err = s.texts(ctx, name)
 	}
@@ -151,23 +151,23 @@ func (s *Source) Read(ctx context.Context, query system.Query, partition system.
 	return s.read(ctx, query, partition, nil, visit)
 }
 
-// Shelving implements system.Attacher.
-func (s *Source) Shelving(shelf system.Shelf) system.Source { return shelving{s, shelf} }
+// SavingFilesTo implements system.FileSource.
+func (s *Source) SavingFilesTo(files system.FileStore) system.Source { return savingFiles{s, files} }
 
-type shelving struct {
+type savingFiles struct {
 	*Source
-	shelf system.Shelf
+	files system.FileStore
 }
 
-func (s shelving) Read(ctx context.Context, query system.Query, partition system.Partition, visit func([]system.Row) error) error {
-	return s.read(ctx, query, partition, s.shelf, visit)
+func (s savingFiles) Read(ctx context.Context, query system.Query, partition system.Partition, visit func([]system.Row) error) error {
+	return s.read(ctx, query, partition, s.files, visit)
 }
 
-func (s *Source) read(ctx context.Context, query system.Query, partition system.Partition, shelf system.Shelf, visit func([]system.Row) error) error {
+func (s *Source) read(ctx context.Context, query system.Query, partition system.Partition, files system.FileStore, visit func([]system.Row) error) error {
 	if tablename.IsPlain(query.Schema.Table) {
 		return s.Reader.Read(ctx, query, partition, visit)
 	}
-	v, err := s.open(ctx, query.Schema.Table, shelf)
+	v, err := s.open(ctx, query.Schema.Table, files)
 	if err != nil {
 		return err
 	}
@@ -176,8 +176,8 @@ func (s *Source) read(ctx context.Context, query system.Query, partition system.
 	for i, name := range used {
 		if positions[i] = schema.Index(name); positions[i] < 0 {
 			return s.about(query.Schema.Table, fault.Permanentf("there is no field %s", name))
-		} else if shelf != nil && i >= len(query.Fields) && !slices.Contains(v.needs, name) {
-			return s.about(query.Schema.Table, fault.Permanentf("a filter on %s would apply only after the file is stored: use the options name, min_size and max_size", name))
+		} else if files != nil && i >= len(query.Fields) && !slices.Contains(v.needs, name) {
+			return s.about(query.Schema.Table, fault.Permanentf("a filter on %s would apply only after the file is stored. Use the options name, min_size and max_size instead", name))
 		}
 	}
 	selects := filter.Matcher(query.Where, v.fields)
@@ -207,7 +207,7 @@ func (s *Source) derivedFrom(ctx context.Context, table string, names ...string)
 	for _, name := range names {
 		field, found := v.base.Field(name)
 		if !found {
-			return nil, fault.Permanentf("system %s: table %s has no field %s, which this needs", s.Name(), table, name)
+			return nil, fault.Permanentf("system %s: table %s has no field %s, which is needed to read this content", s.Name(), table, name)
 		}
 		v.fields = append(v.fields, field)
 	}
@@ -232,7 +232,7 @@ func (s *Source) expect(ctx context.Context, name string, needed ...string) (*sa
 		return has && p.Shape != sap.Scalar
 	})
 	if len(lacking) > 0 {
-		return nil, fault.Permanentf("system %s: %s has another interface than sapmigrate knows: it lacks %s; `sapmigrate describe %[1]s %[2]s` shows it",
+		return nil, fault.Permanentf("system %s: %s does not have the interface that sapmigrate expects: it lacks %s. Run `sapmigrate describe %[1]s %[2]s` to see its parameters",
 			s.Name(), name, strings.Join(lacking, ", "))
 	}
 	return function, nil
@@ -243,7 +243,7 @@ type caller interface {
 	Call(ctx context.Context, function *sap.Function, in sap.Params) (sap.Params, error)
 }
 
-// call makes a message of type E, A or X an error. It asks for all described tables, and requires them in the answer.
+// call turns a message of type E, A or X into an error. It asks for all described tables, and requires them in the answer.
 func (s *Source) call(ctx context.Context, on caller, function *sap.Function, in sap.Params) (sap.Params, error) {
 	if in.Tables == nil {
 		in.Tables = map[string][]sap.Record{}
@@ -284,5 +284,5 @@ func (s *Source) allow(listed []string, variable, name string) error {
 	if slices.ContainsFunc(listed, func(allowed string) bool { return strings.EqualFold(strings.TrimSpace(allowed), name) }) {
 		return nil
 	}
-	return fault.Permanentf("%s could write, so the worker's operator has to allow it: add it to %s%s", name, s.allowed.Prefix, variable)
+	return fault.Permanentf("%s could change data in SAP, so the worker's operator has to allow it. To do so, add it to %s%s", name, s.allowed.Prefix, variable)
 }

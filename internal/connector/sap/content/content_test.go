@@ -82,7 +82,7 @@ func TestACDSViewIsReadOnEveryGeneration(t *testing.T) {
 			_, err := s.Delete("DDLDEPENDENCY", sim.Row{"OBJECTTYPE": "VIEW"})
 			require.NoError(t, err)
 			if generation == "classic" {
-				s.refused("I_PRODUCT", "cds:I_PRODUCT reads its SQL view")
+				s.refused("I_PRODUCT", "write cds:I_PRODUCT to read its SQL view")
 			} else {
 				assert.Equal(t, want, s.read("cds:I_PRODUCT", "PRODUCT", "PRODUCTTYPE"))
 				assert.Len(t, s.read("I_PRODUCT"), 3)
@@ -99,7 +99,7 @@ func TestAFunctionsResultIsATable(t *testing.T) {
 		"BAPI_COMPANYCODE_GETDETAIL(COMPANYCODEID='9')":     "Company code 9 does not exist",
 		"BAPI_COMPANYCODE_GETDETAIL(COMPANYCODEID='30000')": "has 5 characters",
 		"BAPI_COMPANYCODE_GETDETAIL":                        "the input COMPANYCODEID is mandatory",
-		"BAPI_COMPANYCODE_GETLIST.LIST":                     "it has [COMPANYCODE_LIST]",
+		"BAPI_COMPANYCODE_GETLIST.LIST":                     "the function has the results [COMPANYCODE_LIST]",
 		"Z_LOAD_ZRATES(ROWS[2]-RATE_ID=1)":                  "row 1 of ROWS is missing",
 		"BAPI_BANK_CREATE":                                  "add it to SAPMIGRATE_SAP_FUNCTIONS",
 	} {
@@ -118,7 +118,7 @@ func TestAFunctionsWorkIsCommittedOnlyWhenAsked(t *testing.T) {
 	s.Intercept(func(call sim.Call) sim.Fault {
 		return sim.Fault{DropAnswer: call.Function == "BAPI_TRANSACTION_COMMIT"}
 	})
-	s.refused("function+commit:"+call, "its commit got no answer")
+	s.refused("function+commit:"+call, "the commit got no answer")
 	assert.Equal(t, 2, s.Count("ZRATES"))
 }
 
@@ -133,13 +133,13 @@ func TestLongTextsComeWholeOrByLine(t *testing.T) {
 	_, err := s.Delete("STXL", sim.Row{"TDNAME": "0000010002", "SRTF2": "2"})
 	require.NoError(t, err)
 	_, err = s.try("texts:VBBK")
-	assert.ErrorContains(t, err, "text VBBK/0000010002/0001/E has 3 lines, and RFC_READ_TEXT has sent 2")
+	assert.ErrorContains(t, err, "text VBBK/0000010002/0001/E has 3 lines, but RFC_READ_TEXT has sent only 2")
 }
 
 func TestAnotherInterfaceIsNamedAndNotCalled(t *testing.T) {
 	s := newSite(t, ecc)
 	require.NoError(t, s.RemoveParameter("RFC_READ_TEXT", "MESSAGES"))
-	s.refused("texts:VBBK", "RFC_READ_TEXT has another interface than sapmigrate knows: it lacks MESSAGES-TYPE")
+	s.refused("texts:VBBK", "RFC_READ_TEXT does not have the interface that sapmigrate expects: it lacks MESSAGES-TYPE")
 	require.NoError(t, s.RemoveParameter("BAPI_XBP_JOB_ADD_ABAP_STEP", "ABAP_VARIANT_NAME"))
 	s.refused("report:ZSAFETY_STOCK", "it lacks ABAP_VARIANT_NAME")
 	assert.Zero(t, s.Calls("RFC_READ_TEXT")+s.Calls("BAPI_XBP_JOB_OPEN"))
@@ -169,11 +169,11 @@ func TestAListIsReadExactlyOrNotAtAll(t *testing.T) {
 	list(rule, "|Id|Id  | |", rule, "|1 |a|b |x|", rule, "|2 |商品| |", "|  |    | |", rule)
 	assert.Equal(t, []string{"1|a|b|x", "2|商品|"}, s.read("report:ZLIST", "ID", "ID_2", "COLUMN_3"))
 	list(rule, "|Id|Text|", rule, "|1 |a   |", "|Plant 1000|")
-	s.refused("report:ZLIST", "line 5 of its list does not have the header's columns")
+	s.refused("report:ZLIST", "line 5 of the report's list does not have the header's columns")
 	list(strings.Repeat("-", 305), "|Id|"+strings.Repeat(" ", 300)+"|", strings.Repeat("-", 305))
 	s.refused("report:ZLIST", "wider than the spool shows")
 	list("1 a", "2 b")
-	s.refused("report:ZLIST", "columns='none' gives its lines")
+	s.refused("report:ZLIST", "columns='none' to read its lines")
 	assert.Equal(t, []string{"1 a|000000001", "2 b|000000002"}, s.read("report:ZLIST(columns=none)"))
 	s.DefineReport("ZLIST", sim.Report{Run: func(string) ([]string, error) { return nil, errors.New("dump") }})
 	s.refused("report:ZLIST", "was cancelled")

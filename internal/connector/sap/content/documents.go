@@ -26,20 +26,20 @@ var documentKey = []string{"DOKAR", "DOKNR", "DOKVR", "DOKTL"}
 type originals struct {
 	*Source
 	detail, checkout *sap.Function
-	shelf            system.Shelf
+	files            system.FileStore
 	// links selects the rows of DRAD that a document must have one of, unless it is zero.
 	links             filter.Expr
 	name              *regexp.Regexp
 	smallest, largest int64
 }
 
-// documents is a view with a row for each original of a document. With a shelf, reading it puts the files there.
-func (s *Source) documents(ctx context.Context, name tablename.Name, shelf system.Shelf) (*view, error) {
+// documents is a view with a row for each original of a document. If files is set, reading it saves the originals there.
+func (s *Source) documents(ctx context.Context, name tablename.Name, files system.FileStore) (*view, error) {
 	v, err := s.derivedFrom(ctx, "DRAW", documentKey...)
 	if err != nil {
 		return nil, err
 	}
-	o := &originals{Source: s, shelf: shelf}
+	o := &originals{Source: s, files: files}
 	if err := o.configure(name.Arguments); err != nil {
 		return nil, err
 	}
@@ -60,8 +60,9 @@ func (s *Source) documents(ctx context.Context, name tablename.Name, shelf syste
 func (o *originals) configure(options map[string]string) error {
 	var smallErr, largeErr error
 	o.smallest, smallErr = strconv.ParseInt(cmp.Or(options["MIN_SIZE"], "0"), 10, 64)
-	if o.largest, largeErr = strconv.ParseInt(cmp.Or(options["MAX_SIZE"], strconv.FormatInt(math.MaxInt64, 10)), 10, 64); smallErr != nil || largeErr != nil {
-		return fault.Permanentf("min_size and max_size are numbers of bytes")
+	o.largest, largeErr = strconv.ParseInt(cmp.Or(options["MAX_SIZE"], strconv.FormatInt(math.MaxInt64, 10)), 10, 64)
+	if smallErr != nil || largeErr != nil {
+		return fault.Permanentf("min_size and max_size must be whole numbers of bytes")
 	}
 	o.name = regexp.MustCompile(`(?is)^` + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(cmp.Or(options["NAME"], "*"), "")), `\*`, `.*`) + `$`)
 	if object := options["OBJECT"]; object != "" {
@@ -92,16 +93,16 @@ func (o *originals) rows(ctx context.Context, documents []system.Row, uses func(
 	return emit(rows)
 }
 
-func naming(key system.Row, parameter, value string) sap.Params {
+func documentParams(key system.Row, parameter, value string) sap.Params {
 	return with(sap.Record{"PF_DOKAR": key[0], "PF_DOKNR": key[1], "PF_DOKVR": key[2], "PF_DOKTL": key[3], parameter: value})
 }
 
 func (o *originals) filesOf(ctx context.Context, key system.Row, needsSize bool) (rows []system.Row, err error) {
-	out, err := o.call(ctx, paced{o.Source}, o.detail, naming(key, "PF_BATCHMODE", "X"))
+	out, err := o.call(ctx, paced{o.Source}, o.detail, documentParams(key, "PF_BATCHMODE", "X"))
 	if err != nil {
 		return nil, err
 	}
-	needsSize = needsSize || o.shelf != nil || o.smallest > 0 || o.largest < math.MaxInt64
+	needsSize = needsSize || o.files != nil || o.smallest > 0 || o.largest < math.MaxInt64
 	for _, file := range out.Tables["PT_FILES"] {
 		// The name may be a whole path on the computer that has checked the file in.
 		if !o.name.MatchString(path.Base(strings.ReplaceAll(file["FILENAME"], `\`, "/"))) {
@@ -109,18 +110,18 @@ func (o *originals) filesOf(ctx context.Context, key system.Row, needsSize bool)
 		}
 		at, size := pathOf(key, file), int64(0)
 		if needsSize {
-			if size, err = o.provide(ctx, key, file, at); err != nil {
+			if size, err = o.fetch(ctx, key, file, at); err != nil {
 				return nil, err
 			}
 		}
-		if o.admits(size) {
+		if o.wantsSize(size) {
 			rows = append(rows, slices.Concat(key, system.Row{at, file["FILENAME"], strconv.FormatInt(size, 10)}))
 		}
 	}
 	return rows, nil
 }
 
-func (o *originals) admits(size int64) bool { return size >= o.smallest && size <= o.largest }
+func (o *originals) wantsSize(size int64) bool { return size >= o.smallest && size <= o.largest }
 
 var unsafeInPath = regexp.MustCompile(`[^A-Z0-9-]`)
 
@@ -133,14 +134,14 @@ func pathOf(key system.Row, file sap.Record) string {
 	return "files/" + strings.Join(parts[:4], "/") + "/" + parts[4] + "_" + parts[5] + "." + strings.ToLower(parts[6])
 }
 
-// provide returns a file's size. SAP tells that only by sending the file, which is shelved unless it is there or of the wrong size.
-func (o *originals) provide(ctx context.Context, key system.Row, file sap.Record, at string) (int64, error) {
-	if o.shelf != nil {
-		if size, there := o.shelf.Size(at); there {
+// fetch returns a file's size. SAP tells that only by sending the file, which is saved unless it is there already or has a size that is not wanted.
+func (o *originals) fetch(ctx context.Context, key system.Row, file sap.Record, at string) (int64, error) {
+	if o.files != nil {
+		if size, there := o.files.Size(at); there {
 			return size, nil
 		}
 	}
-	in := naming(key, "PF_CONTENT_PROVIDE", "TBL")
+	in := documentParams(key, "PF_CONTENT_PROVIDE", "TBL")
 	in.Tables = map[string][]sap.Record{"PT_FILES": {file}}
 	out, err := o.call(ctx, paced{o.Source}, o.checkout, in)
 	if err != nil {
@@ -149,8 +150,8 @@ func (o *originals) provide(ctx context.Context, key system.Row, file sap.Record
 	content, err := contentOf(out.Tables["PTX_CONTENT"])
 	if err != nil {
 		return 0, fault.Permanentf("file %.100q: %w", file["FILENAME"], err)
-	} else if o.shelf != nil && o.admits(int64(len(content))) {
-		err = o.shelf.Put(ctx, at, content)
+	} else if o.files != nil && o.wantsSize(int64(len(content))) {
+		err = o.files.Put(ctx, at, content)
 	}
 	return int64(len(content)), err
 }
@@ -158,10 +159,10 @@ func (o *originals) provide(ctx context.Context, key system.Row, file sap.Record
 // contentOf joins blocks of one length, and cuts the last one's padding off.
 func contentOf(blocks []sap.Record) (content []byte, err error) {
 	if len(blocks) == 0 {
-		return nil, fmt.Errorf("SAP has sent no content: the original may not be checked in")
+		return nil, fmt.Errorf("SAP has sent no content. Check that the original is checked in")
 	}
 	number := func(block sap.Record, field string) int {
-		value, _ := strconv.Atoi(strings.TrimSpace(block[field])) // what is no number fails the checks below
+		value, _ := strconv.Atoi(strings.TrimSpace(block[field])) // Anything but a number fails the checks below.
 		return value
 	}
 	slices.SortStableFunc(blocks, func(a, b sap.Record) int { return cmp.Compare(number(a, "ZAEHL"), number(b, "ZAEHL")) })
@@ -172,7 +173,7 @@ func contentOf(blocks []sap.Record) (content []byte, err error) {
 	}
 	size := number(blocks[0], "ORLN")
 	if size < 0 || size > len(content) || slices.ContainsFunc(content[size:], func(b byte) bool { return b != 0 }) {
-		return nil, fmt.Errorf("SAP has sent %d bytes, and gives its length as %q", len(content), blocks[0]["ORLN"])
+		return nil, fmt.Errorf("SAP has sent %d bytes, but gives the file's length as %q", len(content), blocks[0]["ORLN"])
 	}
 	return content[:size], nil
 }

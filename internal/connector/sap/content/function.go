@@ -74,7 +74,7 @@ func resultOf(function *sap.Function, named string) (string, error) {
 	if named == "" && len(results) == 1 {
 		return results[0], nil
 	}
-	return "", fmt.Errorf("name one of the function's results after a dot: it has %v", results)
+	return "", fmt.Errorf("the function has the results %v. Name one of them after a dot", results)
 }
 
 func inputsOf(function *sap.Function, arguments map[string]string) (sap.Params, error) {
@@ -86,7 +86,7 @@ func inputsOf(function *sap.Function, arguments map[string]string) (sap.Params, 
 		case p == nil || !p.IsInput():
 			return in, fmt.Errorf("the function has no input %s", parts[1])
 		case (p.Shape == sap.Scalar) != (field == "") || (p.Shape != sap.Table && row > 0):
-			return in, fmt.Errorf("%s does not fit the parameter: write VALUE, STRUCTURE-FIELD or TABLE[ROW]-FIELD", name)
+			return in, fmt.Errorf("%s does not fit the kind of the parameter. Write VALUE, STRUCTURE-FIELD or TABLE[ROW]-FIELD", name)
 		case p.Shape == sap.Scalar:
 			in.Values[p.Name] = value
 		case p.Shape == sap.Structure && in.Structures[p.Name] == nil:
@@ -102,7 +102,7 @@ func inputsOf(function *sap.Function, arguments map[string]string) (sap.Params, 
 	}
 	for _, p := range function.Params {
 		if _, given := in.Values[p.Name]; p.Class == sap.Import && !p.Optional && !given && in.Structures[p.Name] == nil && in.Tables[p.Name] == nil {
-			return in, fmt.Errorf("the input %s is mandatory", p.Name)
+			return in, fmt.Errorf("the input %s is mandatory, but has no value", p.Name)
 		} else if gap := slices.IndexFunc(in.Tables[p.Name], func(r sap.Record) bool { return len(r) == 0 }); gap >= 0 {
 			return in, fmt.Errorf("row %d of %s is missing", gap+1, p.Name)
 		}
@@ -123,13 +123,13 @@ func rowsOf(result *sap.Param, out sap.Params) []system.Row {
 	return rows
 }
 
-// commit never leaves its failure to a retry: that would call the function again.
+// commit's errors are all permanent, because a retry would call the function again.
 func commit(ctx context.Context, session *sap.Lease) error {
 	out, err := session.Call(ctx, sap.Commit, sap.Params{Values: sap.Record{"WAIT": "X"}})
 	if err != nil {
-		return fault.Permanentf("its commit got no answer, and may have saved the function's work: look before you run it again: %w", err)
+		return fault.Permanentf("the commit got no answer (%w), so the function's work may have been saved. Check that in SAP before you run it again", err)
 	} else if answer := out.Structures["RETURN"]; strings.ContainsAny(answer["TYPE"], "EAX") {
-		return fault.Permanentf("its commit has failed: %s", answer["MESSAGE"])
+		return fault.Permanentf("the commit has failed: %s", answer["MESSAGE"])
 	}
 	return nil
 }

@@ -89,11 +89,11 @@ func headerOf(lines []string) (at int, columns []int) {
 func parseList(lines []string, dropTotals bool) (*list, error) {
 	at, columns := headerOf(lines)
 	if at < 0 {
-		return nil, errors.New("its list is empty, or has no header between two rules and bars between columns: columns='none' gives its lines as they are")
+		return nil, errors.New("the report's list is empty, or is not a table with a header between two lines of dashes and with | between its columns. Add columns='none' to read its lines as they are")
 	}
 	labels, fits := cut(lines[at], columns)
 	if !fits || len(lines[at-1]) >= listWidth {
-		return nil, errors.New("its list is wider than the spool shows: choose a layout with fewer columns in the variant")
+		return nil, errors.New("the report's list is wider than the spool shows. Choose a layout with fewer columns in the variant")
 	}
 	l := &list{}
 	taken := []string{rowNumber.Name}
@@ -113,7 +113,7 @@ func parseList(lines []string, dropTotals bool) (*list, error) {
 		}
 		cells, fits := cut(line, columns)
 		if !fits {
-			return nil, fmt.Errorf("line %d of its list does not have the header's columns: %.80q", i+1, line)
+			return nil, fmt.Errorf("line %d of the report's list does not have the header's columns: %.80q", i+1, line)
 		} else if !dropTotals || !total.MatchString(cells[0]) {
 			l.add(cells)
 		}

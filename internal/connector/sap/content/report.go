@@ -28,7 +28,7 @@ const (
 func (s *Source) report(ctx context.Context, name tablename.Name) (*view, error) {
 	subtotals, columns := strings.ToLower(name.Arguments["SUBTOTALS"]), strings.ToLower(name.Arguments["COLUMNS"])
 	if !slices.Contains([]string{"", "keep", "drop"}, subtotals) || !slices.Contains([]string{"", "none"}, columns) {
-		return nil, fault.Permanentf("subtotals may be keep or drop, and columns none")
+		return nil, fault.Permanentf("the option subtotals must be 'keep' or 'drop', and the option columns can only be 'none'")
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -38,7 +38,8 @@ func (s *Source) report(ctx context.Context, name tablename.Name) (*view, error)
 		if err != nil {
 			return nil, err
 		}
-		if parsed = plainList(lines); columns == "" {
+		parsed = plainList(lines)
+		if columns == "" {
 			if parsed, err = parseList(lines, subtotals == "drop"); err != nil {
 				return nil, fault.Permanent(err)
 			}
@@ -61,7 +62,7 @@ func (s *Source) programOf(ctx context.Context, name tablename.Name) (string, er
 	case len(found) == 0:
 		return "", fault.Permanentf("system %s has no transaction %s", s.Name(), name.Name)
 	case found[0][0] == "" || found[0][1] != selectionScreen:
-		return "", fault.Permanentf("%s is a dialog or parameter transaction, and only a report's can run in the background", name.Name)
+		return "", fault.Permanentf("%s is a dialog or parameter transaction. Only the transaction of a report can run in the background", name.Name)
 	default:
 		return found[0][0], nil
 	}
@@ -87,11 +88,11 @@ func (s *Source) runReport(ctx context.Context, name tablename.Name) (lines []st
 		switch at := slices.IndexFunc(jobs, func(job system.Row) bool { return job[1] != scheduled }); {
 		case err != nil:
 		case at < 0 && started:
-			err = fault.Permanentf("system %s: job %s was started, and has been deleted or withdrawn", s.Name(), j.name)
+			err = fault.Permanentf("system %s: job %s was started, but has been deleted or withdrawn since. Start a new run", s.Name(), j.name)
 		case at < 0:
 			started, err = true, j.start(ctx, jobs)
 		case jobs[at][1] == cancelled:
-			err = fault.Permanentf("system %s: job %s was cancelled: its log in SM37 says why", s.Name(), j.name)
+			err = fault.Permanentf("system %s: job %s was cancelled. See its log in SM37 for the reason", s.Name(), j.name)
 		case jobs[at][1] == finished:
 			return j.spool(ctx, jobs[at][0])
 		default:
@@ -103,7 +104,7 @@ func (s *Source) runReport(ctx context.Context, name tablename.Name) (lines []st
 	}
 }
 
-// xbp calls the functions of the interface for external schedulers, each with these values and what names the job.
+// xbp calls the functions of the interface for external schedulers, and adds the job's name to each call.
 type xbp func(function string, in sap.Params) (sap.Params, error)
 
 // loggedOn runs work in a session that is logged on to XBP. It reads no table meanwhile, which could wait for that very session.
@@ -120,7 +121,8 @@ func (j job) loggedOn(ctx context.Context, work func(xbp) error) error {
 	}
 	functions := map[string]*sap.Function{}
 	for name, needed := range needs {
-		if needed = append(needed, "RETURN-TYPE"); strings.Contains(name, "_JOB_") {
+		needed = append(needed, "RETURN-TYPE")
+		if strings.Contains(name, "_JOB_") {
 			needed = append(needed, "JOBNAME", "EXTERNAL_USER_NAME")
 		}
 		var err error
@@ -139,14 +141,14 @@ func (j job) loggedOn(ctx context.Context, work func(xbp) error) error {
 		}
 		out, err := j.call(ctx, session, functions[name], in)
 		if err != nil && strings.Contains(err.Error(), "(XM 028)") {
-			err = fmt.Errorf("%w; XBP needs a connection that keeps its session, such as native RFC", err)
+			err = fmt.Errorf("%w. XBP needs a connection that keeps its session, such as native RFC", err)
 		}
 		return out, err
 	}
 	if _, err := call("BAPI_XMI_LOGON", with(sap.Record{"EXTCOMPANY": external, "EXTPRODUCT": external, "INTERFACE": "XBP", "VERSION": "3.0"})); err != nil {
 		return err
 	}
-	defer func() { _, _ = call("BAPI_XMI_LOGOFF", with(sap.Record{"INTERFACE": "XBP"})) }() // the session's end logs off too
+	defer func() { _, _ = call("BAPI_XMI_LOGOFF", with(sap.Record{"INTERFACE": "XBP"})) }() // If this fails, ending the session logs off.
 	return work(call)
 }
 
@@ -173,7 +175,7 @@ func (j job) start(ctx context.Context, unstarted []system.Row) error {
 		// Without print parameters there is no spool. A blank PRIMM keeps it from being printed.
 		step.Structures = map[string]sap.Record{"ALLPRIPAR": {"PDEST": j.printer, "LINSZ": strconv.Itoa(listWidth), "PRIMM": ""}}
 		if _, err = call("BAPI_XBP_JOB_ADD_ABAP_STEP", step); err != nil {
-			_, _ = call("BAPI_XBP_JOB_DELETE", with(sap.Record{"JOBCOUNT": count})) // a retry deletes it otherwise
+			_, _ = call("BAPI_XBP_JOB_DELETE", with(sap.Record{"JOBCOUNT": count})) // If this fails, the next attempt deletes it.
 			return err
 		}
 		_, err = call("BAPI_XBP_JOB_START_ASAP", with(sap.Record{"JOBCOUNT": count, "TARGET_SERVER": info["RFCDEST"]}))

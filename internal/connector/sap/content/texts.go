@@ -95,13 +95,13 @@ func (s *Source) readTexts(ctx context.Context, function *sap.Function, headers 
 		key := system.KeyOf(header[:len(textKey)])
 		// The text may have been edited since its header was read, so this is worth a retry.
 		if count, _ := strconv.Atoi(header[len(header)-1]); len(lines[key]) < count {
-			return nil, fmt.Errorf("system %s: text %s has %d lines, and %s has sent %d", s.Name(), key, count, function.Name, len(lines[key]))
+			return nil, fmt.Errorf("system %s: text %s has %d lines, but %s has sent only %d", s.Name(), key, count, function.Name, len(lines[key]))
 		}
 	}
 	return lines, nil
 }
 
-// joined puts lines together as SAPscript does: a blank format goes on after a space, = goes on at once, and any other begins a line.
+// joined puts lines together as SAPscript does: a blank format continues the line after a space, = continues it without one, and any other begins a new line.
 func joined(lines []sap.Record) string {
 	var text strings.Builder
 	for i, line := range lines {

@@ -73,8 +73,9 @@ func Run(ctx context.Context, s *reader.Reader, tables []string) Report {
 	_, err = s.Call(ctx, sap.Rollback, sap.Params{})
 	d.record("rollback", spec.SeverityWarning, err)
 	if isSOAP {
-		if err = nil; !overSOAP.KeepsSessions() {
-			err = errors.New("the service keeps no session between calls: it can be read, but a load would stop at its first commit. Use rfc:// to load")
+		err = nil
+		if !overSOAP.KeepsSessions() {
+			err = errors.New("the service keeps no session between calls. The system can be read, but a load would stop at its first commit. Use rfc:// to load")
 		}
 		d.record("sessions", spec.SeverityWarning, err)
 	}
@@ -126,7 +127,8 @@ func (d *diagnosis) readTables(ctx context.Context, more []string) {
 		d.Reader = &features
 	}
 	try := func(table string, severity spec.Severity, err error) {
-		if d.record("table "+table, severity, err); errors.Is(err, reader.ErrNotAuthorized) {
+		d.record("table "+table, severity, err)
+		if errors.Is(err, reader.ErrNotAuthorized) {
 			d.lacks("S_TABU_NAM " + table)
 		}
 	}
@@ -159,7 +161,7 @@ func (d *diagnosis) readProduct(ctx context.Context) error {
 }
 
 // compareReads reads one small table in each way that a migration does. It is
-// where a system that takes conditions otherwise than expected shows itself.
+// where a system that treats conditions differently from what is expected is found out.
 func (d *diagnosis) compareReads(ctx context.Context) error {
 	query, whole, err := d.read(ctx, currencies, "CURRKEY", "CURRDEC")
 	if err != nil || len(whole) == 0 {
@@ -183,8 +185,8 @@ func (d *diagnosis) compareReads(ctx context.Context) error {
 	for _, rows := range [][]system.Row{whole, found, paged} {
 		slices.SortFunc(rows, slices.Compare)
 		if !slices.EqualFunc(rows, whole, slices.Equal) {
-			return fault.Permanentf("it has %d rows when read whole, %d by a list of keys and %d in key ranges, and they differ: "+
-				"do not migrate with this system, and please report this output", len(whole), len(found), len(paged))
+			return fault.Permanentf("the table has %d rows when read whole, %d by a list of keys and %d in key ranges, and the rows differ. "+
+				"Do not migrate with this system, and please report this output", len(whole), len(found), len(paged))
 		}
 	}
 	return nil

@@ -14,7 +14,8 @@ func Tables(ctx context.Context, name string, source system.Source, tables []str
 	if lister, lists := source.(system.Lister); lists && err == nil {
 		_, err = lister.Tables(ctx)
 	}
-	if d.SystemID, d.Client = identity.SystemID, identity.Client; !d.record("logon", spec.SeverityError, err) {
+	d.SystemID, d.Client = identity.SystemID, identity.Client
+	if !d.record("logon", spec.SeverityError, err) {
 		return d.Report
 	}
 	for _, table := range tables {

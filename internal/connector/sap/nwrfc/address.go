@@ -30,11 +30,11 @@ func parseAddress(location *url.URL) (address, error) {
 	query, err := url.ParseQuery(location.RawQuery)
 	switch {
 	case err != nil || location.Fragment != "":
-		return nil, errors.New("has parameters that cannot be read: write %, ;, # and + in a value as %25, %3B, %23 and %2B")
+		return nil, errors.New("has parameters that cannot be read. Write %, ;, # and + in a value as %25, %3B, %23 and %2B")
 	case location.User != nil:
-		return nil, errors.New("holds a user or password: those have variables of their own")
+		return nil, errors.New("holds a user or password. Put those in the system's _USER and _PASSWORD variables")
 	case location.Port() != "" || location.Opaque != "" || strings.Trim(location.Path, "/") != "":
-		return nil, errors.New("takes no port or path: the system number gives the port, as in rfc://host?sysnr=00&client=100")
+		return nil, errors.New("takes no port or path. The system number gives the port, as in rfc://host?sysnr=00&client=100")
 	}
 	if host := location.Hostname(); host != "" {
 		query.Add("ashost", host)
@@ -47,8 +47,8 @@ func parseAddress(location *url.URL) (address, error) {
 		case repeated || len(values) > 1:
 			return nil, fmt.Errorf("gives %q twice", name)
 		case credential.MatchString(name):
-			return nil, fmt.Errorf("holds a user or password in %q: use the system's variables, or an entry of sapnwrfc.ini", name)
-		case !travelsWhole(name) || !travelsWhole(values[0]):
+			return nil, fmt.Errorf("holds a user or password in %q. Use the system's variables, or an entry of sapnwrfc.ini", name)
+		case !isPassable(name) || !isPassable(values[0]):
 			return nil, fmt.Errorf("holds something other than text in %q", name)
 		}
 		a[name] = values[0]
@@ -61,24 +61,24 @@ func (a address) check() error {
 	case !clientNumber.MatchString(a["client"]):
 		return errors.New("needs a three-digit client, also with dest, as in rfc://host?sysnr=00&client=100")
 	case a["ashost"] != "" && a["mshost"] != "":
-		return errors.New("names an application server and a message server: write rfc://?mshost=host&sysid=PRD&group=PUBLIC&client=100")
+		return errors.New("names an application server and a message server. For a message server, write rfc://?mshost=host&sysid=PRD&group=PUBLIC&client=100")
 	case a["ashost"]+a["mshost"]+a["wshost"]+a["gwhost"]+a["dest"] == "":
 		return errors.New("needs a host, or mshost or dest, as in rfc://host?sysnr=00&client=100 or rfc://?dest=PRD&client=100")
 	case routerPassword.MatchString(a["saprouter"] + a["ashost"] + a["mshost"]):
-		return errors.New("holds a SAProuter's password: put the route in an entry of sapnwrfc.ini, and name that with dest")
+		return errors.New("holds a SAProuter's password. Put the route in an entry of sapnwrfc.ini, and name that with dest")
 	}
 	return nil
 }
 
 // with adds a logon to the address.
 func (a address) with(logon sessions.Logon) (gorfc.ConnectionParameters, error) {
-	provesItself := a["dest"] != "" || a["snc_partnername"] != ""
+	needsNoPassword := a["dest"] != "" || a["snc_partnername"] != ""
 	switch {
 	case logon.Token != "":
 		return nil, errors.New("native RFC takes no bearer token")
-	case !provesItself && (logon.User == "" || logon.Password == ""):
+	case !needsNoPassword && (logon.User == "" || logon.Password == ""):
 		return nil, errors.New("a user and a password are needed, unless the URL has snc_partnername or dest")
-	case !travelsWhole(logon.User) || !travelsWhole(logon.Password):
+	case !isPassable(logon.User) || !isPassable(logon.Password):
 		return nil, errors.New("the user or the password is not UTF-8 text")
 	}
 	parameters := gorfc.ConnectionParameters(maps.Clone(a))
@@ -91,6 +91,6 @@ func (a address) with(logon sessions.Logon) (gorfc.ConnectionParameters, error) 
 	return parameters, nil
 }
 
-// travelsWhole reports whether gorfc can pass a connection parameter on. It would
+// isPassable reports whether gorfc can pass a connection parameter on. It would
 // cut one at a NUL, and either lose the error over bad UTF-8 or quote the value in it.
-func travelsWhole(text string) bool { return utf8.ValidString(text) && !strings.ContainsRune(text, 0) }
+func isPassable(text string) bool { return utf8.ValidString(text) && !strings.ContainsRune(text, 0) }

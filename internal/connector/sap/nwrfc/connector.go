@@ -32,7 +32,7 @@ type connector struct {
 func NewConnector(location *url.URL) (sap.Connector, error) {
 	// Elsewhere, the guard against strings that gorfc cuts short cannot be linked.
 	if runtime.GOOS != "linux" {
-		return nil, errors.New("is rfc://, which sapmigrate speaks on Linux only")
+		return nil, errors.New("is rfc://, which sapmigrate supports on Linux only")
 	}
 	address, err := parseAddress(location)
 	if err != nil {
@@ -55,12 +55,12 @@ func (c *connector) Connect(ctx context.Context, logon sessions.Logon) (sap.Sess
 		connection *gorfc.Connection
 		attributes gorfc.ConnectionAttributes
 	)
-	err = c.attend(ctx, func() (err error) {
+	err = c.runCall(ctx, func() (err error) {
 		if connection, err = gorfc.ConnectionFromParams(parameters); err == nil {
 			attributes, err = connection.GetConnectionAttributes()
 		}
 		return err
-	}, func() { hangUp(connection) })
+	}, func() { closeConnection(connection) })
 	if err != nil {
 		return nil, logonError(err)
 	}
@@ -76,15 +76,15 @@ func (c *connector) Connect(ctx context.Context, logon sessions.Logon) (sap.Sess
 // checkClient guards the ledger, which is keyed by Client.
 func (c *connector) checkClient(attributes gorfc.ConnectionAttributes) error {
 	if actual := attributes["client"]; actual != c.Client() {
-		return fault.Permanentf("the URL names client %s, but the logon went to client %q: check sapnwrfc.ini", c.Client(), actual)
+		return fault.Permanentf("the URL names client %s, but the logon went to client %q. Check sapnwrfc.ini", c.Client(), actual)
 	}
 	return nil
 }
 
-// attend runs a call into gorfc, which cannot be cancelled, and waits for it while
+// runCall runs a call into gorfc, which cannot be cancelled, and waits for it while
 // ctx lasts. Unless it ends in that time with success or a declared exception, discard
 // runs, but never before the call has returned: the library allows a connection one thread.
-func (c *connector) attend(ctx context.Context, call func() error, discard func()) error {
+func (c *connector) runCall(ctx context.Context, call func() error, discard func()) error {
 	var err error
 	done := make(chan struct{})
 	go func() {
@@ -119,8 +119,8 @@ func recovered(call func() error) (err error) {
 	return call()
 }
 
-// hangUp may be repeated. gorfc's finalizer would leave the session, and its locks, in SAP.
-func hangUp(connection *gorfc.Connection) {
+// closeConnection may be repeated. gorfc's finalizer would leave the session, and its locks, in SAP.
+func closeConnection(connection *gorfc.Connection) {
 	if connection != nil {
 		_ = connection.Close() // it fails if the library has closed the connection already
 	}

@@ -18,7 +18,7 @@ import (
 const maskedNUL, maskedMask = "\uFDD0", "\uFDD1"
 
 var (
-	errOtherShape = errors.New("SAP's library has left it out, or knows it in another shape")
+	errOtherShape = errors.New("SAP's library has left it out, or has returned it as another kind of parameter")
 	errMasked     = errors.New("it holds U+FDD0, U+FDD1 or, in a field of unknown type, NUL, and gorfc cannot receive it whole")
 )
 

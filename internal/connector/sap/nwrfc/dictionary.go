@@ -23,14 +23,14 @@ type dictionary struct {
 	functions sync.Map
 
 	// turn is held by the session that reads, and guards the fields below.
-	turn   chan struct{}
-	system *sap.System
-	loan   loan
+	turn            chan struct{}
+	system          *sap.System
+	borrowedSession borrowedSession
 }
 
 func newDictionary(client string) *dictionary {
-	d := &dictionary{turn: make(chan struct{}, 1), loan: loan{client: client}}
-	d.system = sap.NewSystem(sap.NewPool("behind the URL", &d.loan, func() (sessions.Logon, error) { return sessions.Logon{}, nil }, 1))
+	d := &dictionary{turn: make(chan struct{}, 1), borrowedSession: borrowedSession{client: client}}
+	d.system = sap.NewSystem(sap.NewPool("behind the URL", &d.borrowedSession, func() (sessions.Logon, error) { return sessions.Logon{}, nil }, 1))
 	return d
 }
 
@@ -49,9 +49,10 @@ func (d *dictionary) complete(ctx context.Context, s *session, function *sap.Fun
 		first := known.Param(param.Name)
 		if first == nil || first.Shape != param.Shape || (param.IsInput() && contradict(first.Fields, param.Fields)) {
 			return nil, fault.Permanentf("parameter %s of %s is not as it was at this process's first call, "+
-				"and SAP's library keeps the old description: restart the worker", param.Name, function.Name)
+				"and SAP's library keeps the old description. Restart the worker", param.Name, function.Name)
 		}
-		if completed.Params[i] = *first; param.Fields != nil {
+		completed.Params[i] = *first
+		if param.Fields != nil {
 			completed.Params[i].Fields = param.Fields
 		}
 	}
@@ -76,7 +77,7 @@ func (d *dictionary) lookUp(ctx context.Context, s *session, name string) (*sap.
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	d.loan.session, d.loan.failure = s, nil
+	d.borrowedSession.session, d.borrowedSession.failure = s, nil
 	function, err := d.read(ctx, name)
 	if err != nil {
 		return nil, undescribed(name, err)
@@ -88,47 +89,49 @@ func (d *dictionary) lookUp(ctx context.Context, s *session, name string) (*sap.
 func (d *dictionary) read(ctx context.Context, name string) (*sap.Function, error) {
 	function, err := d.system.Function(ctx, name, func(sap.Param) bool { return false })
 	if err != nil {
-		return nil, d.loan.cause(err)
+		return nil, d.borrowedSession.cause(err)
 	}
 	for i, param := range function.Params {
 		described, err := d.system.Function(ctx, name, func(p sap.Param) bool { return p.Name == param.Name })
 		if err == nil {
 			function.Params[i] = described.Params[i]
-		} else if d.loan.failure != nil || !fault.IsPermanent(err) {
+		} else if d.borrowedSession.failure != nil || !fault.IsPermanent(err) {
 			// Otherwise its type is not in the dictionary, which matters only if it is sent.
-			return nil, d.loan.cause(err)
+			return nil, d.borrowedSession.cause(err)
 		}
 	}
 	return function, nil
 }
 
-// loan offers a caller's session as a connector, so that a sap.System can read the dictionary over it.
-type loan struct {
+// borrowedSession offers a caller's session as a connector, so that a sap.System can read the dictionary over it.
+type borrowedSession struct {
 	client  string
 	session *session
-	// failure is kept from the pool, which would act on it for all later loans.
+	// failure is kept from the pool, which would act on it for all sessions that are borrowed later.
 	failure error
 }
 
-var errLoanFailed = errors.New("the session has failed")
+var errSessionFailed = errors.New("the session has failed")
 
-func (l *loan) Connect(context.Context, sessions.Logon) (sap.Session, error) { return l, nil }
-func (l *loan) Client() string                                               { return l.client }
-func (l *loan) Close()                                                       {}
+func (l *borrowedSession) Connect(context.Context, sessions.Logon) (sap.Session, error) {
+	return l, nil
+}
+func (l *borrowedSession) Client() string { return l.client }
+func (l *borrowedSession) Close()         {}
 
 // Call serves the dictionary's two functions, whose inputs are all text.
-func (l *loan) Call(ctx context.Context, function *sap.Function, in sap.Params) (sap.Params, error) {
+func (l *borrowedSession) Call(ctx context.Context, function *sap.Function, in sap.Params) (sap.Params, error) {
 	if l.failure != nil {
-		return sap.Params{}, errLoanFailed
+		return sap.Params{}, errSessionFailed
 	}
 	out, err := l.session.invoke(ctx, function, in)
 	if err != nil && !errors.As(err, new(*sap.Exception)) {
-		l.failure, err = err, errLoanFailed
+		l.failure, err = err, errSessionFailed
 	}
 	return out, err
 }
 
-func (l *loan) cause(err error) error {
+func (l *borrowedSession) cause(err error) error {
 	if l.failure != nil {
 		return l.failure
 	}
@@ -138,7 +141,7 @@ func (l *loan) cause(err error) error {
 	return err
 }
 
-// undescribed keeps a failure of the dictionary from being taken for the function's verdict on an object.
+// undescribed keeps a failure of the dictionary from being mistaken for the function's rejection of an object.
 func undescribed(function string, err error) error {
 	switch {
 	case errors.As(err, new(*sap.Exception)):

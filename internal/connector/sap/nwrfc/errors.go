@@ -26,8 +26,8 @@ const (
 	whileReading    = "Failed getting"
 )
 
-// lasting lists the library's codes that a retry will not cure. Any other may be cured.
-var lasting = []string{
+// permanentCodes lists the library's codes that a retry will not cure. Any other may be cured.
+var permanentCodes = []string{
 	"RFC_ABAP_CLASS_EXCEPTION", "RFC_ABAP_EXCEPTION", "RFC_AUTHENTICATION_FAILURE", "RFC_AUTHORIZATION_FAILURE",
 	"RFC_BUFFER_TOO_SMALL", "RFC_CODEPAGE_CONVERSION_FAILURE", "RFC_CONVERSION_FAILURE", "RFC_CRYPTOLIB_FAILURE",
 	"RFC_INVALID_PARAMETER", "RFC_NOT_FOUND", "RFC_NOT_SUPPORTED",
@@ -78,7 +78,7 @@ func invokeError(function string, failure *gorfc.RfcError) error {
 		return &sap.Dump{Function: function, Name: info.Key, Text: oneLine(info.Message)}
 	case isDenial(failure):
 		return fault.Permanent(&sap.DeniedError{Function: function})
-	case function == sap.Commit.Name && slices.Contains(lasting, info.Code):
+	case function == sap.Commit.Name && slices.Contains(permanentCodes, info.Code):
 		// The library also converts the answer, so the commit may have run.
 		return fmt.Errorf("no answer to %s: %s", function, textOf(failure))
 	}
@@ -95,7 +95,7 @@ func libraryError(action string, failure *gorfc.RfcError) error {
 		return fault.Permanent(&sap.DeniedError{Function: denied[1]})
 	case info.Code == "RFC_LOGON_FAILURE":
 		return fmt.Errorf("%w (%s)", sessions.ErrLogon, oneLine(info.Message))
-	case isDenial(failure) || slices.Contains(lasting, info.Code):
+	case isDenial(failure) || slices.Contains(permanentCodes, info.Code):
 		return fault.Permanentf("%s failed: %s", action, textOf(failure))
 	}
 	return fmt.Errorf("no answer to %s: %s", action, textOf(failure))
@@ -110,7 +110,7 @@ func unreadable(function *sap.Function, cause error) error {
 	return fault.Permanentf("the answer to %s is unreadable: %w", function.Name, cause)
 }
 
-// locate names the fields that can hold a date or time that gorfc has choked on. gorfc does not say which.
+// locate names the fields that can hold a date or time that gorfc could not parse. gorfc does not say which.
 func locate(function *sap.Function, err error) error {
 	failure, found := errors.AsType[*gorfc.GoRfcError](err)
 	if !found {

@@ -129,7 +129,7 @@ func TestTheLibrarysErrorsAreToldApart(t *testing.T) {
 
 func TestAPanicInGorfcIsAnErrorAndDiscardsTheConnection(t *testing.T) {
 	discarded := false
-	err := new(connector).attend(t.Context(), func() error { panic("slice bounds out of range") }, func() { discarded = true })
+	err := new(connector).runCall(t.Context(), func() error { panic("slice bounds out of range") }, func() { discarded = true })
 	require.ErrorContains(t, err, "slice bounds")
 	assert.True(t, discarded)
 	assert.False(t, fault.IsPermanent(callError(sap.Commit, err)))

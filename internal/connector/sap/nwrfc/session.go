@@ -55,10 +55,10 @@ func (s *session) invoke(ctx context.Context, function *sap.Function, in sap.Par
 		return sap.Params{}, fault.Permanentf("%s: %w", function.Name, err)
 	}
 	var results map[string]any
-	err = s.connector.attend(ctx, func() (err error) {
+	err = s.connector.runCall(ctx, func() (err error) {
 		results, err = connection.Call(function.Name, arguments)
 		return err
-	}, func() { hangUp(connection) })
+	}, func() { closeConnection(connection) })
 	if err != nil {
 		if !isException(err) {
 			s.connection = nil
@@ -74,11 +74,12 @@ func (s *session) invoke(ctx context.Context, function *sap.Function, in sap.Par
 
 func (s *session) Close() {
 	connection := s.connection
-	if s.connection = nil; connection == nil {
+	s.connection = nil
+	if connection == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	// If this fails, SAP ends the session when it notices that the socket is gone.
-	_ = s.connector.attend(ctx, connection.Close, func() { hangUp(connection) })
+	_ = s.connector.runCall(ctx, connection.Close, func() { closeConnection(connection) })
 }

@@ -26,7 +26,7 @@ func (t *table) splits(r keyRange, keys []system.Row) [][]keyRange {
 	}
 	var splits [][]keyRange
 	if bounds = slices.CompactFunc(bounds, slices.Equal); len(bounds) > 0 {
-		// Nothing may lie below the first.
+		// The first key may be the lowest of the range, so a split there could leave an empty part.
 		if inner := bounds[1:]; len(inner) > 1 {
 			pivots := make([]system.Row, min(fanOut-1, len(inner)))
 			for i := range pivots {
@@ -34,7 +34,7 @@ func (t *table) splits(r keyRange, keys []system.Row) [][]keyRange {
 			}
 			splits = append(splits, r.splitAt(pivots...))
 		}
-		// Of two keys, one is not the range's first in any collation.
+		// In any collation, at least one of two keys is not the first of the range.
 		for _, i := range slices.Compact([]int{len(bounds) / 2, len(bounds) - 1, 0}) {
 			splits = append(splits, r.splitAt(bounds[i]))
 		}
@@ -63,8 +63,8 @@ func (t *table) bound(key system.Row) system.Row {
 
 func (t *table) isBound(key system.Row) bool { return slices.Equal(t.bound(key), key) }
 
-// halves proposes conditions that hold for some of the keys, for keys that begin
-// alike for longer than a bound can say. They look at one field alone.
+// halves proposes conditions that hold for some of the keys, for keys whose common
+// beginning is longer than a bound can be. Each condition is on a single field.
 func (t *table) halves(keys []system.Row) []filter.Expr {
 	var conditions []filter.Expr
 	for i, field := range t.key {

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// mostRawBytes is what fits the 255 hex digits that ET_DATA gives a RAW value.
-	mostRawBytes = 127
+	// maxRawBytes is what fits the 255 hex digits that ET_DATA gives a RAW value.
+	maxRawBytes = 127
 	// groupWidth keeps a page of RFC_READ_TABLE2 out of its widest tables, whose rows take their full width in SAP's memory.
 	groupWidth = 2048
 )
@@ -30,7 +30,8 @@ func width(fields ...spec.Field) int {
 	const pointAndSign = 2
 	total := len(fields) - 1
 	for _, field := range fields {
-		if total += field.Length; abap.IsNumber(field.Type) {
+		total += field.Length
+		if abap.IsNumber(field.Type) {
 			total += pointAndSign
 		}
 	}
@@ -51,8 +52,8 @@ func (f readFunction) obstacle(field spec.Field) string {
 		return fmt.Sprintf("which %s is not known to return whole", f.Name)
 	case !f.strings:
 		return fmt.Sprintf("which %s cuts or drops, as it has no ET_DATA (SAP note 2246160)", f.Name)
-	case t == spec.Raw && field.Length > mostRawBytes:
-		return fmt.Sprintf("and %s cuts it after %d bytes", f.Name, mostRawBytes)
+	case t == spec.Raw && field.Length > maxRawBytes:
+		return fmt.Sprintf("and %s cuts it after %d bytes", f.Name, maxRawBytes)
 	}
 	return ""
 }
@@ -61,7 +62,7 @@ func (f readFunction) obstacle(field spec.Field) string {
 func (t *table) plan(key []spec.Field) error {
 	for _, field := range t.fields {
 		if obstacle := t.function.obstacle(field); obstacle != "" {
-			return t.errorf("field %s is %s, %s: leave the field out", field.Name, field.TypeText(), obstacle)
+			return t.errorf("field %s is %s, %s. Leave the field out", field.Name, field.TypeText(), obstacle)
 		}
 	}
 	unreadable := func(field spec.Field) bool { return t.function.obstacle(field) != "" }
@@ -77,7 +78,7 @@ func (t *table) plan(key []spec.Field) error {
 	}
 	if t.partialKey && len(t.groups) > 1 {
 		i := slices.IndexFunc(key, unreadable)
-		return t.errorf("field %s is %s, %s; without the whole key, the columns of several calls cannot be joined: read fewer fields",
+		return t.errorf("field %s is %s, %s. Without the whole key, the columns of several calls cannot be joined. Read fewer fields",
 			key[i].Name, key[i].TypeText(), t.function.obstacle(key[i]))
 	}
 	return nil
@@ -100,7 +101,7 @@ func (t *table) spread() error {
 		case t.function.strings && (t.keys.delimited || needsDelimited(field.Type) || tooWide || mayBeCut):
 			delimited.fields = append(delimited.fields, field)
 		case tooWide:
-			return t.errorf("field %s and the key are wider than the %d characters of a row: leave the field out, or read with RFC_READ_TABLE2",
+			return t.errorf("field %s and the key are wider than the %d characters of a row. Leave the field out, or read with RFC_READ_TABLE2",
 				field.Name, t.function.rowWidth)
 		case len(last.fields) > len(t.key) && width(last.fields...)+1+width(field) > min(groupWidth, t.function.rowWidth):
 			slotted = append(slotted, group{fields: append(t.keys.fields, field)})

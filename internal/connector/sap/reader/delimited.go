@@ -49,7 +49,7 @@ func (t *table) fetchDelimited(ctx context.Context, r request) (page, error) {
 			return t.splitLines(r.group, lines, string(delimiter), positions, len(layout))
 		}
 		if try == delimiterTries {
-			return page{}, t.errorf("row %.80q: no delimiter tells its fields %s apart", lines[ambiguous], strings.Join(system.Names(r.fields), ", "))
+			return page{}, t.errorf("row %.80q: the fields %s cannot be separated, because their values hold every delimiter that was tried", lines[ambiguous], strings.Join(system.Names(r.fields), ", "))
 		}
 		seen[delimiter] = true
 		for _, line := range lines {

@@ -33,7 +33,7 @@ type Features struct {
 	RowWidth int `json:"row_width"`
 }
 
-// readFunction is the function with what its interface shows. The release does not tell.
+// readFunction is the function with the features that its interface shows. They cannot be told from the system's release.
 type readFunction struct {
 	*sap.Function
 	sorted, strings bool
@@ -85,7 +85,7 @@ func (r *Reader) readFunction(ctx context.Context) (readFunction, error) {
 		needed = append(needed, "DATA")
 	}
 	if missing := slices.DeleteFunc(needed, has); len(missing) > 0 {
-		return readFunction{}, fault.Permanentf("system %s: %s cannot read tables, as it lacks %s: name a function with the interface of %s",
+		return readFunction{}, fault.Permanentf("system %s: %s cannot read tables, as it lacks %s. Name a function with the interface of %s",
 			r.Name(), function.Name, strings.Join(missing, ", "), defaultFunction)
 	}
 	if own := function.Param("OPTIONS").Fields; len(own) > 0 {

@@ -42,7 +42,7 @@ func (t *table) fetch(ctx context.Context, r request) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	// Nothing could ask the database for the rest of a key, since that takes the key.
+	// A cut key cannot be completed by asking the database, because such a question needs the whole key.
 	if err = t.checkKeys(p); err != nil && t.function.strings {
 		return t.fetchDelimited(ctx, r)
 	}
@@ -129,22 +129,22 @@ func (t *table) positions(fields []spec.Field, layout []sap.Record) ([]int, erro
 
 func (t *table) explain(err error, where filter.Expr) error {
 	_, dumped := errors.AsType[*sap.Dump](err)
-	awkward := slices.IndexFunc(t.all, func(field spec.Field) bool { return isString(field.Type) })
-	if awkward < 0 {
-		awkward = slices.IndexFunc(t.all, func(field spec.Field) bool { return field.Type == spec.Raw || field.Type == spec.Fltp })
+	risky := slices.IndexFunc(t.all, func(field spec.Field) bool { return isString(field.Type) })
+	if risky < 0 {
+		risky = slices.IndexFunc(t.all, func(field spec.Field) bool { return field.Type == spec.Raw || field.Type == spec.Fltp })
 	}
 	switch {
 	case sap.Raised(err, "NOT_AUTHORIZED"):
 		return t.errorf("%w", ErrNotAuthorized)
 	case sap.Raised(err, "TABLE_NOT_AVAILABLE"):
-		return t.errorf("%s does not know it; if it is a CDS view, cds:%s reads its SQL view", t.function.Name, t.name)
+		return t.errorf("%s does not know this table. If it is a CDS view, write cds:%s to read its SQL view", t.function.Name, t.name)
 	case sap.Raised(err, "TABLE_WITHOUT_DATA"):
-		return t.errorf("it is a structure and holds no rows, or a field cannot be read (TABLE_WITHOUT_DATA)")
-	case sap.Raised(err, "OPTION_NOT_VALID") && suspect(where) != "":
-		return t.errorf("%w; SAP refuses a condition that holds %q, even inside a value: match that part with LIKE and _", err, suspect(where))
-	case dumped && awkward >= 0 && !t.function.strings:
-		return t.errorf("%w; field %s is %s, and older code fails on such a table even if the field is not read: "+
-			"apply SAP note 2246160, or read a view without the field", err, t.all[awkward].Name, t.all[awkward].TypeText())
+		return t.errorf("SAP answered TABLE_WITHOUT_DATA: either it is a structure and holds no rows, or one of its fields cannot be read")
+	case sap.Raised(err, "OPTION_NOT_VALID") && screenedPart(where) != "":
+		return t.errorf("%w. SAP refuses a condition that holds %q, even inside a value. Match that part with LIKE and _", err, screenedPart(where))
+	case dumped && risky >= 0 && !t.function.strings:
+		return t.errorf("%w. Field %s is %s, and older versions of the function fail on such a table even if the field is not read. "+
+			"Apply SAP note 2246160, or read a view without the field", err, t.all[risky].Name, t.all[risky].TypeText())
 	case fault.IsPermanent(err) && !errors.Is(err, sessions.ErrLogon):
 		return fault.Permanentf("reading %s: %w", t.name, err)
 	}

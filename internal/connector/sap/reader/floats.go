@@ -29,7 +29,7 @@ func (n numberColumn) completeFloats(ctx context.Context, rows []system.Row) err
 			short, asked[abap.Scientific(values[i])] = append(short, row), true
 		}
 	}
-	exact := tally{}
+	exact := rowCounts{}
 	for list := range slices.Chunk(slices.Sorted(maps.Keys(asked)), valuesPerCall) {
 		found, err := n.rowsWhere(ctx, filter.Expr{}, filter.In, list...)
 		if err != nil {
@@ -38,7 +38,7 @@ func (n numberColumn) completeFloats(ctx context.Context, rows []system.Row) err
 		maps.Copy(exact, found)
 	}
 	for _, row := range short {
-		if !exact.take(n.sighting(row)) {
+		if !exact.take(n.shownNumber(row)) {
 			return n.unreadable(row)
 		}
 	}

@@ -69,21 +69,21 @@ func (n numberColumn) unreadable(row system.Row) error {
 	return n.table.unreadable(row, n.field, row[n.position])
 }
 
-// sighting is a row with its number as it was shown. An answer about a row whose
+// shownNumber is a row with its number as it was shown. An answer about a row whose
 // number has changed since must not complete the old one.
-type sighting struct {
+type shownNumber struct {
 	key   system.Key
 	shown string
 }
 
-func (n numberColumn) sighting(row system.Row) sighting {
-	return sighting{n.keyOf(row), strings.TrimSpace(row[n.position])}
+func (n numberColumn) shownNumber(row system.Row) shownNumber {
+	return shownNumber{n.keyOf(row), strings.TrimSpace(row[n.position])}
 }
 
-// tally counts rows, since a view's key need not be unique.
-type tally map[sighting]int
+// rowCounts counts rows, since a view's key need not be unique.
+type rowCounts map[shownNumber]int
 
-func (t tally) take(s sighting) bool {
+func (t rowCounts) take(s shownNumber) bool {
 	if t[s] == 0 {
 		return false
 	}
@@ -91,8 +91,8 @@ func (t tally) take(s sighting) bool {
 	return true
 }
 
-// rowsWhere returns the rows, among those being read, whose number compares so.
-func (n numberColumn) rowsWhere(ctx context.Context, scope filter.Expr, op filter.Op, values ...string) (tally, error) {
+// rowsWhere returns the rows, among those being read, whose number meets a comparison.
+func (n numberColumn) rowsWhere(ctx context.Context, scope filter.Expr, op filter.Op, values ...string) (rowCounts, error) {
 	p, err := n.fetch(ctx, request{
 		group: group{fields: append(n.keys.fields, n.field), delimited: n.delimited},
 		where: filter.AllOf(n.where, scope, filter.Compare(n.field.Name, op, values...)),
@@ -101,9 +101,9 @@ func (n numberColumn) rowsWhere(ctx context.Context, scope filter.Expr, op filte
 		return nil, err
 	}
 	n.position = len(n.key)
-	found := make(tally, len(p.rows))
+	found := make(rowCounts, len(p.rows))
 	for _, row := range p.rows {
-		found[n.sighting(row)]++
+		found[n.shownNumber(row)]++
 	}
 	return found, nil
 }
@@ -121,7 +121,7 @@ func (n numberColumn) restoreSigns(ctx context.Context, rows []system.Row) error
 		return err
 	}
 	for _, row := range rows {
-		seen := n.sighting(row)
+		seen := n.shownNumber(row)
 		// In both or in neither: the key is not unique, or the row has just changed.
 		if (negative[seen] > 0) == (positive[seen] > 0) {
 			return n.unreadable(row)
@@ -138,9 +138,9 @@ func (n numberColumn) restoreSigns(ctx context.Context, rows []system.Row) error
 // that looks the same and that the database says has it. Small fields overflow
 // in many rows with few distinct values.
 func (n numberColumn) restoreDigits(ctx context.Context, rows []system.Row) error {
-	alike := tally{}
+	alike := rowCounts{}
 	for _, row := range rows {
-		alike[n.sighting(row)]++
+		alike[n.shownNumber(row)]++
 	}
 	for len(rows) > 0 {
 		value, err := n.bisect(ctx, rows[0])
@@ -153,7 +153,7 @@ func (n numberColumn) restoreDigits(ctx context.Context, rows []system.Row) erro
 		}
 		var rest []system.Row
 		for i, row := range rows {
-			switch seen := n.sighting(row); {
+			switch seen := n.shownNumber(row); {
 			case confirmed[seen] == alike[seen]:
 				row[n.position] = value
 			case i == 0:
@@ -169,7 +169,7 @@ func (n numberColumn) restoreDigits(ctx context.Context, rows []system.Row) erro
 
 // bisect searches for the digits behind the star. The result is a candidate until it is confirmed.
 func (n numberColumn) bisect(ctx context.Context, row system.Row) (string, error) {
-	seen := n.sighting(row)
+	seen := n.shownNumber(row)
 	holds := func(op filter.Op, value string) (bool, error) {
 		found, err := n.rowsWhere(ctx, equalTo(n.key, row[:len(n.key)]), op, value)
 		return found[seen] > 0, err

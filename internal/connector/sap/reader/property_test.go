@@ -107,7 +107,7 @@ func drawValue(t *rapid.T, field sim.Field) string {
 	return text
 }
 
-var namedField = regexp.MustCompile(`(?s)(?:row (.*): )?field (F\d)`)
+var namedField = regexp.MustCompile(`(?s)(?:row (.*): )?[Ff]ield (F\d)`)
 
 // justifies reports whether SAP's known limits explain a refusal that names this field and, perhaps, this row.
 func (table randomTable) justifies(field sim.Field, row string, stored []sim.Row, hasETData bool, rowWidth int) bool {
@@ -156,7 +156,8 @@ func TestRandomTablesComeBackExactlyOrAreRefusedWithReason(t *testing.T) {
 					f.reader.FunctionName = function
 					exact := 0
 					for range tablesPerReader {
-						if seed++; f.readsExactly(seed, hasETData, rowWidth) {
+						seed++
+						if f.readsExactly(seed, hasETData, rowWidth) {
 							exact++
 						}
 					}

@@ -19,7 +19,7 @@ type keyRange struct {
 	To   system.Row `json:"to,omitempty"`
 	// Only narrows the range where no bound can.
 	Only filter.Expr `json:"only,omitzero"`
-	// Rows is how many the scan saw.
+	// Rows is how many rows the scan found in the range.
 	Rows int `json:"rows"`
 }
 
@@ -131,7 +131,7 @@ func (s *scan) keysIn(ctx context.Context, r keyRange, sorted bool) ([]system.Ro
 }
 
 // walk lets the database sort, and takes the end of each page as the next bound.
-// It stops early where a page has no key that serves as one.
+// It stops early where no key of a page can be used as a bound.
 func (s *scan) walk(ctx context.Context) ([]keyRange, error) {
 	var leaves []keyRange
 	var from system.Row
@@ -164,10 +164,11 @@ type sampled struct {
 	splits [][]keyRange
 }
 
-// sample reads an arbitrary subset of a range. If that fills a page, it tells where to split and nothing more.
+// sample reads an arbitrary subset of a range. If that fills a page, it only serves to choose where to split.
 func (s *scan) sample(ctx context.Context, r keyRange) (sampled, error) {
 	keys, err := s.keysIn(ctx, r, false)
-	if r.Rows = len(keys); err != nil || len(keys) <= s.pageSize {
+	r.Rows = len(keys)
+	if err != nil || len(keys) <= s.pageSize {
 		return sampled{keyRange: r}, err
 	}
 	return sampled{keyRange: r, splits: s.splits(r, keys)}, nil

@@ -38,7 +38,7 @@ type Reader struct {
 }
 
 // ErrNotAuthorized is SAP's refusal to show a table.
-var ErrNotAuthorized = errors.New("the user may not read it: grant S_TABU_NAM or S_TABU_DIS with activity 03")
+var ErrNotAuthorized = errors.New("the user may not read it. Grant S_TABU_NAM or S_TABU_DIS with activity 03")
 
 // New returns a reader with the default page size.
 func New(s *sap.System) *Reader { return &Reader{System: s, PageSize: DefaultPageSize} }
@@ -87,7 +87,7 @@ func (t *table) errorf(format string, args ...any) error {
 }
 
 func (t *table) unreadable(row system.Row, field spec.Field, shown string) error {
-	return t.errorf("row %s: field %s came back as %.80q, and its whole value could not be found out",
+	return t.errorf("row %s: field %s came back as %.80q, and its whole value could not be determined",
 		t.rowName(row), field.Name, strings.TrimSpace(shown))
 }
 
@@ -103,7 +103,7 @@ func (t *table) rowName(row system.Row) string {
 func (t *table) checkComparable(where filter.Expr) error {
 	for _, field := range t.all {
 		if field.Name == where.Field && where.Op != filter.IsNull && (field.Type == spec.Strg || field.Type == spec.Rstr) {
-			return t.errorf("field %s is %s, which SAP cannot compare: select by another field", field.Name, field.TypeText())
+			return t.errorf("field %s is %s, which SAP cannot compare. Select by another field", field.Name, field.TypeText())
 		}
 	}
 	for _, operand := range where.Operands {

@@ -15,7 +15,7 @@ import (
 func (t *table) rows(ctx context.Context, where filter.Expr) ([]system.Row, error) {
 	joined, gone, err := t.joinGroups(ctx, where)
 	if err == nil && len(gone) > 0 {
-		// A deleted row does not go a second time. One that does has a key that the calls write differently.
+		// A deleted row is missing only once. A row that is missing twice has a key that the calls write differently.
 		goneBefore := gone
 		joined, gone, err = t.joinGroups(ctx, where)
 		for key, field := range gone {
@@ -94,7 +94,7 @@ func (t *table) readGroup(ctx context.Context, g group, where filter.Expr) ([]sy
 		for _, row := range p.rows {
 			key := t.keyOf(row)
 			if seen[key] {
-				return nil, t.errorf("two rows have the key %q, so the columns of several calls cannot be joined: read fewer fields", key)
+				return nil, t.errorf("two rows have the key %q, so the columns of several calls cannot be joined. Read fewer fields", key)
 			}
 			seen[key] = true
 		}

@@ -56,7 +56,7 @@ func TestRawKeyIsRefusedWhereOnlyHalfOfItComesBack(t *testing.T) {
 	f := start(t, "classic", 0)
 	f.defineGUIDs()
 	require.ErrorContains(t, f.refusal("ZT", "GUID COUNT"), "field GUID is RAW 16")
-	require.ErrorContains(t, f.refusal("ZT", "OLD NEW"), "without the whole key")
+	require.ErrorContains(t, f.refusal("ZT", "OLD NEW"), "Without the whole key")
 	assert.ElementsMatch(t, []system.Row{{"1.409", "1409"}, {"-1409196102.500", "-1409196102"}}, f.read("ZT", "AMOUNT COUNT"),
 		"one call needs no key")
 }
@@ -92,7 +92,7 @@ func TestClassicReaderNamesWhatItCannotRead(t *testing.T) {
 	f.define("ZNOTE", sim.Field{Type: "STRG"}, "text")
 	f.define("ZWIDE", sim.Field{Type: "CHAR", Length: 1000}, strings.Repeat("w", 1000))
 	require.ErrorContains(t, f.refusal("ZNOTE", ""), "field VALUE is STRG")
-	require.ErrorContains(t, f.refusal("ZNOTE", "ID"), "field VALUE is STRG, and older code fails on such a table")
+	require.ErrorContains(t, f.refusal("ZNOTE", "ID"), "Field VALUE is STRG, and older versions of the function fail on such a table")
 	require.ErrorContains(t, f.refusal("ZWIDE", ""), "field VALUE and the key are wider than the 512 characters")
 	f.reader.FunctionName = bods
 	assert.Equal(t, f.stored("ZWIDE", ""), f.read("ZWIDE", ""))
@@ -130,7 +130,7 @@ func TestDumpOnATableWithAFloatIsAFinalError(t *testing.T) {
 	})
 	err := f.refusal("ZT", "ID")
 	require.ErrorContains(t, err, "ASSIGN_BASE_WRONG_ALIGNMENT")
-	require.ErrorContains(t, err, "field VALUE is FLTP")
+	require.ErrorContains(t, err, "Field VALUE is FLTP")
 	f.reader.FunctionName = sapds
 	assert.Equal(t, []system.Row{{"1.5"}}, f.read("ZT", "VALUE"))
 }

@@ -19,18 +19,18 @@ var screened = regexp.MustCompile(`(?i)[{}|]|(` + strings.Join(keywords, "|") + 
 
 var keywords = []string{"SELECT", "UPDATE", "MODIFY", "INSERT", "DELETE", "JOIN", "LEFT", "RIGHT", "EXISTS"}
 
-// isScreened spares most keys the pattern.
+// isScreened tests cheaply first, because most keys cannot match the pattern.
 func isScreened(value string) bool {
 	return strings.ContainsAny(value, "{}| (") && screened.MatchString(value)
 }
 
-// endsInKeyword finds a field name that trips the screen with the blank that follows it.
+// endsInKeyword finds a field name that SAP would refuse as a keyword, because a blank follows it.
 func endsInKeyword(name string) bool {
 	return slices.ContainsFunc(keywords, func(keyword string) bool { return strings.HasSuffix(name, keyword) })
 }
 
-// suspect returns what in a condition trips the screen, if anything does.
-func suspect(where filter.Expr) string {
+// screenedPart returns the part of a condition that newer systems refuse, if there is one.
+func screenedPart(where filter.Expr) string {
 	return screened.FindString(strings.Join(tokens(nil, where), " "))
 }
 

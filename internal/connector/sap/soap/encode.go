@@ -21,7 +21,7 @@ const (
 )
 
 // encodeCall writes a request. SAP would ignore a wrong name and cut a long
-// value without a word, so both are errors here.
+// value silently, so both are errors here.
 func encodeCall(function *sap.Function, in sap.Params) ([]byte, error) {
 	if err := function.Check(in); err != nil {
 		return nil, err

@@ -45,7 +45,7 @@ type Connector struct {
 	endpoint url.URL
 	client   string
 	http     *http.Client
-	// logonCookies is shared: a call without them opens a security session in SAP, and those are few.
+	// logonCookies is shared: a call without them opens a security session in SAP, which has only a few.
 	logonCookies http.CookieJar
 	// refused holds the logons that SAP has refused. Closing a session sends the
 	// password too, and every further attempt would count towards locking the user.
@@ -67,7 +67,7 @@ func NewConnector(address *url.URL, route sessions.Route) (*Connector, error) {
 		case "lang":
 			parameters.Set("sap-language", query.Get(name))
 		default:
-			return nil, fmt.Errorf("has the unknown parameter %q: SOAP takes client and lang", name)
+			return nil, fmt.Errorf("has the unknown parameter %q. A SOAP URL takes only client and lang", name)
 		}
 	}
 	jar, err := cookiejar.New(nil)
@@ -172,7 +172,7 @@ func (s *session) read(function *sap.Function, response *http.Response) (sap.Par
 		// 400 is how SAP says that a session has timed out.
 		return sap.Params{}, fmt.Errorf("%s answered %s with HTTP %s", host, function.Name, response.Status)
 	default:
-		return sap.Params{}, fault.Permanentf("%s answered HTTP %s and no SOAP: check the URL, and that %s is active in SICF",
+		return sap.Params{}, fault.Permanentf("%s answered HTTP %s and no SOAP message. Check the URL, and that %s is active in SICF",
 			host, response.Status, servicePath)
 	}
 	body := &io.LimitedReader{R: response.Body, N: maxAnswerBytes}

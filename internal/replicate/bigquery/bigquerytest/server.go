@@ -223,7 +223,8 @@ func (s *Server) insertJob(w http.ResponseWriter, r *http.Request) (any, error) 
 func (s *Server) resume(w http.ResponseWriter, r *http.Request) (any, error) {
 	id := r.PathValue("job")
 	chunk, err := io.ReadAll(r.Body)
-	if s.uploads[id] = append(s.uploads[id], chunk...); err != nil || strings.HasSuffix(r.Header.Get("Content-Range"), "/*") {
+	s.uploads[id] = append(s.uploads[id], chunk...)
+	if err != nil || strings.HasSuffix(r.Header.Get("Content-Range"), "/*") {
 		w.Header().Set("X-Http-Status-Code-Override", "308")
 		return nil, err
 	}

@@ -137,7 +137,8 @@ func (s *Server) load(config *api.JobConfigurationLoad, content []byte) error {
 		name, kind := *described[0], *described[1]
 		var digits, decimals int
 		if _, err := fmt.Sscanf(kind, "DECIMAL(%d,%d)", &digits, &decimals); err == nil {
-			if kind = stored["NUMERIC"]; (digits-decimals > 29 || decimals > 9) && slices.Contains(config.DecimalTargetTypes, "BIGNUMERIC") {
+			kind = stored["NUMERIC"]
+			if (digits-decimals > 29 || decimals > 9) && slices.Contains(config.DecimalTargetTypes, "BIGNUMERIC") {
 				kind = stored["BIGNUMERIC"]
 			}
 		}

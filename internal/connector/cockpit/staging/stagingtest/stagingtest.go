@@ -95,7 +95,8 @@ func (d *Database) Rows(query string, args ...any) []string {
 	lines, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (string, error) {
 		cells := make([]string, len(row.RawValues()))
 		for i, value := range row.RawValues() {
-			if cells[i] = string(value); value == nil {
+			cells[i] = string(value)
+			if value == nil {
 				cells[i] = "NULL"
 			}
 		}

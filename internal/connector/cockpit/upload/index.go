@@ -22,21 +22,21 @@ import (
 // valuesKept bounds the rows held in memory, at about 300 MB. Of other files only the keys are kept.
 const valuesKept = 10_000_000
 
-// shelf is the upload files that are in the folder. Every look lists the folder
+// fileIndex indexes the upload files that are in the folder. Every search lists the folder
 // again, and reads a file only if it has changed or its rows are asked for.
-type shelf struct {
+type fileIndex struct {
 	place
 	template     *template.Template
 	templateName string
 
 	mu    sync.Mutex
-	known map[folder.File]*filed
+	known map[folder.File]*uploadFile
 	// recent holds the files whose rows are in memory, the last used last.
-	recent []*filed
+	recent []*uploadFile
 }
 
-// filed is one state of an upload file.
-type filed struct {
+// uploadFile is one state of an upload file.
+type uploadFile struct {
 	folder.File
 	// owners holds the key of each object that has any row in the file.
 	owners map[system.Key]bool
@@ -62,7 +62,7 @@ func (t table) pick(row system.Row, fields []spec.Field) system.Row {
 	return picked
 }
 
-func (s *shelf) structure(name string) (*template.Structure, error) {
+func (s *fileIndex) structure(name string) (*template.Structure, error) {
 	if found := s.template.Structure(name); found != nil {
 		return found, nil
 	}
@@ -70,24 +70,24 @@ func (s *shelf) structure(name string) (*template.Structure, error) {
 	for i, structure := range s.template.Structures {
 		names[i] = structure.Table
 	}
-	return nil, s.faultIn(s.templateName, "the template has no structure %s, only %s", name, strings.Join(names, ", "))
+	return nil, s.faultIn(s.templateName, "the template has no structure %s. It has %s", name, strings.Join(names, ", "))
 }
 
 // list returns the upload files as they are now. A copy that keeps the
-// beginning of its name counts, since whoever uploads them all would take it too.
-func (s *shelf) list(ctx context.Context) ([]*filed, error) {
+// beginning of its name counts, because a user who uploads all files would upload it as well.
+func (s *fileIndex) list(ctx context.Context) ([]*uploadFile, error) {
 	listed, err := s.folder.List(ctx, s.stem+"-")
 	if err != nil {
 		return nil, err
 	}
-	var files []*filed
-	known := make(map[folder.File]*filed, len(listed))
+	var files []*uploadFile
+	known := make(map[folder.File]*uploadFile, len(listed))
 	for _, file := range listed {
 		if !template.HasExtension(file.Name) || strings.Contains(file.Name, "/") {
 			continue
 		}
 		if known[file] = s.known[file]; known[file] == nil {
-			known[file] = &filed{File: file}
+			known[file] = &uploadFile{File: file}
 		}
 		files = append(files, known[file])
 	}
@@ -103,7 +103,7 @@ func (s *shelf) list(ctx context.Context) ([]*filed, error) {
 }
 
 // load makes a file the most recent.
-func (s *shelf) load(ctx context.Context, file *filed) error {
+func (s *fileIndex) load(ctx context.Context, file *uploadFile) error {
 	if file.tables == nil {
 		parsed, err := s.parse(ctx, file.File)
 		if err != nil {
@@ -111,7 +111,7 @@ func (s *shelf) load(ctx context.Context, file *filed) error {
 		}
 		s.index(file, parsed)
 	}
-	s.recent = append(slices.DeleteFunc(s.recent, func(f *filed) bool { return f == file }), file)
+	s.recent = append(slices.DeleteFunc(s.recent, func(f *uploadFile) bool { return f == file }), file)
 	held := 0
 	for _, f := range s.recent {
 		held += f.values
@@ -122,7 +122,7 @@ func (s *shelf) load(ctx context.Context, file *filed) error {
 	return nil
 }
 
-func (s *shelf) index(file *filed, parsed *template.Template) {
+func (s *fileIndex) index(file *uploadFile, parsed *template.Template) {
 	file.owners, file.tables, file.values = map[system.Key]bool{}, map[string]table{}, 0
 	for _, structure := range s.template.Structures {
 		filled := parsed.Structure(structure.Table)
@@ -139,13 +139,13 @@ func (s *shelf) index(file *filed, parsed *template.Template) {
 	}
 }
 
-func (s *shelf) find(ctx context.Context, query system.Query, tuples []system.Row) ([]system.Row, error) {
+func (s *fileIndex) find(ctx context.Context, query system.Query, tuples []system.Row) ([]system.Row, error) {
 	structure, err := s.structure(query.Schema.Table)
 	if err != nil {
 		return nil, err
 	}
 	if owner := system.Names(s.template.Owner(structure)); !slices.Equal(query.Fields[:len(tuples[0])], owner) {
-		return nil, s.faultIn(s.templateName, "the rows of %s belong to an object by %s, not by %s: correct target_table or target_join",
+		return nil, s.faultIn(s.templateName, "the rows of %s belong to an object by %s, not by %s. Correct target_table or target_join",
 			structure.Table, strings.Join(owner, ", "), strings.Join(query.Fields[:len(tuples[0])], ", "))
 	}
 	fields := make([]spec.Field, len(query.Fields))
@@ -186,18 +186,18 @@ func (s *shelf) find(ctx context.Context, query system.Query, tuples []system.Ro
 	return found, nil
 }
 
-func (f *filed) has(owner system.Key) bool { return f.owners[owner] }
+func (f *uploadFile) has(owner system.Key) bool { return f.owners[owner] }
 
 // holder returns the name of a file that has rows of one of these objects, if any has.
-func (s *shelf) holder(ctx context.Context, owners []system.Key) (string, error) {
+func (s *fileIndex) holder(ctx context.Context, owners []system.Key) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	files, err := s.list(ctx)
 	return holderAmong(files, owners), err
 }
 
-func holderAmong(files []*filed, owners []system.Key) string {
-	if at := slices.IndexFunc(files, func(f *filed) bool { return slices.ContainsFunc(owners, f.has) }); at >= 0 {
+func holderAmong(files []*uploadFile, owners []system.Key) string {
+	if at := slices.IndexFunc(files, func(f *uploadFile) bool { return slices.ContainsFunc(owners, f.has) }); at >= 0 {
 		return files[at].Name
 	}
 	return ""
@@ -208,7 +208,7 @@ func holderAmong(files []*filed, owners []system.Key) string {
 // The file takes the number after the highest that was looked through, and only if that name is
 // free. So of two writers that both saw an object missing, in whatever process and however late,
 // one fails and looks again.
-func (s *shelf) add(ctx context.Context, content []byte, owners []system.Key) (string, error) {
+func (s *fileIndex) add(ctx context.Context, content []byte, owners []system.Key) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for tried := ""; ; {
@@ -216,7 +216,7 @@ func (s *shelf) add(ctx context.Context, content []byte, owners []system.Key) (s
 		if err != nil {
 			return "", err
 		}
-		if at := slices.IndexFunc(files, func(f *filed) bool { return f.Name == tried }); at >= 0 && slices.ContainsFunc(owners, files[at].has) {
+		if at := slices.IndexFunc(files, func(f *uploadFile) bool { return f.Name == tried }); at >= 0 && slices.ContainsFunc(owners, files[at].has) {
 			// A bucket's client may have sent our own request twice.
 			if there, err := s.read(ctx, files[at].File); err != nil || bytes.Equal(there, content) {
 				return "", err
@@ -227,7 +227,7 @@ func (s *shelf) add(ctx context.Context, content []byte, owners []system.Key) (s
 		}
 		name := s.nextName(files)
 		if name == tried {
-			return "", fmt.Errorf("system %s: the name %s is taken by something that is not listed as a file", s.system, name)
+			return "", fmt.Errorf("system %s: the next upload file must be named %s, but something that is not a file has that name. Move it away", s.system, name)
 		}
 		tried = name
 		err = s.folder.WriteNew(ctx, name, content)
@@ -237,7 +237,7 @@ func (s *shelf) add(ctx context.Context, content []byte, owners []system.Key) (s
 	}
 }
 
-func (s *shelf) nextName(files []*filed) string {
+func (s *fileIndex) nextName(files []*uploadFile) string {
 	highest := 0
 	for _, file := range files {
 		digits := strings.TrimSuffix(strings.TrimPrefix(file.Name, s.stem+"-"), path.Ext(file.Name))

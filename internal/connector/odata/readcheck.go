@@ -8,25 +8,26 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 )
 
-// tally shows that a read has had each row once. Pages have no snapshot in common, so a change
+// readCheck checks that a read has had each row exactly once. Pages have no snapshot in common, so a change
 // between two of them can repeat or skip a row: that is worth a retry, and a fault within one page is not.
-type tally struct {
+type readCheck struct {
 	*selection
-	pages          int32
-	rows, promised int64
+	pages         int32
+	rows, counted int64
 	// seen holds the page on which each key has come.
 	seen map[[16]byte]int32
 }
 
-func newTally(s *selection) *tally {
-	return &tally{selection: s, promised: noCount, seen: map[[16]byte]int32{}}
+func newReadCheck(s *selection) *readCheck {
+	return &readCheck{selection: s, counted: noCount, seen: map[[16]byte]int32{}}
 }
 
 // add returns the rows of a page that the query selects.
-func (t *tally) add(p page) ([]system.Row, error) {
+func (t *readCheck) add(p page) ([]system.Row, error) {
 	// Some services count only the page.
-	if t.pages++; t.pages == 1 && (p.next == "" || p.count != int64(len(p.entities))) {
-		t.promised = p.count
+	t.pages++
+	if t.pages == 1 && (p.next == "" || p.count != int64(len(p.entities))) {
+		t.counted = p.count
 	}
 	rows := make([]system.Row, 0, len(p.entities))
 	for _, e := range p.entities {
@@ -49,7 +50,7 @@ func (t *tally) add(p page) ([]system.Row, error) {
 	return rows, nil
 }
 
-func (t *tally) once(e entity, row system.Row) error {
+func (t *readCheck) once(e entity, row system.Row) error {
 	if len(t.key) == 0 {
 		return nil
 	}
@@ -66,12 +67,12 @@ func (t *tally) once(e entity, row system.Row) error {
 	}
 }
 
-func (t *tally) complete() error {
+func (t *readCheck) complete() error {
 	switch {
-	case t.promised < 0 || t.rows == t.promised:
+	case t.counted < 0 || t.rows == t.counted:
 		return nil
 	case t.pages == 1:
-		return fault.Permanentf("the service counts %d rows, but sent %d and no link to more", t.promised, t.rows)
+		return fault.Permanentf("the service counts %d rows, but sent %d and no link to more", t.counted, t.rows)
 	}
-	return fmt.Errorf("the service counts %d rows, but sent %d: they changed while they were read, or the service cuts its answers", t.promised, t.rows)
+	return fmt.Errorf("the service counts %d rows, but sent %d: they changed while they were read, or the service cuts its answers", t.counted, t.rows)
 }
