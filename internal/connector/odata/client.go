@@ -99,6 +99,7 @@ type busyError struct {
 }
 
 func (c *Client) get(ctx context.Context, to link, header http.Header) (answer, error) {
+	backoff := wait.Backoff{First: firstPause, Longest: maxPause}
 	for attempt := 1; ; attempt++ {
 		var got answer
 		err := c.Pool.Request(ctx, "OData GET", func(ctx context.Context, logon sessions.Logon) (err error) {
@@ -109,7 +110,7 @@ func (c *Client) get(ctx context.Context, to link, header http.Header) (answer, 
 		if !isBusy || attempt == attempts {
 			return got, err
 		}
-		pause := firstPause << (attempt - 1)
+		pause := backoff.Next()
 		if seconds, err := strconv.ParseUint(busy.retryAfter, 10, 16); err == nil {
 			pause = min(time.Duration(seconds)*time.Second, maxPause)
 		}

@@ -39,7 +39,8 @@ func (d *Dataset) once(ctx context.Context, name string, start func(bigquery.Job
 }
 
 func (d *Dataset) await(ctx context.Context, id string) (*bigquery.JobStatus, error) {
-	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 5*time.Second) {
+	backoff := wait.Backoff{First: 50 * time.Millisecond, Longest: 5 * time.Second}
+	for {
 		limited, cancel := context.WithTimeout(ctx, callTimeout)
 		job, err := d.client.JobFromIDLocation(limited, id, d.region)
 		cancel()
@@ -47,7 +48,7 @@ func (d *Dataset) await(ctx context.Context, id string) (*bigquery.JobStatus, er
 			return nil, err
 		} else if status := job.LastStatus(); status.Done() {
 			return status, nil
-		} else if err := wait.For(ctx, pause); err != nil {
+		} else if err := backoff.Wait(ctx); err != nil {
 			return nil, err
 		}
 	}

@@ -83,7 +83,8 @@ func (s *Source) runReport(ctx context.Context, name tablename.Name) (lines []st
 		return nil, err
 	}
 	j.name = fmt.Sprintf("SAPMIGRATE_%.10X", sha256.Sum256(fmt.Append(nil, cmp.Or(system.RunOf(ctx), s.run), " ", j.program, " ", j.variant)))
-	for pause, started := 100*time.Millisecond, false; ; pause = min(2*pause, 10*time.Second) {
+	backoff := wait.Backoff{First: 100 * time.Millisecond, Longest: 10 * time.Second}
+	for started := false; ; {
 		jobs, err := s.lookUp(ctx, "TBTCO", is("JOBNAME", j.name), "JOBCOUNT", "STATUS")
 		switch at := slices.IndexFunc(jobs, func(job system.Row) bool { return job[1] != scheduled }); {
 		case err != nil:
@@ -96,7 +97,7 @@ func (s *Source) runReport(ctx context.Context, name tablename.Name) (lines []st
 		case jobs[at][1] == finished:
 			return j.spool(ctx, jobs[at][0])
 		default:
-			started, err = true, wait.For(ctx, pause)
+			started, err = true, backoff.Wait(ctx)
 		}
 		if err != nil {
 			return nil, err
