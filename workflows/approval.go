@@ -8,10 +8,11 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/sapmigrate/sapmigrate/internal/present/runpage"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// awaitApproval returns no outcome if the plan is approved and its time has come. Silence means no.
+// awaitApproval returns no outcome if the plan is approved and its time has come. Without a decision, the run expires.
 func (m *migration) awaitApproval(ctx workflow.Context) (spec.Outcome, error) {
 	m.enter(ctx, spec.StateAwaitingApproval)
 	waiting := m.summary()
@@ -33,7 +34,7 @@ func (m *migration) awaitApproval(ctx workflow.Context) (spec.Outcome, error) {
 	return "", nil
 }
 
-// awaitNotBefore waits out an approval for later. Until then, another decision can replace it.
+// awaitNotBefore waits for the time that an approval has set. Until then, another decision can replace it.
 func (m *migration) awaitNotBefore(ctx workflow.Context) error {
 	defer func() { m.scheduled, m.status.Waiting = false, "" }()
 	for decision := m.status.Decision; decision.Approved && decision.NotBefore.After(workflow.Now(ctx)); decision = m.status.Decision {
@@ -53,7 +54,7 @@ func (m *migration) decide(ctx workflow.Context, name string, payload []byte) (*
 	//workflowcheck:ignore decoding JSON into a struct is deterministic
 	decision, err := spec.ParseDecision(payload)
 	if err == nil {
-		err = m.admit(name, decision)
+		err = m.checkDecision(name, decision)
 	}
 	if err != nil {
 		return nil, err
@@ -63,22 +64,22 @@ func (m *migration) decide(ctx workflow.Context, name string, payload []byte) (*
 	return m.status.Decision, nil
 }
 
-func (m *migration) admit(name string, decision spec.Decision) error {
+func (m *migration) checkDecision(name string, decision spec.Decision) error {
 	switch s := m.status; {
 	case s.Decision != nil && !m.scheduled:
 		return fmt.Errorf("plan %s has been decided already, by %s", s.Plan, s.Decision.By)
 	case m.def.DryRun:
-		return errors.New("this run is a dry run and takes no decision: start it again without dry_run")
+		return errors.New("this run is a dry run, so there is nothing to approve or decline. To load, start it again without dry_run")
 	case s.Status != "" || s.State == spec.StateReconciling:
-		return errors.New("the run is ending, and takes no decision")
+		return errors.New("the run is ending, so it is too late to approve or decline it")
 	case s.State != spec.StateAwaitingApproval && !m.scheduled:
-		return fmt.Errorf("it came too early: the run is in state %s and has no plan yet. Decide once it awaits approval, or cancel it", s.State)
-	case decision.By == namePlaceholder:
-		return fmt.Errorf(`"by" still says %s: put yours in its place`, namePlaceholder)
+		return fmt.Errorf("it came too early: the run is in state %s and has no plan yet. Wait until it awaits approval, or cancel it", s.State)
+	case decision.By == runpage.NamePlaceholder:
+		return fmt.Errorf(`"by" still says %s. Replace that with your name`, runpage.NamePlaceholder)
 	case decision.Plan == "" && name == spec.SignalApprove:
-		return errors.New(`"plan" is empty: quote the digest that the preview shows`)
+		return errors.New(`"plan" is empty. Give the digest that the preview shows`)
 	case decision.Plan != "" && !strings.EqualFold(decision.Plan, s.Plan):
-		return fmt.Errorf("%q is not the plan that waits: read this run's preview, and quote its digest", decision.Plan)
+		return fmt.Errorf("%q is not the plan that awaits approval. Read this run's preview, and give the digest that it shows", decision.Plan)
 	}
 	return nil
 }

@@ -17,11 +17,11 @@ func (m *migration) control(ctx workflow.Context, name string, payload []byte) (
 	switch s := m.status; {
 	case err != nil:
 	case m.def.DryRun:
-		err = errors.New("this run is a dry run, and loads nothing")
+		err = errors.New("this run is a dry run, so it has no load to control")
 	case s.Status != "" || s.State == spec.StateReconciling:
-		err = errors.New("the load is over")
+		err = errors.New("the load has ended already")
 	case name == spec.SignalResume && !m.throttle.Paused && m.scheduled:
-		err = errors.New("the run waits for its not_before: approve it again without one to load now")
+		err = errors.New("the run is not paused: it waits for the time in not_before. To load now, approve it again without not_before")
 	case name == spec.SignalResume && !m.throttle.Paused:
 		err = errors.New("the run is not paused")
 	}

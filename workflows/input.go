@@ -10,7 +10,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// input is a definition or a wave as the workflow has understood it.
+// input is a definition or a wave as the workflow has parsed it.
 type input[T any] struct {
 	Definition  T      `json:"definition"`
 	Fingerprint string `json:"fingerprint"`
@@ -18,15 +18,15 @@ type input[T any] struct {
 	Invalid *spec.Validation `json:"invalid,omitempty"`
 }
 
-type understandable[T any] interface {
+type definitionKind[T any] interface {
 	Fingerprint() string
 	OnDay(time.Time) T
 }
 
-// understand parses in a side effect, so that a later release with other defaults or checks
+// parseInput parses in a side effect, so that a later release with other defaults or checks
 // replays the run unchanged. It also fixes the run's day, by the worker's time zone.
-func understand[T understandable[T]](ctx workflow.Context, text json.RawMessage, parse func(string, []byte) (T, error)) (input[T], error) {
-	var understood input[T]
+func parseInput[T definitionKind[T]](ctx workflow.Context, text json.RawMessage, parse func(string, []byte) (T, error)) (input[T], error) {
+	var parsed input[T]
 	now := workflow.Now(ctx)
 	err := workflow.SideEffect(ctx, func(workflow.Context) any {
 		def, err := parse("input", text)
@@ -36,8 +36,8 @@ func understand[T understandable[T]](ctx workflow.Context, text json.RawMessage,
 			return input[T]{Invalid: invalid}
 		}
 		return input[T]{Definition: def.OnDay(now.Local()), Fingerprint: def.Fingerprint()}
-	}).Get(&understood)
-	return understood, err
+	}).Get(&parsed)
+	return parsed, err
 }
 
 func firstLines(text string) string {

@@ -20,7 +20,7 @@ const batchesPerSegment = 500
 func (m *migration) load(ctx workflow.Context) error {
 	m.show(ctx, step.Progress{Load: spec.Load{StartedAt: workflow.Now(ctx), Batches: m.status.Preview.Batches}})
 	defer func() { m.status.Load.EndedAt, m.status.Waiting = workflow.Now(ctx), "" }()
-	if _, err := call(ctx, m.patience, step.BeginLoad, step.Approved{Plan: m.plan, Verdict: *m.status.Decision}); err != nil {
+	if _, err := call(ctx, m.retryPolicy, step.BeginLoad, step.Approved{Plan: m.plan, Verdict: *m.status.Decision}); err != nil {
 		return err
 	}
 	segment := step.Segment{Plan: m.plan, ErrorLimit: m.def.ErrorLimit, Timeouts: m.def.Timeouts}
@@ -31,7 +31,8 @@ func (m *migration) load(ctx workflow.Context) error {
 		if err != nil {
 			return err
 		}
-		if m.show(ctx, progress); progress.Stopped != "" {
+		m.show(ctx, progress)
+		if progress.Stopped != "" {
 			return errors.New(progress.Stopped)
 		} else if ctx.Err() != nil {
 			return ctx.Err()
@@ -40,7 +41,7 @@ func (m *migration) load(ctx workflow.Context) error {
 	return nil
 }
 
-// show makes the status tell of a load's progress. It is paused only once no batch is running.
+// show puts a load's progress into the status. It is paused only once no batch is running.
 func (m *migration) show(ctx workflow.Context, p step.Progress) {
 	counts, load := m.status.Preview.Counts, p.Load
 	counts.Loaded += load.Succeeded

@@ -1,11 +1,13 @@
 // Package workflows holds the control flow of migrations, waves and replications. It does no I/O, and
 // rows never pass through it.
+//
+// A new worker must be able to finish the runs that an older one has begun. So each change to the
+// order of activities, timers, signals or child workflows goes behind workflow.GetVersion.
 package workflows
 
 import (
 	"cmp"
 	"encoding/json"
-	"time"
 
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
@@ -37,13 +39,13 @@ func Migration(ctx workflow.Context, definition json.RawMessage) (spec.Status, e
 func (m *migration) end(ctx workflow.Context) {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	if m.status.Load != nil {
-		if err := m.archive(ctx, m.patience, step.Record{Storage: m.plan.Storage, Definition: &m.def}); err != nil {
-			m.fail("the run could not be kept for its report: " + err.Error())
+		if err := m.archive(ctx, m.retryPolicy, step.Record{Storage: m.plan.Storage, Definition: &m.def}); err != nil {
+			m.fail("the run could not be recorded in the ledger, so it has no report: " + err.Error())
 		}
 	} else if m.def.Name != "" {
 		// A run that has loaded nothing is not worth a long wait for the ledger.
-		if err := m.archive(ctx, brief, step.Record{Storage: m.plan.Storage, Definition: &m.def}); err != nil {
-			workflow.GetLogger(ctx).Warn("the run could not be kept for its report", "Error", err)
+		if err := m.archive(ctx, briefRetry, step.Record{Storage: m.plan.Storage, Definition: &m.def}); err != nil {
+			workflow.GetLogger(ctx).Warn("the run could not be recorded in the ledger, so it has no report", "Error", err)
 		}
 	}
 	m.enter(ctx, spec.StateDone)
@@ -51,16 +53,14 @@ func (m *migration) end(ctx workflow.Context) {
 }
 
 type migration struct {
-	presence
-	def      spec.Definition
-	patience patience
-	plan     step.Plan
+	runStatus
+	def         spec.Definition
+	retryPolicy retryPolicy
+	plan        step.Plan
 	// scheduled means that the plan is approved for later.
 	scheduled bool
 	throttle  step.Throttle
 	progress  step.Progress
-	toldWave  time.Time
-	newsSent  int
 }
 
 func (m *migration) run(ctx workflow.Context) (spec.Outcome, error) {
@@ -86,7 +86,7 @@ func (m *migration) run(ctx workflow.Context) (spec.Outcome, error) {
 		}
 		err = m.load(ctx)
 	}
-	// Whatever has stopped the load, what it did is accounted for.
+	// Even a load that has failed or was cancelled is reconciled.
 	uncancellable, _ := workflow.NewDisconnectedContext(ctx)
 	m.reconcile(uncancellable)
 	return m.status.Counts.Outcome(), err
@@ -95,15 +95,15 @@ func (m *migration) run(ctx workflow.Context) (spec.Outcome, error) {
 // inspect is steps 1 to 3.
 func (m *migration) inspect(ctx workflow.Context) (err error) {
 	m.enter(ctx, spec.StateMapping)
-	if m.status.Mapping, err = call(ctx, m.patience, step.MapFields, m.def); err != nil {
+	if m.status.Mapping, err = call(ctx, m.retryPolicy, step.MapFields, m.def); err != nil {
 		return err
 	}
 	m.enter(ctx, spec.StateSuggesting)
-	if m.status.Suggestions, err = call(ctx, m.patience, step.SuggestTransforms, m.def); err != nil {
+	if m.status.Suggestions, err = call(ctx, m.retryPolicy, step.SuggestTransforms, m.def); err != nil {
 		return err
 	}
 	m.enter(ctx, spec.StateValidating)
-	validation, err := call(ctx, m.patience, step.Validate, m.def)
+	validation, err := call(ctx, m.retryPolicy, step.Validate, m.def)
 	if err == nil {
 		m.status.Validation = &validation
 	}
@@ -113,14 +113,14 @@ func (m *migration) inspect(ctx workflow.Context) (err error) {
 // dryRun is step 4.
 func (m *migration) dryRun(ctx workflow.Context) error {
 	m.enter(ctx, spec.StateDryRun)
-	storage, err := call(ctx, m.patience, step.FindStorage, step.None{})
+	storage, err := call(ctx, m.retryPolicy, step.FindStorage, step.None{})
 	if err != nil {
 		return err
 	}
 	input := step.DryRun{Snapshot: step.Snapshot{Storage: storage, RunID: m.status.RunID}, Definition: m.def}
 	var frozen step.Frozen
-	if _, err = call(ctx, m.patience, step.Extract, input); err == nil {
-		frozen, err = call(ctx, m.patience, step.FreezePlan, input)
+	if _, err = call(ctx, m.retryPolicy, step.Extract, input); err == nil {
+		frozen, err = call(ctx, m.retryPolicy, step.FreezePlan, input)
 	}
 	discard(ctx, input.Snapshot)
 	if err != nil {
@@ -133,21 +133,21 @@ func (m *migration) dryRun(ctx workflow.Context) error {
 
 func discard(ctx workflow.Context, snapshot step.Snapshot) {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	if _, err := call(ctx, brief, step.DiscardSnapshot, snapshot); err != nil {
+	if _, err := call(ctx, briefRetry, step.DiscardSnapshot, snapshot); err != nil {
 		workflow.GetLogger(ctx).Warn("the snapshot could not be deleted, and stays in the store", "Error", err)
 	}
 }
 
-// reconcile is step 6. The ledger's account comes first, since it can be had while the target is down.
+// reconcile is step 6. The ledger's counts come first, because they are there even if the target cannot be reached.
 func (m *migration) reconcile(ctx workflow.Context) {
 	m.enter(ctx, spec.StateReconciling)
-	accounts, err := call(ctx, m.patience, step.EndLoad, m.plan)
+	accounts, err := call(ctx, m.retryPolicy, step.EndLoad, m.plan)
 	if err != nil {
-		m.fail("the load could not be accounted for: " + err.Error())
+		m.fail("the loaded objects could not be counted: " + err.Error())
 		return
 	}
 	m.status.Counts, m.status.Rejects = accounts.Counts, accounts.Rejects
-	audit, err := call(ctx, m.patience, step.Reconcile, m.plan)
+	audit, err := call(ctx, m.retryPolicy, step.Reconcile, m.plan)
 	if err != nil {
 		m.fail("the reconciliation did not finish: " + err.Error())
 		return

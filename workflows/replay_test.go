@@ -17,7 +17,18 @@ import (
 
 // A failure here means that a new worker could not take over a run that an older one has begun.
 // Guard the change with workflow.GetVersion, and leave the histories of a release as they are.
-func TestRecordedHistoriesStillReplay(t *testing.T) {
+func TestRecordedHistoriesStillReplay(t *testing.T) { replayAll(t) }
+
+func TestAChangeToWhatIsDisplayedBreaksNoReplay(t *testing.T) {
+	for name, update := range map[string]bool{"every display each time": true, "no display": false} {
+		t.Run(name, func(t *testing.T) {
+			workflows.ReplaceDisplayRule(t, update)
+			replayAll(t)
+		})
+	}
+}
+
+func replayAll(t *testing.T) {
 	files, err := filepath.Glob("../testdata/histories/*/*.json")
 	require.NoError(t, err)
 	require.NotEmpty(t, files, "make record writes them")

@@ -8,6 +8,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/sapmigrate/sapmigrate/internal/present/runpage"
 	"github.com/sapmigrate/sapmigrate/internal/step"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -28,47 +29,43 @@ func Replication(ctx workflow.Context, definition json.RawMessage) (spec.Status,
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	r.status.Status, r.status.EndedAt = cmp.Or(outcome, spec.Failed), workflow.Now(ctx)
 	r.enter(ctx, spec.StateDone)
-	// A replication may run every few minutes, so the chat channel hears only of trouble.
-	if !r.status.Clean() {
+	// A replication may run every few minutes, so the webhook is called only if it has not succeeded.
+	if outcome != spec.Completed && outcome != spec.Previewed {
 		r.notify(ctx, r.summary())
 	}
 	return r.status, nil
 }
 
 type replication struct {
-	presence
-	def      spec.Replication
-	patience patience
+	runStatus
+	def         spec.Replication
+	retryPolicy retryPolicy
 }
 
 func (r *replication) setUp(ctx workflow.Context, definition json.RawMessage) error {
-	understood, err := understand(ctx, definition, spec.ParseReplication)
+	parsed, err := parseInput(ctx, definition, spec.ParseReplication)
 	if err != nil {
 		return err
 	}
-	r.def = understood.Definition
-	r.status = spec.Status{Name: r.def.Name, Definition: understood.Fingerprint, State: spec.StateValidating, Validation: understood.Invalid}
-	r.page = func() string { return replicationPage(r.status) }
-	r.patience = r.patient(ctx, spec.Timeouts{Heartbeat: r.def.Timeouts.Heartbeat, Retry: r.def.Timeouts.Retry})
+	r.def = parsed.Definition
+	r.status = spec.Status{Name: r.def.Name, Definition: parsed.Fingerprint, State: spec.StateValidating, Validation: parsed.Invalid}
+	r.retryPolicy = r.retryVisibly(ctx, spec.Timeouts{Heartbeat: r.def.Timeouts.Heartbeat, Retry: r.def.Timeouts.Retry})
 	refuse := func(workflow.Context, string, []byte) (step.None, error) {
 		return step.None{}, errors.New("this run is a replication, which needs no approval and can only be cancelled")
 	}
-	err = r.appear(ctx)
+	err = r.begin(ctx, func() string { return runpage.Replication(r.status) }, func() searchAttributes {
+		return searchAttributes{state: string(r.status.State), migration: r.def.Name}
+	})
 	for _, signal := range []string{spec.SignalApprove, spec.SignalReject, spec.SignalPause, spec.SignalResume, spec.SignalSetSessions} {
-		err = errors.Join(err, listen(ctx, &r.presence, signal, "Not for a replication", refuse))
+		err = errors.Join(err, listen(ctx, &r.runStatus, signal, "Not for a replication", refuse))
 	}
 	return err
 }
 
-func (r *replication) enter(ctx workflow.Context, state spec.State) {
-	r.status.State = state
-	r.index(ctx, string(state), r.def.Name, "")
-	r.note(ctx)
-}
-
 func (r *replication) run(ctx workflow.Context) (spec.Outcome, error) {
-	if r.enter(ctx, spec.StateValidating); r.status.Validation == nil {
-		validation, err := call(ctx, r.patience, step.ValidateReplication, r.def)
+	r.enter(ctx, spec.StateValidating)
+	if r.status.Validation == nil {
+		validation, err := call(ctx, r.retryPolicy, step.ValidateReplication, r.def)
 		if err != nil {
 			return "", err
 		}
@@ -78,28 +75,30 @@ func (r *replication) run(ctx workflow.Context) (spec.Outcome, error) {
 		return spec.Blocked, nil
 	}
 	r.enter(ctx, spec.StateExtracting)
-	storage, err := call(ctx, r.patience, step.FindStorage, step.None{})
+	storage, err := call(ctx, r.retryPolicy, step.FindStorage, step.None{})
 	if err != nil {
 		return "", err
 	}
 	run := step.Replicating{Snapshot: step.Snapshot{Storage: storage, RunID: r.status.RunID}, Definition: r.def, StartedAt: r.status.StartedAt}
 	result, err := r.replicate(ctx, run)
-	if discard(ctx, run.Snapshot); err != nil {
+	discard(ctx, run.Snapshot)
+	if err != nil {
 		return "", err
 	}
-	if r.status.Replication, r.status.Counts = &result, result.Counts(); r.def.DryRun {
+	r.status.Replication, r.status.Counts = &result, result.Counts()
+	if r.def.DryRun {
 		return spec.Previewed, nil
 	}
 	return spec.Completed, nil
 }
 
 func (r *replication) replicate(ctx workflow.Context, run step.Replicating) (none spec.Replicated, err error) {
-	if run.Plan, err = call(ctx, r.patience, step.PlanReplication, run); err != nil {
+	if run.Plan, err = call(ctx, r.retryPolicy, step.PlanReplication, run); err != nil {
 		return none, err
 	}
-	if run.Plan, err = call(ctx, r.patience, step.ExtractChanges, run); err != nil {
+	if run.Plan, err = call(ctx, r.retryPolicy, step.ExtractChanges, run); err != nil {
 		return none, err
 	}
 	r.enter(ctx, spec.StateMerging)
-	return call(ctx, r.patience, step.MergeChanges, run)
+	return call(ctx, r.retryPolicy, step.MergeChanges, run)
 }

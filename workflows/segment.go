@@ -26,7 +26,7 @@ func loadSegment(ctx workflow.Context, input step.Segment) (step.Progress, error
 	if parent := workflow.GetInfo(ctx).ParentWorkflowExecution; parent != nil {
 		workflow.Go(ctx, func(ctx workflow.Context) { s.report(ctx, *parent) })
 	}
-	workflow.Go(ctx, s.obey)
+	workflow.Go(ctx, s.receiveThrottle)
 	workflow.Go(ctx, s.watchPauses)
 	for workflow.Await(ctx, func() bool { return s.isOver() || s.mayStart() }) == nil && !s.isOver() {
 		started := &batch{index: s.next}
@@ -45,7 +45,7 @@ type segment struct {
 	step.Segment
 	next    int
 	running []*batch
-	// unreported is set by any news, and urgent by news that an operator waits for.
+	// unreported is set by any change, and urgent by one that an operator waits for.
 	unreported, urgent bool
 }
 
@@ -72,7 +72,7 @@ func (s *segment) mayStart() bool {
 
 func (s *segment) load(ctx workflow.Context, b *batch) {
 	probe := !s.Progress.Proven
-	p := patience{
+	p := retryPolicy{
 		timeouts: s.Timeouts,
 		summary:  fmt.Sprintf("batch %d of %d", b.index+1, s.Progress.Load.Batches),
 		show:     func(reason string) { s.showWaiting(b, reason) },
@@ -83,7 +83,7 @@ func (s *segment) load(ctx workflow.Context, b *batch) {
 		},
 	}
 	if probe {
-		p.summary += ", alone until a commit is seen to save"
+		p.summary += ", alone until a commit is proven to work"
 	}
 	done, err := call(ctx, p, step.LoadBatch, step.Batch{Plan: s.Plan, Index: b.index, Probe: probe})
 	switch {
@@ -104,7 +104,8 @@ func (s *segment) count(result spec.BatchResult) {
 	if result.Failed+result.InDoubt > 0 && len(load.FailedBatches) < failedBatchesKept {
 		load.FailedBatches = append(load.FailedBatches, result)
 	}
-	if s.unreported = true; s.ErrorLimit.Exceeded(load.Attempted, load.Failed) && s.next < load.Batches {
+	s.unreported = true
+	if s.ErrorLimit.Exceeded(load.Attempted, load.Failed) && s.next < load.Batches {
 		s.stop(fmt.Sprintf("the load stopped itself: the target refused %d of %d objects, which is more than error_limit.percent (%d)",
 			load.Failed, load.Attempted, s.ErrorLimit.Percent))
 	}
@@ -121,7 +122,7 @@ func (s *segment) showWaiting(b *batch, reason string) {
 	s.Progress.Waiting, s.unreported = shown, s.unreported || shown != s.Progress.Waiting
 }
 
-func (s *segment) obey(ctx workflow.Context) {
+func (s *segment) receiveThrottle(ctx workflow.Context) {
 	for signals := workflow.GetSignalChannel(ctx, signalThrottle); ; {
 		var throttle step.Throttle
 		signals.Receive(ctx, &throttle)
@@ -129,7 +130,7 @@ func (s *segment) obey(ctx workflow.Context) {
 	}
 }
 
-// watchPauses notes when a pause has taken hold, and how long it lasts.
+// watchPauses notes when every batch has stopped for a pause, and how long it lasts.
 func (s *segment) watchPauses(ctx workflow.Context) {
 	halted := func() bool {
 		return s.Throttle.Paused && !slices.ContainsFunc(s.running, func(b *batch) bool { return !b.held })
@@ -140,18 +141,19 @@ func (s *segment) watchPauses(ctx workflow.Context) {
 		// A cancellation ends the pause too, and then the loop.
 		_ = workflow.Await(ctx, func() bool { return !s.Throttle.Paused || s.Throttle.Pauses != pause })
 		s.Progress.Load.Idle += spec.Duration(workflow.Now(ctx).Sub(since))
-		if s.unreported, s.urgent = true, true; ctx.Err() != nil {
+		s.unreported, s.urgent = true, true
+		if ctx.Err() != nil {
 			return
 		}
 	}
 }
 
-// report tells the parent of progress, ever more rarely: a load of two days sends about a thousand signals.
+// report tells the parent of progress, less and less often: a load of two days sends about a thousand signals.
 func (s *segment) report(ctx workflow.Context, parent workflow.Execution) {
 	const gapsPerElapsed = 100
 	for workflow.Await(ctx, func() bool { return s.unreported }) == nil {
 		s.unreported, s.urgent = false, false
-		// Two signals that are under way at once may overtake each other. One that fails is made up for by the next.
+		// Two signals that are under way at once may overtake each other. If one fails, the next has all that it had.
 		_ = workflow.SignalExternalWorkflow(ctx, parent.ID, parent.RunID, signalProgress, s.Progress).Get(ctx, nil)
 		gap := max(shortestReportGap, workflow.Now(ctx).Sub(s.Progress.Load.StartedAt)/gapsPerElapsed)
 		if _, err := workflow.AwaitWithTimeout(ctx, gap, func() bool { return s.urgent }); err != nil || ctx.Err() != nil {

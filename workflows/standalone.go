@@ -11,25 +11,25 @@ import (
 
 // inspection runs steps 1 to 3 on their own, for a caller without the worker's environment.
 func inspection(ctx workflow.Context, definition json.RawMessage) (spec.Inspection, error) {
-	understood, err := understand(ctx, definition, spec.Parse)
+	parsed, err := parseInput(ctx, definition, spec.Parse)
 	if err != nil {
 		return spec.Inspection{}, err
 	}
-	if understood.Invalid != nil {
-		return spec.Inspection{Validation: *understood.Invalid}, nil
+	if parsed.Invalid != nil {
+		return spec.Inspection{Validation: *parsed.Invalid}, nil
 	}
 	var result spec.Inspection
-	if result.Mapping, err = call(ctx, impatient, step.MapFields, understood.Definition); err != nil {
+	if result.Mapping, err = call(ctx, noRetry, step.MapFields, parsed.Definition); err != nil {
 		return result, err
 	}
-	if result.Suggestions, err = call(ctx, impatient, step.SuggestTransforms, understood.Definition); err != nil {
+	if result.Suggestions, err = call(ctx, noRetry, step.SuggestTransforms, parsed.Definition); err != nil {
 		return result, err
 	}
-	result.Validation, err = call(ctx, impatient, step.Validate, understood.Definition)
+	result.Validation, err = call(ctx, noRetry, step.Validate, parsed.Definition)
 	return result, err
 }
 
 // reconciliation runs step 6 again, on a plan that has loaded.
 func reconciliation(ctx workflow.Context, request spec.ReconcileRequest) (spec.Audit, error) {
-	return call(ctx, impatient, step.Reconcile, step.Plan{PlanID: request.PlanID})
+	return call(ctx, noRetry, step.Reconcile, step.Plan{PlanID: request.PlanID})
 }

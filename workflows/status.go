@@ -1,9 +1,7 @@
 package workflows
 
 import (
-	"encoding/json"
-	"errors"
-	"time"
+	"strings"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -11,42 +9,74 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-func (m *migration) setUp(ctx workflow.Context, definition json.RawMessage) error {
-	understood, err := understand(ctx, definition, spec.Parse)
-	if err != nil {
-		return err
-	}
-	m.def, m.throttle = understood.Definition, step.Throttle{Sessions: understood.Definition.Sessions}
-	m.status = spec.Status{Name: m.def.Name, Cycle: m.def.Cycle, Definition: understood.Fingerprint, State: spec.StateMapping, Validation: understood.Invalid}
-	if parent := workflow.GetInfo(ctx).ParentWorkflowExecution; parent != nil {
-		m.status.Wave = parent.ID
-	}
-	m.page = func() string { return migrationPage(m.status, workflow.Now(ctx)) }
-	m.patience = m.patient(ctx, m.def.Timeouts)
-	p := &m.presence
-	return errors.Join(
-		m.appear(ctx),
-		listen(ctx, p, spec.SignalApprove, `Load the plan: {"plan": "DIGEST", "by": "NAME"}`, m.decide),
-		listen(ctx, p, spec.SignalReject, `Decline the plan: {"by": "NAME"}`, m.decide),
-		listen(ctx, p, spec.SignalPause, "Start no further batch", m.control),
-		listen(ctx, p, spec.SignalResume, "Go on after a pause", m.control),
-		listen(ctx, p, spec.SignalSetSessions, `Load so many batches at a time: {"sessions": 8}`, m.control),
-	)
+// runStatus keeps the status of a migration, a wave or a replication. It answers queries
+// with it, displays it to operators and, at the end, has it recorded in the ledger.
+type runStatus struct {
+	status   spec.Status
+	features step.Features
+	display  display
+}
+
+// begin makes the status known. page renders it as Markdown, and attributes gives its search attributes.
+func (r *runStatus) begin(ctx workflow.Context, page func() string, attributes func() searchAttributes) error {
+	info := workflow.GetInfo(ctx)
+	r.status.ID, r.status.RunID, r.status.StartedAt = info.WorkflowExecution.ID, info.WorkflowExecution.RunID, info.WorkflowStartTime
+	r.display = newDisplay(ctx, r.status.State, page, attributes)
+	return workflow.SetQueryHandlerWithOptions(ctx, spec.QueryStatus, func() (spec.Status, error) { return r.status, nil },
+		workflow.QueryHandlerOptions{Description: "The whole status, with the preview and the reconciliation"})
 }
 
 // enter moves on to a state, or shows what is new in the present one.
-func (m *migration) enter(ctx workflow.Context, state spec.State) {
-	changed := state != m.status.State
-	m.status.State = state
-	m.index(ctx, string(state), m.def.Name, m.status.Wave)
-	m.note(ctx)
+func (r *runStatus) enter(ctx workflow.Context, state spec.State) {
+	r.status.State = state
+	r.publish(ctx)
+}
 
-	// A wave hears of every state, and of progress ever more rarely: it has one history for all its migrations.
-	const gapsPerElapsed = 10
-	now, wave := workflow.Now(ctx), workflow.GetInfo(ctx).ParentWorkflowExecution
-	due := now.Sub(m.toldWave) > max(time.Second, now.Sub(m.status.StartedAt)/gapsPerElapsed)
-	if wave != nil && state != spec.StateDone && (changed || due) {
-		m.toldWave, m.newsSent = now, m.newsSent+1
-		workflow.SignalExternalWorkflow(ctx, wave.ID, wave.RunID, signalMigrationStatus, news{Number: m.newsSent, Status: m.status.Abridged()})
+// findFeatures must come before any search attribute is set: an unregistered one would block the workflow.
+func (r *runStatus) findFeatures(ctx workflow.Context) {
+	r.features, _ = call(ctx, briefRetry, step.FindFeatures, step.None{}) // a run goes on without them
+}
+
+// retryVisibly retries steps by these timeouts, and shows why.
+func (r *runStatus) retryVisibly(ctx workflow.Context, timeouts spec.Timeouts) retryPolicy {
+	return retryPolicy{timeouts: timeouts, show: func(reason string) {
+		r.status.Waiting = reason
+		r.updatePage(ctx)
+	}}
+}
+
+func (r *runStatus) summary() spec.Summary {
+	s := r.status
+	summary := spec.Summary{
+		ID: s.ID, RunID: s.RunID, StartedAt: s.StartedAt, Name: s.Name, Cycle: s.Cycle, Definition: s.Definition,
+		State: s.State, Status: s.Status, Plan: s.Plan, PlanID: s.PlanID, Counts: s.Counts,
 	}
+	if s.Reconciliation != nil {
+		summary.Agreement = s.Reconciliation.Status
+	}
+	return summary
+}
+
+// notify calls the webhook, if there is one. A run never fails because of it.
+func (r *runStatus) notify(ctx workflow.Context, summary spec.Summary) {
+	if !r.features.Webhook {
+		return
+	}
+	if _, err := call(ctx, briefRetry, step.Notify, summary); err != nil {
+		workflow.GetLogger(ctx).Warn("the webhook could not be called", "Error", err)
+	}
+}
+
+// archive records the run for its report. It comes before the state is done, so that a caller who sees that state can ask for the report.
+func (r *runStatus) archive(ctx workflow.Context, policy retryPolicy, record step.Record) error {
+	r.status.EndedAt = workflow.Now(ctx)
+	record.Status = r.status
+	record.Status.State = spec.StateDone
+	_, err := call(ctx, policy, step.Archive, record)
+	return err
+}
+
+// fail puts a cause before the errors that followed from it.
+func (r *runStatus) fail(cause string) {
+	r.status.Error = strings.TrimSuffix(cause+"; "+r.status.Error, "; ")
 }

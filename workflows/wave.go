@@ -11,6 +11,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/sapmigrate/sapmigrate/internal/present/runpage"
 	"github.com/sapmigrate/sapmigrate/internal/step"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -29,43 +30,49 @@ func Wave(ctx workflow.Context, definition json.RawMessage) (spec.Status, error)
 	uncancellable, _ := workflow.NewDisconnectedContext(ctx)
 	if w.status.Validation == nil {
 		w.status.Status = ""
-		// A wave itself never awaits approval, so that filter finds only what can be approved.
-		w.index(ctx, "running", "", w.status.ID)
+		w.publish(ctx)
 		w.run(ctx)
 		w.sumUp(ctx.Err() != nil)
-		if err := w.archive(uncancellable, brief, step.Record{}); err != nil {
-			workflow.GetLogger(ctx).Warn("the wave could not be kept for its report", "Error", err)
+		if err := w.archive(uncancellable, briefRetry, step.Record{}); err != nil {
+			workflow.GetLogger(ctx).Warn("the wave could not be recorded in the ledger, so it has no report", "Error", err)
 		}
 	}
-	w.status.State = spec.StateDone
-	w.index(ctx, string(spec.StateDone), "", w.status.ID)
-	w.note(ctx)
+	w.enter(ctx, spec.StateDone)
 	w.notify(uncancellable, w.summary())
 	return w.status, nil
 }
 
 type wave struct {
-	presence
+	runStatus
 	def spec.Wave
 }
 
 func (w *wave) setUp(ctx workflow.Context, definition json.RawMessage) error {
-	understood, err := understand(ctx, definition, spec.ParseWave)
+	parsed, err := parseInput(ctx, definition, spec.ParseWave)
 	if err != nil {
 		return err
 	}
-	w.def, w.page = understood.Definition, func() string { return wavePage(w.status) }
-	w.status = spec.Status{Name: w.def.Name, Cycle: w.def.Cycle, Definition: understood.Fingerprint, State: spec.StateQueued, Validation: understood.Invalid}
+	w.def = parsed.Definition
+	w.status = spec.Status{Name: w.def.Name, Cycle: w.def.Cycle, Definition: parsed.Fingerprint, State: spec.StateQueued, Validation: parsed.Invalid}
 	for _, m := range w.def.Migrations {
 		w.status.Migrations = append(w.status.Migrations, spec.Status{
 			ID: m.Definition.WorkflowID(), Name: m.Definition.Name, Cycle: w.def.Cycle, State: spec.StateQueued, DependsOn: m.DependsOn,
 		})
 	}
-	problems := []error{w.appear(ctx)}
+	problems := []error{w.begin(ctx, func() string { return runpage.Wave(w.status) }, w.attributes)}
 	for _, name := range []string{spec.SignalApprove, spec.SignalReject, spec.SignalPause, spec.SignalResume, spec.SignalSetSessions} {
-		problems = append(problems, listen(ctx, &w.presence, name, "Send this to one of the wave's migrations instead", w.refuse))
+		problems = append(problems, listen(ctx, &w.runStatus, name, "Send this to one of the wave's migrations instead", w.refuse))
 	}
 	return errors.Join(problems...)
+}
+
+// attributes never says that a wave awaits approval, so that a search for that state finds only what can be approved.
+func (w *wave) attributes() searchAttributes {
+	state := "running"
+	if w.status.State == spec.StateDone {
+		state = string(spec.StateDone)
+	}
+	return searchAttributes{state: state, cycle: w.status.Cycle, wave: w.status.ID}
 }
 
 func (w *wave) refuse(workflow.Context, string, []byte) (step.None, error) {
@@ -75,11 +82,11 @@ func (w *wave) refuse(workflow.Context, string, []byte) (step.None, error) {
 			open = append(open, m.ID)
 		}
 	}
-	return step.None{}, fmt.Errorf("this is a wave, and each of its migrations is decided on its own; those under way are: %s", strings.Join(open, ", "))
+	return step.None{}, fmt.Errorf("this is a wave, and each of its migrations is approved and controlled separately. Name one of those that are running: %s", strings.Join(open, ", "))
 }
 
 func (w *wave) run(ctx workflow.Context) {
-	workflow.Go(ctx, w.hearNews)
+	workflow.Go(ctx, w.receiveStatuses)
 	// Each migration has to reconcile before a cancelled wave ends.
 	uncancellable, _ := workflow.NewDisconnectedContext(ctx)
 	migrations := workflow.NewWaitGroup(ctx)
@@ -115,9 +122,9 @@ func (w *wave) migrate(ctx workflow.Context, i int) spec.Status {
 	case temporal.IsCanceledError(err):
 		return ended(spec.Cancelled, "")
 	case temporal.IsWorkflowExecutionAlreadyStartedError(err) || errors.As(err, new(*temporal.ChildWorkflowExecutionAlreadyStartedError)):
-		return ended(spec.Failed, "another run of this migration and cycle is open: end that, and run the wave again")
+		return ended(spec.Failed, "another run of this migration and cycle is open. Let it finish or cancel it, and then run the wave again")
 	}
-	return ended(spec.Failed, "Temporal has closed its run, so its counts may be behind: "+err.Error())
+	return ended(spec.Failed, "Temporal has closed its run, so more objects may be loaded than its counts say: "+err.Error())
 }
 
 // holdsBack says why a migration that has ended keeps those that depend on it from
@@ -134,28 +141,28 @@ func holdsBack(before spec.Status, dryRun bool) string {
 	return ""
 }
 
-// news is what a migration tells its wave. It is numbered, since signals may overtake each other.
-type news struct {
+// statusUpdate is what a migration tells its wave. It is numbered, since signals may overtake each other.
+type statusUpdate struct {
 	Number int         `json:"number"`
 	Status spec.Status `json:"status"`
 }
 
-func (w *wave) hearNews(ctx workflow.Context) {
+func (w *wave) receiveStatuses(ctx workflow.Context) {
 	latest := make([]int, len(w.status.Migrations))
 	for signals := workflow.GetSignalChannel(ctx, signalMigrationStatus); ; {
-		var heard news
-		signals.Receive(ctx, &heard)
+		var update statusUpdate
+		signals.Receive(ctx, &update)
 		// Only a migration's result ends it.
-		i := slices.IndexFunc(w.status.Migrations, func(m spec.Status) bool { return m.ID == heard.Status.ID && m.State != spec.StateDone })
-		if i >= 0 && heard.Number > latest[i] && heard.Status.State != spec.StateDone {
-			latest[i] = heard.Number
-			w.update(ctx, i, heard.Status)
+		i := slices.IndexFunc(w.status.Migrations, func(m spec.Status) bool { return m.ID == update.Status.ID && m.State != spec.StateDone })
+		if i >= 0 && update.Number > latest[i] && update.Status.State != spec.StateDone {
+			latest[i] = update.Number
+			w.update(ctx, i, update.Status)
 		}
 	}
 }
 
-// busiest orders states by how much they need a person, or say about the wave.
-var busiest = []spec.State{
+// statesByUrgency decides the state of a wave: it is the first of these that one of its migrations is in.
+var statesByUrgency = []spec.State{
 	spec.StateAwaitingApproval, spec.StateLoading, spec.StatePaused, spec.StateReconciling,
 	spec.StateDryRun, spec.StateValidating, spec.StateSuggesting, spec.StateMapping,
 }
@@ -166,12 +173,12 @@ func (w *wave) update(ctx workflow.Context, i int, status spec.Status) {
 	for _, m := range w.status.Migrations {
 		w.status.Counts.Add(m.Counts)
 	}
-	for _, state := range slices.Backward(busiest) {
+	for _, state := range slices.Backward(statesByUrgency) {
 		if slices.ContainsFunc(w.status.Migrations, func(m spec.Status) bool { return m.State == state }) {
 			w.status.State = state
 		}
 	}
-	w.note(ctx)
+	w.publish(ctx)
 }
 
 // sumUp gives the wave its outcome, and a reconciliation if any migration has loaded.

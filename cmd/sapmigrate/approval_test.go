@@ -57,9 +57,9 @@ func TestAWrongDecisionIsRefusedVisiblyAndTheWaitGoesOn(t *testing.T) {
 	signal(spec.Decision{Plan: digest})
 	refused := s.exits(exitNotClean, "approve", id, "--plan", "0123456789ab", "--by", "stale")
 
-	require.Contains(t, refused.stderr.String(), `"0123456789ab" is not the plan that waits`)
+	require.Contains(t, refused.stderr.String(), `"0123456789ab" is not the plan that awaits approval`)
 	status := d.await(id, func(status spec.Status) bool { return len(status.Refusals) == 7 })
-	for i, reason := range []string{"too early", "empty", "malformed", `unknown field "name"`, `"plan" is empty`, `"by" is empty`, "not the plan that waits"} {
+	for i, reason := range []string{"too early", "empty", "malformed", `unknown field "name"`, `"plan" is empty`, `"by" is empty`, "not the plan that awaits approval"} {
 		require.Contains(t, status.Refusals[i].Reason, reason)
 	}
 	require.Equal(t, spec.StateAwaitingApproval, status.State)

@@ -161,7 +161,7 @@ func TestManualsUpdateSaysWhyItIsRefused(t *testing.T) {
 		r.propose()
 		r.plan = "000000000000"
 		answer, err := r.try("Approve by update")
-		assert.Contains(r, fmt.Sprint(answer, err), "is not the plan that waits")
+		assert.Contains(r, fmt.Sprint(answer, err), "is not the plan that awaits approval")
 		assert.Equal(r, spec.StateAwaitingApproval, r.query().State)
 	})
 }

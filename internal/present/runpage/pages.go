@@ -1,4 +1,6 @@
-package workflows
+// Package runpage writes the page that Temporal's UI shows for a run, as Markdown. A page
+// depends on the status alone, and knows nothing of Temporal, so changing it cannot break a replay.
+package runpage
 
 import (
 	"cmp"
@@ -10,48 +12,11 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// longestPage is what Temporal allows for a run's details.
-const longestPage = 20_000
-
-// page is Markdown for the UI's half-width pane. What matters most comes first, and the rest may be cut.
-type page struct{ text strings.Builder }
-
-func (p *page) paragraph(format string, args ...any) {
-	if paragraph := fmt.Sprintf(format, args...) + "\n\n"; p.text.Len()+len(paragraph) < longestPage {
-		p.text.WriteString(paragraph)
-	}
-}
-
-// table takes cells that are Markdown already.
-func (p *page) table(title string, header []string, rows [][]string) {
-	if len(rows) == 0 {
-		return
-	}
-	lines := []string{"| " + strings.Join(header, " | ") + " |", strings.Repeat("|---", len(header)) + "|"}
-	for _, row := range rows {
-		// A bar would end its cell, even within a code span.
-		lines = append(lines, "| "+strings.ReplaceAll(strings.ReplaceAll(strings.Join(row, "\x00"), "|", "¦"), "\x00", " | ")+" |")
-	}
-	p.paragraph("**%s**\n\n%s", title, strings.Join(lines, "\n"))
-}
-
-// code keeps text from SAP or from a caller from being read as Markdown or HTML.
-func code(text string) string {
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' }), " ")
-	if text == "" {
-		return ""
-	}
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	return fence + " " + text + " " + fence
-}
-
 func (p *page) headline(s spec.Status) {
 	headline := strings.ReplaceAll(string(s.State), "_", " ")
 	if s.State == spec.StateDone {
-		if headline = string(s.Status); s.Reconciliation != nil {
+		headline = string(s.Status)
+		if s.Reconciliation != nil {
 			headline += ", reconciliation " + string(s.Reconciliation.Status)
 		}
 	}
@@ -75,18 +40,23 @@ func (p *page) headline(s spec.Status) {
 	}
 }
 
-const namePlaceholder = "YOUR NAME"
+// NamePlaceholder stands for the approver's name in the signal that a page offers.
+const NamePlaceholder = "YOUR NAME"
 
 func approval(s spec.Status) string {
-	return fmt.Sprintf(`{"plan": "%s", "by": "%s"}`, s.Plan, namePlaceholder)
+	return fmt.Sprintf(`{"plan": "%s", "by": "%s"}`, s.Plan, NamePlaceholder)
 }
 
-func migrationPage(s spec.Status, now time.Time) string {
-	var p page
+// Migration returns the page of a migration.
+func Migration(s spec.Status, now time.Time) string {
+	return render(func(p *page) { p.migration(s, now) })
+}
+
+func (p *page) migration(s spec.Status, now time.Time) {
 	p.headline(s)
 	preview := s.Preview
 	if preview == nil {
-		return p.text.String()
+		return
 	}
 	p.paragraph("From %s to %s, in cycle %s", code(preview.Source.String()), code(preview.Target.String()), code(s.Cycle))
 	p.paragraph("%s", s.Counts)
@@ -113,7 +83,6 @@ func migrationPage(s spec.Status, now time.Time) string {
 	p.rejects(rejects)
 	p.questions(s.Suggestions)
 	p.samples(preview.Samples)
-	return p.text.String()
 }
 
 func (p *page) progress(s spec.Status, now time.Time) {
@@ -169,10 +138,13 @@ func first[T any](all []T) []T {
 	return all[:min(len(all), most)]
 }
 
-func replicationPage(s spec.Status) string {
-	var p page
-	if p.headline(s); s.Replication == nil {
-		return p.text.String()
+// Replication returns the page of a replication.
+func Replication(s spec.Status) string { return render(func(p *page) { p.replication(s) }) }
+
+func (p *page) replication(s spec.Status) {
+	p.headline(s)
+	if s.Replication == nil {
+		return
 	}
 	r := s.Replication
 	p.paragraph("From %s to %s", code(r.Source), code(r.Target))
@@ -180,27 +152,28 @@ func replicationPage(s spec.Status) string {
 	for _, remark := range r.Remarks() {
 		p.paragraph("%s", code(remark))
 	}
-	return p.text.String()
 }
 
-func wavePage(s spec.Status) string {
-	var p page
+// Wave returns the page of a wave.
+func Wave(s spec.Status) string { return render(func(p *page) { p.wave(s) }) }
+
+func (p *page) wave(s spec.Status) {
 	p.headline(s)
 	p.paragraph("%s", s.Counts)
 	var waiting, rows [][]string
 	for _, m := range s.Migrations {
-		standing := string(m.State)
+		state := string(m.State)
 		switch m.State {
 		case spec.StateAwaitingApproval:
 			waiting = append(waiting, []string{code(m.ID), fmt.Sprint(m.Counts.Pending), fmt.Sprint(m.Counts.Rejected), code(m.Plan)})
 		case spec.StateDone:
-			if standing = string(m.Status); m.Reconciliation != nil {
-				standing += ", " + string(m.Reconciliation.Status)
+			state = string(m.Status)
+			if m.Reconciliation != nil {
+				state += ", " + string(m.Reconciliation.Status)
 			}
 		}
-		rows = append(rows, []string{code(m.Name), code(standing), code(strings.Join(m.DependsOn, ", ")), code(spec.Excerpt(cmp.Or(m.Error, m.Waiting)))})
+		rows = append(rows, []string{code(m.Name), code(state), code(strings.Join(m.DependsOn, ", ")), code(spec.Excerpt(cmp.Or(m.Error, m.Waiting)))})
 	}
 	p.table("Awaiting approval, each on its own page", []string{"Run", "To load", "Rejected", "Plan"}, waiting)
-	p.table("Migrations", []string{"Migration", "Stands at", "After", "Note"}, rows)
-	return p.text.String()
+	p.table("Migrations", []string{"Migration", "State", "Depends on", "Note"}, rows)
 }

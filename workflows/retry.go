@@ -8,6 +8,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/wait"
 	"github.com/sapmigrate/sapmigrate/internal/step"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -19,25 +20,25 @@ const (
 	longestStep = 30 * 24 * time.Hour
 )
 
-// patience says how long steps are retried, and where the reason is shown meanwhile.
-type patience struct {
+// retryPolicy says how long steps are retried, and where the reason is shown meanwhile.
+type retryPolicy struct {
 	timeouts spec.Timeouts
 	// show gets the reason for a retry, and "" once there is none.
 	show func(reason string)
-	// summary labels the activity in the UI. hold, if set, can put a retry off.
+	// summary labels the activity in the UI. hold, if set, can delay a retry.
 	summary string
 	hold    func() error
 }
 
-// impatient is for a person who waits at a terminal: the first failure is the answer.
-var impatient = patience{timeouts: spec.Timeouts{Heartbeat: spec.Duration(30 * time.Second)}, show: func(string) {}}
+// noRetry is for a person who waits at a terminal: the first failure is the answer.
+var noRetry = retryPolicy{timeouts: spec.Timeouts{Heartbeat: spec.Duration(30 * time.Second)}, show: func(string) {}}
 
-// brief is for a step that the run can do without.
-var brief = patience{timeouts: spec.Timeouts{Heartbeat: impatient.timeouts.Heartbeat, Retry: spec.Duration(10 * time.Second)}, show: impatient.show}
+// briefRetry is for a step that the run can do without.
+var briefRetry = retryPolicy{timeouts: spec.Timeouts{Heartbeat: noRetry.timeouts.Heartbeat, Retry: spec.Duration(10 * time.Second)}, show: noRetry.show}
 
-// call runs an activity until it succeeds, fails for good, or has been waited for
-// long enough. The workflow retries, not the server, which would hide the reason from status.
-func call[In, Out any](ctx workflow.Context, p patience, activity step.Activity[In, Out], input In) (Out, error) {
+// call runs an activity until it succeeds, fails for good, or the time for retries
+// is over. The workflow does the retries itself: the server's own would hide the reason from the status.
+func call[In, Out any](ctx workflow.Context, p retryPolicy, activity step.Activity[In, Out], input In) (Out, error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		StartToCloseTimeout: longestStep,
 		HeartbeatTimeout:    p.timeouts.Heartbeat.Std(),
@@ -51,7 +52,8 @@ func call[In, Out any](ctx workflow.Context, p patience, activity step.Activity[
 			p.show("")
 		}
 	}()
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+	backoff := wait.Backoff{First: firstPause, Longest: longestPause}
+	for {
 		var output Out
 		err := workflow.ExecuteActivity(ctx, string(activity), input).Get(ctx, &output)
 		if err == nil {
@@ -67,9 +69,10 @@ func call[In, Out any](ctx workflow.Context, p patience, activity step.Activity[
 		case left <= 0:
 			return output, fmt.Errorf("gave up after %s of retries (timeouts.retry): %s", waited, reason)
 		}
-		waited += min(pause, left)
+		pause := min(backoff.Next(), left)
+		waited += pause
 		p.show(reason)
-		if err = workflow.Sleep(ctx, min(pause, left)); err == nil && p.hold != nil {
+		if err = workflow.Sleep(ctx, pause); err == nil && p.hold != nil {
 			err = p.hold()
 		}
 		if err != nil {
