@@ -41,6 +41,12 @@ func TestTheDigestFollowsDataDefinitionAndTargetAlone(t *testing.T) {
 	assert.NotEqual(t, onOtherTarget, digest(l.Materials()))
 }
 
+func TestThePreviewNamesTheLedger(t *testing.T) {
+	l := harness.New(t, 1)
+	r := l.DryRun(l.Rates())
+	assert.Equal(t, spec.LedgerNote{Location: r.Ledger().Location(), New: true}, r.Preview.Ledger)
+}
+
 func TestARepeatableFunctionMovesNoObjectToAnotherKey(t *testing.T) {
 	l := harness.New(t, 2)
 	l.Migrate(l.Materials())

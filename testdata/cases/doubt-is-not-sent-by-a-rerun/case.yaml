@@ -20,7 +20,7 @@ steps:
   - doubts: customer.default
     expect:
       doubts:
-        0000100002: {contains: [BU_SORT1, '"C2"', '"EDITED"']}
+        0000100002: {matches: 'BU_SORT1.*"C2".*"EDITED"'}
   - run: customer.yaml
     expect:
       status: partial

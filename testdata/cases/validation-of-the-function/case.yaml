@@ -20,11 +20,11 @@ steps:
       errors:
         bapi_interface: {contains: [s4, ROWS, NONE]}
       validation: {blocking_failures: 1}
-  - validate: order-items.yaml
+  - run: order-items.yaml
     expect:
+      status: blocked
       errors:
         bapi_interface: {contains: [one document per call, sapmigrate init]}
-      validation: {blocking_failures: 1}
   - run: rates.yaml
     with: {bapi_table_param: LINES}
     expect:
