@@ -89,19 +89,25 @@ func startCluster(t *testing.T, options Options) *cluster {
 
 func (c *cluster) startBackends() {
 	var err error
-	if c.ledgerURL = filepath.Join(c.folder, "ledger.db"); backendtest.Uses("postgres") {
+	c.ledgerURL = filepath.Join(c.folder, "ledger.db")
+	if backendtest.Uses("postgres") {
 		c.postgres, err = backendtest.StartPostgres()
 		c.t.Cleanup(c.postgres.Remove)
 		require.NoError(c.t, err)
 		c.ledgerURL = c.postgres.NewDatabase(c.t)
+		require.NoError(c.t, c.trigger().install(c.t.Context()))
 	}
-	if c.variables = append(c.variables, "SAPMIGRATE_LEDGER="+c.ledgerURL); backendtest.Uses("s3") {
+	c.variables = append(c.variables, "SAPMIGRATE_LEDGER="+c.ledgerURL)
+	if backendtest.Uses("s3") {
 		c.bucket, err = backendtest.StartS3()
 		c.t.Cleanup(c.bucket.Remove)
 		require.NoError(c.t, err)
 		c.variables = append(c.variables, "SAPMIGRATE_STORE="+c.bucket.NewStore())
 	}
 }
+
+// trigger is only for a ledger on PostgreSQL.
+func (c *cluster) trigger() trigger { return trigger{c.ledgerURL} }
 
 // startTemporal lets the first server pick the port, which every later one takes.
 func (c *cluster) startTemporal() {
@@ -136,9 +142,10 @@ func (c *cluster) addWorker(name string) {
 		return r
 	}
 	worker := c.newNode(name, func() *exec.Cmd { return c.command(variables, "worker") })
-	if worker.sap = relayed("SAPMIGRATE_S4_URL", c.s4.URL, copyBothWays); c.postgres != nil {
+	worker.sap = relayed("SAPMIGRATE_S4_URL", c.s4.URL, copyBothWays)
+	if c.postgres != nil {
 		worker.ledger = relayed("SAPMIGRATE_LEDGER", c.ledgerURL, func(client, server net.Conn) {
-			t := tap{onCommit: func(written record) (func(), bool) { return c.round.Load().onRecord(worker, written) }}
+			t := tap{trigger: c.trigger(), onHeld: func(write heldWrite) (func(), bool) { return c.round.Load().onHeldWrite(worker, write) }}
 			t.pump(client, server)
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/testkit/backendtest"
 )
 
@@ -19,12 +20,17 @@ const (
 	lookToSettle
 	lookToReconcile
 
-	// The relay in front of PostgreSQL sees the commits of these transactions.
+	// The trigger in the ledger sees the commits of these transactions.
 	recordClaim
 	recordSending
 	recordCommitting
 	recordLoaded
 )
+
+// recordedStates holds the state that a document enters at each point in the ledger. Its first claim makes it pending.
+var recordedStates = map[point]ledger.State{
+	recordClaim: ledger.Pending, recordSending: ledger.Sending, recordCommitting: ledger.Committing, recordLoaded: ledger.Loaded,
+}
 
 // kind is a fault that waits for one document to reach a point.
 type kind struct {
@@ -38,6 +44,8 @@ type kind struct {
 	wire func(*round, *document) sim.Fault
 	// only, if set, picks the shapes to which the fault can happen.
 	only func(shape) bool
+	// inBucket marks a fault that needs the store to be a bucket.
+	inBucket bool
 }
 
 // victim is a document and the worker that has brought it to a point.
@@ -48,9 +56,16 @@ type victim struct {
 
 func (k *kind) String() string { return k.name }
 
+func (k *kind) inLedger() bool { return recordedStates[k.at] != "" }
+
+// possible reports whether the back ends of this test run allow the fault.
+func (k *kind) possible() bool {
+	return (!k.inLedger() || backendtest.Uses("postgres")) && (!k.inBucket || backendtest.Uses("s3"))
+}
+
 func (k *kind) suits(s shape) bool {
 	switch {
-	case k.at >= recordClaim && !backendtest.Uses("postgres"):
+	case !k.possible():
 		return false
 	case k.at == lookInDryRun || k.at == lookBeforeSending:
 		return s.reference
@@ -61,7 +76,6 @@ func (k *kind) suits(s shape) bool {
 }
 
 func commitsApart(s shape) bool { return !s.commitsItself }
-func withBucket(shape) bool     { return backendtest.Uses("s3") }
 
 func always(fault sim.Fault) func(*round, *document) sim.Fault {
 	return func(*round, *document) sim.Fault { return fault }
@@ -124,7 +138,7 @@ var kinds = []*kind{
 	{name: "SAP goes away and comes back", at: commit, after: true, act: (*round).stopSAP},
 	{name: "The ledger goes away and comes back", at: commit, after: true, act: (*round).stopLedger},
 	{name: "The ledger's answer to `committing` is lost", at: recordCommitting, after: true, act: (*round).cutLedger},
-	{name: "The store goes away and comes back", at: call, after: true, act: (*round).stopStore, only: withBucket},
+	{name: "The store goes away and comes back", at: call, after: true, act: (*round).stopStore, inBucket: true},
 	{name: "The ledger's disk is full", at: commit, after: true, act: (*round).fillDisk},
 
 	{name: "Cancel", at: commit, after: true, act: (*round).cancel},

@@ -74,7 +74,11 @@ func (l *lane) newRound(name string, size int, hand []*kind) *round {
 	}
 	// The last documents are kept free: some faults need others to follow.
 	for i, at := range l.random.Perm(size * 3 / 4)[:len(hand)] {
-		r.documents[at].fault = hand[i]
+		d := r.documents[at]
+		d.fault = hand[i]
+		if d.fault.inLedger() {
+			require.NoError(l.t, l.trigger().hold(l.t.Context(), d.key, recordedStates[d.fault.at]))
+		}
 	}
 	l.round.Store(r)
 	return r

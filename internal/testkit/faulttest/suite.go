@@ -63,6 +63,10 @@ func Run(t *testing.T, options Options) {
 	}
 	lanes.Wait()
 	t.Logf("seed %d\n%s", options.Seed, report(tallies))
+	// A shape has no documents if it has failed, or if -run has left it out.
+	if !slices.ContainsFunc(tallies, func(t tally) bool { return t.documents == 0 }) {
+		require.Empty(t, neverStruck(tallies), "these kinds of fault have never struck")
+	}
 }
 
 // deal returns the faults of each shape.

@@ -2,6 +2,7 @@ package faulttest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -33,6 +34,16 @@ func (t *tally) faults() (count int) {
 		count += times
 	}
 	return count
+}
+
+// neverStruck returns the kinds of fault that are possible with these back ends, and that no tally has counted.
+func neverStruck(tallies []tally) (names []string) {
+	for _, k := range kinds {
+		if k.possible() && !slices.ContainsFunc(tallies, func(t tally) bool { return t.struck[k] > 0 }) {
+			names = append(names, k.name)
+		}
+	}
+	return names
 }
 
 // report is a Markdown table with a column for each shape.

@@ -2,99 +2,100 @@ package faulttest
 
 import (
 	"bufio"
+	"context"
 	"encoding/binary"
+	"encoding/json"
 	"io"
 	"net"
-	"sync/atomic"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 )
 
-// record is a ledger transaction: the point that it stands for, and the documents that it writes.
-type record struct {
-	at   point
-	keys []string
-}
+// The types of the PostgreSQL messages that a tap looks at.
+const (
+	messageNotice = 'N'
+	messageError  = 'E'
+	// messageReady ends the answer to a commit, whether the transaction was explicit or not.
+	messageReady = 'Z'
+)
 
-var recordedStates = map[string]point{"sending": recordSending, "committing": recordCommitting, "loaded": recordLoaded}
-
-// tap follows one worker's connection to PostgreSQL.
+// tap follows one connection of a worker to PostgreSQL, and acts on the notices of the trigger.
 type tap struct {
-	// onCommit is called before a commit is passed on, and what it returns before the answer is passed back.
-	onCommit func(record) (beforeAnswer func(), passOn bool)
+	trigger trigger
+	// onHeld is called while a transaction is held at its commit. If it returns false, the transaction is rolled back.
+	// The function that it returns is called after a successful commit, before the worker has the answer.
+	onHeld func(heldWrite) (beforeAnswer func(), commit bool)
 
-	open         *record
-	beforeAnswer atomic.Pointer[func()]
+	beforeAnswer func()
 }
 
 func (t *tap) pump(client, server net.Conn) {
+	defer hangUp(client, server)
 	go func() {
-		defer hangUp(client, server)
-		buffer := make([]byte, 32<<10)
-		for {
-			n, err := server.Read(buffer)
-			if err != nil {
-				return
-			}
-			if act := t.beforeAnswer.Swap(nil); act != nil {
-				(*act)()
-			}
-			if _, err := client.Write(buffer[:n]); err != nil {
-				return
-			}
-		}
+		_, _ = io.Copy(server, client) // an error is the end of the connection
+		hangUp(client, server)
 	}()
-	in, out := bufio.NewReader(client), bufio.NewWriter(server)
-	// Each message has a type of one byte before its length, except the first.
-	for typeLength := 0; ; typeLength = 1 {
-		header, err := in.Peek(typeLength + 4)
+	in, out := bufio.NewReader(server), bufio.NewWriter(client)
+	for {
+		message, err := readMessage(in)
 		if err != nil {
 			return
 		}
-		message := make([]byte, typeLength+int(binary.BigEndian.Uint32(header[typeLength:])))
-		if _, err := io.ReadFull(in, message); err != nil {
+		passOn, stayConnected := t.handle(message)
+		if !stayConnected {
 			return
 		}
-		if typeLength > 0 && !t.see(message[0], message[5:]) {
-			return
+		if passOn {
+			_, _ = out.Write(message) // Flush returns the same error
 		}
-		if _, err := out.Write(message); err != nil || (in.Buffered() == 0 && out.Flush() != nil) {
+		if in.Buffered() == 0 && t.beforeAnswer == nil && out.Flush() != nil {
 			return
 		}
 	}
 }
 
-// see reports whether the message is to be passed on.
-func (t *tap) see(messageType byte, body []byte) bool {
-	var query pgproto3.Query
-	var bind pgproto3.Bind
-	switch {
-	case messageType == 'Q' && query.Decode(body) == nil:
-		finished := t.open
-		if t.open = nil; query.String == "begin" {
-			t.open = &record{}
-		} else if query.String == "commit" && finished != nil && len(finished.keys) > 0 {
-			beforeAnswer, passOn := t.onCommit(*finished)
-			if beforeAnswer != nil {
-				t.beforeAnswer.Store(&beforeAnswer)
-			}
-			return passOn
-		}
-	case messageType == 'B' && t.open != nil && bind.Decode(body) == nil:
-		t.open.add(bind.Parameters)
+// headerLength covers a message's type, which has one byte, and its length, which has four.
+const headerLength = 5
+
+func readMessage(in *bufio.Reader) ([]byte, error) {
+	header, err := in.Peek(headerLength)
+	if err != nil {
+		return nil, err
 	}
-	return true
+	message := make([]byte, 1+binary.BigEndian.Uint32(header[1:]))
+	_, err = io.ReadFull(in, message)
+	return message, err
 }
 
-// add knows the ledger's statements by their parameters. Should those change,
-// the faults at these points never strike, which fails the suite.
-func (r *record) add(parameters [][]byte) {
-	const keys, state = 1, 3
-	if len(parameters) == keys+1 {
-		r.at, r.keys = recordClaim, documentKey.FindAllString(string(parameters[keys]), -1)
-	} else if len(parameters) > state {
-		if at, known := recordedStates[string(parameters[state])]; known {
-			r.at, r.keys = at, append(r.keys, string(parameters[keys]))
+func (t *tap) handle(message []byte) (passOn, stayConnected bool) {
+	switch message[0] {
+	case messageNotice:
+		var notice pgproto3.NoticeResponse
+		if notice.Decode(message[headerLength:]) != nil {
+			return false, false
+		}
+		if notice.Code == codeHeld {
+			return false, t.decide(notice.Message)
+		}
+		return notice.Code != codeStillHeld, true
+	case messageError:
+		t.beforeAnswer = nil
+	case messageReady:
+		if t.beforeAnswer != nil {
+			t.beforeAnswer()
+			t.beforeAnswer = nil
 		}
 	}
+	return true, true
+}
+
+// decide reports whether the held transaction has been released. A transaction gets one fault at most.
+func (t *tap) decide(notice string) bool {
+	var write heldWrite
+	commit := json.Unmarshal([]byte(notice), &write) == nil
+	if commit && t.beforeAnswer == nil {
+		t.beforeAnswer, commit = t.onHeld(write)
+	}
+	// The release fails if another fault has stopped PostgreSQL, and then the transaction is lost anyway.
+	return commit && t.trigger.release(context.Background(), write) == nil
 }

@@ -11,10 +11,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 )
 
-var (
-	documentKey = regexp.MustCompile(`D\d{7}`)
-	keyOrNumber = regexp.MustCompile(`D\d{7}|\d{10}`)
-)
+var keyOrNumber = regexp.MustCompile(`D\d{7}|\d{10}`)
 
 // document is what the suite has planned for a source object, and what SAP has seen of it.
 type document struct {
@@ -88,7 +85,11 @@ func (r *round) strike(v victim) bool {
 }
 
 // passOn gives a fault that has come at a bad time to a document that is still to be sent.
+// A fault in the ledger waits for the next round instead, because the trigger is set up when a round begins.
 func (w *watch) passOn(from *document) {
+	if from.fault.inLedger() {
+		return
+	}
 	for _, d := range slices.Backward(w.documents) {
 		if d.fault == nil && d.calledAt.IsZero() {
 			d.fault, from.passedOn = from.fault, true
@@ -194,20 +195,20 @@ func (r *round) observeLook(c sim.Call) (hit *document) {
 	return hit
 }
 
-// onRecord is the hook of the relay in front of PostgreSQL.
-func (r *round) onRecord(worker *node, written record) (beforeAnswer func(), passOn bool) {
+// onHeldWrite is the hook of the tap in front of PostgreSQL.
+func (r *round) onHeldWrite(worker *node, write heldWrite) (beforeAnswer func(), commit bool) {
 	r.seeing.Lock()
-	at := slices.IndexFunc(written.keys, func(key string) bool { return r.named[key].take(written.at) })
-	if at < 0 {
-		r.seeing.Unlock()
+	d := r.named[write.Key]
+	due := d != nil && d.fault != nil && recordedStates[d.fault.at] == write.State && d.take(d.fault.at)
+	r.seeing.Unlock()
+	if !due {
 		return nil, true
 	}
-	v := victim{r.named[written.keys[at]], worker}
-	r.seeing.Unlock()
-	if v.document.fault.after {
+	v := victim{d, worker}
+	if d.fault.after {
 		return func() { r.strike(v) }, true
 	}
-	// The worker was struck before it could send the commit: a dead one never does, a frozen one when it wakes.
+	// The transaction of a killed worker is rolled back. That of a frozen worker commits when the worker wakes.
 	pid := worker.pid()
 	r.strike(v)
 	return nil, worker.awaitAwake() && worker.pid() == pid
