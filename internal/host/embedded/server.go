@@ -76,7 +76,7 @@ func (s *Server) start(ctx context.Context, options Options) error {
 	}
 	s.Endpoints = Endpoints{Address: ports.frontend.address(), HTTPURL: ports.http.url()}
 
-	database, err := prepareDatabase(home.database())
+	database, err := prepareDatabase(ctx, home.database())
 	if err != nil {
 		return fmt.Errorf("%s: %w", home.database(), err)
 	}
