@@ -1,10 +1,12 @@
 GOLANGCI_LINT_VERSION := v2.12.2
 WORKFLOWCHECK_VERSION := v0.6.0
+APIDIFF_VERSION       := v0.0.0-20260611194520-c48552f49976
 
 # A tool's folder carries its version, so that raising one installs it again.
 TOOLS         := $(CURDIR)/bin/tools
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 WORKFLOWCHECK := $(TOOLS)/workflowcheck-$(WORKFLOWCHECK_VERSION)/workflowcheck
+APIDIFF       := $(TOOLS)/apidiff-$(APIDIFF_VERSION)/apidiff
 
 # Callers import these without cgo, DuckDB or the Temporal server.
 PURE := ./spec/... ./transform/... ./workflows/... ./starter/...
@@ -69,14 +71,14 @@ pure:
 fmt:
 	go fmt ./...
 
-tools: $(GOLANGCI_LINT) $(WORKFLOWCHECK)
+tools: $(GOLANGCI_LINT) $(WORKFLOWCHECK) $(APIDIFF)
 
 test-browser:
 	TEST_BROWSER=1 go test -count=1 -run NothingButTheUI ./cmd/sapmigrate
 
 include $(wildcard make/*.mk)
 
-ci: test vet lint workflowcheck pure race test-rfc check-rfc test-cluster test-releases test-sabotage test-clients test-browser test-report-browser
+ci: test vet lint workflowcheck pure check-api race test-rfc check-rfc test-cluster test-releases test-sabotage test-clients test-browser test-report-browser
 
 clean:
 	rm -rf bin
@@ -92,3 +94,6 @@ $(GOLANGCI_LINT):
 
 $(WORKFLOWCHECK):
 	GOBIN=$(@D) go install go.temporal.io/sdk/contrib/tools/workflowcheck@$(WORKFLOWCHECK_VERSION)
+
+$(APIDIFF):
+	GOBIN=$(@D) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
