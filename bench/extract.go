@@ -61,8 +61,8 @@ func (s metered) Call(ctx context.Context, function *sap.Function, in sap.Params
 	return out, err
 }
 
-// snapshotOf copies a table into a snapshot, requires so many rows there, and returns the seconds that the copying took.
-func (l *lab) snapshotOf(source system.Source, table string, sessions, rows int) float64 {
+// snapshotOf copies a table into a snapshot, requires that number of rows there, and returns the seconds that the copying took.
+func (l *testbed) snapshotOf(source system.Source, table string, sessions, rows int) float64 {
 	copied := snapshot.Snapshot{Store: l.environment().Store, RunID: rand.Text()}
 	var files []string
 	seconds := timed(func() {
@@ -74,13 +74,13 @@ func (l *lab) snapshotOf(source system.Source, table string, sessions, rows int)
 	e := must(duck.Open(l.ctx, ""))
 	defer e.Close()
 	if kept := must(e.Count(l.ctx, "SELECT count(*) FROM "+duck.Parquet(files))); kept != rows {
-		check(fmt.Errorf("the snapshot has %d of %d rows", kept, rows))
+		check(fmt.Errorf("the snapshot has %d rows, but the table has %d", kept, rows))
 	}
 	check(copied.Discard())
 	return seconds
 }
 
-func extract(l *lab) {
+func extract(l *testbed) {
 	t := numbered("ZBENCH", 30, l.size(1_000_000))
 	address := l.simulate("ecc", extractSessions, "--latency", "20ms", "--reader", "current", "--data", l.data("ecc", t))
 	m := &meter{keyFields: len(t.key)}
@@ -117,7 +117,7 @@ func decode(page sap.Params) (values int) {
 	return values
 }
 
-func extractUnsorted(l *lab) {
+func extractUnsorted(l *testbed) {
 	rows := l.size(1_000_000)
 	for _, t := range []table{
 		{name: "ZCLUSTERED", key: []spec.Field{{Name: "ID", Type: spec.Numc, Length: 10}}, keyOf: func(row int) []string {
@@ -138,7 +138,7 @@ func extractUnsorted(l *lab) {
 			},
 		},
 	} {
-		l.apart(func(l *lab) {
+		l.isolated(func(l *testbed) {
 			t.columns, t.rows = 30, rows
 			address := l.simulate("ecc", extractSessions, "--latency", "20ms", "--reader", "classic", "--data", l.data("ecc", t))
 			m := &meter{keyFields: len(t.key)}

@@ -16,7 +16,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-func readXML(l *lab) {
+func readXML(l *testbed) {
 	const rowsPerFile = 50_000
 	t := numbered("ZBENCH", 30, 0)
 	returned := cdrtest.Table{Name: t.name, Fields: t.fields()}
@@ -41,7 +41,8 @@ func readXML(l *lab) {
 			for decoder := xml.NewDecoder(bufio.NewReaderSize(file, 256<<10)); err == nil; {
 				_, err = decoder.Token()
 			}
-			if check(file.Close()); !errors.Is(err, io.EOF) {
+			check(file.Close())
+			if !errors.Is(err, io.EOF) {
 				check(err)
 			}
 		}
@@ -50,7 +51,7 @@ func readXML(l *lab) {
 }
 
 // merge applies 800,000 updates, 100,000 inserts and 100,000 deletes. Both sides begin with the changes as a source gives them, in text.
-func merge(l *lab) {
+func merge(l *testbed) {
 	rows, changes := l.size(10_000_000), l.size(1_000_000)
 	t := numbered("ZBENCH", 10, 0)
 	l.variables["SAPMIGRATE_LAKE_URL"] = "file://" + filepath.Join(l.folder, "lake")
@@ -87,7 +88,7 @@ func merge(l *lab) {
 	var result spec.Replicated
 	ours := timed(func() { result = apply(1, changed) })
 	if result.Rows != rows || result.Written() != changes {
-		check(fmt.Errorf("the merge has come to %s", result))
+		check(fmt.Errorf("the merge has an unexpected result: %s", result))
 	}
 	l.atMost("times one DuckDB statement", ours/statement, 1.5, fmt.Sprintf("statement %.1f s; sapmigrate %.1f s", statement, ours))
 }

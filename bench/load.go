@@ -13,8 +13,8 @@ func example(name string) spec.Definition {
 	return must(spec.Parse(name, must(examples.Files.ReadFile(name+".yaml"))))
 }
 
-// loadOrders loads the shipped sales orders, after the materials and partners that they refer to. More than one worker share PostgreSQL.
-func loadOrders(l *lab, workers int, target float64) {
+// loadOrders loads the shipped sales orders, after the materials and partners that they refer to. Several workers share a ledger on PostgreSQL.
+func loadOrders(l *testbed, workers int, target float64) {
 	const sessions, latency = 32, 40 * time.Millisecond
 	orders := l.size(20_000)
 	if workers > 1 {
@@ -31,7 +31,8 @@ func loadOrders(l *lab, workers int, target float64) {
 		objects int
 	}{{"material", orders}, {"business-partner", 2 * orders}, {"sales-order", orders}} {
 		def := example(step.name)
-		if def.Sessions = sessions; len(def.BAPI.TestRun) > 0 {
+		def.Sessions = sessions
+		if len(def.BAPI.TestRun) > 0 {
 			def.BAPI.TestSample = 100
 		}
 		status = c.migrate(def, step.objects)

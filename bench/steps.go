@@ -17,23 +17,23 @@ import (
 
 const tableSessions = 16
 
-// landscape starts a source with a table of 10 columns, and a target where that is empty.
-func (l *lab) landscape(rows int) (source, target string) {
+// startSystems starts a source with a table of 10 columns, and a target in which that table is empty.
+func (l *testbed) startSystems(rows int) (source, target string) {
 	source = l.simulate("ecc", tableSessions, "--latency", "20ms", "--reader", "current", "--data", l.data("ecc", numbered("ZBENCH", 10, rows)))
 	return source, l.simulate("s4", tableSessions, "--latency", "20ms", "--data", l.data("s4", numbered("ZBENCH", 10, 0)))
 }
 
 // outcome is what one run through all six steps has taken.
 type outcome struct {
-	seconds      float64
-	phases       string
-	peakBytes    int64
-	longestStory int64
+	seconds        float64
+	phases         string
+	peakBytes      int64
+	longestHistory int64
 }
 
-func (l *lab) allSixSteps(rows int) (o outcome) {
-	l.apart(func(l *lab) {
-		l.landscape(rows)
+func (l *testbed) allSixSteps(rows int) (o outcome) {
+	l.isolated(func(l *testbed) {
+		l.startSystems(rows)
 		c := l.cluster(1)
 		status := c.migrate(spec.Definition{
 			Name: "bench", SourceSystem: "ecc", SourceTable: "ZBENCH", TargetSystem: "s4", TargetTable: "ZBENCH",
@@ -44,29 +44,29 @@ func (l *lab) allSixSteps(rows int) (o outcome) {
 			status.Load.EndedAt.Sub(status.Decision.At).Seconds(), status.EndedAt.Sub(status.Load.EndedAt).Seconds())
 		for _, run := range must(c.temporal.ListWorkflow(l.ctx, &workflowservice.ListWorkflowExecutionsRequest{PageSize: 1000})).GetExecutions() {
 			described := must(c.temporal.DescribeWorkflowExecution(l.ctx, run.GetExecution().GetWorkflowId(), run.GetExecution().GetRunId()))
-			o.longestStory = max(o.longestStory, described.GetWorkflowExecutionInfo().GetHistoryLength())
+			o.longestHistory = max(o.longestHistory, described.GetWorkflowExecutionInfo().GetHistoryLength())
 		}
 		o.peakBytes = c.workers[0].stop()
 	})
 	return o
 }
 
-func sixSteps(l *lab) {
+func sixSteps(l *testbed) {
 	rows := l.size(200_000)
 	ours := l.allSixSteps(rows)
-	source, target := l.landscape(rows)
+	source, target := l.startSystems(rows)
 	script := timed(func() { plainScript(l, connect(source, 1, nil), connect(target, 1, nil), rows) })
 	l.atLeast("times as fast as a plain script", script/ours.seconds, 4, fmt.Sprintf("script %.1f s; sapmigrate %s", script, ours.phases))
 }
 
-func scale(l *lab) {
+func scale(l *testbed) {
 	small, large := l.allSixSteps(l.size(200_000)), l.allSixSteps(l.size(2_000_000))
 	l.atMost("times the time for ten times the rows", large.seconds/small.seconds, 11, fmt.Sprintf("%.1f s, and %s", small.seconds, large.phases))
 	l.atMost("the worker's peak memory in MB", float64(large.peakBytes)/1e6, 1000, "")
-	l.atMost("events in the longest history", float64(large.longestStory), 10_000, "")
+	l.atMost("events in the longest history", float64(large.longestHistory), 10_000, "")
 }
 
-// connect reaches a simulator with so many sessions, through wrap if that is set.
+// connect reaches a simulator with at most limit sessions, through wrap if that is set.
 func connect(address string, limit int, wrap func(sap.Connector) sap.Connector) *sap.System {
 	var connector sap.Connector = must(soap.NewConnector(must(url.Parse(address)), sessions.Route{}))
 	if wrap != nil {
@@ -75,8 +75,8 @@ func connect(address string, limit int, wrap func(sap.Connector) sap.Connector) 
 	return sap.NewSystem(sap.NewPool("sim", connector, func() (sessions.Logon, error) { return sessions.Logon{User: "demo", Password: "demo"}, nil }, limit))
 }
 
-// plainScript pages by ROWSKIPS, calls and commits. It sorts, without which pages would overlap.
-func plainScript(l *lab, source, target *sap.System, rows int) {
+// plainScript pages by ROWSKIPS, calls and commits. It sorts the rows, because the pages would overlap otherwise.
+func plainScript(l *testbed, source, target *sap.System, rows int) {
 	const pageSize = 200
 	all := func(sap.Param) bool { return true }
 	read, load := must(source.Function(l.ctx, "RFC_READ_TABLE", all)), must(target.Function(l.ctx, "Z_LOAD_ZBENCH", all))
@@ -97,7 +97,7 @@ func plainScript(l *lab, source, target *sap.System, rows int) {
 			records = append(records, record)
 		}
 		if out := must(session.Call(l.ctx, load, sap.Params{Tables: map[string][]sap.Record{"ROWS": records, "RETURN": nil}})); len(records) == 0 || hasError(out) {
-			check(fmt.Errorf("the script's page at %d is empty or refused", skip))
+			check(fmt.Errorf("the script has read no rows from row %d on, or the target has refused them", skip))
 		}
 		must(session.Call(l.ctx, sap.Commit, sap.Params{Values: sap.Record{"WAIT": "X"}}))
 	}

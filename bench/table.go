@@ -9,7 +9,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// table is a made-up table of a customer's. Beside client and key, its columns take turns at being text, a date, an amount and digits.
+// table is an invented custom table. After the client and the key, its columns are in turn text, a date, an amount and digits.
 type table struct {
 	name    string
 	key     []spec.Field
@@ -58,7 +58,7 @@ func (t table) row(number int) []string {
 }
 
 // data writes a folder for a simulator's --data.
-func (l *lab) data(folder string, tables ...table) string {
+func (l *testbed) data(folder string, tables ...table) string {
 	for _, t := range tables {
 		l.write(folder+"/"+t.name+".csv", func(w *bufio.Writer) {
 			var names []string

@@ -27,7 +27,7 @@ const dictionaryTable = "DD03L"
 func (s *Server) loadDir(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return fmt.Errorf("reading the data folder: %w", err)
+		return fmt.Errorf("the data folder cannot be read: %w", err)
 	}
 	files := map[string]string{}
 	for _, entry := range entries {
@@ -37,7 +37,7 @@ func (s *Server) loadDir(dir string) error {
 		}
 		path := filepath.Join(dir, entry.Name())
 		if other, repeated := files[table]; repeated {
-			return fmt.Errorf("%s and %s hold the same table", other, path)
+			return fmt.Errorf("%s and %s hold the same table. Remove one of the two files", other, path)
 		}
 		files[table] = path
 	}
@@ -57,7 +57,7 @@ func (s *Server) loadDir(dir string) error {
 
 func (s *Server) loadTable(table, path string) error {
 	if err := s.checkTable(table); err != nil {
-		return fmt.Errorf("%s: %w: describe it in %s.csv", path, err, dictionaryTable)
+		return fmt.Errorf("%s: %w. Describe its fields in %s.csv", path, err, dictionaryTable)
 	}
 	layout := s.system.Dictionary.Type(table)
 	checkHeader := func(names []string) error {
@@ -75,7 +75,7 @@ func (s *Server) loadTable(table, path string) error {
 		}
 		key := strings.Join(record.Key(), "\x00")
 		if first, repeated := lines[key]; repeated {
-			return fmt.Errorf("the key %q is on line %d already", record.Key(), first)
+			return fmt.Errorf("the key %q is on line %d already. Each row needs its own key", record.Key(), first)
 		}
 		lines[key], records = line, append(records, record)
 		return nil
@@ -96,14 +96,14 @@ func (s *Server) loadDictionary(path string) error {
 	checkHeader := func(names []string) error {
 		for _, name := range []string{"TABNAME", "FIELDNAME", "POSITION", "KEYFLAG", "DATATYPE", "LENG", "DECIMALS"} {
 			if !slices.Contains(names, name) {
-				return fmt.Errorf("the field %s is missing", name)
+				return fmt.Errorf("the field %s is missing. Add a column for it", name)
 			}
 		}
 		return nil
 	}
 	tables := map[string][]placedField{}
 	err := readCSV(path, checkHeader, func(line int, row Row) error {
-		// An export of DD03L lists includes beside the fields that they bring.
+		// An export of DD03L has a row for each include, besides the rows for its fields.
 		if strings.HasPrefix(row["FIELDNAME"], ".") {
 			return nil
 		}
@@ -139,7 +139,7 @@ func parseField(row Row, line int) (placedField, error) {
 	}
 	keyFlag := strings.TrimSpace(row["KEYFLAG"])
 	if keyFlag != "" && keyFlag != "X" {
-		problems = append(problems, fmt.Errorf("field KEYFLAG: %q is neither X nor empty", keyFlag))
+		problems = append(problems, fmt.Errorf("field KEYFLAG: %q is not allowed. Use X for a key field, and leave it empty for other fields", keyFlag))
 	}
 	field := placedField{line: line, position: number("POSITION"), Field: Field{
 		Name: row["FIELDNAME"], Type: ddic.DataType(row["DATATYPE"]), Length: number("LENG"), Decimals: number("DECIMALS"),
@@ -165,13 +165,14 @@ func readCSV(path string, checkHeader func(names []string) error, visit func(lin
 	reader := csv.NewReader(transform.NewReader(file, unicode.BOMOverride(encoding.Nop.NewDecoder())))
 	header, err := reader.Read()
 	if errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s is empty: it needs a header of field names", path)
+		return fmt.Errorf("%s is empty. Its first line must list the field names", path)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	for i, name := range header {
-		if header[i] = strings.ToUpper(strings.TrimSpace(name)); slices.Contains(header[:i], header[i]) {
-			return fmt.Errorf("%s, line 1: the field %s is named twice", path, header[i])
+		header[i] = strings.ToUpper(strings.TrimSpace(name))
+		if slices.Contains(header[:i], header[i]) {
+			return fmt.Errorf("%s, line 1: the field %s is named twice. Remove one of the two columns", path, header[i])
 		}
 	}
 	if err := checkHeader(header); err != nil {

@@ -75,7 +75,7 @@ func TestSalesOrderRefusals(t *testing.T) {
 		"unknown material":  {table("ORDER_ITEMS_IN", with(orderItem, row{"MATERIAL": "NONE"})), "E M3 305"},
 		"other plant":       {table("ORDER_ITEMS_IN", with(orderItem, row{"PLANT": "1000"})), "E M3 351"},
 		"other unit":        {table("ORDER_ITEMS_IN", with(orderItem, row{"SALES_UNIT": "KG"})), "E MM 141"},
-		"twin without key":  {table("ORDER_ITEMS_INX", row{"MATERIAL": "X"}), "E 00 055"},
+		"X row without key": {table("ORDER_ITEMS_INX", row{"MATERIAL": "X"}), "E 00 055"},
 		"line without item": {table("ORDER_SCHEDULES_IN", row{"REQ_QTY": "1"}), "E V1 331"},
 		"fraction of a yen": {table("ORDER_CONDITIONS_IN", with(orderPrice, row{"COND_VALUE": "15.50"})), "E 00 011"},
 		"number taken":      {value("SALESDOCUMENTIN", "0005000001"), "E V1 303"},

@@ -55,11 +55,11 @@ func (c Call) Queued(table string) []Row {
 type Fault struct {
 	// Delay passes before the function runs. It runs even if the caller has given up by then.
 	Delay time.Duration
-	// DropRequest cuts the connection in place of running the function. The session lives on.
+	// DropRequest cuts the connection in place of running the function. The session stays open.
 	DropRequest bool
 	// DropAnswer runs the function and then cuts the connection.
 	DropAnswer bool
-	// LandAfter and LandWhen cut a commit's connection and let its update land
+	// LandAfter and LandWhen cut a commit's connection and let its update be saved
 	// later: after a time, or once the channel is closed. Its locks last until then.
 	LandAfter time.Duration
 	LandWhen  <-chan struct{}
@@ -78,7 +78,7 @@ type Fault struct {
 func (f Fault) dropsAnswer() bool { return f.DropAnswer || f.LandAfter > 0 || f.LandWhen != nil }
 
 // Intercept sets the hook that decides each call's fault; nil removes it. The hook
-// runs concurrently for different sessions and may block, which holds up only its own.
+// runs concurrently for different sessions and may block, which delays only its own session.
 func (s *Server) Intercept(hook func(Call) Fault) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -20,16 +20,16 @@ func with(base, changes row) row {
 	return merged
 }
 
-// flags returns a row's twin: X for each field, but the values of the key fields.
+// flags returns the X row for a row: X for each field, but the values of the key fields.
 func flags(values row, key ...string) row {
-	twin := row{}
+	xRow := row{}
 	for name := range values {
-		twin[name] = "X"
+		xRow[name] = "X"
 	}
 	for _, name := range key {
-		twin[name] = values[name]
+		xRow[name] = values[name]
 	}
-	return twin
+	return xRow
 }
 
 func flagged(name string, values row, key ...string) string {

@@ -8,7 +8,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/sim/rfc"
 )
 
-// ReuseNumbers makes a rollback give its document numbers to whoever draws next,
+// ReuseNumbers makes a rollback give its document numbers to the next caller,
 // as an unbuffered number range does. Without it, a rollback leaves a gap.
 func (s *Server) ReuseNumbers() { s.system.ReuseNumbers() }
 
@@ -22,7 +22,7 @@ func (s *Server) DefineReport(name string, report Report) { s.jobs.Define(name, 
 func (s *Server) ExpireDeltaTokens() { s.queue.Expire() }
 
 // EndSessions does what a restart of the application server does: each session loses its
-// uncommitted work, once its running call has ended. What was committed still lands.
+// uncommitted work, once its running call has ended. What was committed is still saved.
 func (s *Server) EndSessions() {
 	s.sessions.mu.Lock()
 	ids := slices.Collect(maps.Keys(s.sessions.open))

@@ -147,7 +147,7 @@ func TestConditions(t *testing.T) {
 	}
 }
 
-func TestCurrentGenerationScreensLiterals(t *testing.T) {
+func TestCurrentGenerationChecksLiteralsForInjection(t *testing.T) {
 	_, c := start(t, s4)
 	for _, text := range []string{"a|b", "{", "turn left now", "Select("} {
 		assert.Equal(t, "OPTION_NOT_VALID", c.read("ZRATES", "RATE_ID", where("DESCRIPTION = '"+text+"'")).exception(), text)

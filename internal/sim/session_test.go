@@ -168,10 +168,10 @@ func TestFaultsOnACommit(t *testing.T) {
 	}
 }
 
-func TestLateCommitKeepsItsLocksUntilItLands(t *testing.T) {
+func TestLateCommitKeepsItsLocksUntilItIsSaved(t *testing.T) {
 	system, c := start(t, s4)
-	land := make(chan struct{})
-	system.Intercept(onCommit(sim.Fault{LandWhen: land}))
+	save := make(chan struct{})
+	system.Intercept(onCommit(sim.Fault{LandWhen: save}))
 	c.bapi("BAPI_BANK_CREATE", oneBank)
 	_, err := c.try(commit, value("WAIT", "X"))
 	require.Error(t, err)
@@ -179,7 +179,7 @@ func TestLateCommitKeepsItsLocksUntilItLands(t *testing.T) {
 	c.call("RFC_PING")
 	assert.Equal(t, []string{"E MC 601"}, connect(t, system).bapi("BAPI_BANK_CREATE", oneBank).errors())
 	assert.Zero(t, system.Count("BNKA"))
-	close(land)
+	close(save)
 	require.Eventually(t, func() bool { return system.Count("BNKA") == 1 }, patience, poll)
 }
 
@@ -194,7 +194,7 @@ func TestHookSeesInputsAndReplacesReturn(t *testing.T) {
 	assert.Equal(t, 1, system.Calls(loadRates))
 }
 
-func TestBlockedHookHoldsUpOnlyItsSession(t *testing.T) {
+func TestBlockedHookDelaysOnlyItsSession(t *testing.T) {
 	system, c := start(t, sim.Options{Kind: "s4", WorkProcesses: 1})
 	arrived, proceed, done := make(chan struct{}), make(chan struct{}), make(chan error)
 	system.Intercept(func(call sim.Call) sim.Fault {
@@ -224,8 +224,8 @@ func TestMetadata(t *testing.T) {
 	assert.Equal(t, "NOT_FOUND", c.call("DDIF_FIELDINFO_GET", value("TABNAME", "MATNR")).exception())
 	assert.Equal(t, "MATN1", c.call("DDIF_FIELDINFO_GET", value("TABNAME", "MATNR"), value("ALL_TYPES", "X")).at("DFIES_WA", "CONVEXIT").Text)
 
-	twin := c.call("DDIF_FIELDINFO_GET", value("TABNAME", "BAPIMEPOITEMX"), table("DFIES_TAB")).at("DFIES_TAB")
-	assert.Equal(t, []string{"EBELP", "BAPIUPDATE", "BAPIUPDATE"}, twin.column("ROLLNAME")[:3])
+	xFields := c.call("DDIF_FIELDINFO_GET", value("TABNAME", "BAPIMEPOITEMX"), table("DFIES_TAB")).at("DFIES_TAB")
+	assert.Equal(t, []string{"EBELP", "BAPIUPDATE", "BAPIUPDATE"}, xFields.column("ROLLNAME")[:3])
 
 	assert.Equal(t, "FU_NOT_FOUND", c.call("RFC_GET_FUNCTION_INTERFACE", value("FUNCNAME", "Z_NONE")).exception())
 	params := c.call("RFC_GET_FUNCTION_INTERFACE", value("FUNCNAME", "RFC_READ_TABLE"), table("PARAMS")).at("PARAMS")

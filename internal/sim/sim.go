@@ -1,7 +1,8 @@
 // Package sim simulates an SAP ECC or S/4HANA system behind the SOAP RFC service.
 //
-// It is the oracle of the product's tests, so it shares no code with the product
-// and is as strict, and as silent, as SAP. docs/reference/simulator.md describes it.
+// The product's tests are judged by it, so it shares no code with the product. It refuses
+// what SAP refuses, and silently accepts what SAP silently accepts.
+// docs/reference/simulator.md describes it.
 package sim
 
 import (
@@ -46,7 +47,7 @@ var systemID = regexp.MustCompile(`^[A-Z][A-Z0-9]{2}$`)
 type Options struct {
 	// Kind is "ecc" or "s4".
 	Kind string
-	// Generate is the number of objects of each kind to make up. Equal seeds give equal data.
+	// Generate is the number of objects of each kind to generate. Equal seeds give equal data.
 	Generate int
 	Seed     uint64
 	// DataDir holds TABLE.csv files, and DD03L.csv for further tables.
@@ -76,16 +77,16 @@ func (o Options) withDefaults() (Options, error) {
 	case ddic.S4:
 		o.SystemID, o.Reader = cmp.Or(o.SystemID, "S4H"), cmp.Or(o.Reader, string(basis.Current))
 	default:
-		return o, fmt.Errorf("the kind is %q: use ecc or s4", o.Kind)
+		return o, fmt.Errorf("the kind of system %q is unknown: use ecc or s4", o.Kind)
 	}
 	o.Collation = cmp.Or(o.Collation, string(db.Binary))
 	switch reader := basis.Generation(o.Reader); {
 	case reader != basis.Classic && reader != basis.Early && reader != basis.Current:
-		return o, fmt.Errorf("the reader is %q: use classic, early or current", o.Reader)
+		return o, fmt.Errorf("the reader %q is unknown: use classic, early or current", o.Reader)
 	case o.Collation != string(db.Binary) && o.Collation != string(db.Linguistic):
-		return o, fmt.Errorf("the collation is %q: use binary or linguistic", o.Collation)
+		return o, fmt.Errorf("the collation %q is unknown: use binary or linguistic", o.Collation)
 	case !systemID.MatchString(o.SystemID):
-		return o, fmt.Errorf("the system id is %q: use three upper-case letters or digits, a letter first", o.SystemID)
+		return o, fmt.Errorf("the system id %q is not valid. Use three upper-case letters or digits, and begin with a letter", o.SystemID)
 	case o.Generate < 0 || o.WorkProcesses < 0 || o.Latency < 0 || o.SessionTimeout < 0:
 		return o, errors.New("the number of objects, the work processes, the latency and the session timeout cannot be negative")
 	}
@@ -154,7 +155,7 @@ func (s *Server) setUp() (err error) {
 	return s.loadDir(s.options.DataDir)
 }
 
-// loaders returns the function that loads a table, if it is a customer's.
+// loaders returns the function that loads a table, if it is a custom table.
 func loaders(table string) []*rfc.Function {
 	if !strings.HasPrefix(table, "Z") {
 		return nil
@@ -162,7 +163,7 @@ func loaders(table string) []*rfc.Function {
 	return []*rfc.Function{bapi.Loader(table)}
 }
 
-// Close ends all sessions, cuts delays short and drops updates that have not landed.
+// Close ends all sessions, ends delays early and drops updates that have not been saved.
 func (s *Server) Close() {
 	s.system.Stop()
 	s.sessions.close()

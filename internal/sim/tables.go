@@ -22,7 +22,7 @@ func (s *Server) DefineTable(name string, fields ...Field) error {
 		return err
 	}
 	if known := s.system.Dictionary.Type(name); known != nil && known.Class != ddic.Table {
-		return fmt.Errorf("%s is already the name of a type that is no table", name)
+		return fmt.Errorf("%s is already the name of a type that is not a table. Choose another name", name)
 	}
 	s.system.DB.Create(layout)
 	s.system.Dictionary.Define(layout)
@@ -37,7 +37,7 @@ func (s *Server) checkTable(name string) error {
 }
 
 // Rows returns a table's committed rows, of all clients, sorted by key. It panics
-// if there is no such table, so that a misspelt name cannot pass for an empty one.
+// if there is no such table, so that a misspelt name is not mistaken for an empty table.
 func (s *Server) Rows(table string) []Row {
 	if err := s.checkTable(table); err != nil {
 		panic(err)
@@ -57,7 +57,7 @@ func (s *Server) Count(table string) int {
 	return s.system.DB.Count(table)
 }
 
-// Put inserts or replaces rows, with no check but that the values fit. Missing
+// Put inserts or replaces rows, and checks only that the values fit. Missing
 // columns are initial, except that a missing client is the logon client.
 func (s *Server) Put(table string, rows ...Row) error {
 	if err := s.checkTable(table); err != nil {

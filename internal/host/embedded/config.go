@@ -63,7 +63,7 @@ func settings(ports ports) dynamicconfig.StaticClient {
 	)
 	return dynamicconfig.StaticClient{
 		dynamicconfig.EnableServerVersionCheck.Key(): false,
-		// A web page must not reach the API through a name of its own that resolves to loopback.
+		// A web page must not reach the API through its own host name, by pointing that name at the loopback address.
 		dynamicconfig.FrontendHTTPAllowedHosts.Key(): []string{ports.http.address(), fmt.Sprintf("localhost:%d", ports.http.number)},
 
 		dynamicconfig.MatchingNumTaskqueueReadPartitions.Key():  1,
@@ -71,7 +71,7 @@ func settings(ports ports) dynamicconfig.StaticClient {
 
 		// Commands poll, and the default allows ten lists a second.
 		dynamicconfig.FrontendMaxNamespaceVisibilityRPSPerInstance.Key(): perSecond,
-		// With one shard, the default of twenty reads a second would space all steps 50 ms apart.
+		// With one shard, the default of twenty reads a second would put 50 ms between all steps.
 		dynamicconfig.TransferProcessorMaxPollRPS.Key(): perSecond,
 
 		// Each start goes through the tasks since the last checkpoint again, and
@@ -80,7 +80,7 @@ func settings(ports ports) dynamicconfig.StaticClient {
 		dynamicconfig.TimerProcessorUpdateAckInterval.Key():      checkpoint,
 		dynamicconfig.VisibilityProcessorUpdateAckInterval.Key(): checkpoint,
 
-		// Housekeeping for large clusters, which would only slow the start.
+		// These scanners clean up large clusters. Here they would only slow the start.
 		dynamicconfig.TaskQueueScannerEnabled.Key(): false,
 		dynamicconfig.HistoryScannerEnabled.Key():   false,
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// retentionDays outlasts a migration project, whose rehearsals are its evidence.
+// retentionDays is longer than a migration project, because its rehearsals are needed as evidence.
 const retentionDays = 365
 
 // prepareDatabase creates or upgrades the tables in the file at path, and adds the namespace if it is missing.

@@ -12,15 +12,15 @@ import (
 )
 
 // ErrBusy means that another process holds this home's server.
-var ErrBusy = errors.New("another process is running it")
+var ErrBusy = errors.New("another sapmigrate process is running a server in this folder")
 
 const (
 	privateFolder = 0o700
 	privateFile   = 0o600
 )
 
-// home is the server's own folder. The system drops a dead process's locks, so
-// they, and never the presence of a file, say whether a server is alive.
+// home is the server's own folder. The operating system releases the locks of a process that has
+// ended. So only a lock shows that a server is running, and the existence of a file does not.
 type home string
 
 func homeAt(path string) home { return home(filepath.Join(path, "temporal")) }
@@ -30,8 +30,8 @@ func (h home) file(name string) string { return filepath.Join(string(h), name) }
 func (h home) database() string  { return h.file("temporal.db") }
 func (h home) endpoints() string { return h.file("endpoints.json") }
 
-// endpointsLock is held while the endpoints are valid. It is apart from the
-// owner's lock so that a Find, which takes it for a moment, cannot fail a Start.
+// endpointsLock is held while the endpoints are valid. It is separate from the
+// owner's lock, because Find takes it for a moment and must not make a Start fail.
 func (h home) endpointsLock() string { return h.file("endpoints.lock") }
 
 // claim makes this process the folder's only user.
@@ -63,7 +63,7 @@ func (h home) advertise(endpoints Endpoints) (withdraw func(), err error) {
 	}
 	return func() {
 		lock.Close()
-		_ = os.Remove(h.endpoints()) // without its lock the file counts for nothing
+		_ = os.Remove(h.endpoints()) // without its lock the file is ignored
 	}, nil
 }
 

@@ -13,8 +13,8 @@ import (
 )
 
 // serverLogger passes on the server's warnings and errors while it serves.
-// During a start or stop its services complain of each other's absence, so then
-// they are debug entries, as its commentary at level info always is.
+// During a start or stop, its services report that they cannot reach each other, so
+// these entries get the level debug. Its entries at level info always get the level debug.
 type serverLogger struct {
 	zap     *zap.Logger
 	serving *atomic.Bool
@@ -42,7 +42,7 @@ func (l serverLogger) Fatal(msg string, tags ...tag.Tag) {
 }
 
 func (l serverLogger) write(level zapcore.Level, msg string, tags []tag.Tag) {
-	if !l.serving.Load() || callerLeft(tags) {
+	if !l.serving.Load() || clientDisconnected(tags) {
 		level = zap.DebugLevel
 	}
 	entry := l.zap.Check(level, msg)
@@ -60,9 +60,9 @@ func (l serverLogger) write(level zapcore.Level, msg string, tags []tag.Tag) {
 	entry.Write(fields...)
 }
 
-// callerLeft recognises the errors that follow when a client hangs up, as every
+// clientDisconnected recognises the errors that follow when a client disconnects, as every
 // worker does when it stops. The server's layers pass them on as text.
-func callerLeft(tags []tag.Tag) bool {
+func clientDisconnected(tags []tag.Tag) bool {
 	for _, t := range tags {
 		if t.Key() == "error" && strings.Contains(fmt.Sprint(t.Value()), context.Canceled.Error()) {
 			return true

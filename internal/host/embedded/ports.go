@@ -24,9 +24,9 @@ func (p *port) reserve(number int, purpose string) error {
 	p.number = number
 	holder, err := net.Listen("tcp", p.address())
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return fmt.Errorf("port %d, for %s, is in use: stop what listens there or choose another port", number, purpose)
+		return fmt.Errorf("port %d is needed for %s, but it is in use. Stop the program that uses it, or choose another port", number, purpose)
 	} else if err != nil {
-		return fmt.Errorf("port %d, for %s: %w", number, purpose, err)
+		return fmt.Errorf("port %d is needed for %s, but it cannot be opened: %w", number, purpose, err)
 	}
 	p.number, p.holder = holder.Addr().(*net.TCPAddr).Port, holder
 	return nil
@@ -54,7 +54,7 @@ type ports struct {
 	history, matching, worker *port
 }
 
-// reservePorts returns ports that need a release even if it fails.
+// reservePorts reserves all ports. The caller must release them even after an error.
 func reservePorts(options Options) (ports, error) {
 	p := ports{new(port), new(port), new(port), new(port), new(port), new(port)}
 	err := errors.Join(

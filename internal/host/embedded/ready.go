@@ -43,8 +43,8 @@ func awaitListener(ctx context.Context, address string) error {
 }
 
 func await(ctx context.Context, address string, probe func(context.Context) error) error {
-	const patience, pause = time.Minute, 10 * time.Millisecond
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	const timeout, pause = time.Minute, 10 * time.Millisecond
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for {
 		err := probe(ctx)
@@ -52,7 +52,7 @@ func await(ctx context.Context, address string, probe func(context.Context) erro
 			return nil
 		}
 		if wait.For(ctx, pause) != nil {
-			return fmt.Errorf("wait for %s: %w (last answer: %w)", address, ctx.Err(), err)
+			return fmt.Errorf("the server at %s did not become ready: %w. Its last answer was: %w", address, ctx.Err(), err)
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 // Options configures Start.
 type Options struct {
-	// Home is the folder under which the state is kept. It is created if need be.
+	// Home is the folder under which the state is kept. It is created if it does not exist.
 	Home string
 	// Port serves gRPC, UIPort the web UI and HTTPPort the HTTP API. Zero picks a free one.
 	Port, UIPort, HTTPPort int
@@ -39,7 +39,7 @@ type Endpoints struct {
 type Server struct {
 	Endpoints
 
-	// undo holds what Stop does, last first.
+	// undo holds the functions that Stop calls, in reverse order.
 	undo     []func()
 	stopOnce sync.Once
 }
@@ -57,7 +57,7 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 
 func (s *Server) start(ctx context.Context, options Options) error {
 	if options.Home == "" {
-		return errors.New("no home folder is given")
+		return errors.New("no folder is given for its data. Set SAPMIGRATE_HOME")
 	}
 	if err := ctx.Err(); err != nil {
 		return err

@@ -18,9 +18,9 @@ import (
 
 // bigQueryConnection is a dataset that follows a lake in the worker's store.
 type bigQueryConnection struct {
-	dataset *bigquery.Dataset
-	kept    *folder.Folder
-	name    string
+	dataset    *bigquery.Dataset
+	lakeFolder *folder.Folder
+	name       string
 }
 
 func connectBigQuery(e *Environment, s systemSettings) (connection, error) {
@@ -36,16 +36,16 @@ func connectBigQuery(e *Environment, s systemSettings) (connection, error) {
 		}
 	}
 	address.Path = path.Join(filepath.ToSlash(address.Path), "replicas", dataset.Project+"."+dataset.ID)
-	kept, err := folder.Open(s.name, address)
-	return bigQueryConnection{dataset: dataset, kept: kept, name: s.name}, err
+	lakeFolder, err := folder.Open(s.name, address)
+	return bigQueryConnection{dataset: dataset, lakeFolder: lakeFolder, name: s.name}, err
 }
 
 func (c bigQueryConnection) lake() *lake.Lake {
-	return &lake.Lake{Folder: c.kept, View: c.dataset, Strict: true}
+	return &lake.Lake{Folder: c.lakeFolder, View: c.dataset, Strict: true}
 }
 
 func (c bigQueryConnection) onlyReplicas() error {
-	return fault.Permanentf("system %s is BigQuery, which can only be the target of a replication", c.name)
+	return fault.Permanentf("system %s is BigQuery, which can only be the target of a replication. Choose another system for reading or for a migration", c.name)
 }
 
 func (c bigQueryConnection) source() system.Source { return unreadable{bigQueryConnection: c} }
@@ -54,9 +54,9 @@ func (c bigQueryConnection) target(spec.Definition) (system.Target, error) {
 	return nil, c.onlyReplicas()
 }
 
-func (c bigQueryConnection) close() { _ = errors.Join(c.dataset.Close(), c.kept.Close()) } // nothing is open that could be lost
+func (c bigQueryConnection) close() { _ = errors.Join(c.dataset.Close(), c.lakeFolder.Close()) } // nothing is open that could be lost
 
-// unreadable can be checked, and has no table to read.
+// unreadable lets `sapmigrate check` test the connection to BigQuery. It refuses to read tables.
 type unreadable struct{ bigQueryConnection }
 
 func (u unreadable) Identity(ctx context.Context) (spec.Identity, error) {

@@ -13,10 +13,10 @@ type databaseConnection struct{ area staging.Area }
 
 func connectDatabase(_ *Environment, s systemSettings) (connection, error) {
 	if s.Token+s.TokenFile+s.Proxy != "" {
-		return nil, fmt.Errorf("%sURL is a database, which takes no token or proxy", s.prefix)
+		return nil, fmt.Errorf("%sURL names a database, and a database connection cannot use a token or a proxy. Remove %[1]sTOKEN, %[1]sTOKEN_FILE and %[1]sPROXY", s.prefix)
 	}
 	if s.User == "" {
-		return nil, fmt.Errorf("%sUSER is not set", s.prefix)
+		return nil, fmt.Errorf("%sUSER is not set. Set it to the database user", s.prefix)
 	}
 	if err := s.checkLogon(); err != nil {
 		return nil, err

@@ -32,7 +32,7 @@ type Settings struct {
 	Ledger   string `env:"LEDGER"`
 	Store    string `env:"STORE"`
 	LogLevel string `env:"LOG_LEVEL"`
-	// WebhookURL is told when a run waits or ends, with a link below UIURL if that is set.
+	// WebhookURL gets a message when a run waits or ends. If UIURL is set, the message links to the run.
 	WebhookURL string `env:"WEBHOOK_URL"`
 	UIURL      string `env:"UI_URL"`
 }
@@ -41,9 +41,9 @@ type Settings struct {
 type Environment struct {
 	Settings Settings
 	Store    *store.Store
-	// Warn is told, once, of each setting that works but is unwise.
+	// Warn is called once for each setting that works but is risky.
 	Warn func(string)
-	// Metrics is set for a worker, whose sessions are observed and count against each system's limit for all workers.
+	// Metrics is set only in a worker. Its sessions are then measured, and count towards the limit that all workers share for a system.
 	Metrics   *metrics.Metrics
 	variables Variables
 
@@ -60,7 +60,7 @@ func New(variables Variables) (*Environment, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Taken for a path, a connection string would become a file's name, password and all.
+	// If a connection string were used as a path, its password would become part of a file name.
 	if connectionString.MatchString(settings.Ledger) && !ledger.IsURL(settings.Ledger) {
 		return nil, fmt.Errorf("%sLEDGER must be a postgres:// URL, or the path of a SQLite file", prefix)
 	}

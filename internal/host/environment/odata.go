@@ -23,14 +23,14 @@ func connectOData(e *Environment, s systemSettings) (connection, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%sURL %w", s.prefix, err)
 	}
-	e.govern(client.Pool, s)
+	e.limitAndMeasure(client.Pool, s)
 	return odataConnection{client}, nil
 }
 
 func (c odataConnection) source() system.Source { return c.client.Source() }
 
 func (c odataConnection) target(def spec.Definition) (system.Target, error) {
-	return nil, fault.Permanentf("system %s is an OData service, which can only be a source", def.TargetSystem)
+	return nil, fault.Permanentf("system %s is an OData service, which can only be a source. Choose another target_system", def.TargetSystem)
 }
 
 func (c odataConnection) close() { c.client.Close() }

@@ -9,14 +9,14 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 )
 
-// permits holds a system to its _SESSIONS across all workers of a ledger. Each
+// permits limits a system to its _SESSIONS across all workers of a ledger. Each
 // open session holds one of that many locks, which a worker loses when it dies.
 type permits struct {
 	environment *Environment
 	system      string
 
 	mu sync.Mutex
-	// busy marks the locks that this worker holds, or has only just let go.
+	// busy marks the locks that this worker holds, or has only just released.
 	busy []bool
 }
 
@@ -40,7 +40,7 @@ func (p *permits) take(ctx context.Context) (func(), error) {
 		p.busy[i] = true
 		return func() {
 			unlock()
-			// A worker that is waiting gets to ask first.
+			// The delay lets a waiting worker take the lock first.
 			time.AfterFunc(2*sessions.PermitInterval, func() {
 				p.mu.Lock()
 				defer p.mu.Unlock()

@@ -15,7 +15,7 @@ import (
 )
 
 // ErrNotSAP means that a system has tables, but is not called by RFC.
-var ErrNotSAP = errors.New("it is not reached by RFC")
+var ErrNotSAP = errors.New("this needs a connection to SAP by RFC, but the URL of the system names another kind of connection")
 
 type sapConnection struct {
 	pool     *sap.Pool
@@ -29,12 +29,12 @@ func connectSAP(e *Environment, s systemSettings) (connection, error) {
 		return nil, err
 	}
 	pool := sap.NewPool(s.name, connector, s.logon, s.Sessions)
-	e.govern(pool.Pool, s)
+	e.limitAndMeasure(pool.Pool, s)
 	return &sapConnection{pool: pool, pace: sessions.NewPace(s.Sessions, s.SlowRead), settings: s}, nil
 }
 
-// govern holds a worker's pool to the limit that all workers share, and measures its calls.
-func (e *Environment) govern(pool *sessions.Pool, s systemSettings) {
+// limitAndMeasure binds a worker's pool to the limit that all workers share, and measures its calls.
+func (e *Environment) limitAndMeasure(pool *sessions.Pool, s systemSettings) {
 	if e.Metrics != nil {
 		pool.Permits = (&permits{environment: e, system: s.prefix, busy: make([]bool, s.Sessions)}).take
 		pool.Observe = e.Metrics.WatchSystem(strings.ToLower(s.name), pool.InUse)
@@ -55,14 +55,15 @@ func (c *sapConnection) source() system.Source {
 
 func (c *sapConnection) target(def spec.Definition) (system.Target, error) {
 	if def.CockpitForm() {
-		return nil, fault.Permanentf("system %s is reached by RFC, and target_object needs the cockpit's staging database or a folder for its files", def.TargetSystem)
+		return nil, fault.Permanentf("the definition has target_object, but system %s is reached by RFC. "+
+			"Set target_system to the Migration Cockpit's staging database or to a folder for its files, or use target_bapi", def.TargetSystem)
 	}
 	return bapi.Target{Reader: c.reader()}, nil
 }
 
 func (c *sapConnection) close() { c.pool.CloseIdle() }
 
-// SAP returns a system as the SAP system that it is, or ErrNotSAP.
+// SAP returns the table reader of a system that is reached by RFC, or ErrNotSAP.
 func (s *Systems) SAP(name string) (*reader.Reader, error) {
 	c, err := s.environment.connection(name)
 	if err != nil {

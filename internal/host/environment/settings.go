@@ -36,13 +36,13 @@ type systemSettings struct {
 	Proxy        string `env:"PROXY"`
 	Sessions     int    `env:"SESSIONS" envDefault:"16"`
 	ReadFunction string `env:"READ_FUNCTION"`
-	// SlowRead is how long a read may take before the system gets fewer at once.
+	// SlowRead is how long a read may take before fewer reads are sent to the system at the same time.
 	SlowRead    time.Duration `env:"SLOW_READ" envDefault:"10s"`
 	Functions   []string      `env:"FUNCTIONS"`
 	Reports     []string      `env:"REPORTS"`
 	UploadLimit int64         `env:"UPLOAD_LIMIT"`
 
-	// name is the system's, and prefix begins each variable's name.
+	// name is the name of the system, and prefix is the start of each variable's name.
 	name, prefix string
 	address      *url.URL
 }
@@ -52,16 +52,17 @@ func readSystemSettings(name string, variables Variables) (systemSettings, error
 	var s systemSettings
 	err := env.ParseWithOptions(&s, env.Options{Environment: variables, Prefix: prefix})
 	// A value that cannot be read is left zero.
-	switch s.name, s.prefix = name, prefix; {
+	s.name, s.prefix = name, prefix
+	switch {
 	case s.Sessions < 1:
 		return s, fmt.Errorf("%sSESSIONS must be a number of at least 1", prefix)
 	case s.SlowRead <= 0:
-		return s, fmt.Errorf("%sSLOW_READ must be a time such as 10s", prefix)
+		return s, fmt.Errorf("%sSLOW_READ must be a duration of more than zero, such as 10s", prefix)
 	case err != nil || s.UploadLimit < 0:
 		return s, fmt.Errorf("%sUPLOAD_LIMIT must be a number of bytes", prefix)
 	}
 	if s.URL == "" {
-		return s, fmt.Errorf("%sURL is not set: set it in the worker's environment or in its .env, with %[1]sUSER and %[1]sPASSWORD if it takes a logon", prefix)
+		return s, fmt.Errorf("%sURL is not set. Set it in the worker's environment or in its .env file. If the system needs a logon, also set %[1]sUSER and %[1]sPASSWORD", prefix)
 	}
 	s.address, err = url.Parse(strings.TrimSpace(s.URL))
 	switch {
@@ -69,7 +70,7 @@ func readSystemSettings(name string, variables Variables) (systemSettings, error
 		return s, fmt.Errorf("%sURL must be like rfc://host?sysnr=00&client=100 or https://host:44300?client=100, or begin with one of %s",
 			prefix, strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
 	case s.address.User != nil:
-		return s, fmt.Errorf("%sURL holds a user or password: those have variables of their own", prefix)
+		return s, fmt.Errorf("%sURL holds a user or password. Remove them from the URL, and set %[1]sUSER and %[1]sPASSWORD", prefix)
 	}
 	return s, nil
 }
@@ -82,18 +83,19 @@ func (s systemSettings) checkLogon() error {
 	hasToken := s.Token+s.TokenFile != ""
 	switch {
 	case s.isNative() && s.Token+s.TokenFile+s.CAFile+s.CertFile+s.KeyFile+s.Proxy != "":
-		return fmt.Errorf("%sURL is rfc://, and tokens, certificates and proxies are for https://: give SNC or a SAProuter in the URL", s.prefix)
+		return fmt.Errorf("%sURL begins with rfc://, but tokens, certificates and proxies are for https:// only. "+
+			"Remove those variables. For RFC, put the settings for SNC or a SAProuter in the URL", s.prefix)
 	case s.isPlainHTTP() && s.CAFile+s.CertFile+s.KeyFile != "":
-		return fmt.Errorf("%sURL is http://, which uses no certificates: make it https://", s.prefix)
+		return fmt.Errorf("%sURL begins with http://, which cannot use the certificates that are set. Change it to https://, or remove the variables for the certificates", s.prefix)
 	case (s.CertFile == "") != (s.KeyFile == ""):
-		return fmt.Errorf("set both %sCERT_FILE and %[1]sKEY_FILE, or neither", s.prefix)
+		return fmt.Errorf("a client certificate needs its key, but only one of the two is set: set both %sCERT_FILE and %[1]sKEY_FILE, or neither", s.prefix)
 	case hasToken && ((s.Token != "" && s.TokenFile != "") || s.User+s.Password+s.PasswordFile != ""):
-		return fmt.Errorf("set one of %sTOKEN, %[1]sTOKEN_FILE, and %[1]sUSER with a password", s.prefix)
+		return fmt.Errorf("more than one way to log on is set: set one of %sTOKEN, %[1]sTOKEN_FILE, and %[1]sUSER with a password", s.prefix)
 	case s.User != "" && (s.Password == "") == (s.PasswordFile == "") && (!s.isNative() || s.Password != ""):
-		return fmt.Errorf("set either %sPASSWORD or %[1]sPASSWORD_FILE", s.prefix)
+		return fmt.Errorf("the user needs exactly one password: set either %sPASSWORD or %[1]sPASSWORD_FILE", s.prefix)
 	// A certificate, SNC or an entry of sapnwrfc.ini may log on by itself.
 	case s.User == "" && (s.Password+s.PasswordFile != "" || (!hasToken && s.CertFile == "" && !s.isNative())):
-		return fmt.Errorf("%sUSER is not set", s.prefix)
+		return fmt.Errorf("%sUSER is not set. Set it to the user who logs on to this system", s.prefix)
 	}
 	return nil
 }
@@ -104,8 +106,8 @@ func (s systemSettings) connector() (connector sap.Connector, err error) {
 	}
 	if s.isNative() {
 		connector, err = nwrfc.NewConnector(s.address)
-	} else if route, unusable := s.route(); unusable != nil {
-		return nil, unusable
+	} else if route, routeErr := s.route(); routeErr != nil {
+		return nil, routeErr
 	} else {
 		connector, err = soap.NewConnector(s.address, route)
 	}
@@ -119,8 +121,9 @@ func (s systemSettings) route() (sessions.Route, error) {
 	route := sessions.Route{TLS: &tls.Config{MinVersion: tls.VersionTLS12}}
 	if s.CAFile != "" {
 		authorities, err := os.ReadFile(s.CAFile)
-		if route.TLS.RootCAs = x509.NewCertPool(); err == nil && !route.TLS.RootCAs.AppendCertsFromPEM(authorities) {
-			err = errors.New("it holds no certificate in PEM form")
+		route.TLS.RootCAs = x509.NewCertPool()
+		if err == nil && !route.TLS.RootCAs.AppendCertsFromPEM(authorities) {
+			err = errors.New("the file holds no certificate in PEM format. Use a file that has the line -----BEGIN CERTIFICATE-----")
 		}
 		if err != nil {
 			return route, fmt.Errorf("%sCA_FILE: %w", s.prefix, err)
@@ -142,8 +145,8 @@ func (s systemSettings) route() (sessions.Route, error) {
 	return route, nil
 }
 
-// isExposed reports whether calls leave this machine unencrypted.
-func (s systemSettings) isExposed() bool {
+// isUnencrypted reports whether calls leave this machine unencrypted.
+func (s systemSettings) isUnencrypted() bool {
 	host := s.address.Hostname()
 	return s.isPlainHTTP() && !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback()
 }
@@ -167,11 +170,12 @@ func secret(value, file string) (string, error) {
 
 var ipAddress = regexp.MustCompile(`\b\d{1,3}(\.\d{1,3}){3}\b|\[[0-9a-fA-F:.]+\]`)
 
-// anonymous takes out of a text what would tell where the system is, or who logs on.
+// anonymous removes the system's hosts and its user from a text.
 func (s systemSettings) anonymous(text string) string {
 	hosts := []string{s.address.Hostname()}
 	for name, values := range s.address.Query() {
-		if name = strings.ToLower(name); strings.HasSuffix(name, "host") || strings.HasSuffix(name, "name") || name == "saprouter" {
+		name = strings.ToLower(name)
+		if strings.HasSuffix(name, "host") || strings.HasSuffix(name, "name") || name == "saprouter" {
 			hosts = append(hosts, values...)
 		}
 	}

@@ -55,7 +55,7 @@ func (e *erp) call(t *testing.T) error {
 	return err
 }
 
-// gateway stands before a simulator and logs on for the requests that admit lets through.
+// gateway is a proxy in front of a simulator. It adds a logon to each request that admit accepts.
 func gateway(t *testing.T, admit func(*http.Request) bool) *httptest.Server {
 	system := simtest.Start(t, sim.Options{Kind: "s4"})
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -105,7 +105,7 @@ func TestHTTPSWithACustomAuthorityAndAClientCertificate(t *testing.T) {
 	}
 }
 
-func TestABearerTokenIsReadAnewWhenItsFileChanges(t *testing.T) {
+func TestABearerTokenIsReadAgainWhenItsFileChanges(t *testing.T) {
 	var valid atomic.Pointer[string]
 	server := gateway(t, func(r *http.Request) bool { return r.Header.Get("Authorization") == "Bearer "+*valid.Load() })
 	server.Start()

@@ -30,7 +30,7 @@ type connection interface {
 	close()
 }
 
-// kinds connects to a system by its URL's scheme. None of them reaches the system yet.
+// kinds connects to a system by its URL's scheme. None of these functions calls the system yet.
 var kinds = map[string]func(*Environment, systemSettings) (connection, error){
 	"rfc": connectSAP, "http": connectSAP, "https": connectSAP,
 	"file": connectFolder, "s3": connectFolder, "gs": connectFolder,
@@ -54,8 +54,8 @@ func (e *Environment) connection(name string) (connection, error) {
 	if err != nil {
 		return nil, settingError(name, err)
 	}
-	if settings.isExposed() {
-		e.Warn("system " + name + " is reached by plain HTTP, so its password and data cross the network unencrypted: use https")
+	if settings.isUnencrypted() {
+		e.Warn("system " + name + " is reached by plain HTTP, so its password and data cross the network unencrypted. Use https:// in its URL")
 	}
 	e.connections[own] = made
 	return made, nil
@@ -119,10 +119,10 @@ func (s *Systems) Lake(name string) (*lake.Lake, error) {
 	if err != nil {
 		return nil, err
 	}
-	if has, can := c.(interface{ lake() *lake.Lake }); can {
-		return has.lake(), nil
+	if target, isLake := c.(interface{ lake() *lake.Lake }); isLake {
+		return target.lake(), nil
 	}
-	return nil, fault.Permanentf("system %s cannot take a replication: that needs a folder, a bucket or BigQuery", name)
+	return nil, fault.Permanentf("system %s cannot be the target of a replication. Set target_system to a folder, a bucket or BigQuery", name)
 }
 
 // Target implements system.Directory.
@@ -132,7 +132,8 @@ func (s *Systems) Target(def spec.Definition) (system.Target, error) {
 		return nil, err
 	}
 	if _, isSAP := c.(*sapConnection); !isSAP && !def.CockpitForm() {
-		return nil, fault.Permanentf("system %s has no functions to call: replace target_bapi with target_object, the Migration Cockpit's object", def.TargetSystem)
+		return nil, fault.Permanentf("the definition has target_bapi, but system %s has no functions to call. "+
+			"Choose a system that is reached by RFC, or replace target_bapi with target_object, which names the Migration Cockpit's object", def.TargetSystem)
 	}
 	return c.target(def)
 }

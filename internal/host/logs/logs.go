@@ -15,7 +15,7 @@ import (
 func New(level string, w io.Writer) (*zap.Logger, error) {
 	threshold, err := zapcore.ParseLevel(level)
 	if err != nil || threshold > zapcore.ErrorLevel {
-		return nil, fmt.Errorf("log level %q is none of debug, info, warn, error", level)
+		return nil, fmt.Errorf("the log level %q is unknown. Use debug, info, warn or error", level)
 	}
 	encoder := zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig())
 	out := zapcore.Lock(zapcore.AddSync(w))

@@ -35,7 +35,7 @@ func TestLevelSelectsEntries(t *testing.T) {
 func TestUnknownLevelIsRefused(t *testing.T) {
 	for _, level := range []string{"loud", "fatal"} {
 		_, err := logs.New(level, new(strings.Builder))
-		require.ErrorContains(t, err, "none of debug, info, warn, error")
+		require.ErrorContains(t, err, "is unknown. Use debug, info, warn or error")
 	}
 }
 

@@ -61,7 +61,8 @@ func mayHoldData(key string, value any) bool {
 	case error:
 		return true
 	}
-	if key = strings.ToLower(key); strings.HasSuffix(key, "error") || strings.HasSuffix(key, "result") {
+	key = strings.ToLower(key)
+	if strings.HasSuffix(key, "error") || strings.HasSuffix(key, "result") {
 		return true
 	}
 	plain := reflect.ValueOf(value)

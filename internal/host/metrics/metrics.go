@@ -14,7 +14,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// Metrics are those of one worker.
+// Metrics holds the metrics of one worker.
 type Metrics struct {
 	registry          *prometheus.Registry
 	objects, failures *prometheus.CounterVec
@@ -57,7 +57,7 @@ func (m *Metrics) CountFailure(step string, final bool) {
 	m.failures.WithLabelValues(step, strconv.FormatBool(!final)).Inc()
 }
 
-// WatchSystem reports a system's sessions in use, and returns what its calls are to be reported to. Call it once for a name.
+// WatchSystem reports a system's sessions in use, and returns the function that records each of its calls. Call it once for each name.
 func (m *Metrics) WatchSystem(name string, inUse func() int) func(function string, took time.Duration) {
 	promauto.With(m.registry).NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "sapmigrate_sap_sessions_in_use", Help: "Sessions that this worker is using or waiting for.", ConstLabels: prometheus.Labels{"system": name},

@@ -31,17 +31,18 @@ type Message struct {
 	Run  spec.Summary `json:"run"`
 }
 
-// Whoever starts a run through Temporal chooses its id, which must not become a link or a mention.
+// A caller of Temporal can choose any id for a run, and the id must not become a link or a mention in the chat.
 var asText = strings.NewReplacer("<", "‹", ">", "›", "@", "＠", "`", "'", "\n", " ")
 
 func (h Hook) text(run spec.Summary) string {
-	news := fmt.Sprintf("awaits approval of plan %s", run.Plan)
+	event := fmt.Sprintf("awaits approval of plan %s", run.Plan)
 	if run.State == spec.StateDone {
-		if news = "has ended: " + string(run.Status); run.Agreement != "" {
-			news += ", reconciliation " + string(run.Agreement)
+		event = "has ended: " + string(run.Status)
+		if run.Agreement != "" {
+			event += ", reconciliation " + string(run.Agreement)
 		}
 	}
-	text := fmt.Sprintf("sapmigrate: `%s` %s. %s.", asText.Replace(run.ID), news, run.Counts)
+	text := fmt.Sprintf("sapmigrate: `%s` %s. %s.", asText.Replace(run.ID), event, run.Counts)
 	if h.UI == "" {
 		return text
 	}
@@ -52,7 +53,7 @@ func (h Hook) text(run spec.Summary) string {
 // Post sends one message.
 func (h Hook) Post(ctx context.Context, run spec.Summary) error {
 	if h.URL == "" {
-		return errors.New("this worker has no SAPMIGRATE_WEBHOOK_URL")
+		return errors.New("the message cannot be sent, because SAPMIGRATE_WEBHOOK_URL is not set on this worker. Set it on every worker")
 	}
 	body, err := json.Marshal(Message{Text: h.text(run), Run: run})
 	if err != nil {
@@ -62,12 +63,12 @@ func (h Hook) Post(ctx context.Context, run spec.Summary) error {
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.URL, bytes.NewReader(body))
 	if err != nil {
-		return fault.Permanentf("SAPMIGRATE_WEBHOOK_URL is not a URL")
+		return fault.Permanentf("SAPMIGRATE_WEBHOOK_URL is not a valid URL. Set it to the address of the webhook, beginning with https://")
 	}
 	request.Header.Set("Content-Type", "application/json")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return fmt.Errorf("the webhook does not answer: %w", errors.Unwrap(err))
+		return fmt.Errorf("the webhook in SAPMIGRATE_WEBHOOK_URL cannot be reached: %w", errors.Unwrap(err))
 	}
 	defer response.Body.Close()
 	switch status := response.StatusCode; {
@@ -76,5 +77,5 @@ func (h Hook) Post(ctx context.Context, run spec.Summary) error {
 	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests:
 		return fmt.Errorf("the webhook answered HTTP %d", status)
 	}
-	return fault.Permanentf("the webhook answered HTTP %d", response.StatusCode)
+	return fault.Permanentf("the webhook answered HTTP %d and did not accept the message. Check SAPMIGRATE_WEBHOOK_URL", response.StatusCode)
 }

@@ -41,7 +41,7 @@ type accountKind struct {
 	param, accountField string
 	// accountType is BSEG-KOART; debit and credit are posting keys.
 	accountType, debit, credit string
-	// partnerTable and unknown are set where the account is a partner's.
+	// partnerTable and unknown are set if the account belongs to a customer or supplier.
 	partnerTable string
 	unknown      message
 }
@@ -65,7 +65,7 @@ func postDocumentFunction() *rfc.Function {
 		Name: "BAPI_ACC_DOCUMENT_POST",
 		Params: append(documentParams(),
 			rfc.Export("OBJ_TYPE", "BAPIACHE09-OBJ_TYPE"), rfc.Export("OBJ_KEY", "BAPIACHE09-OBJ_KEY"), rfc.Export("OBJ_SYS", "BAPIACHE09-OBJ_SYS")),
-		Run: reporting(func(p *posting) {
+		Run: withReturn(func(p *posting) {
 			d := p.checkedDocument()
 			if !p.failed() {
 				d.post()
@@ -81,9 +81,9 @@ func postDocumentFunction() *rfc.Function {
 func checkDocumentFunction() *rfc.Function {
 	return &rfc.Function{
 		Name: "BAPI_ACC_DOCUMENT_CHECK", Params: documentParams(),
-		Run: reporting(func(p *posting) {
+		Run: withReturn(func(p *posting) {
 			if d := p.checkedDocument(); !p.failed() {
-				p.say(nowhere, documentChecked, d.reference()...)
+				p.addMessage(nowhere, documentChecked, d.reference()...)
 			}
 		}),
 	}
@@ -109,8 +109,9 @@ type documentLine struct {
 func (p *posting) checkedDocument() *document {
 	d := &document{posting: p, header: p.DB.NewRow("BKPF"), lines: map[string]*documentLine{}}
 	for _, step := range []func(){d.takeHeader, d.takeLines, d.takeAmounts, d.balance} {
-		if step(); p.failed() {
-			p.sayFirst(documentFaulty, d.reference()...)
+		step()
+		if p.failed() {
+			p.prependMessage(documentFaulty, d.reference()...)
 			break
 		}
 	}
@@ -140,7 +141,7 @@ func (d *document) takeHeader() {
 	year, period := d.header.Get("GJAHR"), "0"+d.header.Get("MONAT")
 	open, found := d.DB.Get("T001B", d.header.Get("BUKRS"))
 	if !found || year != day[:4] || year+period < open.Get("FRYE1")+open.Get("FRPE1") || year+period > open.Get("TOYE1")+open.Get("TOPE1") {
-		d.say(in.at("PSTNG_DATE"), periodClosed, period, year)
+		d.addMessage(in.at("PSTNG_DATE"), periodClosed, period, year)
 	}
 }
 
@@ -151,40 +152,41 @@ func (d *document) takeLines() {
 		}
 	}
 	if len(d.lines) == 0 {
-		d.say(place{param: "ACCOUNTGL"}, documentRequired, "GL_ACCOUNT", "ACCOUNTGL")
+		d.addMessage(place{param: "ACCOUNTGL"}, documentRequired, "GL_ACCOUNT", "ACCOUNTGL")
 	} else if len(d.lines) > maxDocumentLines {
-		d.say(nowhere, tooManyLines)
+		d.addMessage(nowhere, tooManyLines)
 	}
 }
 
 func (d *document) takeLine(kind accountKind, in input) {
 	item, company := in.Get("ITEMNO_ACC"), d.header.Get("BUKRS")
 	if !in.Filled("ITEMNO_ACC") {
-		d.say(in.at("ITEMNO_ACC"), documentRequired, "ITEMNO_ACC", in.param)
+		d.addMessage(in.at("ITEMNO_ACC"), documentRequired, "ITEMNO_ACC", in.param)
 	} else if d.lines[item] != nil {
-		d.say(in.at("ITEMNO_ACC"), lineRepeated, external(item))
+		d.addMessage(in.at("ITEMNO_ACC"), lineRepeated, external(item))
 	}
 	line := &documentLine{Record: d.DB.NewRow("BSEG"), kind: kind, at: in.at("ITEMNO_ACC")}
 	d.lines[item] = line
 	d.move(in, line.Record)
-	if preset(line.Record, ddic.Row{"BUKRS": company, "KOART": kind.accountType}); line.Get("BUKRS") != company {
-		d.say(in.at("COMP_CODE"), lineInconsistent, external(item))
+	preset(line.Record, ddic.Row{"BUKRS": company, "KOART": kind.accountType})
+	if line.Get("BUKRS") != company {
+		d.addMessage(in.at("COMP_CODE"), lineInconsistent, external(item))
 	}
 	account, at := in.Get(kind.accountField), in.at(kind.accountField)
 	switch master, found := d.DB.Get("SKB1", company, account); {
 	case account == "":
-		d.say(at, documentRequired, kind.accountField, in.param)
+		d.addMessage(at, documentRequired, kind.accountField, in.param)
 	case kind.partnerTable != "":
 		if !d.partnerExists(kind.partnerTable, account) {
-			d.say(at, kind.unknown, external(account), company)
+			d.addMessage(at, kind.unknown, external(account), company)
 		}
 		if control, found := rows(d.DB.Rows("SKB1", company)).find(ddic.Row{"MITKZ": kind.accountType}); found {
 			preset(line.Record, ddic.Row{"HKONT": control.Get("SAKNR")})
 		}
 	case !found:
-		d.say(at, accountUnknown, external(account), company)
+		d.addMessage(at, accountUnknown, external(account), company)
 	case master.Filled("MITKZ") || master.Filled("XSPEB"):
-		d.say(at, accountIndirect, external(account), company)
+		d.addMessage(at, accountIndirect, external(account), company)
 	}
 }
 
@@ -205,12 +207,12 @@ func (d *document) takeAmounts() {
 		case line != nil && line.local == nil && in.Get("CURR_TYPE") == localCurrency && currency == d.header.Get("HWAER"):
 			line.local = d.storedAmount(in, "AMT_DOCCUR", currency)
 		default:
-			d.say(in.at("ITEMNO_ACC"), lineInconsistent, external(in.Get("ITEMNO_ACC")))
+			d.addMessage(in.at("ITEMNO_ACC"), lineInconsistent, external(in.Get("ITEMNO_ACC")))
 		}
 	}
 	for _, item := range slices.Sorted(maps.Keys(d.lines)) {
 		if line := d.lines[item]; line.amount == nil {
-			d.say(line.at, lineInconsistent, external(item))
+			d.addMessage(line.at, lineInconsistent, external(item))
 		}
 	}
 }
@@ -231,11 +233,11 @@ func (d *document) balance() {
 	}
 	switch at := (place{param: "CURRENCYAMOUNT", field: "AMT_DOCCUR"}); {
 	case sum.Sign() != 0:
-		d.say(at, unbalanced)
+		d.addMessage(at, unbalanced)
 	case converted != nil:
 		converted.local = new(big.Rat).Sub(converted.local, localSum)
 	case localSum.Sign() != 0:
-		d.say(at, unbalancedLocal)
+		d.addMessage(at, unbalancedLocal)
 	}
 	for i, item := range items {
 		line := d.lines[item]
@@ -262,5 +264,5 @@ func (d *document) post() {
 	}
 	saved.setAll("BELNR", number)
 	d.Unit.Queue(db.Insert, saved...)
-	d.say(nowhere, documentPosted, d.reference()...)
+	d.addMessage(nowhere, documentPosted, d.reference()...)
 }

@@ -35,7 +35,7 @@ func (p *posting) storageFactor(currency string) *big.Rat {
 func (p *posting) storedAmount(in input, field, currency string) *big.Rat {
 	decimals := p.decimals(currency)
 	if !product(in.Number(field), powerOfTen(decimals)).IsInt() {
-		p.say(in.at(field), tooManyDecimals, strconv.Itoa(decimals), currency)
+		p.addMessage(in.at(field), tooManyDecimals, strconv.Itoa(decimals), currency)
 	}
 	return product(in.Number(field), p.storageFactor(currency))
 }
@@ -48,7 +48,7 @@ func (p *posting) exchange(amount *big.Rat, from, to string, rate *big.Rat) *big
 	if rate.Sign() == 0 {
 		fromRate, toRate := p.referenceRate(from), p.referenceRate(to)
 		if fromRate.Sign() == 0 || toRate.Sign() == 0 {
-			p.say(nowhere, noExchangeRate, from, to)
+			p.addMessage(nowhere, noExchangeRate, from, to)
 			return new(big.Rat)
 		}
 		rate = quotient(fromRate, toRate)
@@ -70,7 +70,7 @@ func (p *posting) referenceRate(currency string) *big.Rat {
 
 func (p *posting) setNumber(row ddic.Record, field string, number *big.Rat) {
 	if row.SetNumber(field, number) != nil {
-		p.say(nowhere, fieldOverflow, row.Name+"-"+field)
+		p.addMessage(nowhere, fieldOverflow, row.Name+"-"+field)
 	}
 }
 

@@ -10,7 +10,7 @@ var bankExists = message{"E", "BF00", "210", "Bank & & already exists"}
 
 func createBankFunction() *rfc.Function {
 	return &rfc.Function{
-		Name: "BAPI_BANK_CREATE", Run: reporting((*posting).createBank),
+		Name: "BAPI_BANK_CREATE", Run: withReturn((*posting).createBank),
 		Params: []rfc.Param{
 			rfc.Import("BANK_CTRY", "BAPI1011_KEY-BANK_CTRY").Required(), rfc.Import("BANK_KEY", "BAPI1011_KEY-BANK_KEY"),
 			rfc.Import("BANK_ADDRESS", "BAPI1011_ADDRESS").Required(),
@@ -25,7 +25,7 @@ func (p *posting) createBank() {
 	bank := p.DB.NewRow("BNKA").With(ddic.Row{"BANKS": country, "BANKL": key, "ERDAT": today(), "ERNAM": rfc.User})
 	p.check(place{param: "BANK_CTRY"}, bank.Field("BANKS"), country)
 	if key == "" {
-		p.say(place{param: "BANK_KEY"}, requiredField, "BANK_KEY", p.Function.Name)
+		p.addMessage(place{param: "BANK_KEY"}, requiredField, "BANK_KEY", p.Function.Name)
 	}
 	p.move(address, bank)
 	p.require(address, bank, requiredField, "BANK_NAME")
@@ -33,7 +33,7 @@ func (p *posting) createBank() {
 		return
 	}
 	if p.DB.Holds(bank) {
-		p.say(place{param: "BANK_KEY"}, bankExists, country, key)
+		p.addMessage(place{param: "BANK_KEY"}, bankExists, country, key)
 		return
 	}
 	p.Unit.Queue(db.Insert, bank)

@@ -26,8 +26,8 @@ type posting struct {
 	messages []rfc.Message
 }
 
-// reporting runs a BAPI's body and puts its messages into RETURN.
-func reporting(body func(*posting)) func(*rfc.Call) error {
+// withReturn runs a BAPI's body and puts its messages into RETURN.
+func withReturn(body func(*posting)) func(*rfc.Call) error {
 	return func(call *rfc.Call) error {
 		p := &posting{Call: call}
 		body(p)
@@ -45,12 +45,12 @@ type place struct {
 
 var nowhere place
 
-func (p *posting) say(at place, m message, variables ...string) {
+func (p *posting) addMessage(at place, m message, variables ...string) {
 	p.messages = append(p.messages, m.render(at, variables))
 }
 
-// sayFirst puts a headline before the messages so far.
-func (p *posting) sayFirst(m message, variables ...string) {
+// prependMessage puts a summary message before the other messages.
+func (p *posting) prependMessage(m message, variables ...string) {
 	p.messages = slices.Insert(p.messages, 0, m.render(nowhere, variables))
 }
 
@@ -62,7 +62,7 @@ func (p *posting) failed() bool { return slices.ContainsFunc(p.messages, isError
 func (p *posting) require(in input, row ddic.Record, m message, fields ...string) {
 	for _, name := range fields {
 		if !row.Filled(in.Field(name).StoredAs) {
-			p.say(in.at(name), m, name, in.param)
+			p.addMessage(in.at(name), m, name, in.param)
 		}
 	}
 }
@@ -71,7 +71,7 @@ func (p *posting) require(in input, row ddic.Record, m message, fields ...string
 func (p *posting) lock(table, key string, m message, variables ...string) bool {
 	locked := p.Unit.Lock(rfc.Object{Table: table, Key: key})
 	if !locked {
-		p.say(nowhere, m, variables...)
+		p.addMessage(nowhere, m, variables...)
 	}
 	return locked
 }
@@ -88,9 +88,9 @@ type externalRange struct{ table, from, to string }
 func (p *posting) claim(at place, number string, interval externalRange, exists message) {
 	switch {
 	case len(number) != len(interval.from) || number < interval.from || number > interval.to:
-		p.say(at, outsideInterval, number, interval.from, interval.to)
+		p.addMessage(at, outsideInterval, number, interval.from, interval.to)
 	case p.lock(interval.table, number, objectLocked, otherUser) && p.DB.Exists(interval.table, number):
-		p.say(at, exists, number)
+		p.addMessage(at, exists, number)
 	}
 }
 

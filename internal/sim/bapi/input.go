@@ -8,39 +8,39 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
 )
 
-// input is a structure or a table's row that the caller sent, with its X twin if it has one.
+// input is a structure or a table's row that the caller sent, with its X structure (the change flags) if it has one.
 type input struct {
 	ddic.Record
 	param string
 	// row counts from 1 in a table.
 	row  int
-	twin *ddic.Record
+	xRow *ddic.Record
 }
 
 func (in input) at(field string) place { return place{in.param, in.row, field} }
 
-// counts reports whether SAP looks at a field: where the twin has a flag for it, only if that is set.
+// counts reports whether SAP looks at a field: if the X structure has a flag for it, that flag must be set.
 func (in input) counts(field string) bool {
-	if in.twin == nil {
+	if in.xRow == nil {
 		return true
 	}
-	flag := in.twin.Field(field)
-	return flag == nil || flag.DataElement != ddic.FlagElement || in.twin.Get(field) == "X"
+	flag := in.xRow.Field(field)
+	return flag == nil || flag.DataElement != ddic.FlagElement || in.xRow.Get(field) == "X"
 }
 
 // given reports whether a field counts and holds a value.
 func (in input) given(field string) bool { return in.counts(field) && in.Filled(field) }
 
-// structure returns an import structure. If the function has a twin for it, that decides what counts.
+// structure returns an import structure. If the function has an X structure for it, its flags decide which fields count.
 func (p *posting) structure(param string) input {
 	in := input{Record: p.Record(param), param: param}
 	if p.Function.Param(param+"X") != nil {
-		in.twin = new(p.Record(param + "X"))
+		in.xRow = new(p.Record(param + "X"))
 	}
 	return in
 }
 
-// table returns a table's rows. Each has the twin with equal values in the key fields, or else one with no flag set.
+// table returns a table's rows. Each gets the row of the X table that has the same key, or else a row with no flag set.
 func (p *posting) table(param string, key ...string) []input {
 	identity := func(row ddic.Record) string {
 		values := make([]string, len(key))
@@ -49,25 +49,25 @@ func (p *posting) table(param string, key ...string) []input {
 		}
 		return strings.Join(values, "\x00")
 	}
-	twins := map[string]ddic.Record{}
-	for _, twin := range slices.Backward(p.Rows(param + "X")) {
-		twins[identity(twin)] = twin
+	xRows := map[string]ddic.Record{}
+	for _, xRow := range slices.Backward(p.Rows(param + "X")) {
+		xRows[identity(xRow)] = xRow
 	}
-	twinParam := p.Function.Param(param + "X")
+	xParam := p.Function.Param(param + "X")
 	inputs := make([]input, len(p.Rows(param)))
 	for i, row := range p.Rows(param) {
 		inputs[i] = input{Record: row, param: param, row: i + 1}
-		if twin, found := twins[identity(row)]; found {
-			inputs[i].twin = &twin
-		} else if twinParam != nil {
-			inputs[i].twin = new(twinParam.Layout.New())
+		if xRow, found := xRows[identity(row)]; found {
+			inputs[i].xRow = &xRow
+		} else if xParam != nil {
+			inputs[i].xRow = new(xParam.Layout.New())
 		}
 	}
 	return inputs
 }
 
 // move copies the fields that count into a table's row, and checks them. Where two
-// fields fill one column, a long field beats the short one, and a code beats its ISO code.
+// fields fill one column, a long field wins over the short one, and a code wins over its ISO code.
 func (p *posting) move(in input, row ddic.Record) {
 	filled := map[string]bool{}
 	for i := range in.Fields {
@@ -93,7 +93,7 @@ func (p *posting) move(in input, row ddic.Record) {
 func (p *posting) check(at place, column *ddic.Field, value string) {
 	if column.Type == ddic.Date {
 		if _, err := time.Parse(dateLayout, value); err != nil {
-			p.say(at, invalidDate, value)
+			p.addMessage(at, invalidDate, value)
 		}
 	}
 	if column.CheckTable == "" || p.DB.Exists(column.CheckTable, value) {
@@ -103,7 +103,7 @@ func (p *posting) check(at place, column *ddic.Field, value string) {
 	if !special {
 		m = noEntry
 	}
-	p.say(at, m, value, column.CheckTable)
+	p.addMessage(at, m, value, column.CheckTable)
 }
 
 func isISO(field string) bool { return strings.HasSuffix(field, "ISO") }
@@ -118,6 +118,6 @@ func (p *posting) fromISO(at place, checkTable, iso string) string {
 			return row.Values[row.KeyLength-1]
 		}
 	}
-	p.say(at, noEntry, iso, checkTable)
+	p.addMessage(at, noEntry, iso, checkTable)
 	return iso
 }

@@ -17,7 +17,7 @@ var (
 	noMaterialNumber  = message{"E", "M3", "262", "Enter a material number"}
 	noDescription     = message{"E", "M3", "331", "Enter a material description"}
 	noView            = message{"E", "M3", "018", "Select at least one view that covers &"}
-	twinKeyDiffers    = message{"E", "MM", "361", "The key fields for data & and checkbox structure & are different"}
+	xKeyDiffers       = message{"E", "MM", "361", "The key fields for data & and checkbox structure & are different"}
 	typeIsTakenAsItIs = message{"W", "M3", "045", "Material type and industry sector are copied from the master record"}
 
 	plantViews = []string{"SALES_VIEW", "PURCHASE_VIEW", "MRP_VIEW", "STORAGE_VIEW", "ACCOUNT_VIEW"}
@@ -59,7 +59,7 @@ func (p *posting) saveMaterial() {
 		number = cmp.Or(head.Get("MATERIAL_LONG"), number)
 	}
 	if number == "" {
-		p.say(head.at("MATERIAL"), noMaterialNumber)
+		p.addMessage(head.at("MATERIAL"), noMaterialNumber)
 		return
 	}
 	if !p.lock("MARA", number, materialLocked, external(number), otherUser) {
@@ -70,7 +70,7 @@ func (p *posting) saveMaterial() {
 		general.With(ddic.Row{"LAEDA": today(), "AENAM": rfc.User})
 		if (head.Filled("MATL_TYPE") && head.Get("MATL_TYPE") != general.Get("MTART")) ||
 			(head.Filled("IND_SECTOR") && head.Get("IND_SECTOR") != general.Get("MBRSH")) {
-			p.say(head.at("MATL_TYPE"), typeIsTakenAsItIs)
+			p.addMessage(head.at("MATL_TYPE"), typeIsTakenAsItIs)
 		}
 	} else {
 		p.startMaterial(head, general)
@@ -84,7 +84,7 @@ func (p *posting) saveMaterial() {
 	rows := slices.Concat([]ddic.Record{general}, p.descriptions(number), p.plantData(head, number))
 	if !p.failed() {
 		p.Unit.Queue(db.Modify, rows...)
-		p.say(nowhere, materialSaved, external(number))
+		p.addMessage(nowhere, materialSaved, external(number))
 	}
 }
 
@@ -92,10 +92,10 @@ func (p *posting) startMaterial(head input, general ddic.Record) {
 	p.move(head, general.With(ddic.Row{"ERSDA": today(), "ERNAM": rfc.User}))
 	p.require(head, general, materialRequired, "IND_SECTOR", "MATL_TYPE")
 	if !head.Filled("BASIC_VIEW") && !slices.ContainsFunc(plantViews, head.Filled) {
-		p.say(head.at("BASIC_VIEW"), noView, "CLIENTDATA")
+		p.addMessage(head.at("BASIC_VIEW"), noView, "CLIENTDATA")
 	}
 	if len(p.Rows("MATERIALDESCRIPTION")) == 0 {
-		p.say(place{param: "MATERIALDESCRIPTION", field: "MATL_DESC"}, noDescription)
+		p.addMessage(place{param: "MATERIALDESCRIPTION", field: "MATL_DESC"}, noDescription)
 	}
 }
 
@@ -116,13 +116,13 @@ func (p *posting) plantData(head input, number string) []ddic.Record {
 	switch {
 	case in.IsInitial():
 		return nil
-	case in.Get("PLANT") != in.twin.Get("PLANT"):
-		p.say(in.at("PLANT"), twinKeyDiffers, "PLANTDATA", "PLANTDATAX")
+	case in.Get("PLANT") != in.xRow.Get("PLANT"):
+		p.addMessage(in.at("PLANT"), xKeyDiffers, "PLANTDATA", "PLANTDATAX")
 		return nil
 	}
 	row, exists := p.Unit.Buffered(p.DB.NewRow("MARC").With(ddic.Row{"MATNR": number, "WERKS": in.Get("PLANT")}))
 	if !exists && !slices.ContainsFunc(plantViews, head.Filled) {
-		p.say(in.at("PLANT"), noView, "PLANTDATA, such as PURCHASE_VIEW or MRP_VIEW")
+		p.addMessage(in.at("PLANT"), noView, "PLANTDATA, such as PURCHASE_VIEW or MRP_VIEW")
 	}
 	p.move(in, row)
 	p.require(in, row, materialRequired, "PLANT")
@@ -136,15 +136,16 @@ func (p *posting) plantData(head input, number string) []ddic.Record {
 // plant. The simulator has no alternative units, so the item's unit must be the base unit.
 func (p *posting) orderedMaterial(in input, item ddic.Record, unitField string) (general ddic.Record, text string, found bool) {
 	number, plant, unit := item.Get("MATNR"), item.Get("WERKS"), item.Get(in.Field(unitField).StoredAs)
-	if general, found = p.DB.Get("MARA", number); !found {
-		p.say(in.at("MATERIAL"), unknownMaterial, external(number))
+	general, found = p.DB.Get("MARA", number)
+	if !found {
+		p.addMessage(in.at("MATERIAL"), unknownMaterial, external(number))
 		return general, "", false
 	}
 	if plant != "" && !p.DB.Exists("MARC", number, plant) {
-		p.say(in.at("PLANT"), notInPlant, external(number), plant)
+		p.addMessage(in.at("PLANT"), notInPlant, external(number), plant)
 	}
 	if unit != "" && unit != general.Get("MEINS") {
-		p.say(in.at(unitField), noUnitConversion, unit, general.Get("MEINS"), external(number))
+		p.addMessage(in.at(unitField), noUnitConversion, unit, general.Get("MEINS"), external(number))
 	}
 	if description, described := p.DB.Get("MAKT", number, "E"); described {
 		text = description.Get("MAKTX")

@@ -9,7 +9,7 @@ import (
 // message is an entry of SAP's message table. Each & in its text takes the next variable.
 type message struct{ kind, class, number, text string }
 
-// otherUser is whoever holds a lock that the caller wants.
+// otherUser is the user who holds a lock that the caller wants.
 const otherUser = "OTHER"
 
 var (

@@ -32,7 +32,7 @@ var (
 
 func createPartnerFunction() *rfc.Function {
 	return &rfc.Function{
-		Name: "BAPI_BUPA_CREATE_FROM_DATA", Run: reporting((*posting).createPartner),
+		Name: "BAPI_BUPA_CREATE_FROM_DATA", Run: withReturn((*posting).createPartner),
 		Params: []rfc.Param{
 			rfc.Import("BUSINESSPARTNEREXTERN", "BAPIBUS1006_HEAD-BPARTNER"),
 			rfc.Import("PARTNERCATEGORY", "BAPIBUS1006_HEAD-PARTN_CAT").Required(),
@@ -52,7 +52,7 @@ func (p *posting) createPartner() {
 	category, number := p.Value("PARTNERCATEGORY"), p.Value("BUSINESSPARTNEREXTERN")
 	name, known := partnerNames[category]
 	if !known {
-		p.say(place{param: "PARTNERCATEGORY"}, wrongCategory, category)
+		p.addMessage(place{param: "PARTNERCATEGORY"}, wrongCategory, category)
 		return
 	}
 	grouping := cmp.Or(p.Value("PARTNERGROUP"), internalGrouping)
@@ -63,8 +63,9 @@ func (p *posting) createPartner() {
 	p.require(p.structure(name.param), partner, partnerRequired, name.field)
 
 	address := p.DB.NewRow("ADRC").With(ddic.Row{"DATE_FROM": "00010101", "DATE_TO": "99991231"})
-	if p.move(p.structure("ADDRESSDATA"), address); !address.Filled("COUNTRY") {
-		p.say(place{param: "ADDRESSDATA", field: "COUNTRY"}, noCountry)
+	p.move(p.structure("ADDRESSDATA"), address)
+	if !address.Filled("COUNTRY") {
+		p.addMessage(place{param: "ADDRESSDATA", field: "COUNTRY"}, noCountry)
 	}
 	if p.failed() {
 		return
@@ -83,13 +84,13 @@ func (p *posting) checkPartnerNumber(grouping, number string) {
 	at := place{param: "BUSINESSPARTNEREXTERN"}
 	switch group, found := p.DB.Get("TB001", grouping); {
 	case !found:
-		p.say(place{param: "PARTNERGROUP"}, noEntry, grouping, "TB001")
+		p.addMessage(place{param: "PARTNERGROUP"}, noEntry, grouping, "TB001")
 	case group.Filled("XEXST") && number == "":
-		p.say(at, wrongNumbering, grouping, "external")
+		p.addMessage(at, wrongNumbering, grouping, "external")
 	case number == "":
 	case !group.Filled("XEXST"):
-		p.say(at, wrongNumbering, grouping, "internal")
+		p.addMessage(at, wrongNumbering, grouping, "internal")
 	case p.lock("BUT000", number, partnerLocked, external(number), otherUser) && p.DB.Exists("BUT000", number):
-		p.say(at, partnerExists, external(number))
+		p.addMessage(at, partnerExists, external(number))
 	}
 }

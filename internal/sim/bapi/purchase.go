@@ -36,7 +36,7 @@ var (
 func createPurchaseOrderFunction() *rfc.Function {
 	const flag = "BAPIFLAG-BAPIFLAG"
 	return &rfc.Function{
-		Name: "BAPI_PO_CREATE1", Run: reporting((*posting).createPurchaseOrder),
+		Name: "BAPI_PO_CREATE1", Run: withReturn((*posting).createPurchaseOrder),
 		Params: []rfc.Param{
 			rfc.Import("POHEADER", "BAPIMEPOHEADER").Required(), rfc.Import("POHEADERX", "BAPIMEPOHEADERX"),
 			rfc.Import("TESTRUN", flag), rfc.Import("NO_MESSAGING", flag), rfc.Import("NO_MESSAGE_REQ", flag),
@@ -58,16 +58,17 @@ type purchaseOrder struct {
 
 func (p *posting) createPurchaseOrder() {
 	o := &purchaseOrder{posting: p, header: p.DB.NewRow("EKKO")}
-	if o.takeHeader(); p.failed() {
-		p.sayFirst(headerFaulty)
+	o.takeHeader()
+	if p.failed() {
+		p.prependMessage(headerFaulty)
 	} else if o.takeItems(); p.failed() {
-		p.sayFirst(itemsFaulty)
+		p.prependMessage(itemsFaulty)
 	}
 	switch {
 	case p.failed():
-		p.sayFirst(noInstance)
+		p.prependMessage(noInstance)
 	case p.Flag("TESTRUN"):
-		p.say(nowhere, purchaseTested)
+		p.addMessage(nowhere, purchaseTested)
 	default:
 		o.save()
 	}
@@ -85,13 +86,13 @@ func (o *purchaseOrder) takeHeader() {
 		return
 	}
 	if !o.partnerExists("LFA1", o.header.Get("LIFNR")) {
-		o.say(in.at("VENDOR"), noSupplier, external(o.header.Get("LIFNR")))
+		o.addMessage(in.at("VENDOR"), noSupplier, external(o.header.Get("LIFNR")))
 	}
 	// move has found both.
 	company, _ := o.DB.Get("T001", o.header.Get("BUKRS"))
 	organisation, _ := o.DB.Get("T024E", o.header.Get("EKORG"))
 	if organisation.Filled("BUKRS") && organisation.Get("BUKRS") != company.Get("BUKRS") {
-		o.say(in.at("PURCH_ORG"), foreignCompany, organisation.Get("EKORG"), company.Get("BUKRS"))
+		o.addMessage(in.at("PURCH_ORG"), foreignCompany, organisation.Get("EKORG"), company.Get("BUKRS"))
 	}
 	preset(o.header, ddic.Row{
 		"BSTYP": "F", "AEDAT": today(), "ERNAM": rfc.User, "BEDAT": today(), "WAERS": company.Get("WAERS"), "SPRAS": "E",
@@ -101,13 +102,13 @@ func (o *purchaseOrder) takeHeader() {
 func (o *purchaseOrder) takeItems() {
 	items := o.table("POITEM", "PO_ITEM")
 	if len(items) == 0 {
-		o.say(place{param: "POITEM"}, noItems)
+		o.addMessage(place{param: "POITEM"}, noItems)
 	}
 	for _, in := range o.table("POSCHEDULE", "PO_ITEM", "SCHED_LINE") {
 		if slices.ContainsFunc(items, func(item input) bool { return item.Get("PO_ITEM") == in.Get("PO_ITEM") }) {
 			o.takeLine(in)
 		} else {
-			o.say(in.at("PO_ITEM"), itemUnknown, in.Get("PO_ITEM"))
+			o.addMessage(in.at("PO_ITEM"), itemUnknown, in.Get("PO_ITEM"))
 		}
 	}
 	for _, in := range items {
@@ -120,14 +121,15 @@ func (o *purchaseOrder) takeLine(in input) {
 	if in.Filled("SCHED_LINE") {
 		key["ETENR"] = in.Get("SCHED_LINE")
 		if _, repeated := o.lines.find(key); repeated {
-			o.say(in.at("SCHED_LINE"), entryExists, in.Get("PO_ITEM"))
+			o.addMessage(in.at("SCHED_LINE"), entryExists, in.Get("PO_ITEM"))
 		}
 	} else {
 		key["ETENR"] = o.lines.where(key).next("ETENR", 1)
 	}
 	line := o.DB.NewRow("EKET").With(key)
-	if o.move(in, line); line.Number("MENGE").Sign() <= 0 {
-		o.say(in.at("QUANTITY"), purchaseRequired, "QUANTITY", in.param)
+	o.move(in, line)
+	if line.Number("MENGE").Sign() <= 0 {
+		o.addMessage(in.at("QUANTITY"), purchaseRequired, "QUANTITY", in.param)
 	}
 	line.Set("EINDT", o.deliveryDate(in))
 	preset(line, ddic.Row{"SLFDT": line.Get("EINDT")})
@@ -144,16 +146,16 @@ func (o *purchaseOrder) deliveryDate(in input) string {
 			return day.Format(dateLayout)
 		}
 	}
-	o.say(in.at("DELIVERY_DATE"), invalidDate, in.Get("DELIVERY_DATE"))
+	o.addMessage(in.at("DELIVERY_DATE"), invalidDate, in.Get("DELIVERY_DATE"))
 	return ""
 }
 
 func (o *purchaseOrder) takeItem(in input) {
 	key := ddic.Row{"EBELP": in.Get("PO_ITEM")}
 	if !in.Filled("PO_ITEM") {
-		o.say(in.at("PO_ITEM"), purchaseRequired, "PO_ITEM", in.param)
+		o.addMessage(in.at("PO_ITEM"), purchaseRequired, "PO_ITEM", in.param)
 	} else if _, repeated := o.items.find(key); repeated {
-		o.say(in.at("PO_ITEM"), entryExists, in.Get("PO_ITEM"))
+		o.addMessage(in.at("PO_ITEM"), entryExists, in.Get("PO_ITEM"))
 	}
 	item := o.DB.NewRow("EKPO").With(key)
 	o.items = append(o.items, item)
@@ -166,9 +168,10 @@ func (o *purchaseOrder) takeItem(in input) {
 		o.lines = append(o.lines, o.DB.NewRow("EKET").With(key).With(ddic.Row{"ETENR": "1", "MENGE": item.Get("MENGE"), "EINDT": day, "SLFDT": day}))
 	}
 	if item.Number("MENGE").Sign() < 0 {
-		o.say(in.at("QUANTITY"), negativeQuantity, "QUANTITY")
+		o.addMessage(in.at("QUANTITY"), negativeQuantity, "QUANTITY")
 	}
-	if o.require(in, item, purchaseRequired, "MATERIAL", "PLANT", "QUANTITY"); !item.Filled("MATNR") {
+	o.require(in, item, purchaseRequired, "MATERIAL", "PLANT", "QUANTITY")
+	if !item.Filled("MATNR") {
 		return
 	}
 	if material, text, found := o.orderedMaterial(in, item, "PO_UNIT"); found {
@@ -185,9 +188,9 @@ func (o *purchaseOrder) price(in input, item ddic.Record) {
 	switch {
 	case !adopted && !o.Flag("NO_PRICE_FROM_PO"):
 		item.Set("NETPR", determinedPrice)
-		o.say(in.at("NET_PRICE"), priceDetermined, in.Get("PO_ITEM"))
+		o.addMessage(in.at("NET_PRICE"), priceDetermined, in.Get("PO_ITEM"))
 	case !in.counts("NET_PRICE") || in.Number("NET_PRICE").Sign() <= 0:
-		o.say(in.at("NET_PRICE"), noPrice)
+		o.addMessage(in.at("NET_PRICE"), noPrice)
 	default:
 		o.setNumber(item, "NETPR", o.storedAmount(in, "NET_PRICE", o.header.Get("WAERS")))
 	}
@@ -216,5 +219,5 @@ func (o *purchaseOrder) save() {
 			saved.Set(field.Name, o.header.Get(field.StoredAs))
 		}
 	}
-	o.say(nowhere, purchaseCreated, "Standard PO", number)
+	o.addMessage(nowhere, purchaseCreated, "Standard PO", number)
 }

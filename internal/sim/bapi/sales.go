@@ -35,7 +35,7 @@ var (
 
 func createSalesOrderFunction() *rfc.Function {
 	return &rfc.Function{
-		Name: "BAPI_SALESORDER_CREATEFROMDAT2", Run: reporting((*posting).createSalesOrder),
+		Name: "BAPI_SALESORDER_CREATEFROMDAT2", Run: withReturn((*posting).createSalesOrder),
 		Params: []rfc.Param{
 			rfc.Import("SALESDOCUMENTIN", "BAPIVBELN-VBELN"),
 			rfc.Import("ORDER_HEADER_IN", "BAPISDHD1").Required(), rfc.Import("ORDER_HEADER_INX", "BAPISDHD1X"),
@@ -52,7 +52,7 @@ func createSalesOrderFunction() *rfc.Function {
 
 func changeSalesOrderFunction() *rfc.Function {
 	return &rfc.Function{
-		Name: "BAPI_SALESORDER_CHANGE", Run: reporting((*posting).changeSalesOrder),
+		Name: "BAPI_SALESORDER_CHANGE", Run: withReturn((*posting).changeSalesOrder),
 		Params: []rfc.Param{
 			rfc.Import("SALESDOCUMENT", "BAPIVBELN-VBELN").Required(),
 			rfc.Import("ORDER_HEADER_IN", "BAPISDH1"), rfc.Import("ORDER_HEADER_INX", "BAPISDH1X").Required(),
@@ -80,12 +80,12 @@ func (p *posting) createSalesOrder() {
 	if number != "" {
 		p.claim(place{param: "SALESDOCUMENTIN"}, number, externalSalesOrders, orderExists)
 	}
-	if in.twin.IsInitial() {
-		in.twin = nil
+	if in.xRow.IsInitial() {
+		in.xRow = nil
 	}
 	o.editHeader(in)
 	if !o.header.Filled("AUART") {
-		p.say(in.at("DOC_TYPE"), requiredField, "DOC_TYPE", in.param)
+		p.addMessage(in.at("DOC_TYPE"), requiredField, "DOC_TYPE", in.param)
 	}
 	for _, partner := range p.table("ORDER_PARTNERS") {
 		o.setPartner(partner, "PARTN_NUMB")
@@ -106,8 +106,8 @@ func (p *posting) createSalesOrder() {
 
 func (p *posting) changeSalesOrder() {
 	number, in := p.Value("SALESDOCUMENT"), p.structure("ORDER_HEADER_IN")
-	if flag := in.twin.Get("UPDATEFLAG"); flag != update {
-		p.say(place{param: "ORDER_HEADER_INX", field: "UPDATEFLAG"}, wrongUpdateFlag, flag, "ORDER_HEADER_INX")
+	if flag := in.xRow.Get("UPDATEFLAG"); flag != update {
+		p.addMessage(place{param: "ORDER_HEADER_INX", field: "UPDATEFLAG"}, wrongUpdateFlag, flag, "ORDER_HEADER_INX")
 		return
 	}
 	if !p.lock("VBAK", number, orderLocked, external(number), otherUser) {
@@ -115,7 +115,7 @@ func (p *posting) changeSalesOrder() {
 	}
 	header, found := p.DB.Get("VBAK", number)
 	if !found {
-		p.say(place{param: "SALESDOCUMENT"}, orderUnknown, external(number))
+		p.addMessage(place{param: "SALESDOCUMENT"}, orderUnknown, external(number))
 		return
 	}
 	business, _ := p.Unit.Buffered(p.DB.NewRow("VBKD").With(ddic.Row{"VBELN": number}))
@@ -146,14 +146,14 @@ func (o *salesOrder) editHeader(in input) {
 	area := []string{o.header.Get("VKORG"), o.header.Get("VTWEG"), o.header.Get("SPART")}
 	organisation, found := o.DB.Get("TVKO", area[0])
 	if !found || !o.DB.Exists("TVTA", area...) {
-		o.say(in.at("SALES_ORG"), noSalesArea, area...)
+		o.addMessage(in.at("SALES_ORG"), noSalesArea, area...)
 		return
 	}
 	preset(o.header, ddic.Row{"WAERK": organisation.Get("WAERS"), "BUKRS_VF": organisation.Get("BUKRS"), "AUDAT": today(), "VDATU": today()})
 	preset(o.business, ddic.Row{"PRSDT": today()})
 	// VBAK keeps only the start of the customer's order number.
 	o.header.With(ddic.Row{"BSTNK": o.business.Get("BSTKD"), "BSTDK": o.business.Get("BSTDK"), "IHREZ": o.business.Get("IHREZ")})
-	o.say(place{param: in.param}, partProcessed, "SALES_HEADER_IN")
+	o.addMessage(place{param: in.param}, partProcessed, "SALES_HEADER_IN")
 }
 
 func (o *salesOrder) setPartner(in input, numberField string) {
@@ -161,7 +161,7 @@ func (o *salesOrder) setPartner(in input, numberField string) {
 	o.move(in, row)
 	o.require(in, row, requiredField, "PARTN_ROLE", numberField)
 	if row.Filled("KUNNR") && !o.partnerExists("KNA1", row.Get("KUNNR")) {
-		o.say(in.at(numberField), noCustomer, external(row.Get("KUNNR")))
+		o.addMessage(in.at(numberField), noCustomer, external(row.Get("KUNNR")))
 	}
 	o.partners.remove(ddic.Row{"POSNR": row.Get("POSNR"), "PARVW": row.Get("PARVW")})
 	o.partners = append(o.partners, row)
@@ -174,7 +174,7 @@ func (o *salesOrder) changePartner(in input) {
 	case remove:
 		o.partners.remove(ddic.Row{"POSNR": in.Get("ITM_NUMBER"), "PARVW": in.Get("PARTN_ROLE")})
 	default:
-		o.say(in.at("UPDATEFLAG"), wrongUpdateFlag, flag, in.param)
+		o.addMessage(in.at("UPDATEFLAG"), wrongUpdateFlag, flag, in.param)
 	}
 }
 
@@ -182,7 +182,7 @@ func (o *salesOrder) changePartner(in input) {
 func (o *salesOrder) derivePartners() {
 	buyer, found := o.partners.find(ddic.Row{"POSNR": headerPosition, "PARVW": soldTo})
 	if !found {
-		o.say(place{param: "ORDER_PARTNERS"}, noSoldTo)
+		o.addMessage(place{param: "ORDER_PARTNERS"}, noSoldTo)
 		return
 	}
 	o.header.Set("KUNNR", buyer.Get("KUNNR"))
@@ -208,7 +208,7 @@ func (o *salesOrder) complete(items, lines, conditions string) bool {
 		}
 	}
 	if o.failed() {
-		o.say(nowhere, orderNotSaved, external(o.header.Get("VBELN")))
+		o.addMessage(nowhere, orderNotSaved, external(o.header.Get("VBELN")))
 	}
 	return !o.failed()
 }
@@ -223,7 +223,7 @@ func (o *salesOrder) save() {
 		operation = db.Insert
 	}
 	o.Unit.Queue(operation, slices.Concat(rows{o.header}, numbered, o.conditions)...)
-	o.say(nowhere, orderSaved, "Standard Order", external(number))
+	o.addMessage(nowhere, orderSaved, "Standard Order", external(number))
 }
 
 // statusRows marks what is new as open: in VBUK and VBUP on ECC, in the order's own rows on S/4HANA.

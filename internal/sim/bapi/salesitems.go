@@ -24,15 +24,15 @@ var (
 	conditionUnknown = message{"E", "V1", "206", "Condition & is missing in the pricing procedure"}
 )
 
-// editAll hands each row of a table to edit, with what its twin asks for. A new
-// order needs no twins; a change ignores a row whose twin has no update flag.
+// editAll hands each row of a table to edit, with the action that its X row asks for. A new
+// order needs no X rows. A change ignores a row whose X row has no update flag.
 func (o *salesOrder) editAll(edit func(in input, action string), param string, key ...string) {
 	for _, in := range o.table(param, key...) {
-		action := in.twin.Get("UPDATEFLAG")
+		action := in.xRow.Get("UPDATEFLAG")
 		if o.creating {
 			action = cmp.Or(action, insert)
 			if len(o.Rows(param+"X")) == 0 {
-				in.twin = nil
+				in.xRow = nil
 			}
 		}
 		switch action {
@@ -40,12 +40,12 @@ func (o *salesOrder) editAll(edit func(in input, action string), param string, k
 		case insert, update, remove:
 			edit(in, action)
 		default:
-			o.say(in.at(""), wrongUpdateFlag, action, param+"X")
+			o.addMessage(in.at(""), wrongUpdateFlag, action, param+"X")
 		}
 	}
 }
 
-// rowFor carries an action out on the row that has the key's values, and returns that row if it is to be edited.
+// rowFor performs an action on the row that has the key's values, and returns that row if it is to be edited.
 func (o *salesOrder) rowFor(in input, action string, table *rows, blank ddic.Record, key ddic.Row) (ddic.Record, bool) {
 	blank.With(key)
 	for name := range key {
@@ -54,12 +54,12 @@ func (o *salesOrder) rowFor(in input, action string, table *rows, blank ddic.Rec
 	row, exists := table.find(key)
 	switch {
 	case action == insert && exists:
-		o.say(in.at("ITM_NUMBER"), entryExists, in.Get("ITM_NUMBER"))
+		o.addMessage(in.at("ITM_NUMBER"), entryExists, in.Get("ITM_NUMBER"))
 	case action == insert:
 		*table = append(*table, blank)
 		return blank, true
 	case !exists:
-		o.say(in.at("ITM_NUMBER"), entryUnknown, in.Get("ITM_NUMBER"))
+		o.addMessage(in.at("ITM_NUMBER"), entryUnknown, in.Get("ITM_NUMBER"))
 	case action == remove:
 		table.remove(key)
 	default:
@@ -81,7 +81,8 @@ func (o *salesOrder) editItem(in input, action string) {
 	if !editing {
 		return
 	}
-	if o.move(in, item); !item.Filled("MATNR") {
+	o.move(in, item)
+	if !item.Filled("MATNR") {
 		o.require(in, item, requiredField, "MATERIAL")
 		return
 	}
@@ -94,13 +95,13 @@ func (o *salesOrder) editItem(in input, action string) {
 		"ARKTX": text, "MATKL": material.Get("MATKL"), "MEINS": unit, "VRKME": unit, "KMEIN": unit, "KPEIN": "1",
 		"PSTYV": "TAN", "ERDAT": today(),
 	})
-	o.say(in.at(""), partProcessed, "SALES_ITEM_IN")
+	o.addMessage(in.at(""), partProcessed, "SALES_ITEM_IN")
 }
 
 func (o *salesOrder) itemOf(in input) (ddic.Record, bool) {
 	item, found := o.items.find(ddic.Row{"POSNR": in.Get("ITM_NUMBER")})
 	if !found {
-		o.say(in.at("ITM_NUMBER"), itemUnknown, in.Get("ITM_NUMBER"))
+		o.addMessage(in.at("ITM_NUMBER"), itemUnknown, in.Get("ITM_NUMBER"))
 	}
 	return item, found
 }
@@ -124,7 +125,7 @@ func (o *salesOrder) editLine(in input, action string) {
 	preset(line, ddic.Row{"EDATU": o.header.Get("VDATU"), "ETTYP": "CP", "VRKME": item.Get("VRKME")})
 	line.Set("BMENG", line.Get("WMENG"))
 	if line.Number("WMENG").Sign() < 0 {
-		o.say(in.at("REQ_QTY"), negativeQuantity, "REQ_QTY")
+		o.addMessage(in.at("REQ_QTY"), negativeQuantity, "REQ_QTY")
 	}
 }
 
@@ -136,7 +137,7 @@ func (o *salesOrder) editCondition(in input, action string) {
 	}
 	step, found := o.DB.Get("T683S", in.Get("COND_TYPE"))
 	if !found {
-		o.say(in.at("COND_TYPE"), conditionUnknown, in.Get("COND_TYPE"))
+		o.addMessage(in.at("COND_TYPE"), conditionUnknown, in.Get("COND_TYPE"))
 		return
 	}
 	key := ddic.Row{"KPOSN": item.Get("POSNR"), "STUNR": step.Get("STUNR"), "KSCHL": in.Get("COND_TYPE")}
@@ -152,7 +153,7 @@ func (o *salesOrder) editCondition(in input, action string) {
 	o.move(in, condition)
 	preset(condition, ddic.Row{"KAPPL": "V", "KRECH": "C", "WAERS": o.header.Get("WAERK"), "KPEIN": "1", "KMEIN": item.Get("VRKME")})
 	if unit := condition.Get("KMEIN"); unit != item.Get("MEINS") {
-		o.say(in.at("COND_UNIT"), noUnitConversion, unit, item.Get("MEINS"), external(item.Get("MATNR")))
+		o.addMessage(in.at("COND_UNIT"), noUnitConversion, unit, item.Get("MEINS"), external(item.Get("MATNR")))
 	}
 	if in.counts("COND_VALUE") {
 		o.setNumber(condition, "KBETR", o.storedAmount(in, "COND_VALUE", condition.Get("WAERS")))
@@ -183,6 +184,6 @@ func (o *salesOrder) price() {
 	}
 	o.setNumber(o.header, "NETWR", total(o.items.where(ddic.Row{"ABGRU": ""}), "NETWR"))
 	if !complete {
-		o.say(nowhere, orderIncomplete)
+		o.addMessage(nowhere, orderIncomplete)
 	}
 }

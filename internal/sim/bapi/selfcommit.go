@@ -10,11 +10,12 @@ import (
 const updateLag = 200 * time.Millisecond
 
 // selfCommittingFunction stands for a customer's wrapper that ends in COMMIT WORK without
-// AND WAIT. Its caller can neither roll it back, nor wait for its update, nor hear that it failed.
+// AND WAIT. Its caller cannot roll it back, cannot wait for its update, and is not told if the update fails.
 func selfCommittingFunction() *rfc.Function {
 	function := createPartnerFunction()
-	function.Name, function.Run = "Z_BUPA_CREATE_AND_COMMIT", reporting(func(p *posting) {
-		if p.createPartner(); !p.failed() {
+	function.Name, function.Run = "Z_BUPA_CREATE_AND_COMMIT", withReturn(func(p *posting) {
+		p.createPartner()
+		if !p.failed() {
 			plan := p.Update
 			plan.Delay = max(plan.Delay, updateLag)
 			_ = p.Unit.Commit(plan) // a late update reports nothing

@@ -27,7 +27,7 @@ func (g Generation) slotWidth(field *ddic.Field) int {
 	return field.Length + 2
 }
 
-// slot renders a value for DATA, losing whatever this generation loses.
+// slot renders a value for DATA, with the same loss of digits or characters as this generation has.
 func (g Generation) slot(field *ddic.Field, value string) string {
 	width := g.slotWidth(field)
 	switch {
@@ -66,7 +66,7 @@ func signLast(number string) string {
 	return number + " "
 }
 
-// alignRight gives up the blank of a positive sign first, then the leading digits.
+// alignRight shortens a number that is too wide. It first drops the blank of a positive sign, and then the leading digits.
 func alignRight(number string, width int) string {
 	if len(number) > width {
 		number = strings.TrimSuffix(number, " ")

@@ -27,7 +27,7 @@ const (
 	lineWidth   = 512
 )
 
-// isSuspect is the current generation's screen, which looks inside literals too.
+// isSuspect is the current generation's check for SQL injection. It also looks inside literals.
 func isSuspect(clause string) bool {
 	clause = strings.ReplaceAll(strings.ToUpper(clause), "(", " ")
 	return slices.ContainsFunc([]string{"{", "}", "|", "SELECT ", "UPDATE ", "MODIFY ", "INSERT ", "DELETE ", "JOIN ", "LEFT ", "RIGHT ", "EXISTS "},
@@ -191,7 +191,8 @@ func (r *tableRead) selectRows() ([][]string, error) {
 	}
 	rows := database.Select(r.table.Name, where, limit)
 	end := len(rows)
-	if skip = min(max(skip, 0), end); count > 0 {
+	skip = min(max(skip, 0), end)
+	if count > 0 {
 		end = min(end, skip+count)
 	}
 	if !sorted {

@@ -10,7 +10,7 @@ import (
 var outputWidths = []int{128, 512, 2048, 8192, 30000}
 
 // readTable2Functions returns the readers of Data Services. Only their interface is
-// publicly known, so they lose what the classic code loses. On a newer system, the
+// publicly known, so they cut values as the classic code does. On a newer system, the
 // one in /SAPDS/ sorts and has the current generation's room for packed numbers.
 func readTable2Functions(generation Generation) []*rfc.Function {
 	return []*rfc.Function{

@@ -1,4 +1,4 @@
-// Package content holds the simulator's functions for what is no plain table.
+// Package content holds the simulator's functions for content that is not a plain table.
 package content
 
 import (

@@ -33,7 +33,7 @@ type Jobs struct {
 type job struct {
 	name, status, variant string
 	report                *Report
-	// width is the list's, and zero without print parameters.
+	// width is the width of the list. It is zero without print parameters.
 	width int
 	spool []string
 }
@@ -77,7 +77,8 @@ func (j *Jobs) function(name string, step func(*rfc.Call, *job) (number, text st
 		var found *job
 		number, text := "028", "Not logged on in interface XBP"
 		if count := call.Function.Param("JOBCOUNT"); count != nil && count.Class == rfc.Importing && j.logons[call.Unit] {
-			if found = j.jobs[call.Value("JOBCOUNT")]; found == nil || found.name != call.Value("JOBNAME") {
+			found = j.jobs[call.Value("JOBCOUNT")]
+			if found == nil || found.name != call.Value("JOBNAME") {
 				call.Report("RETURN", failure("XM", "049", "Job does not exist"))
 				return nil
 			}
@@ -114,7 +115,8 @@ func (j *Jobs) open(call *rfc.Call, _ *job) (number, text string) {
 
 func (j *Jobs) addStep(call *rfc.Call, to *job) (number, text string) {
 	report, exists := j.reports[call.Value("ABAP_PROGRAM_NAME")]
-	switch to.variant = call.Value("ABAP_VARIANT_NAME"); {
+	to.variant = call.Value("ABAP_VARIANT_NAME")
+	switch {
 	case !exists:
 		return "050", "Report " + call.Value("ABAP_PROGRAM_NAME") + " does not exist"
 	case to.variant != "" && !slices.Contains(report.Variants, to.variant):
@@ -122,7 +124,8 @@ func (j *Jobs) addStep(call *rfc.Call, to *job) (number, text string) {
 	case to.report != nil:
 		return "052", "Only jobs of one step are simulated"
 	}
-	if to.report = &report; call.Record("ALLPRIPAR").Filled("PDEST") {
+	to.report = &report
+	if call.Record("ALLPRIPAR").Filled("PDEST") {
 		to.width, _ = strconv.Atoi(call.Record("ALLPRIPAR").Get("LINSZ")) // INT4
 	}
 	return "", ""
@@ -137,7 +140,8 @@ func (j *Jobs) start(call *rfc.Call, started *job) (number, text string) {
 		list, err := started.report.Run(started.variant)
 		j.mu.Lock()
 		defer j.mu.Unlock()
-		if started.status, started.spool = "F", list; err != nil {
+		started.status, started.spool = "F", list
+		if err != nil {
 			started.status = "A"
 		}
 	}()
@@ -152,7 +156,7 @@ func (j *Jobs) remove(call *rfc.Call, removed *job) (number, text string) {
 	return "", ""
 }
 
-// readSpool cuts lines at the list's width, without a word.
+// readSpool cuts lines at the list's width, without a warning.
 func readSpool(call *rfc.Call, of *job) (number, text string) {
 	if of.width == 0 || len(of.spool) == 0 || call.Value("STEP_NUMBER") != "1" {
 		return "063", "No spool list for this step"

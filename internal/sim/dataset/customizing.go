@@ -32,7 +32,7 @@ var (
 	}
 )
 
-// codeLists holds the tables that are short enough for a line: rows apart by blanks, the values after the client by colons.
+// codeLists holds the tables that are short enough for a line: blanks separate the rows, and colons separate the values after the client.
 var codeLists = map[string]string{
 	"T002":  "1:ZH 3:KO A:AR C:CS D:DE E:EN F:FR H:HU I:IT J:JA L:PL M:ZF N:NL P:PT R:RU S:ES T:TR V:SV",
 	"T003":  "AB:01 DG:16 DR:18 DZ:14 KG:17 KR:19 KZ:15 SA:01",

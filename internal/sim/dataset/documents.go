@@ -171,7 +171,7 @@ func (g *generator) addPurchaseOrder(index int) {
 
 var postingTexts = []string{"Opening balance", "Rückstellung; Gebühren", "期首残高", "Auditors' fee", "Átvezetés", "期初余额"}
 
-// addJournalEntry numbers documents within their company code, so a number alone is no key.
+// addJournalEntry numbers documents within their company code, so a number alone is not a key.
 func (g *generator) addJournalEntry(index int) {
 	c, number, day := inTurn(companies, index), tenDigits(100000001+index/len(companies)), g.day()
 	year := strconv.Itoa(day.Year())

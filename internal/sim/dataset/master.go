@@ -89,7 +89,7 @@ var firms = []firm{
 	{"L'Atelier Fictif", "Rue de l'Exemple", "69001", "Lyon", "FR", "F"},
 }
 
-// partnerNumber serves customers and suppliers alike, so their numbers overlap.
+// partnerNumber is used for both customers and suppliers, so their numbers overlap.
 func partnerNumber(index int) string {
 	if index%10 == 7 {
 		return "X" + strconv.Itoa(1001+index)

@@ -37,7 +37,7 @@ func compareLinguistically(a, b string) int {
 		}
 		restA, restB = restA[xSize:], restB[ySize:]
 	}
-	// Lower case comes first, which bytes have the other way round.
+	// Lower case comes first, although in bytes upper case comes first.
 	return cmp.Or(cmp.Compare(len(restA), len(restB)), strings.Compare(b, a))
 }
 

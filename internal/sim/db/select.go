@@ -3,7 +3,7 @@ package db
 import "slices"
 
 // Select returns the values of the logon client's rows that meet a condition, in key order.
-// A limit above zero ends the reading after so many.
+// A limit above zero ends the reading after that number of rows.
 func (d *Database) Select(name string, where Condition, limit int) [][]string {
 	d.mu.RLock()
 	defer d.mu.RUnlock()

@@ -80,7 +80,8 @@ func cutLiteral(text string) (value, rest string, err error) {
 			i++
 			continue
 		}
-		if value = strings.ReplaceAll(text[1:i], "''", "'"); ddic.Width(value) > maxLiteral {
+		value = strings.ReplaceAll(text[1:i], "''", "'")
+		if ddic.Width(value) > maxLiteral {
 			return "", "", errors.New("a literal is longer than 255 characters")
 		}
 		return value, text[i+1:], nil

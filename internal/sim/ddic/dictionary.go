@@ -49,7 +49,8 @@ func NewStructure(name string, class Class, fields ...Field) (*Structure, error)
 			return nil, fmt.Errorf("field %s-%s is defined twice", name, field.Name)
 		}
 		if field.Key {
-			if s.KeyLength++; s.KeyLength != i+1 {
+			s.KeyLength++
+			if s.KeyLength != i+1 {
 				return nil, fmt.Errorf("field %s-%s: key fields must come first", name, field.Name)
 			}
 		}

@@ -81,12 +81,12 @@ const maxPackedDigits = 31
 
 var validName = regexp.MustCompile(`^[A-Z/][A-Z0-9_/]{0,29}$`)
 
-// Validate reports what keeps the field out of a dictionary.
+// Validate returns an error if a dictionary would refuse the field.
 func (f *Field) Validate() error {
 	kind, known := dataTypes[f.Type]
 	switch {
 	case !validName.MatchString(f.Name):
-		return errors.New("a name has up to 30 upper-case letters, digits, _ and /")
+		return errors.New("the name is not valid. Use up to 30 upper-case letters, digits, _ and /")
 	case !known:
 		return fmt.Errorf("the type %q is unknown", f.Type)
 	case kind.length != 0 && f.Length != 0 && f.Length != kind.length:
@@ -94,7 +94,7 @@ func (f *Field) Validate() error {
 	case f.Length < 0 || (f.Length == 0 && kind.length == 0 && !f.Type.IsDeep()):
 		return fmt.Errorf("the type %s needs a length", f.Type)
 	case f.Type.IsPacked() && (f.Length > maxPackedDigits || f.Decimals > f.Length):
-		return fmt.Errorf("a packed number has up to %d digits, its decimals among them", maxPackedDigits)
+		return fmt.Errorf("a packed number can have up to %d digits, including its decimals", maxPackedDigits)
 	case f.Decimals < 0 || (f.Decimals > 0 && !f.Type.IsPacked() && f.Type != Float):
 		return fmt.Errorf("the type %s cannot have %d decimals", f.Type, f.Decimals)
 	}

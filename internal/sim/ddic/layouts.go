@@ -84,7 +84,8 @@ func blocks(text string, release Release) [][]string {
 		}
 		applies := !limited || Release(only) == release
 		if line[0] != ' ' {
-			if skipping = !applies; applies {
+			skipping = !applies
+			if applies {
 				all = append(all, words)
 			}
 		} else if applies && !skipping {
@@ -97,7 +98,7 @@ func blocks(text string, release Release) [][]string {
 func (d *Dictionary) defineBlock(words []string) error {
 	class, known := blockClasses[words[0]]
 	if !known {
-		return fmt.Errorf("%s starts no block", words[0])
+		return fmt.Errorf("a block cannot start with %s", words[0])
 	}
 	if class == DataElement {
 		_, err := d.parseFields(words[1:])

@@ -48,7 +48,7 @@ func (f *Field) Fit(value string) (string, error) {
 	return f.fitText(strings.TrimRight(value, " "))
 }
 
-// fitText lets blanks and nonsense of full length into digit fields, as ABAP does.
+// fitText accepts blanks, and any text of the full length, in digit fields, as ABAP does.
 func (f *Field) fitText(value string) (string, error) {
 	width := Width(value)
 	switch {
@@ -59,7 +59,7 @@ func (f *Field) fitText(value string) (string, error) {
 	case f.Type == Digits && AllDigits(value):
 		return strings.Repeat("0", f.Length-width) + value, nil
 	case f.Type == Digits || f.Type == Date || f.Type == Time:
-		return "", fmt.Errorf("%q is not the %d digits of a %s field", value, f.Length, f.Type)
+		return "", fmt.Errorf("%q does not have the %d digits that a %s field needs", value, f.Length, f.Type)
 	}
 	return value, nil
 }
@@ -106,7 +106,7 @@ func fitFloat(value string) (string, error) {
 
 func (f *Field) fitBinary(value string) (string, error) {
 	if _, err := hex.DecodeString(value); err != nil {
-		return "", fmt.Errorf("%q is not hex", value)
+		return "", fmt.Errorf("%q is not hexadecimal", value)
 	}
 	if f.Type == RawString {
 		return strings.ToUpper(value), nil
@@ -160,7 +160,8 @@ func Width(text string) int {
 func Cut(text string, width int) string {
 	if len(text) > width {
 		for i, r := range text {
-			if width -= utf16.RuneLen(r); width < 0 {
+			width -= utf16.RuneLen(r)
+			if width < 0 {
 				text = text[:i]
 				break
 			}

@@ -75,7 +75,8 @@ func (g Gateway) apply(set entitySet, r *result, option, value string) error {
 		}
 	case option == "$skip" || option == "$top" || option == "$skiptoken":
 		number, err := strconv.ParseUint(value, 10, 31)
-		if r.numbers[option] = int(number); err != nil {
+		r.numbers[option] = int(number)
+		if err != nil {
 			return badRequest("Invalid value '%s' for %s", value, option)
 		}
 	case (g.isV4 && option == "$count" && value == "true") || (!g.isV4 && option == "$inlinecount" && value == "allpages"):

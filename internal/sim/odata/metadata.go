@@ -52,7 +52,8 @@ func (g Gateway) metadata() string {
 		d.addType(set)
 		fmt.Fprintf(&d.types, view, viewName, viewParameter, d.property(keyDate), d.namespace)
 		d.addSet(viewName, viewName+"Parameters", "")
-		if d.annotate(viewName+"Parameters", `<Annotation Term="SAP__common.ResultContext"/>`); !g.isV4 {
+		d.annotate(viewName+"Parameters", `<Annotation Term="SAP__common.ResultContext"/>`)
+		if !g.isV4 {
 			d.addSet(viewName+"Results", viewName+"Type", ` sap:addressable="false"`)
 		}
 	}
@@ -73,7 +74,8 @@ func (d *document) addType(set entitySet) {
 	name := set.name
 	var key, properties, restricted string
 	for _, p := range set.properties {
-		if properties += d.property(p); p.Key {
+		properties += d.property(p)
+		if p.Key {
 			key += `<PropertyRef Name="` + p.name + `"/>`
 		}
 		if !p.isComparable() {

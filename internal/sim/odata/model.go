@@ -31,7 +31,7 @@ type property struct {
 	unit string
 }
 
-// externalName turns RATE_ID into Rate_Id. The service tells capitals from small letters.
+// externalName turns RATE_ID into Rate_Id. Names in the service are case-sensitive.
 func externalName(name string) string {
 	words := strings.Split(strings.ReplaceAll(name, "/", "_"), "_")
 	for i, word := range words {

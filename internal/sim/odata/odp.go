@@ -49,7 +49,8 @@ func (g Gateway) extract(header http.Header, r *http.Request, resource string) (
 		if err != nil {
 			return nil, err
 		}
-		if g.queue.tokens++; g.queue.requests == nil {
+		g.queue.tokens++
+		if g.queue.requests == nil {
 			g.queue.requests = map[string]*request{}
 		}
 		token = fmt.Sprintf("D%014d", g.queue.tokens)
@@ -73,7 +74,8 @@ func (g Gateway) extract(header http.Header, r *http.Request, resource string) (
 func (g Gateway) newRequest(r *http.Request, resource string) (*request, error) {
 	last := &request{options: r.URL.RawQuery}
 	if token := r.URL.Query().Get("!deltatoken"); token != "" {
-		if last = g.queue.requests[strings.Trim(token, "'")]; last == nil {
+		last = g.queue.requests[strings.Trim(token, "'")]
+		if last == nil {
 			return nil, badRequest("Could not open data access via extraction API RODPS_REPL_ODP_OPEN")
 		}
 	}
@@ -96,7 +98,8 @@ func (g Gateway) newRequest(r *http.Request, resource string) (*request, error) 
 	}
 	for _, row := range made.rows {
 		old, existed := before[fmt.Sprintf("%q", row.Key())]
-		if delete(before, fmt.Sprintf("%q", row.Key())); !existed && err == nil {
+		delete(before, fmt.Sprintf("%q", row.Key()))
+		if !existed && err == nil {
 			err = send(row, "C", "1")
 		} else if err == nil && !slices.Equal(old.Values, row.Values) {
 			if err = send(old, "U", "-1"); err == nil {

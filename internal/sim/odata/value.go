@@ -34,7 +34,7 @@ func (g Gateway) number(p property, row ddic.Record) string {
 	return amount.FloatString(decimals)
 }
 
-// external returns a field as JSON holds it. V4 writes long numbers bare unless they are asked for as strings.
+// external returns a field as JSON holds it. V4 writes long numbers without quotes unless they are asked for as strings.
 func (g Gateway) external(p property, row ddic.Record, asStrings bool) (any, error) {
 	value := row.Get(p.Name)
 	switch {
@@ -45,7 +45,7 @@ func (g Gateway) external(p property, row ddic.Record, asStrings bool) (any, err
 	case (p.Type == ddic.Date || p.isGUID()) && !row.Filled(p.Name):
 		return nil, nil
 	case p.Type == ddic.Date || p.Type == ddic.Time:
-		return g.moment(p, value)
+		return g.dateOrTime(p, value)
 	case p.isGUID():
 		return strings.ToLower(value[:8] + "-" + value[8:12] + "-" + value[12:16] + "-" + value[16:20] + "-" + value[20:]), nil
 	case p.Type.IsBinary():
@@ -60,8 +60,8 @@ func (g Gateway) external(p property, row ddic.Record, asStrings bool) (any, err
 	return value, nil
 }
 
-// moment fails the whole request for one date or time that is nonsense, as Gateway does.
-func (g Gateway) moment(p property, value string) (string, error) {
+// dateOrTime fails the whole request if one date or time is invalid, as Gateway does.
+func (g Gateway) dateOrTime(p property, value string) (string, error) {
 	stored, shown := "20060102", time.DateOnly
 	if p.Type == ddic.Time {
 		stored, shown, value = "150405", time.TimeOnly, cmp.Or(value, "000000")

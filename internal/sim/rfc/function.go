@@ -106,7 +106,7 @@ func (f *Function) Param(name string) *Param {
 	return nil
 }
 
-// Exception is a declared exception. The session lives on.
+// Exception is a declared exception. The session stays open.
 type Exception struct {
 	Name string
 	// Message is set where the function raised it with a MESSAGE statement.

@@ -6,7 +6,7 @@ import "slices"
 type drawn struct{ name, number string }
 
 // ReuseNumbers makes the number ranges unbuffered: a draw is then part of the
-// unit of work, and a rollback gives the number to whoever draws next.
+// unit of work, and a rollback gives the number to the next caller.
 func (s *System) ReuseNumbers() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -35,7 +35,7 @@ func (s *System) takeReturned(name string) (number string, found bool) {
 	return number, true
 }
 
-// giveBack is for a rollback alone. A commit uses its numbers up even if its update fails.
+// giveBack is only for a rollback. A commit uses its numbers up even if its update fails.
 func (s *System) giveBack(numbers []drawn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -115,7 +115,7 @@ func (u *Unit) Commit(plan UpdatePlan) error {
 			}
 		}
 		if system.Sleep(plan.Delay) {
-			_ = update() // nobody waits to hear of a failure
+			_ = update() // no caller waits for the result
 		}
 	}()
 	return nil

@@ -187,7 +187,8 @@ func withoutSeparators(text, separator string, firstLength int) string {
 }
 
 func digits(field *ddic.Field, text string) (string, error) {
-	if text = strings.TrimSpace(text); text != "" && !ddic.AllDigits(text) {
+	text = strings.TrimSpace(text)
+	if text != "" && !ddic.AllDigits(text) {
 		return "", fmt.Errorf("%q is not of type %s", text, field.Type)
 	}
 	return field.Fit(text)

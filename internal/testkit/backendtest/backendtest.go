@@ -67,9 +67,9 @@ type server struct {
 	port    int
 	command func() *exec.Cmd
 	ready   func(context.Context) error
-	// halt is the signal that stops it at once, with its child processes.
-	halt    os.Signal
-	process *exec.Cmd
+	// stopSignal is the signal that stops it at once, with its child processes.
+	stopSignal os.Signal
+	process    *exec.Cmd
 }
 
 func (s *server) prepare() (err error) {
@@ -103,8 +103,8 @@ func (s *server) Start() error {
 		time.Sleep(50 * time.Millisecond)
 	}
 	if err != nil {
-		said, _ := os.ReadFile(log.Name()) // there is nothing more to say without it
-		return fmt.Errorf("%s does not answer: %w\n%s", process.Path, err, said)
+		output, _ := os.ReadFile(log.Name()) // the error is useful without the log too
+		return fmt.Errorf("%s does not answer: %w\n%s", process.Path, err, output)
 	}
 	return nil
 }
@@ -112,8 +112,8 @@ func (s *server) Start() error {
 // Crash stops the server without a clean shutdown.
 func (s *server) Crash() {
 	if s.process != nil {
-		// It may have ended by itself, and its exit code says nothing.
-		_ = s.process.Process.Signal(s.halt)
+		// It may have ended by itself, and its exit code does not matter.
+		_ = s.process.Process.Signal(s.stopSignal)
 		_ = s.process.Wait()
 		s.process = nil
 	}
@@ -122,5 +122,5 @@ func (s *server) Crash() {
 // Remove stops the server and deletes its data.
 func (s *server) Remove() {
 	s.Crash()
-	_ = os.RemoveAll(s.folder) // the system clears what is left
+	_ = os.RemoveAll(s.folder) // the folder is temporary, so a failure does no harm
 }

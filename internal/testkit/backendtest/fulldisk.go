@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// FailWrites stands in for a full disk: the server's present child processes can write no more to any file.
-// The first to write the log panics, and the server recovers with new ones. It needs Linux, and prlimit.
+// FailWrites stands in for a full disk: the server's current child processes can no longer write to any file.
+// The first one that writes the log panics, and the server recovers with new processes. It needs Linux, and prlimit.
 func (p *Postgres) FailWrites() error {
 	children, err := os.ReadFile(fmt.Sprintf("/proc/%[1]d/task/%[1]d/children", p.process.Process.Pid))
 	if err != nil {

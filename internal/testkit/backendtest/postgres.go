@@ -17,10 +17,10 @@ import (
 )
 
 const (
-	// PostgresPassword is the test user's. It must show in no output.
+	// PostgresPassword is the password of the test user. No output may contain it.
 	PostgresPassword = "test-password"
-	// nobody runs the server where the tests run as root, which PostgreSQL refuses.
-	nobody = 65534
+	// nobodyUser runs the server if the tests run as root, because PostgreSQL refuses to run as root.
+	nobodyUser = 65534
 )
 
 // Postgres is a PostgreSQL server.
@@ -38,21 +38,22 @@ func StartPostgres() (*Postgres, error) {
 	}
 	command := func(program string, args ...string) *exec.Cmd {
 		c := exec.Command(program, args...)
-		if c.Dir = p.folder; os.Geteuid() == 0 {
-			c.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+		c.Dir = p.folder
+		if os.Geteuid() == 0 {
+			c.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobodyUser, Gid: nobodyUser}}
 		}
 		return c
 	}
 	if os.Geteuid() == 0 {
-		if err := os.Chown(p.folder, nobody, nobody); err != nil {
+		if err := os.Chown(p.folder, nobodyUser, nobodyUser); err != nil {
 			return p, err
 		}
 	}
-	said, err := command("initdb", "-D", data, "-U", "sapmigrate", "--pwfile", passwordFile, "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput()
+	output, err := command("initdb", "-D", data, "-U", "sapmigrate", "--pwfile", passwordFile, "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput()
 	if err != nil {
-		return p, fmt.Errorf("initdb: %w\n%s", err, said)
+		return p, fmt.Errorf("initdb: %w\n%s", err, output)
 	}
-	p.halt = syscall.SIGQUIT
+	p.stopSignal = syscall.SIGQUIT
 	p.ready = func(ctx context.Context) error { return p.exec(ctx, "SELECT 1") }
 	p.command = func() *exec.Cmd {
 		return command("postgres", "-D", data, "-h", "127.0.0.1", "-p", strconv.Itoa(p.port), "-k", "", "-N", "200")
@@ -69,7 +70,7 @@ func (p *Postgres) exec(ctx context.Context, statement string) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = conn.Close(ctx) }() // the statement has had its answer
+	defer func() { _ = conn.Close(ctx) }() // the statement has finished
 	_, err = conn.Exec(ctx, statement)
 	return err
 }

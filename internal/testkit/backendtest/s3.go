@@ -41,7 +41,7 @@ func StartS3() (*S3, error) {
 	if err := os.MkdirAll(filepath.Join(data, bucketName), 0o700); err != nil {
 		return s, err
 	}
-	s.halt = os.Kill
+	s.stopSignal = os.Kill
 	s.command = func() *exec.Cmd {
 		c := exec.Command("minio", "server", "--quiet", "--address", fmt.Sprintf("127.0.0.1:%d", s.port), data)
 		// It calls no other host, and serves no console.

@@ -27,9 +27,9 @@ import (
 
 const (
 	workerCount = 3
-	// patience only keeps a broken test from hanging.
-	patience = 10 * time.Minute
-	poll     = 250 * time.Millisecond
+	// waitLimit only keeps a broken test from hanging.
+	waitLimit = 10 * time.Minute
+	poll      = 250 * time.Millisecond
 )
 
 // cluster is a Temporal server, workers, a ledger, a store and two simulators, shared with no other test.
@@ -50,16 +50,16 @@ type cluster struct {
 
 	temporal client.Client
 	runs     *starter.Client
-	// round is the one that is being played.
+	// round is the current round.
 	round atomic.Pointer[round]
 
 	mu      sync.Mutex
 	repairs []repair
-	// broken names the servers that a fault has taken away.
+	// broken names the servers that a fault has stopped.
 	broken map[string]bool
 }
 
-// repair undoes a fault. Faults strike on the servers' goroutines; repairs run on the test's, which may fail it.
+// repair undoes a fault. Faults strike on the servers' goroutines. Repairs run on the test's goroutine, so they can fail the test.
 type repair struct {
 	due func() bool
 	do  func()
@@ -74,7 +74,7 @@ func startCluster(t *testing.T, options Options) *cluster {
 	c.s4.Intercept(func(call sim.Call) sim.Fault { return c.round.Load().onCall(call) })
 	c.variables = slices.Concat(options.Variables, backendtest.AWSVariables, []string{
 		"HOME=" + c.folder, "TMPDIR=" + t.TempDir(), "SAPMIGRATE_LOG_LEVEL=error",
-		// Sixteen processes share the machine, so each spends memory to save time.
+		// Sixteen processes share the machine, so each uses more memory to save processor time.
 		"GOGC=400",
 		"SAPMIGRATE_ECC_URL=" + c.ecc.URL, "SAPMIGRATE_ECC_USER=demo", "SAPMIGRATE_ECC_PASSWORD=demo",
 		"SAPMIGRATE_S4_URL=" + c.s4.URL, "SAPMIGRATE_S4_USER=demo", "SAPMIGRATE_S4_PASSWORD=demo",
@@ -109,7 +109,7 @@ func (c *cluster) startBackends() {
 // trigger is only for a ledger on PostgreSQL.
 func (c *cluster) trigger() trigger { return trigger{c.ledgerURL} }
 
-// startTemporal lets the first server pick the port, which every later one takes.
+// startTemporal lets the first server pick a free port. After a restart, the server uses the same port.
 func (c *cluster) startTemporal() {
 	port, variables := "0", c.variables
 	c.server = c.newNode("temporal", func() *exec.Cmd {
@@ -117,7 +117,7 @@ func (c *cluster) startTemporal() {
 	})
 	var serving struct{ Address string }
 	c.until("Temporal to serve", func() bool {
-		_, document, _ := strings.Cut(c.server.said(), "{")
+		_, document, _ := strings.Cut(c.server.readOutput(), "{")
 		return json.NewDecoder(strings.NewReader("{"+document)).Decode(&serving) == nil && serving.Address != ""
 	})
 	var err error
@@ -155,8 +155,9 @@ func (c *cluster) addWorker(name string) {
 func (c *cluster) newNode(name string, command func() *exec.Cmd) *node {
 	n := &node{command: command, output: filepath.Join(c.folder, name+".log")}
 	c.t.Cleanup(func() {
-		if n.kill(); c.t.Failed() {
-			c.t.Logf("%s said: %.2000s", name, n.said())
+		n.kill()
+		if c.t.Failed() {
+			c.t.Logf("output of %s: %.2000s", name, n.readOutput())
 		}
 	})
 	return n
@@ -172,23 +173,25 @@ func (c *cluster) workerAt(host string) *node {
 	return c.workers[slices.IndexFunc(c.workers, func(n *node) bool { return n.sap.address() == host })]
 }
 
-// until keeps the cluster in repair while it waits.
+// until waits for a condition, and repairs the cluster meanwhile.
 func (c *cluster) until(what string, condition func() bool) {
 	c.t.Helper()
-	deadline := time.Now().Add(patience)
-	if end, limited := c.t.Deadline(); limited && time.Until(end) < patience {
+	deadline := time.Now().Add(waitLimit)
+	if end, limited := c.t.Deadline(); limited && time.Until(end) < waitLimit {
 		// The panic of a timeout would leave the processes running.
 		deadline = end.Add(-2 * requestTimeout)
 	}
 	for ; ; time.Sleep(poll) {
-		if c.tend(); condition() {
+		c.maintain()
+		if condition() {
 			return
 		}
 		require.True(c.t, time.Now().Before(deadline), "gave up waiting for %s", what)
 	}
 }
 
-func (c *cluster) tend() {
+// maintain runs the repairs that are due, and restarts the processes that have ended.
+func (c *cluster) maintain() {
 	c.mu.Lock()
 	waiting := c.repairs
 	c.repairs = nil
@@ -200,9 +203,9 @@ func (c *cluster) tend() {
 			c.schedule(r)
 		}
 	}
-	c.server.revive(c.t)
+	c.server.ensureRunning(c.t)
 	for _, worker := range c.workers {
-		worker.revive(c.t)
+		worker.ensureRunning(c.t)
 	}
 }
 
@@ -212,19 +215,20 @@ func (c *cluster) schedule(r repair) {
 	c.repairs = append(c.repairs, r)
 }
 
-// repaired is for the test's goroutine, between calls of tend.
+// repaired reports whether every fault has been undone. Only the test's goroutine may call it.
 func (c *cluster) repaired() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return len(c.repairs) == 0 && len(c.broken) == 0
 }
 
-// outage takes a server away for a time, unless it is away already. stop returns how to bring it back, or nil if it could do nothing.
+// outage stops a server for a time, unless it is stopped already. stop returns the function that restarts it, or nil if it could not stop it.
 func (c *cluster) outage(server string, length time.Duration, stop func() (restart func())) bool {
 	mark := func(broken bool) (changed bool) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if changed = c.broken[server] != broken; broken {
+		changed = c.broken[server] != broken
+		if broken {
 			c.broken[server] = true
 		} else {
 			delete(c.broken, server)

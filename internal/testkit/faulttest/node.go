@@ -12,12 +12,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// node is a sapmigrate command that a supervisor keeps running.
+// node is a sapmigrate command that the cluster restarts whenever it ends.
 type node struct {
 	command func() *exec.Cmd
 	// output is the file that has what the latest process has written.
 	output string
-	// sap and ledger are a worker's own ways to these servers, which tells whose call is whose.
+	// sap and ledger are this worker's own relays to these servers, so the suite knows which worker has made a call.
 	sap, ledger *relay
 
 	mu      sync.Mutex
@@ -28,15 +28,15 @@ type node struct {
 	frozenAt, thawedAt time.Time
 }
 
-// revive starts the command unless it is running.
-func (n *node) revive(t *testing.T) {
+// ensureRunning starts the command unless it is running.
+func (n *node) ensureRunning(t *testing.T) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.running() {
 		return
 	}
-	// A process may give up because a server is away as it starts, but it must never crash.
-	assert.NotContains(t, n.said(), "\ngoroutine ", "a process has crashed")
+	// A process may exit because it cannot reach a server when it starts, but it must never crash.
+	assert.NotContains(t, n.readOutput(), "\ngoroutine ", "a process has crashed")
 	output, err := os.Create(n.output)
 	require.NoError(t, err)
 	defer output.Close()
@@ -45,12 +45,12 @@ func (n *node) revive(t *testing.T) {
 	require.NoError(t, command.Start())
 	n.process, n.ended, n.frozen = command.Process, ended, false
 	go func() {
-		_ = command.Wait() // most are killed
+		_ = command.Wait() // the exit code does not matter, because most processes are killed
 		close(ended)
 	}()
 }
 
-func (n *node) said() string {
+func (n *node) readOutput() string {
 	text, _ := os.ReadFile(n.output) // there is none before the first start
 	return string(text)
 }
@@ -87,7 +87,7 @@ func (n *node) freeze() (thaw func()) {
 	}
 }
 
-// awaitAwake waits out a freeze, and reports whether the process has lived to see its end.
+// awaitAwake waits until the process is no longer frozen, and reports whether it still runs.
 func (n *node) awaitAwake() bool {
 	for ; ; time.Sleep(poll) {
 		n.mu.Lock()
@@ -99,7 +99,7 @@ func (n *node) awaitAwake() bool {
 	}
 }
 
-// sentAt is when a request that arrives now may have been handed over: a freeze can have caught it on its way out.
+// sentAt is the earliest time at which the worker may have sent a request that arrives now. A freeze can have delayed the request.
 func (n *node) sentAt() time.Time {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -16,13 +16,13 @@ import (
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 
-// requestTimeout ends a request to a Temporal server that is away.
+// requestTimeout ends a request to a Temporal server that cannot be reached.
 const requestTimeout = 5 * time.Second
 
-// interrupt does to a loading run what an operator might. Such a run need not get through.
+// interrupt does to a loading run what an operator might. Such a run does not have to finish.
 func (r *round) interrupt(do func(context.Context, starter.Run) error) bool {
-	r.steering.Lock()
-	defer r.steering.Unlock()
+	r.runMu.Lock()
+	defer r.runMu.Unlock()
 	ctx, cancel := context.WithTimeout(r.t.Context(), requestTimeout)
 	defer cancel()
 	summary, err := r.runs.Summary(ctx, starter.Run{ID: r.id()})
@@ -74,7 +74,7 @@ func (r *round) rerunWithChangedData(v victim) bool {
 	})
 }
 
-// rerun ends the run while its worker is frozen and cannot hear of it. The worker wakes within the next run.
+// rerun ends the run while its worker is frozen and cannot notice that. The worker wakes within the next run.
 func (r *round) rerun(v victim, change func()) bool {
 	return r.freeze(v) && r.interrupt(func(ctx context.Context, run starter.Run) error {
 		change()

@@ -27,7 +27,7 @@ func startRelay(t *testing.T, server string, pump func(client, server net.Conn))
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	r := &relay{listener: listener, server: server, pump: pump}
-	r.mend()
+	r.restore()
 	t.Cleanup(func() {
 		r.cut()
 		require.NoError(t, listener.Close())
@@ -56,14 +56,14 @@ func (r *relay) serve(client net.Conn) {
 	r.pump(client, server)
 }
 
-// cut ends all connections, and each new one until mend.
+// cut ends all connections, and each new one until restore.
 func (r *relay) cut() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.down()
 }
 
-func (r *relay) mend() {
+func (r *relay) restore() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.up == nil || r.up.Err() != nil {

@@ -25,11 +25,11 @@ const (
 	create         = "BAPI_BUPA_CREATE_FROM_DATA"
 	createAndSave  = "Z_BUPA_CREATE_AND_COMMIT"
 	commitFunction = "BAPI_TRANSACTION_COMMIT"
-	// spareRuns is for loading what the last faulty run has left.
+	// spareRuns is the number of further runs that may load what the last run with a fault has left.
 	spareRuns = 3
 )
 
-// A business partner is the lightest document whose number SAP assigns. Its search term tells the judge which it is.
+// A business partner is the smallest document whose number SAP assigns. Its search term holds its source key, so that the suite can recognise it.
 const definition = `
 name: %s
 source_system: ecc
@@ -51,31 +51,31 @@ field_mapping:
 
 // round is one migration of new documents, run as often as it takes to load them all.
 type round struct {
-	*lane
+	*shapeTest
 	*watch
 	name   string
 	faults int
 	// latest is the run that was started or seen last.
 	latest starter.Run
 
-	// steering keeps an operator's fault apart from the start and the end of a run, and guards the fields below.
-	steering    sync.Mutex
+	// runMu keeps an operator's fault from striking while a run starts or ends. It guards the fields below.
+	runMu       sync.Mutex
 	interrupted bool
 	batchSize   int
 }
 
-func (l *lane) newRound(name string, size int, hand []*kind) *round {
-	r := &round{lane: l, watch: newWatch(), name: name, faults: len(hand), batchSize: min(100, size/12)}
+func (l *shapeTest) newRound(name string, size int, faults []*kind) *round {
+	r := &round{shapeTest: l, watch: newWatch(), name: name, faults: len(faults), batchSize: min(100, size/12)}
 	_, err := l.ecc.Delete(customers, nil)
 	require.NoError(l.t, err)
 	for i := range size {
 		d := r.add(fmt.Sprintf("D%07d", l.tally.documents+i+1), l.random.Float64())
 		require.NoError(l.t, l.ecc.Put(customers, sim.Row{"KUNNR": d.key, "SORTL": d.key, "NAME1": "Firm " + d.key}))
 	}
-	// The last documents are kept free: some faults need others to follow.
-	for i, at := range l.random.Perm(size * 3 / 4)[:len(hand)] {
+	// The last documents get no fault, because some faults need more documents to follow.
+	for i, at := range l.random.Perm(size * 3 / 4)[:len(faults)] {
 		d := r.documents[at]
-		d.fault = hand[i]
+		d.fault = faults[i]
 		if d.fault.inLedger() {
 			require.NoError(l.t, l.trigger().hold(l.t.Context(), d.key, recordedStates[d.fault.at]))
 		}
@@ -103,12 +103,13 @@ func (r *round) id() string { return r.name + ".default" }
 // migrate does what a user would: run, decide what is in doubt, and run again until all is loaded.
 func (r *round) migrate() {
 	for runs := 1; ; runs++ {
-		require.LessOrEqual(r.t, runs, r.faults+spareRuns, "the runs do not get through")
+		require.LessOrEqual(r.t, runs, r.faults+spareRuns, "too many runs were needed to load all documents")
 		r.start()
 		status, interrupted := r.follow()
 		r.tally.runs++
 		r.t.Logf("%s run %d of %s has ended as %s: %s", time.Now().Format(time.TimeOnly), runs, r.name, status.Status, status.Counts)
-		if r.requireNoDuplicate(); (interrupted && !status.Clean()) || r.stoppedAtProbe(status) {
+		r.requireNoDuplicate()
+		if (interrupted && !status.Clean()) || r.stoppedAtProbe(status) {
 			continue
 		}
 		r.requireAccounted(status)
@@ -126,8 +127,8 @@ func (r *round) stoppedAtProbe(status spec.Status) bool {
 	return r.commitsItself && strings.Contains(status.Error, "answered OK to the first commit")
 }
 
-// persist repeats a request until Temporal has answered it.
-func (r *round) persist(what string, request func(context.Context) (done bool, err error)) {
+// retry repeats a request until Temporal has answered it.
+func (r *round) retry(what string, request func(context.Context) (done bool, err error)) {
 	r.t.Helper()
 	var last error
 	defer func() {
@@ -145,11 +146,11 @@ func (r *round) persist(what string, request func(context.Context) (done bool, e
 
 func (r *round) start() {
 	r.approved.Store(false)
-	r.persist("a run to start", func(ctx context.Context) (bool, error) {
-		r.steering.Lock()
-		defer r.steering.Unlock()
+	r.retry("a run to start", func(ctx context.Context) (bool, error) {
+		r.runMu.Lock()
+		defer r.runMu.Unlock()
 		run, err := r.runs.Start(ctx, r.definition())
-		// An earlier request may have got through without an answer.
+		// An earlier request may have succeeded although its answer was lost.
 		if errors.Is(err, starter.ErrAlreadyOpen) && run != r.latest {
 			err = nil
 		}
@@ -162,9 +163,9 @@ func (r *round) start() {
 
 // follow approves the run, or the one that a reset has put in its place, and returns how it has ended.
 func (r *round) follow() (status spec.Status, interrupted bool) {
-	r.persist("the run to end", func(ctx context.Context) (bool, error) {
-		r.steering.Lock()
-		defer r.steering.Unlock()
+	r.retry("the run to end", func(ctx context.Context) (bool, error) {
+		r.runMu.Lock()
+		defer r.runMu.Unlock()
 		summary, err := r.runs.Summary(ctx, starter.Run{ID: r.id()})
 		if err != nil {
 			return false, err
@@ -183,9 +184,9 @@ func (r *round) follow() (status spec.Status, interrupted bool) {
 	return status, interrupted
 }
 
-// reconcile runs step 6 again, once all is quiet.
+// reconcile runs step 6 again, when no fault is active.
 func (r *round) reconcile() spec.Audit {
 	var audit spec.Audit
-	r.ask(&audit, "reconcile", r.id())
+	r.runCommand(&audit, "reconcile", r.id())
 	return audit
 }

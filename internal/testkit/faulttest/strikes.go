@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// shortestFreeze is past every timeout of the frozen attempt.
+	// shortestFreeze is longer than every timeout of the frozen attempt.
 	shortestFreeze = max(heartbeat, commitTimeout+settleTime) + time.Second
-	// longestFreeze ends one that keeps the others from taking over, as a holder of SQLite's write lock does.
+	// longestFreeze ends a freeze during which no other worker can take over, because the frozen one holds a lock in the ledger.
 	longestFreeze = 15 * time.Second
 )
 
@@ -38,7 +38,7 @@ func (r *round) freeze(v victim) bool {
 	return true
 }
 
-// killTemporal leaves the restart to tend. The outage only spaces the kills, so that the server has come up between them.
+// killTemporal leaves the restart to maintain. The outage only keeps two kills apart, so that the server can start between them.
 func (r *round) killTemporal(victim) bool {
 	return r.outage("temporal", shortestFreeze, func() func() {
 		if !r.server.kill() {
@@ -56,7 +56,7 @@ func (r *round) stopSAP(v victim) bool {
 		return func() {
 			r.s4.EndSessions()
 			for _, worker := range r.workers {
-				worker.sap.mend()
+				worker.sap.restore()
 			}
 		}
 	})
@@ -72,7 +72,7 @@ func (r *round) stopLedger(v victim) bool {
 	})
 }
 
-// lockSQLite is the nearest that a file comes to going away: another program holds its write lock.
+// lockSQLite stands in for an outage of a ledger that is a file: another program holds the write lock.
 func (r *round) lockSQLite() (unlock func()) {
 	db, err := sql.Open("sqlite", "file:"+r.ledgerURL+"?_txlock=immediate&_pragma=busy_timeout(1000)")
 	if err != nil {
@@ -81,7 +81,7 @@ func (r *round) lockSQLite() (unlock func()) {
 	}
 	tx, err := db.BeginTx(context.Background(), nil)
 	if err != nil {
-		// A frozen worker has it.
+		// A frozen worker holds the lock.
 		assert.NoError(r.t, db.Close())
 		return nil
 	}
@@ -93,9 +93,9 @@ func (r *round) lockSQLite() (unlock func()) {
 
 func (*round) cutLedger(v victim) bool {
 	v.worker.ledger.cut()
-	// The relay hangs up on a goroutine of its own, which must come before the answer.
+	// The relay closes the connection on another goroutine, and that must happen before the answer is passed on.
 	time.Sleep(poll)
-	v.worker.ledger.mend()
+	v.worker.ledger.restore()
 	return true
 }
 
@@ -113,7 +113,7 @@ func (r *round) fillDisk(v victim) bool {
 			if r.postgres.FailWrites() != nil {
 				return nil
 			}
-			// It may have been idle, and would else fail at some later time.
+			// If the server was idle, it has not failed yet. Without a restart it would fail later.
 			return func() {
 				r.postgres.Crash()
 				require.NoError(r.t, r.postgres.Start())

@@ -20,18 +20,18 @@ type Options struct {
 	Variables []string
 	// Seed decides which fault waits for which document.
 	Seed uint64
-	// Documents and Faults are the least that the suite gets through, in all.
+	// Documents and Faults are the least numbers for all shapes together.
 	// With no Faults, it strikes each kind at least once.
 	Documents, Faults int
 }
 
-// shape is a kind of definition. Each leaves the product other means to find a document again.
+// shape is a kind of definition. With each, the product has different means to find a document again.
 type shape struct {
 	name                     string
 	reference, commitsItself bool
 }
 
-// Without a legacy reference there is no look before sending, so settling alone prevents a duplicate.
+// Without a legacy reference there is no search before sending, so settling alone prevents a duplicate.
 var shapes = []shape{
 	{name: "reference", reference: true},
 	{name: "no-reference"},
@@ -39,29 +39,29 @@ var shapes = []shape{
 	{name: "self-committing-no-reference", commitsItself: true},
 }
 
-// findable reports whether a document can be looked for after any lost answer.
+// findable reports whether a document can be searched for after any lost answer.
 func (s shape) findable() bool { return s.reference || !s.commitsItself }
 
 const (
 	largestRound = 1250
-	// spareRounds bounds the rounds for faults whose moment has not come in an earlier one.
+	// spareRounds limits the extra rounds for faults that could not strike in an earlier round.
 	spareRounds = 6
 )
 
 // Run runs the suite: one cluster for each shape, side by side, since they mostly wait.
 func Run(t *testing.T, options Options) {
-	decks := deal(options)
+	faultsByShape := assignFaults(options)
 	tallies := make([]tally, len(shapes))
-	var lanes sync.WaitGroup
+	var running sync.WaitGroup
 	for i, shape := range shapes {
-		lanes.Go(func() {
+		running.Go(func() {
 			t.Run(shape.name, func(t *testing.T) {
-				l := &lane{cluster: startCluster(t, options), shape: shape, random: rand.New(rand.NewPCG(options.Seed, uint64(i))), tally: &tallies[i]}
-				l.play(decks[i], divideUp(options.Documents, len(shapes)))
+				l := &shapeTest{cluster: startCluster(t, options), shape: shape, random: rand.New(rand.NewPCG(options.Seed, uint64(i))), tally: &tallies[i]}
+				l.runRounds(faultsByShape[i], divideUp(options.Documents, len(shapes)))
 			})
 		})
 	}
-	lanes.Wait()
+	running.Wait()
 	t.Logf("seed %d\n%s", options.Seed, report(tallies))
 	// A shape has no documents if it has failed, or if -run has left it out.
 	if !slices.ContainsFunc(tallies, func(t tally) bool { return t.documents == 0 }) {
@@ -69,10 +69,10 @@ func Run(t *testing.T, options Options) {
 	}
 }
 
-// deal returns the faults of each shape.
-func deal(options Options) [][]*kind {
-	decks := make([][]*kind, len(shapes))
-	for pass, dealt := 0, 0; dealt == 0 || dealt < options.Faults; pass++ {
+// assignFaults returns the faults of each shape.
+func assignFaults(options Options) [][]*kind {
+	faultsByShape := make([][]*kind, len(shapes))
+	for pass, assigned := 0, 0; assigned == 0 || assigned < options.Faults; pass++ {
 		for i, k := range kinds {
 			var suited []int
 			for at, s := range shapes {
@@ -80,45 +80,45 @@ func deal(options Options) [][]*kind {
 					suited = append(suited, at)
 				}
 			}
-			// A fault that stops no process costs little time, so every shape gets it. The others go round.
+			// A fault that stops no process costs little time, so every shape gets it. The shapes take the other faults in turn.
 			if k.act != nil && len(suited) > 0 {
 				turn := (options.Seed + uint64(pass+i)) % uint64(len(suited))
 				suited = suited[turn : turn+1]
 			}
 			for _, at := range suited {
-				decks[at] = append(decks[at], k)
+				faultsByShape[at] = append(faultsByShape[at], k)
 			}
-			dealt += len(suited)
+			assigned += len(suited)
 		}
 	}
-	return decks
+	return faultsByShape
 }
 
 func divideUp(a, b int) int { return (a + b - 1) / b }
 
-// lane is a cluster that loads one shape, round after round.
-type lane struct {
+// shapeTest is a cluster that loads one shape, round after round.
+type shapeTest struct {
 	*cluster
 	shape
 	random *rand.Rand
 	tally  *tally
 }
 
-func (l *lane) play(deck []*kind, documents int) {
-	l.random.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
+func (l *shapeTest) runRounds(waiting []*kind, documents int) {
+	l.random.Shuffle(len(waiting), func(i, j int) { waiting[i], waiting[j] = waiting[j], waiting[i] })
 	rounds := divideUp(documents, largestRound)
 	size := divideUp(documents, rounds)
-	for number := 0; number < rounds || len(deck) > 0; number++ {
-		require.Less(l.t, number, rounds+spareRounds, "these faults never found their moment: %v", deck)
-		hand := deck[:divideUp(len(deck), max(1, rounds-number))]
+	for number := 0; number < rounds || len(waiting) > 0; number++ {
+		require.Less(l.t, number, rounds+spareRounds, "these faults have never struck: %v", waiting)
+		faults := waiting[:divideUp(len(waiting), max(1, rounds-number))]
 		if number >= rounds {
-			size = min(size, max(100, 20*len(hand)))
+			size = min(size, max(100, 20*len(faults)))
 		}
-		r := l.newRound(fmt.Sprint("round-", number+1), size, hand)
+		r := l.newRound(fmt.Sprint("round-", number+1), size, faults)
 		r.migrate()
-		deck = slices.Concat(deck[len(hand):], r.judge())
+		waiting = slices.Concat(waiting[len(faults):], r.finalCheck())
 		l.t.Logf("%s: %d documents and %d faults so far", r.name, l.tally.documents, l.tally.faults())
 	}
-	// Nothing may have arrived for a round after its judgement.
+	// No document of a round may arrive after the final check of that round.
 	require.Equal(l.t, l.tally.documents+l.tally.forcedLate+l.tally.overdue, l.s4.Count(partners), "documents in the target")
 }

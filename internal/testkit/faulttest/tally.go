@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// tally counts what one lane has been through. A round adds to it only once it has passed.
+// tally counts what has happened to one shape. A round adds to it only once it has passed.
 type tally struct {
 	documents, runs, doubts int
 	struck                  map[*kind]int
-	// forcedLate and overdue count the copies from commits that have landed after the
-	// settle time, by plan or by a stall. unseen counts those that no reconciliation can find.
+	// forcedLate and overdue count the copies from commits that were saved after the
+	// settle time, on purpose or because a process stalled. unseen counts those that no reconciliation can find.
 	forcedLate, overdue, unseen int
 }
 

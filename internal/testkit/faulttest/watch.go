@@ -17,7 +17,7 @@ var keyOrNumber = regexp.MustCompile(`D\d{7}|\d{10}`)
 type document struct {
 	key   string
 	fault *kind
-	// chance, in [0, 1), is the seed's say in the fault's details.
+	// chance, in [0, 1), comes from the seed and decides the fault's details.
 	chance float64
 	// saved is closed when the first copy is in the database.
 	saved chan struct{}
@@ -37,10 +37,10 @@ type document struct {
 // watch follows a round's documents through the servers.
 type watch struct {
 	documents []*document
-	// approved tells a look of the load from one of the dry run.
+	// approved tells the searches of the load from those of the dry run.
 	approved atomic.Bool
 
-	seeing sync.Mutex
+	watchMu sync.Mutex
 	// named finds a document by its key, or by the number that it was given last.
 	named map[string]*document
 	// unsaved counts the documents that have no copy yet.
@@ -57,12 +57,12 @@ func (w *watch) add(key string, chance float64) *document {
 }
 
 func (w *watch) seenSince(d *document, since time.Time) bool {
-	w.seeing.Lock()
-	defer w.seeing.Unlock()
+	w.watchMu.Lock()
+	defer w.watchMu.Unlock()
 	return d.seenAt.After(since)
 }
 
-// take gives a document's fault its one turn, if it waits at one of these points. The caller holds seeing.
+// take reports whether a document's fault waits at one of these points, and does so only once. The caller holds watchMu.
 func (d *document) take(points ...point) bool {
 	if d == nil || d.fault == nil || d.spent || !slices.Contains(points, d.fault.at) {
 		return false
@@ -71,12 +71,13 @@ func (d *document) take(points ...point) bool {
 	return true
 }
 
-// strike runs outside seeing, since it may take long.
+// strike may take long, so the caller must not hold watchMu.
 func (r *round) strike(v victim) bool {
 	struck := v.document.fault.act == nil || v.document.fault.act(r, v)
-	r.seeing.Lock()
-	defer r.seeing.Unlock()
-	if v.document.struck = struck; struck {
+	r.watchMu.Lock()
+	defer r.watchMu.Unlock()
+	v.document.struck = struck
+	if struck {
 		r.t.Logf("%s %s", time.Now().Format(time.TimeOnly), v.document)
 	} else {
 		r.passOn(v.document)
@@ -84,7 +85,7 @@ func (r *round) strike(v victim) bool {
 	return struck
 }
 
-// passOn gives a fault that has come at a bad time to a document that is still to be sent.
+// passOn gives a fault that could not strike to a document that is still to be sent.
 // A fault in the ledger waits for the next round instead, because the trigger is set up when a round begins.
 func (w *watch) passOn(from *document) {
 	if from.fault.inLedger() {
@@ -108,8 +109,8 @@ func (r *round) onCall(c sim.Call) sim.Fault {
 	v, saved := victim{hit, worker}, fault.Saved
 	if hit.fault.after {
 		fault.BeforeAnswer = func() { r.strike(v) }
-	} else if r.strike(v) && hit.fault.wire != nil {
-		fault = hit.fault.wire(r, hit)
+	} else if r.strike(v) && hit.fault.inSAP != nil {
+		fault = hit.fault.inSAP(r, hit)
 		fault.Saved = saved
 	}
 	return fault
@@ -117,16 +118,18 @@ func (r *round) onCall(c sim.Call) sim.Fault {
 
 // observe notes a call, and returns the document whose fault is due, if any.
 func (r *round) observe(c sim.Call, sentAt time.Time) (hit *document, fault sim.Fault) {
-	r.seeing.Lock()
-	defer r.seeing.Unlock()
+	r.watchMu.Lock()
+	defer r.watchMu.Unlock()
 	var d *document
 	var points []point
 	switch c.Function {
 	case create, createAndSave:
-		if d = r.named[c.Structure("CENTRALDATA")["SEARCHTERM1"]]; d == nil {
+		d = r.named[c.Structure("CENTRALDATA")["SEARCHTERM1"]]
+		if d == nil {
 			return nil, fault
 		}
-		if d.calledAt, points = time.Now(), []point{call}; c.Function == createAndSave {
+		d.calledAt, points = time.Now(), []point{call}
+		if c.Function == createAndSave {
 			d.calledAt, points = sentAt, []point{call, commit}
 		}
 	case commitFunction:
@@ -138,13 +141,14 @@ func (r *round) observe(c sim.Call, sentAt time.Time) (hit *document, fault sim.
 		d, points = r.named[queued[0]["BU_SORT1"]], []point{commit}
 		d.numbers, r.named[number] = append(d.numbers, number), d
 	default:
-		return r.observeLook(c), fault
+		return r.observeSearch(c), fault
 	}
-	if d.seenAt = time.Now(); slices.Contains(points, commit) {
+	d.seenAt = time.Now()
+	if slices.Contains(points, commit) {
 		d.commits++
 		fault.Saved = r.noteSaved(d, d.calledAt)
 		// There is something to settle only after a lost answer.
-		fault.DropAnswer = d.commits == 1 && d.fault != nil && d.fault.at == lookToSettle
+		fault.DropAnswer = d.commits == 1 && d.fault != nil && d.fault.at == searchToSettle
 	}
 	if d.take(points...) {
 		return d, fault
@@ -154,19 +158,20 @@ func (r *round) observe(c sim.Call, sentAt time.Time) (hit *document, fault sim.
 
 func (r *round) noteSaved(d *document, calledAt time.Time) func() {
 	return func() {
-		r.seeing.Lock()
-		defer r.seeing.Unlock()
+		r.watchMu.Lock()
+		defer r.watchMu.Unlock()
 		if time.Since(calledAt) > commitTimeout+settleTime {
 			d.overdue++
 		}
-		if d.copies++; d.copies == 1 {
+		d.copies++
+		if d.copies == 1 {
 			r.unsaved--
 			close(d.saved)
 		}
 	}
 }
 
-func (r *round) observeLook(c sim.Call) (hit *document) {
+func (r *round) observeSearch(c sim.Call) (hit *document) {
 	var condition strings.Builder
 	for _, line := range c.Table("OPTIONS") {
 		condition.WriteString(line["TEXT"] + " ")
@@ -176,16 +181,16 @@ func (r *round) observeLook(c sim.Call) (hit *document) {
 		if d == nil {
 			continue
 		}
-		at := lookBeforeSending
+		at := searchBeforeSending
 		switch {
 		case !r.approved.Load():
-			at = lookInDryRun
-		case d.commits > 0 && r.unsaved == 0 && (d.fault == nil || d.fault.at != lookToSettle):
-			at = lookToReconcile
+			at = searchInDryRun
+		case d.commits > 0 && r.unsaved == 0 && (d.fault == nil || d.fault.at != searchToSettle):
+			at = searchToReconcile
 		case d.commits > 0:
-			at = lookToSettle
+			at = searchToSettle
 		}
-		if at != lookInDryRun {
+		if at != searchInDryRun {
 			d.seenAt = time.Now()
 		}
 		if hit == nil && d.take(at) {
@@ -197,10 +202,10 @@ func (r *round) observeLook(c sim.Call) (hit *document) {
 
 // onHeldWrite is the hook of the tap in front of PostgreSQL.
 func (r *round) onHeldWrite(worker *node, write heldWrite) (beforeAnswer func(), commit bool) {
-	r.seeing.Lock()
+	r.watchMu.Lock()
 	d := r.named[write.Key]
 	due := d != nil && d.fault != nil && recordedStates[d.fault.at] == write.State && d.take(d.fault.at)
-	r.seeing.Unlock()
+	r.watchMu.Unlock()
 	if !due {
 		return nil, true
 	}

@@ -23,18 +23,19 @@ func (r *round) numbersInTarget() map[string][]string {
 // settle time. That is the window that remains, and reconciliation has to report it.
 func (r *round) requireNoDuplicate() {
 	numbers := r.numbersInTarget()
-	r.seeing.Lock()
-	defer r.seeing.Unlock()
+	r.watchMu.Lock()
+	defer r.watchMu.Unlock()
 	var twice []string
 	for _, d := range r.documents {
-		if len(numbers[d.key]) > 1+d.excused() {
+		if len(numbers[d.key]) > 1+d.allowedCopies() {
 			twice = append(twice, d.String())
 		}
 	}
 	require.Empty(r.t, twice, "LOADED TWICE")
 }
 
-func (d *document) excused() int {
+// allowedCopies is the number of further copies that the guarantee allows for this document.
+func (d *document) allowedCopies() int {
 	switch {
 	case d.fault == forcedLate && d.struck:
 		return max(1, d.overdue)
@@ -52,7 +53,7 @@ func (d *document) String() string {
 	return d.key + " (" + d.fault.name + ")"
 }
 
-// requireAccounted holds a run that nobody has interrupted to getting through by itself.
+// requireAccounted requires that a run which nobody has interrupted has finished without help.
 func (r *round) requireAccounted(status spec.Status) {
 	counts := status.Counts
 	require.Empty(r.t, status.Error)
@@ -60,10 +61,10 @@ func (r *round) requireAccounted(status spec.Status) {
 	require.Equal(r.t, counts.Selected, counts.Loaded+counts.Skipped+counts.Rejected+counts.InDoubt, "%s", counts)
 	require.Empty(r.t, status.Reconciliation.Missing.Examples, "LOST: counted as loaded, and not in the target")
 	if r.reference {
-		require.Zero(r.t, counts.InDoubt, "with a legacy reference, nothing is left to a person")
+		require.Zero(r.t, counts.InDoubt, "with a legacy reference, no object may be in doubt")
 	}
-	r.seeing.Lock()
-	defer r.seeing.Unlock()
+	r.watchMu.Lock()
+	defer r.watchMu.Unlock()
 	refused := 0
 	for _, d := range r.documents {
 		if (d.fault == failedUpdate && d.struck) || d.overdue > 0 {
@@ -73,63 +74,63 @@ func (r *round) requireAccounted(status spec.Status) {
 	require.LessOrEqual(r.t, counts.Rejected, refused, "%+v", status.Rejects)
 }
 
-// ask runs a command, whose exit code only repeats what its document says.
-func (r *round) ask(document any, args ...string) {
+// runCommand runs a command until it prints its JSON document. The exit code is ignored, because it only repeats what the document says.
+func (r *round) runCommand(document any, args ...string) {
 	r.t.Helper()
-	var said strings.Builder
-	// A fault that still waits for its moment may strike this command's work too.
+	var transcript strings.Builder
+	// A fault that has not struck yet may strike during this command.
 	defer func() {
 		if r.t.Failed() {
-			r.t.Logf("sapmigrate %s: %s", args, &said)
+			r.t.Logf("sapmigrate %s: %s", args, &transcript)
 		}
 	}()
 	r.until("sapmigrate "+args[0], func() bool {
 		if !r.repaired() {
 			return false
 		}
-		said.Reset()
+		transcript.Reset()
 		var output strings.Builder
 		command := r.command(r.variables, append(args, "--json")...)
-		command.Stdout, command.Stderr = &output, &said
+		command.Stdout, command.Stderr = &output, &transcript
 		require.NoError(r.t, command.Start())
 		ended := make(chan struct{})
 		go func() {
-			_ = command.Wait() // the document tells
+			_ = command.Wait() // the JSON document shows the outcome
 			close(ended)
 		}()
 		defer func() { _ = command.Process.Kill() }() // it has ended, unless the test has failed
 		r.until("sapmigrate "+args[0]+" to end", func() bool { return closed(ended) })
 		var failure struct{ Error string }
-		said.WriteString(output.String())
+		transcript.WriteString(output.String())
 		return json.Unmarshal([]byte(output.String()), document) == nil && (json.Unmarshal([]byte(output.String()), &failure) != nil || failure.Error == "")
 	})
 }
 
-// decideDoubts is the person who looks each object in doubt up in SAP.
+// decideDoubts acts as the person who looks up each object in doubt in SAP.
 func (r *round) decideDoubts() {
 	var doubts []struct{ Key string }
-	r.ask(&doubts, "doubts", r.id())
+	r.runCommand(&doubts, "doubts", r.id())
 	numbers := r.numbersInTarget()
 	for _, doubt := range doubts {
-		ruling := []string{"--not-loaded"}
+		decision := []string{"--not-loaded"}
 		if found := numbers[doubt.Key]; len(found) > 0 {
-			ruling = []string{"--loaded", "--target-key", found[0]}
+			decision = []string{"--loaded", "--target-key", found[0]}
 		}
-		r.ask(new(json.RawMessage), slices.Concat([]string{"decide", r.id(), doubt.Key, "--by", "the suite"}, ruling)...)
+		r.runCommand(new(json.RawMessage), slices.Concat([]string{"decide", r.id(), doubt.Key, "--by", "the suite"}, decision)...)
 		r.tally.doubts++
 	}
 }
 
-// judge ends a round whose last run has counted every document as loaded. It returns the faults that have not struck.
-func (r *round) judge() (unstruck []*kind) {
-	r.until("the late commits to land", r.lateCommitsLanded)
+// finalCheck ends a round whose last run has counted every document as loaded. It returns the faults that have not struck.
+func (r *round) finalCheck() (unstruck []*kind) {
+	r.until("SAP to save the late commits", r.lateCommitsSaved)
 	reconciliation := r.reconcile().Reconciliation
 	r.until("the last repairs", r.repaired)
 	r.requireNoDuplicate()
 
 	numbers := r.numbersInTarget()
-	r.seeing.Lock()
-	defer r.seeing.Unlock()
+	r.watchMu.Lock()
+	defer r.watchMu.Unlock()
 	var lost, twice []string
 	for _, d := range r.documents {
 		switch copies := len(numbers[d.key]); {
@@ -144,7 +145,7 @@ func (r *round) judge() (unstruck []*kind) {
 			}
 			r.tally.addLate(d, copies-1)
 		}
-		// Another document has the number only if one was drawn before this one's repeat.
+		// A reused number counts only if another document has drawn it before this document was sent again.
 		if d.struck && (d.fault != reusedNumber || r.named[d.numbers[0]] != d) {
 			r.tally.addFault(d.fault)
 		} else if d.fault != nil && !d.passedOn {
@@ -158,8 +159,8 @@ func (r *round) judge() (unstruck []*kind) {
 	return unstruck
 }
 
-func (r *round) lateCommitsLanded() bool {
-	r.seeing.Lock()
-	defer r.seeing.Unlock()
+func (r *round) lateCommitsSaved() bool {
+	r.watchMu.Lock()
+	defer r.watchMu.Unlock()
 	return !slices.ContainsFunc(r.documents, func(d *document) bool { return d.fault == forcedLate && d.struck && d.copies == 1 })
 }

@@ -23,8 +23,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 
-// lab is one benchmark's folder, variables and processes.
-type lab struct {
+// testbed is one benchmark's folder, variables and processes.
+type testbed struct {
 	ctx          context.Context
 	name, binary string
 	shrink       int
@@ -34,7 +34,7 @@ type lab struct {
 	cleanups  []func()
 }
 
-func (l *lab) run(work func(*lab)) (err error) {
+func (l *testbed) run(work func(*testbed)) (err error) {
 	if l.folder, err = os.MkdirTemp("", "sapmigrate-bench-"); err != nil {
 		return err
 	}
@@ -52,21 +52,21 @@ func (l *lab) run(work func(*lab)) (err error) {
 	return nil
 }
 
-// apart runs work in a lab of its own, which is gone afterwards.
-func (l *lab) apart(work func(*lab)) {
-	check((&lab{ctx: l.ctx, name: l.name, binary: l.binary, shrink: l.shrink}).run(work))
+// isolated runs work with its own folder and processes, and removes them afterwards.
+func (l *testbed) isolated(work func(*testbed)) {
+	check((&testbed{ctx: l.ctx, name: l.name, binary: l.binary, shrink: l.shrink}).run(work))
 }
 
-func (l *lab) size(full int) int { return full / l.shrink }
+func (l *testbed) size(full int) int { return full / l.shrink }
 
 // process is a command that serves until it is stopped.
 type process struct {
 	command *exec.Cmd
-	// URL and Address are from what it has announced.
+	// URL and Address come from the JSON document that it prints when it starts.
 	URL, Address string
 }
 
-func (l *lab) start(args ...string) *process {
+func (l *testbed) start(args ...string) *process {
 	p := &process{command: exec.Command(l.binary, append(args, "--json")...)}
 	p.command.Dir, p.command.Stderr = l.folder, os.Stderr
 	for name, value := range l.variables {
@@ -83,7 +83,7 @@ func (l *lab) start(args ...string) *process {
 func (p *process) stop() int64 {
 	if p.command.ProcessState == nil {
 		_ = p.command.Process.Signal(os.Interrupt) // it may have ended
-		_ = p.command.Wait()                       // its exit code says nothing
+		_ = p.command.Wait()                       // its exit code does not matter
 	}
 	peak := p.command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS == "linux" {
@@ -93,7 +93,7 @@ func (p *process) stop() int64 {
 }
 
 // simulate starts a simulator as the system of that name.
-func (l *lab) simulate(name string, sessions int, flags ...string) string {
+func (l *testbed) simulate(name string, sessions int, flags ...string) string {
 	address := l.start(append([]string{"sim", "--kind", name, "--listen", "127.0.0.1:0"}, flags...)...).URL
 	for variable, value := range map[string]string{"URL": address, "USER": "demo", "PASSWORD": "demo", "SESSIONS": fmt.Sprint(sessions)} {
 		l.variables["SAPMIGRATE_"+strings.ToUpper(name)+"_"+variable] = value
@@ -101,8 +101,8 @@ func (l *lab) simulate(name string, sessions int, flags ...string) string {
 	return address
 }
 
-// environment is the worker's, in this process.
-func (l *lab) environment() *environment.Environment {
+// environment opens, in this process, the environment that a worker would have.
+func (l *testbed) environment() *environment.Environment {
 	env := must(environment.New(l.variables))
 	l.cleanups = append(l.cleanups, func() { _ = env.Close() }) // nothing is kept
 	return env
@@ -110,15 +110,15 @@ func (l *lab) environment() *environment.Environment {
 
 // cluster is a Temporal server with its workers.
 type cluster struct {
-	*lab
+	*testbed
 	temporal client.Client
 	runs     *starter.Client
 	workers  []*process
 }
 
-func (l *lab) cluster(workers int) *cluster {
+func (l *testbed) cluster(workers int) *cluster {
 	address := l.start("dev", "--no-worker", "--port", "0", "--ui-port", "0", "--http-port", "0").Address
-	c := &cluster{lab: l, temporal: must(client.Dial(client.Options{HostPort: address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))}))}
+	c := &cluster{testbed: l, temporal: must(client.Dial(client.Options{HostPort: address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))}))}
 	c.runs, l.cleanups = starter.New(c.temporal), append(l.cleanups, c.temporal.Close)
 	for range workers {
 		c.workers = append(c.workers, l.start("worker"))
@@ -126,7 +126,7 @@ func (l *lab) cluster(workers int) *cluster {
 	return c
 }
 
-// migrate takes a definition through all six steps, and requires that it loads so many objects and ends in a match.
+// migrate takes a definition through all six steps, and requires that it loads that number of objects and ends in a match.
 func (c *cluster) migrate(def spec.Definition, objects int) spec.Status {
 	run := must(c.runs.Start(c.ctx, def))
 	summary := must(c.runs.Summary(c.ctx, run))
@@ -144,7 +144,7 @@ func (c *cluster) migrate(def spec.Definition, objects int) spec.Status {
 	return status
 }
 
-func (l *lab) write(name string, content func(*bufio.Writer)) string {
+func (l *testbed) write(name string, content func(*bufio.Writer)) string {
 	path := filepath.Join(l.folder, name)
 	check(os.MkdirAll(filepath.Dir(path), 0o700))
 	file := must(os.Create(path))
