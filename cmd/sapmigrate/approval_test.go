@@ -19,7 +19,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 
-func (s *site) requireUntouched() {
+func (s *sandbox) requireUntouched() {
 	s.Helper()
 	require.Zero(s, s.s4.Calls(loadRates))
 	require.Zero(s, s.s4.Calls(commit))
@@ -27,7 +27,7 @@ func (s *site) requireUntouched() {
 }
 
 func TestAWrongDecisionIsRefusedVisiblyAndTheWaitGoesOn(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.define("rates")
 	d := s.dev()
 	// A dry run has the digest of the real run, so even an early signal can quote it.
@@ -73,7 +73,7 @@ func TestAWrongDecisionIsRefusedVisiblyAndTheWaitGoesOn(t *testing.T) {
 }
 
 func TestNothingIsLoadedWithoutApproval(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.define("rates")
 	s.write("brief.yaml", s.read("rates.yaml")+"timeouts: {approval: 1s}\n")
 	d := s.dev()
@@ -116,7 +116,7 @@ func TestNothingIsLoadedWithoutApproval(t *testing.T) {
 	require.Equal(t, "wrong weekend", earlier.Decision.Reason)
 }
 
-func (s *site) atTerminal(args ...string) (*process, io.Writer) {
+func (s *sandbox) atTerminal(args ...string) (*process, io.Writer) {
 	keyboard, terminal, err := pty.Open()
 	require.NoError(s, err)
 	s.Cleanup(func() { _ = keyboard.Close() })
@@ -135,7 +135,7 @@ func (p *process) enter(keyboard io.Writer, line string) {
 }
 
 func TestRunAsksAtATerminal(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.define("rates")
 
 	declining, keyboard := s.atTerminal("run", "rates.yaml")
@@ -153,7 +153,7 @@ func TestRunAsksAtATerminal(t *testing.T) {
 }
 
 func TestAnInterruptedRunKeepsWaitingAndApproveFinishesItAlone(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.define("rates")
 	run := s.start("run", "rates.yaml")
 	run.awaitText("To decline")
@@ -170,7 +170,7 @@ func TestAnInterruptedRunKeepsWaitingAndApproveFinishesItAlone(t *testing.T) {
 	s.requireClean(done, spec.Counts{Selected: 10, Loaded: 10})
 }
 
-func (s *site) request(method, url, body string) string {
+func (s *sandbox) request(method, url, body string) string {
 	s.Helper()
 	request, err := http.NewRequestWithContext(s.Context(), method, url, strings.NewReader(body))
 	require.NoError(s, err)
@@ -184,7 +184,7 @@ func (s *site) request(method, url, body string) string {
 }
 
 func TestACallerOfTemporalsOwnAPIGetsTheSameChecks(t *testing.T) {
-	s := newSite(t, 3, sim.Options{})
+	s := newSandbox(t, 3, sim.Options{})
 	d := s.dev()
 	start := func(id, more string) {
 		s.request(http.MethodPost, d.HTTP+"/api/v1/namespaces/default/workflows/"+id, `{"workflowType": {"name": "Migration"}, "taskQueue": {"name": "sapmigrate"},

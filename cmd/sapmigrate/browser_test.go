@@ -18,15 +18,15 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// operator is a person with nothing but Temporal's UI.
-type operator struct {
+// browserUser is a person with nothing but Temporal's UI.
+type browserUser struct {
 	*server
 	browser context.Context
 }
 
-func (d *server) openBrowser() *operator {
+func (d *server) openBrowser() *browserUser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.NoSandbox, chromedp.DisableGPU, chromedp.WindowSize(1500, 1250),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.WSURLReadTimeout(patience),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.WSURLReadTimeout(waitLimit),
 		// No name resolves, so the browser reaches loopback only.
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
@@ -34,12 +34,12 @@ func (d *server) openBrowser() *operator {
 	browser, closeBrowser := chromedp.NewContext(allocator, chromedp.WithErrorf(func(string, ...any) {}))
 	d.Cleanup(closeBrowser)
 	require.NoError(d, chromedp.Run(browser))
-	return &operator{server: d, browser: browser}
+	return &browserUser{server: d, browser: browser}
 }
 
-func (o *operator) do(actions ...chromedp.Action) {
+func (o *browserUser) do(actions ...chromedp.Action) {
 	o.Helper()
-	limited, cancel := context.WithTimeout(o.browser, patience/3)
+	limited, cancel := context.WithTimeout(o.browser, waitLimit/3)
 	defer cancel()
 	if err := chromedp.Run(limited, actions...); err != nil {
 		o.screenshot("failure")
@@ -48,7 +48,7 @@ func (o *operator) do(actions ...chromedp.Action) {
 }
 
 // screenshot saves the window, if TEST_SCREENSHOTS names a folder.
-func (o *operator) screenshot(name string) {
+func (o *browserUser) screenshot(name string) {
 	if folder := os.Getenv("TEST_SCREENSHOTS"); folder != "" {
 		var picture []byte
 		require.NoError(o, chromedp.Run(o.browser, chromedp.CaptureScreenshot(&picture)))
@@ -65,14 +65,14 @@ const detailsScript = `expected => {
 }`
 
 // read opens a run's page and returns its details, once they hold a text.
-func (o *operator) read(run spec.Status, expected string) string {
+func (o *browserUser) read(run spec.Status, expected string) string {
 	o.Helper()
 	var details struct {
 		Text   string `json:"text"`
 		Markup int    `json:"markup"`
 	}
 	o.do(chromedp.Navigate(fmt.Sprintf("%s/namespaces/default/workflows/%s/%s/user-metadata", o.UI, run.ID, run.RunID)),
-		chromedp.Poll(fmt.Sprintf("(%s)(%q)", detailsScript, expected), &details, chromedp.WithPollingTimeout(patience/4)))
+		chromedp.Poll(fmt.Sprintf("(%s)(%q)", detailsScript, expected), &details, chromedp.WithPollingTimeout(waitLimit/4)))
 	require.Zero(o, details.Markup, "text from SAP has become markup")
 	return details.Text
 }
@@ -83,14 +83,14 @@ func visible(selector, text string) string {
 }
 
 // clickThrough opens a menu and clicks an item of it. The page redraws itself, which can close the menu again.
-func (o *operator) clickThrough(opener, item string) {
+func (o *browserUser) clickThrough(opener, item string) {
 	o.Helper()
 	o.do(chromedp.Poll(fmt.Sprintf(`(item => { (item ?? %s)?.click(); return !!item })(%s)`, opener, item), nil,
-		chromedp.WithPollingInterval(time.Second), chromedp.WithPollingTimeout(patience/4)))
+		chromedp.WithPollingInterval(time.Second), chromedp.WithPollingTimeout(waitLimit/4)))
 }
 
 // send sends a signal through the dialog of the run's page.
-func (o *operator) send(name, payload string) {
+func (o *browserUser) send(name, payload string) {
 	o.Helper()
 	o.clickThrough(visible("button", "More Actions"), visible(`[data-testid="signal-button"]`, ""))
 	o.clickThrough(visible(`dialog[open] [data-testid="signal-select-button"]`, ""), visible(`[role="option"]`, name))
@@ -99,7 +99,7 @@ func (o *operator) send(name, payload string) {
 	}
 	o.screenshot("signal-" + name)
 	o.clickThrough("null", visible(`dialog[open] [data-testid="confirm-modal-button"]`, ""))
-	o.do(chromedp.Poll(`!document.querySelector('dialog[open]')`, nil, chromedp.WithPollingTimeout(patience/4)))
+	o.do(chromedp.Poll(`!document.querySelector('dialog[open]')`, nil, chromedp.WithPollingTimeout(waitLimit/4)))
 }
 
 func TestAnOperatorNeedsNothingButTheUI(t *testing.T) {
@@ -107,7 +107,7 @@ func TestAnOperatorNeedsNothingButTheUI(t *testing.T) {
 		t.Skip("set TEST_BROWSER, with Chromium on the PATH")
 	}
 	const hostile = "<b>x</b> | `*a*` [l](//a.b) ![i](c)"
-	s := newSite(t, 120, sim.Options{})
+	s := newSandbox(t, 120, sim.Options{})
 	s.change(s.ecc, "ZRATES", sim.Row{"RATE_ID": "5"}, sim.Row{"DESCRIPTION": hostile})
 	s.change(s.ecc, "ZRATES", sim.Row{"RATE_ID": "9"}, sim.Row{"MEINS": "BOX"})
 	s.define("rates", "batch_size: 10", "sessions: 1", "timeouts: {commit: 10m}")

@@ -9,7 +9,7 @@ import (
 )
 
 func TestCheckDescribesASystemAndWritesNothing(t *testing.T) {
-	s := newSite(t, 0, sim.Options{Stateless: true})
+	s := newSandbox(t, 0, sim.Options{Stateless: true})
 
 	ecc := document[checkResult](s.succeed("check", "ecc", "--json"))
 	require.Equal(t, []string{"ECC", "100", "731", "ECC (SAP_APPL 606)", "classic"}, []string{ecc.SystemID, ecc.Client, ecc.Release, ecc.Product, ecc.Reader.Generation})
@@ -25,7 +25,7 @@ func TestCheckDescribesASystemAndWritesNothing(t *testing.T) {
 }
 
 func TestCheckNamesEachMissingAuthorization(t *testing.T) {
-	s := newSite(t, 0, sim.Options{Denied: []string{"RFC_SYSTEM_INFO", "T006", "MARA", "BAPI_TRANSACTION_ROLLBACK"}})
+	s := newSandbox(t, 0, sim.Options{Denied: []string{"RFC_SYSTEM_INFO", "T006", "MARA", "BAPI_TRANSACTION_ROLLBACK"}})
 
 	found := document[checkResult](s.exits(exitNotClean, "check", "s4", "--tables", "mara,makt", "--json"))
 
@@ -33,7 +33,7 @@ func TestCheckNamesEachMissingAuthorization(t *testing.T) {
 }
 
 func TestCheckNamesNoHostUserOrPassword(t *testing.T) {
-	s := newSite(t, 0, sim.Options{})
+	s := newSandbox(t, 0, sim.Options{})
 	s.set("SAPMIGRATE_ECC_USER=MIGRATOR", "SAPMIGRATE_ECC_PASSWORD=secret")
 	s.s4.Intercept(func(sim.Call) sim.Fault { return sim.Fault{DropRequest: true} })
 

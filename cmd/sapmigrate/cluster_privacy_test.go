@@ -44,7 +44,7 @@ func (d *server) historyText(id string) string {
 }
 
 func TestInAClusterMaskedValuesAreInTheRejectsFileAndInNoHistory(t *testing.T) {
-	s := newSite(t, 0, sim.Options{})
+	s := newSandbox(t, 0, sim.Options{})
 	people := func(nameLength int) []sim.Field {
 		return []sim.Field{
 			{Name: "MANDT", Type: "CLNT", Key: true}, {Name: "ID", Type: "CHAR", Length: 4, Key: true},
@@ -65,14 +65,14 @@ func TestInAClusterMaskedValuesAreInTheRejectsFileAndInNoHistory(t *testing.T) {
 		return sim.Fault{Return: &sim.Message{Type: "E", Text: "Nobody is called Secret refused"}}
 	})
 	s.write("people.yaml", peopleYAML)
-	f := s.farm()
-	w := f.addWorker("SAPMIGRATE_LOG_LEVEL=debug")
+	c := s.startCluster()
+	w := c.addWorker("SAPMIGRATE_LOG_LEVEL=debug")
 
-	status := f.migrate("people.yaml")
+	status := c.migrate("people.yaml")
 
 	require.Equal(t, spec.Counts{Selected: 4, Loaded: 2, Rejected: 2}, status.Counts)
 	require.Equal(t, 1, status.Reconciliation.Different.Count)
-	history := f.historyText(status.ID)
+	history := c.historyText(status.ID)
 	assert.Contains(t, history, "Openville", "a value that is not masked is there to be found")
 	assert.NotContains(t, history, "Secret")
 	assert.NotContains(t, w.stderr.String(), "Secret")
@@ -82,7 +82,7 @@ func TestInAClusterMaskedValuesAreInTheRejectsFileAndInNoHistory(t *testing.T) {
 }
 
 func TestInAClusterAMaskThatWouldHideNothingBlocksTheRun(t *testing.T) {
-	s := newSite(t, 2, sim.Options{})
+	s := newSandbox(t, 2, sim.Options{})
 	s.define("material", "mask: [GROSE, MATNR]")
 
 	said := s.exits(exitNotClean, "validate", "material.yaml").stdout.String()
@@ -92,7 +92,7 @@ func TestInAClusterAMaskThatWouldHideNothingBlocksTheRun(t *testing.T) {
 }
 
 func TestLedgerAndStoreFilesArePrivateToTheUser(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.define("rates")
 	s.set("SAPMIGRATE_LEDGER="+s.path("data/books/ledger.db"), "SAPMIGRATE_STORE="+s.path("data/store"))
 	s.requireClean(s.dev().migrate("rates.yaml"), spec.Counts{Selected: 10, Loaded: 10})
@@ -108,12 +108,12 @@ func TestLedgerAndStoreFilesArePrivateToTheUser(t *testing.T) {
 }
 
 func TestInAClusterPruneRemovesOldSnapshotsAndNeverTheLedger(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.define("rates")
-	f := s.farm()
-	f.addWorker()
-	id := f.migrate("rates.yaml").ID
-	files, err := store.New(f.store)
+	c := s.startCluster()
+	c.addWorker()
+	id := c.migrate("rates.yaml").ID
+	files, err := store.New(c.store)
 	require.NoError(t, err)
 	const abandoned = snapshot.Folder + "/abandoned"
 	require.NoError(t, files.Write(abandoned+"/page", []byte("rows")))
@@ -132,28 +132,28 @@ func TestInAClusterPruneRemovesOldSnapshotsAndNeverTheLedger(t *testing.T) {
 	s.succeed("reconcile", id)
 
 	assert.Len(t, prune("--older-than", "1ns", "--plans"), 1)
-	s.requireClean(f.migrate("rates.yaml"), spec.Counts{Selected: 10, Skipped: 10})
+	s.requireClean(c.migrate("rates.yaml"), spec.Counts{Selected: 10, Skipped: 10})
 }
 
 func TestInAClusterNoOutputHoldsTheLedgersPassword(t *testing.T) {
 	if !backendtest.Uses("postgres") {
 		t.Skip("only a ledger on PostgreSQL has a password: see make test-cluster")
 	}
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.define("rates")
 	s.set("SAPMIGRATE_LOG_LEVEL=debug")
-	f := s.farm()
-	w := f.addWorker()
-	id := f.migrate("rates.yaml").ID
+	c := s.startCluster()
+	w := c.addWorker()
+	id := c.migrate("rates.yaml").ID
 	_, metrics := w.get("/metrics")
-	texts := []string{f.historyText(id), metrics}
+	texts := []string{c.historyText(id), metrics}
 	processes := []*process{w.process, s.succeed("status", id), s.succeed("reconcile", id), s.succeed("keys", id)}
 
 	for _, wrong := range []string{
-		strings.Replace(f.ledger, "sapmigrate:", "nobody:", 1),
-		strings.Replace(f.ledger, "/ledger_", "/absent_", 1),
-		strings.Replace(f.ledger, "sslmode=disable", "sslmode=perhaps", 1),
-		strings.Replace(f.ledger, "postgres://", "mysql://", 1),
+		strings.Replace(c.ledger, "sapmigrate:", "nobody:", 1),
+		strings.Replace(c.ledger, "/ledger_", "/absent_", 1),
+		strings.Replace(c.ledger, "sslmode=disable", "sslmode=perhaps", 1),
+		strings.Replace(c.ledger, "postgres://", "mysql://", 1),
 		"host=127.0.0.1 password=" + backendtest.PostgresPassword,
 	} {
 		s.set("SAPMIGRATE_LEDGER=" + wrong)

@@ -23,37 +23,37 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// farm is a Temporal server without a worker, and the ledger and store that its workers are to share.
+// cluster is a Temporal server without a worker, and the ledger and store that its workers are to share.
 // `make test-cluster` runs the tests whose names begin with TestInACluster on PostgreSQL and S3.
-type farm struct {
+type cluster struct {
 	*server
 	ledger, store string
 }
 
-func (s *site) farm() *farm {
+func (s *sandbox) startCluster() *cluster {
 	shared := s.path("shared")
-	f := &farm{ledger: backendtest.Ledger(s, shared), store: backendtest.Store(shared)}
+	c := &cluster{ledger: backendtest.Ledger(s, shared), store: backendtest.Store(shared)}
 	s.set(backendtest.AWSVariables...)
-	s.set("SAPMIGRATE_LEDGER="+f.ledger, "SAPMIGRATE_STORE="+f.store)
-	f.server = s.dev("--no-worker")
-	s.set("TEMPORAL_ADDRESS=" + f.Address)
-	return f
+	s.set("SAPMIGRATE_LEDGER="+c.ledger, "SAPMIGRATE_STORE="+c.store)
+	c.server = s.dev("--no-worker")
+	s.set("TEMPORAL_ADDRESS=" + c.Address)
+	return c
 }
 
-// farmWorker is a running `sapmigrate worker`.
-type farmWorker struct {
+// clusterWorker is a running `sapmigrate worker`.
+type clusterWorker struct {
 	*process
 	url string
 }
 
-// addWorker starts a worker with a home of its own, and with these variables in place of the site's.
-func (f *farm) addWorker(variables ...string) farmWorker {
-	p := f.prepare("worker", "--json", "--listen", "127.0.0.1:0")
-	p.command.Env = slices.Concat(f.env, []string{"SAPMIGRATE_HOME=" + f.TempDir()}, variables)
-	return farmWorker{process: p, url: announced[serving](p.start()).HTTP}
+// addWorker starts a worker with a home of its own, and with these variables in place of the sandbox's.
+func (c *cluster) addWorker(variables ...string) clusterWorker {
+	p := c.prepare("worker", "--json", "--listen", "127.0.0.1:0")
+	p.command.Env = slices.Concat(c.env, []string{"SAPMIGRATE_HOME=" + c.TempDir()}, variables)
+	return clusterWorker{process: p, url: awaitServing[serving](p.start()).HTTP}
 }
 
-func (w farmWorker) get(path string) (status int, body string) {
+func (w clusterWorker) get(path string) (status int, body string) {
 	w.Helper()
 	response, err := http.Get(w.url + path)
 	require.NoError(w, err)
@@ -63,7 +63,7 @@ func (w farmWorker) get(path string) (status int, body string) {
 	return response.StatusCode, string(content)
 }
 
-func (w farmWorker) awaitReadiness(status int, text string) {
+func (w clusterWorker) awaitReadiness(status int, text string) {
 	w.Helper()
 	w.until("/readyz to say "+text, func() bool {
 		answered, body := w.get("/readyz")
@@ -72,7 +72,7 @@ func (w farmWorker) awaitReadiness(status int, text string) {
 }
 
 // metric returns the value of a series, which must be there.
-func (w farmWorker) metric(series string) int {
+func (w clusterWorker) metric(series string) int {
 	w.Helper()
 	_, body := w.get("/metrics")
 	match := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(series) + ` (\d+)$`).FindStringSubmatch(body)
@@ -83,14 +83,14 @@ func (w farmWorker) metric(series string) int {
 }
 
 func TestInAClusterLikeTheComposeFilesTwoWorkersShareALoad(t *testing.T) {
-	s := newSite(t, 0, sim.Options{})
-	s.name("ECC", announced[simulated](s.start("sim", "--json", "--kind", "ecc", "--generate", "60", "--listen", "127.0.0.1:0")).URL)
-	s.name("S4", announced[simulated](s.start("sim", "--json", "--kind", "s4", "--listen", "127.0.0.1:0")).URL)
+	s := newSandbox(t, 0, sim.Options{})
+	s.name("ECC", awaitServing[simulated](s.start("sim", "--json", "--kind", "ecc", "--generate", "60", "--listen", "127.0.0.1:0")).URL)
+	s.name("S4", awaitServing[simulated](s.start("sim", "--json", "--kind", "s4", "--listen", "127.0.0.1:0")).URL)
 	s.define("business-partner", "batch_size: 2", "sessions: 4")
-	f := s.farm()
-	first, second := f.addWorker(), f.addWorker()
+	c := s.startCluster()
+	first, second := c.addWorker(), c.addWorker()
 
-	s.requireClean(f.migrate("business-partner.yaml"), spec.Counts{Selected: 120, Loaded: 120})
+	s.requireClean(c.migrate("business-partner.yaml"), spec.Counts{Selected: 120, Loaded: 120})
 
 	const loaded = `sapmigrate_objects_total{cycle="default",migration="business-partner",outcome="loaded"}`
 	assert.Positive(t, first.metric(loaded))
@@ -100,46 +100,46 @@ func TestInAClusterLikeTheComposeFilesTwoWorkersShareALoad(t *testing.T) {
 }
 
 func TestInAClusterAWorkerWithAnotherLedgerOrStoreRefusesAndSaysWhy(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.define("business-partner")
-	f := s.farm()
-	first := f.addWorker()
-	proposed := f.propose("business-partner.yaml")
+	c := s.startCluster()
+	first := c.addWorker()
+	proposed := c.propose("business-partner.yaml")
 	first.signal(syscall.SIGTERM)
 
-	refuses := func(stranger farmWorker, variable string) {
-		waiting := f.await(proposed.ID, func(status spec.Status) bool { return strings.Contains(status.Waiting, variable) }).Waiting
+	refuses := func(stranger clusterWorker, variable string) {
+		waiting := c.await(proposed.ID, func(status spec.Status) bool { return strings.Contains(status.Waiting, variable) }).Waiting
 		assert.Contains(t, waiting, "refuses this run")
 		assert.NotContains(t, waiting, backendtest.PostgresPassword)
 		stranger.signal(syscall.SIGTERM)
 	}
-	stranger := f.addWorker("SAPMIGRATE_LEDGER=" + backendtest.Ledger(t, t.TempDir()))
+	stranger := c.addWorker("SAPMIGRATE_LEDGER=" + backendtest.Ledger(t, t.TempDir()))
 	s.approve(proposed)
 	refuses(stranger, "SAPMIGRATE_LEDGER")
-	refuses(f.addWorker("SAPMIGRATE_STORE="+backendtest.Store(t.TempDir())), "SAPMIGRATE_STORE")
+	refuses(c.addWorker("SAPMIGRATE_STORE="+backendtest.Store(t.TempDir())), "SAPMIGRATE_STORE")
 	require.Zero(t, s.s4.Calls(commit))
 
-	f.addWorker()
-	s.requireClean(f.finished(proposed.ID), spec.Counts{Selected: 20, Loaded: 20})
+	c.addWorker()
+	s.requireClean(c.finished(proposed.ID), spec.Counts{Selected: 20, Loaded: 20})
 	s.requirePartnersOnce(20)
 }
 
 func TestInAClusterANewWorkerTakesOverARunThatAwaitsApproval(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.define("rates")
-	f := s.farm()
-	old := f.addWorker()
-	proposed := f.propose("rates.yaml")
+	c := s.startCluster()
+	old := c.addWorker()
+	proposed := c.propose("rates.yaml")
 
 	require.Equal(t, exitClean, old.signal(syscall.SIGTERM))
-	f.addWorker()
+	c.addWorker()
 	s.approve(proposed)
 
-	s.requireClean(f.finished(proposed.ID), spec.Counts{Selected: 10, Loaded: 10})
+	s.requireClean(c.finished(proposed.ID), spec.Counts{Selected: 10, Loaded: 10})
 }
 
 func TestInAClusterTheSessionLimitHoldsAcrossWorkersAndRuns(t *testing.T) {
-	s := newSite(t, 30, sim.Options{Latency: 5 * time.Millisecond})
+	s := newSandbox(t, 30, sim.Options{Latency: 5 * time.Millisecond})
 	s.define("rates", "batch_size: 2", "sessions: 4")
 	s.define("business-partner", "batch_size: 3", "sessions: 4")
 	s.set("SAPMIGRATE_S4_SESSIONS=2")
@@ -151,54 +151,54 @@ func TestInAClusterTheSessionLimitHoldsAcrossWorkersAndRuns(t *testing.T) {
 		most = max(most, s.s4.Sessions())
 		return sim.Fault{}
 	})
-	f := s.farm()
-	f.addWorker()
-	f.addWorker()
-	rates, partners := f.propose("rates.yaml"), f.propose("business-partner.yaml")
+	c := s.startCluster()
+	c.addWorker()
+	c.addWorker()
+	rates, partners := c.propose("rates.yaml"), c.propose("business-partner.yaml")
 
 	s.approve(partners)
 	s.approve(rates)
 
-	s.requireClean(f.finished(rates.ID), spec.Counts{Selected: 30, Loaded: 30})
-	s.requireClean(f.finished(partners.ID), spec.Counts{Selected: 60, Loaded: 60})
+	s.requireClean(c.finished(rates.ID), spec.Counts{Selected: 30, Loaded: 30})
+	s.requireClean(c.finished(partners.ID), spec.Counts{Selected: 60, Loaded: 60})
 	mu.Lock()
 	defer mu.Unlock()
 	assert.Equal(t, 2, most)
 }
 
 func TestInAClusterOfTwoRunsOfOneMigrationOnlyTheLaterApprovedLoads(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.define("business-partner", "batch_size: 4", "sessions: 1", "timeouts: {commit: 3m}")
-	f := s.farm()
-	f.addWorker()
-	f.addWorker()
-	earlier := f.propose("business-partner.yaml")
+	c := s.startCluster()
+	c.addWorker()
+	c.addWorker()
+	earlier := c.propose("business-partner.yaml")
 	def, err := spec.ReadFile(s.path("business-partner.yaml"))
 	require.NoError(t, err)
-	_, err = f.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{ID: "another-id", TaskQueue: spec.TaskQueue}, spec.WorkflowMigration, def)
+	_, err = c.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{ID: "another-id", TaskQueue: spec.TaskQueue}, spec.WorkflowMigration, def)
 	require.NoError(t, err)
-	later := f.await("another-id", inState(spec.StateAwaitingApproval))
+	later := c.await("another-id", inState(spec.StateAwaitingApproval))
 	committing := newGate(t)
 	s.onCommit(6, sim.Fault{BeforeAnswer: committing.hold})
 	s.approve(earlier)
 	s.awaitGate(committing)
 
 	s.approve(later)
-	s.requireClean(f.finished(later.ID), spec.Counts{Selected: 20, Loaded: 14, Skipped: 6})
+	s.requireClean(c.finished(later.ID), spec.Counts{Selected: 20, Loaded: 14, Skipped: 6})
 	committing.open()
 
-	assert.Contains(t, f.finished(earlier.ID).Error, "may no longer load")
+	assert.Contains(t, c.finished(earlier.ID).Error, "may no longer load")
 	s.requirePartnersOnce(20)
 }
 
 func TestInAClusterSIGTERMFinishesTheCommitAndHandsOver(t *testing.T) {
-	s := newSite(t, 40, sim.Options{})
+	s := newSandbox(t, 40, sim.Options{})
 	s.define("business-partner", "batch_size: 4", "sessions: 1")
-	f := s.farm()
-	first := f.addWorker()
+	c := s.startCluster()
+	first := c.addWorker()
 	committing := newGate(t)
 	s.onCommit(6, sim.Fault{BeforeAnswer: committing.hold})
-	proposed := f.propose("business-partner.yaml")
+	proposed := c.propose("business-partner.yaml")
 	s.approve(proposed)
 	s.awaitGate(committing)
 
@@ -210,7 +210,7 @@ func TestInAClusterSIGTERMFinishesTheCommitAndHandsOver(t *testing.T) {
 	committing.open()
 	require.Equal(t, exitClean, first.wait())
 
-	books, err := ledger.Open(t.Context(), f.ledger)
+	books, err := ledger.Open(t.Context(), c.ledger)
 	require.NoError(t, err)
 	defer books.Close()
 	section, err := books.Section(t.Context(), plan.Scope(spec.Definition{Name: proposed.Name, Cycle: proposed.Cycle}, proposed.Preview.Target))
@@ -220,24 +220,24 @@ func TestInAClusterSIGTERMFinishesTheCommitAndHandsOver(t *testing.T) {
 	require.Equal(t, s.s4.Count("BUT000"), recorded, "each commit has had its answer recorded")
 	require.Less(t, recorded, 80)
 
-	f.addWorker()
-	s.requireClean(f.finished(proposed.ID), spec.Counts{Selected: 80, Loaded: 80})
+	c.addWorker()
+	s.requireClean(c.finished(proposed.ID), spec.Counts{Selected: 80, Loaded: 80})
 	s.requirePartnersOnce(80)
 	assert.Equal(t, 80, s.s4.Calls(commit))
 }
 
 func TestInAClusterAWorkerReportsItsHealthAndItsWork(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
-	s.define("rates", hurry)
-	f := s.farm()
-	w := f.addWorker()
+	s := newSandbox(t, 10, sim.Options{})
+	s.define("rates", shortTimeouts)
+	c := s.startCluster()
+	w := c.addWorker()
 	w.awaitReadiness(http.StatusOK, "ok")
 	require.Zero(t, s.s4.Calls("RFC_PING"), "a probe does not log on")
 	s.s4.Intercept(func(call sim.Call) sim.Fault {
 		return sim.Fault{DropRequest: call.Function == loadRates && call.Ordinal == 1}
 	})
 
-	s.requireClean(f.migrate("rates.yaml"), spec.Counts{Selected: 10, Loaded: 10})
+	s.requireClean(c.migrate("rates.yaml"), spec.Counts{Selected: 10, Loaded: 10})
 
 	assert.Equal(t, 10, w.metric(`sapmigrate_objects_total{cycle="default",migration="rates",outcome="loaded"}`))
 	assert.Zero(t, w.metric(`sapmigrate_objects_total{cycle="default",migration="rates",outcome="rejected"}`))
@@ -245,7 +245,7 @@ func TestInAClusterAWorkerReportsItsHealthAndItsWork(t *testing.T) {
 	assert.Equal(t, s.s4.Calls(commit), w.metric(`sapmigrate_sap_call_seconds_count{function="`+commit+`",system="s4"}`))
 	assert.Zero(t, w.metric(`sapmigrate_sap_sessions_in_use{system="s4"}`))
 
-	f.signal(syscall.SIGKILL)
+	c.signal(syscall.SIGKILL)
 	w.awaitReadiness(http.StatusServiceUnavailable, "Temporal")
 	status, _ := w.get("/healthz")
 	assert.Equal(t, http.StatusOK, status)

@@ -42,10 +42,10 @@ func guardWithTLS(t *testing.T, address, key string) *httptest.Server {
 
 func TestInAClusterWorkersAndCommandsReachTemporalWithTLSAndAnAPIKey(t *testing.T) {
 	const key, wrongKey = "the-right-key", "a-wrong-key"
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.define("rates")
-	f := s.farm()
-	guard := guardWithTLS(t, f.Address, key)
+	c := s.startCluster()
+	guard := guardWithTLS(t, c.Address, key)
 	s.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: guard.Certificate().Raw})))
 
 	s.set("TEMPORAL_ADDRESS="+guard.Listener.Addr().String(), "TEMPORAL_API_KEY="+wrongKey)
@@ -56,8 +56,8 @@ func TestInAClusterWorkersAndCommandsReachTemporalWithTLSAndAnAPIKey(t *testing.
 	assert.NotContains(t, refused, wrongKey)
 
 	s.set("TEMPORAL_API_KEY="+key, "SAPMIGRATE_LOG_LEVEL=debug")
-	w := f.addWorker()
+	w := c.addWorker()
 	w.awaitReadiness(http.StatusOK, "ok")
-	s.requireClean(f.migrate("rates.yaml"), spec.Counts{Selected: 10, Loaded: 10})
+	s.requireClean(c.migrate("rates.yaml"), spec.Counts{Selected: 10, Loaded: 10})
 	assert.NotContains(t, w.stdout.String()+w.stderr.String(), key)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheCockpitsExamplesFindTheirSamples(t *testing.T) {
-	s := newSite(t, 7, sim.Options{})
+	s := newSandbox(t, 7, sim.Options{})
 	for _, object := range examples.ForCockpit {
 		s.define(object)
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 func TestTheDemoCorrectsARejectAndEndsClean(t *testing.T) {
-	s := newSite(t, 0, sim.Options{})
+	s := newSandbox(t, 0, sim.Options{})
 
 	told := s.succeed("demo").stdout.String()
 
@@ -32,10 +32,10 @@ func TestTheDemoCorrectsARejectAndEndsClean(t *testing.T) {
 }
 
 func TestTheShippedDefinitionsRunUnchangedBetweenTheSimulators(t *testing.T) {
-	s := newSite(t, 0, sim.Options{})
+	s := newSandbox(t, 0, sim.Options{})
 	for name, flags := range map[string][]string{"ECC": {"--kind", "ecc", "--generate", "12"}, "S4": {"--kind", "s4"}} {
 		simulator := s.start(append([]string{"sim", "--json", "--listen", "127.0.0.1:0"}, flags...)...)
-		s.name(name, announced[simulated](simulator).URL)
+		s.name(name, awaitServing[simulated](simulator).URL)
 	}
 	d := s.dev()
 	for _, object := range examples.Objects {
@@ -58,7 +58,7 @@ func TestTheShippedDefinitionsRunUnchangedBetweenTheSimulators(t *testing.T) {
 }
 
 func TestRejectsComeBackCorrectedFromAWorkbook(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.change(s.ecc, "MARC", sim.Row{"MATNR": "000000000000100002", "WERKS": "3000"}, sim.Row{"EKGRP": "099"})
 	s.define("material")
 	d := s.dev()
@@ -84,7 +84,7 @@ func TestRejectsComeBackCorrectedFromAWorkbook(t *testing.T) {
 }
 
 func TestReadAndDescribe(t *testing.T) {
-	s := newSite(t, 0, sim.Options{})
+	s := newSandbox(t, 0, sim.Options{})
 	require.NoError(t, s.ecc.Put("ZRATES",
 		sim.Row{"RATE_ID": "1", "LAND1": "DE", "AMOUNT": "-12.50", "DESCRIPTION": `Nuts, "Bolts"`},
 		sim.Row{"RATE_ID": "2", "LAND1": "FR", "AMOUNT": "1234567890123.45"}))
@@ -97,7 +97,7 @@ func TestReadAndDescribe(t *testing.T) {
 }
 
 func TestMapAndValidateWorkHereOrThroughAWorker(t *testing.T) {
-	s := newSite(t, 3, sim.Options{})
+	s := newSandbox(t, 3, sim.Options{})
 	s.define("rates")
 	s.write("orders.yaml", `{name: orders, source_system: ecc, source_table: VBAP, target_system: s4, target_table: VBAP,
   target_bapi: BAPI_SALESORDER_CREATEFROMDAT2, bapi_table_param: ORDER_ITEMS_IN}`)
@@ -117,7 +117,7 @@ func TestMapAndValidateWorkHereOrThroughAWorker(t *testing.T) {
 }
 
 func TestBadInputIsNamedAndWritesNothing(t *testing.T) {
-	s := newSite(t, 3, sim.Options{})
+	s := newSandbox(t, 3, sim.Options{})
 	s.define("rates")
 	s.write("typo.yaml", "name: rates\nsource_sytem: ecc\n")
 	for command, cause := range map[string]string{
@@ -145,7 +145,7 @@ func TestBadInputIsNamedAndWritesNothing(t *testing.T) {
 }
 
 func TestDotEnvAsNotepadSavesItNamesTheSystems(t *testing.T) {
-	s := newSite(t, 0, sim.Options{})
+	s := newSandbox(t, 0, sim.Options{})
 	s.write(".env", "\uFEFFSAPMIGRATE_OLD_ERP_URL="+s.ecc.URL+"\r\n# the logon\r\nSAPMIGRATE_OLD_ERP_USER=demo\r\nSAPMIGRATE_OLD_ERP_PASSWORD='demo'\r\n")
 	require.Contains(t, s.succeed("read", "old-erp", "T001", "--fields", "BUKRS").stdout.String(), "1000\n")
 

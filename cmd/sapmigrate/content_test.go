@@ -10,7 +10,7 @@ import (
 )
 
 func TestAMigrationRunsItsReportOnceAndJoinsTextsAndFunctions(t *testing.T) {
-	s := newSite(t, 2, sim.Options{})
+	s := newSandbox(t, 2, sim.Options{})
 	s.ecc.DefineReport("ZFEES", sim.Report{Run: func(string) ([]string, error) {
 		return []string{"-----", "|Order|Company|Fee      |", "-----", "|10001|1000   |1.234,50-|", "|10002|1000   |    7,00 |", "|*    |       |1.227,50-|"}, nil
 	}})

@@ -14,7 +14,7 @@ import (
 )
 
 // requirePartnersOnce judges by the simulator's tables. SAP numbers partners itself, so a duplicate would be there to see.
-func (s *site) requirePartnersOnce(count int) {
+func (s *sandbox) requirePartnersOnce(count int) {
 	s.Helper()
 	references := map[string]bool{}
 	for _, partner := range s.s4.Rows("BUT000") {
@@ -30,8 +30,8 @@ func TestARunKilledInMidLoadResumesAndMatches(t *testing.T) {
 		"as a commit is lost":       func(g *gate) sim.Fault { g.hold(); return sim.Fault{DropRequest: true} },
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newSite(t, 40, sim.Options{})
-			s.define("business-partner", hurry)
+			s := newSandbox(t, 40, sim.Options{})
+			s.define("business-partner", shortTimeouts)
 			committing := newGate(t)
 			s.s4.Intercept(func(call sim.Call) sim.Fault {
 				if call.Function == commit && call.Ordinal == 25 {
@@ -56,8 +56,8 @@ func TestARunKilledInMidLoadResumesAndMatches(t *testing.T) {
 }
 
 func TestARunTakesOverFromTheCommandWhoseServerItUsed(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
-	s.define("rates", hurry)
+	s := newSandbox(t, 10, sim.Options{})
+	s.define("rates", shortTimeouts)
 	s.define("material")
 	host := s.start("run", "material.yaml")
 	host.awaitText("To decline")
@@ -76,8 +76,8 @@ func TestARunTakesOverFromTheCommandWhoseServerItUsed(t *testing.T) {
 }
 
 func TestAnotherWorkerTakesOverFromAKilledOne(t *testing.T) {
-	s := newSite(t, 200, sim.Options{})
-	s.define("rates", "batch_size: 10", hurry)
+	s := newSandbox(t, 200, sim.Options{})
+	s.define("rates", "batch_size: 10", shortTimeouts)
 	d := s.dev("--no-worker")
 	committing := newGate(t)
 	s.onCommit(7, sim.Fault{BeforeAnswer: committing.hold})
@@ -94,7 +94,7 @@ func TestAnotherWorkerTakesOverFromAKilledOne(t *testing.T) {
 }
 
 func TestACancelledLoadIsReconciledAndARerunDoesTheRest(t *testing.T) {
-	s := newSite(t, 30, sim.Options{})
+	s := newSandbox(t, 30, sim.Options{})
 	s.define("business-partner", "sessions: 1")
 	d := s.dev()
 	sending := newGate(t)
@@ -120,7 +120,7 @@ func TestACancelledLoadIsReconciledAndARerunDoesTheRest(t *testing.T) {
 }
 
 func TestAnUnreachableSystemIsRetriedVisiblyAndNotForEver(t *testing.T) {
-	s := newSite(t, 5, sim.Options{})
+	s := newSandbox(t, 5, sim.Options{})
 	s.define("rates")
 	s.write("brief.yaml", s.read("rates.yaml")+"timeouts: {retry: 1s}\n")
 	d := s.dev()
@@ -140,7 +140,7 @@ func TestAnUnreachableSystemIsRetriedVisiblyAndNotForEver(t *testing.T) {
 }
 
 func TestAWrongPasswordIsTriedOnceAndLogsHoldNoSecretsOrRows(t *testing.T) {
-	s := newSite(t, 5, sim.Options{})
+	s := newSandbox(t, 5, sim.Options{})
 	s.define("rates")
 	s.write("password", "wrong-secret\n")
 	s.set("SAPMIGRATE_LOG_LEVEL=debug", "SAPMIGRATE_S4_PASSWORD=", "SAPMIGRATE_S4_PASSWORD_FILE=password")
@@ -167,7 +167,7 @@ func TestAWrongPasswordIsTriedOnceAndLogsHoldNoSecretsOrRows(t *testing.T) {
 }
 
 func TestAnObjectInDoubtWaitsForAPerson(t *testing.T) {
-	s := newSite(t, 3, sim.Options{})
+	s := newSandbox(t, 3, sim.Options{})
 	s.define("business-partner", "sessions: 1", "timeouts: {commit: 2s, settle: 1ms}")
 	d := s.dev()
 	// The commit lands, its answer is lost, and someone edits the partner before it is looked up.

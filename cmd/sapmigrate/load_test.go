@@ -12,7 +12,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-func (s *site) addRates(count int) {
+func (s *sandbox) addRates(count int) {
 	rows := make([]sim.Row, count)
 	for i := range rows {
 		rows[i] = sim.Row{
@@ -23,7 +23,7 @@ func (s *site) addRates(count int) {
 	require.NoError(s, s.ecc.Put("ZRATES", rows...))
 }
 
-func (s *site) change(system *simtest.System, table string, match, changes sim.Row) {
+func (s *sandbox) change(system *simtest.System, table string, match, changes sim.Row) {
 	s.Helper()
 	changed, err := system.Update(table, match, changes)
 	require.NoError(s, err)
@@ -31,7 +31,7 @@ func (s *site) change(system *simtest.System, table string, match, changes sim.R
 }
 
 func TestTwentyFiveThousandRowsArriveWhole(t *testing.T) {
-	s := newSite(t, 0, sim.Options{})
+	s := newSandbox(t, 0, sim.Options{})
 	s.addRates(25_000)
 	// Small batches make the load span two child workflows.
 	s.define("rates", "batch_size: 48")
@@ -46,7 +46,7 @@ func TestTwentyFiveThousandRowsArriveWhole(t *testing.T) {
 }
 
 func TestAValueChangedInTheTargetIsNamed(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.define("rates")
 	d := s.dev()
 	status := d.migrate("rates.yaml")
@@ -64,7 +64,7 @@ func TestAValueChangedInTheTargetIsNamed(t *testing.T) {
 }
 
 func TestTheTargetIsCheckedAgainAfterTheApproval(t *testing.T) {
-	s := newSite(t, 5, sim.Options{})
+	s := newSandbox(t, 5, sim.Options{})
 	s.define("rates")
 	d := s.dev("--no-worker")
 	first := s.start("worker")

@@ -27,8 +27,8 @@ import (
 // asCommand makes the test binary act as sapmigrate, which saves the tests a second link.
 const asCommand = "TEST_BINARY_IS_SAPMIGRATE"
 
-// patience only keeps a broken test from hanging.
-const patience = 3 * time.Minute
+// waitLimit only keeps a broken test from hanging.
+const waitLimit = 3 * time.Minute
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
@@ -37,46 +37,46 @@ func TestMain(m *testing.M) {
 	os.Exit(backendtest.Run(m))
 }
 
-// site is a user's folder, with two simulators and the variables that name them.
-type site struct {
+// sandbox is a user's folder, with two simulators and the variables that name them.
+type sandbox struct {
 	*testing.T
 	folder  string
 	ecc, s4 *simtest.System
 	env     []string
 }
 
-func newSite(t *testing.T, objects int, s4 sim.Options) *site {
+func newSandbox(t *testing.T, objects int, s4 sim.Options) *sandbox {
 	t.Helper()
 	t.Parallel()
 	s4.Kind = "s4"
-	s := &site{T: t, folder: t.TempDir(), ecc: simtest.Start(t, sim.Options{Kind: "ecc", Generate: objects, Seed: 1}), s4: simtest.Start(t, s4)}
+	s := &sandbox{T: t, folder: t.TempDir(), ecc: simtest.Start(t, sim.Options{Kind: "ecc", Generate: objects, Seed: 1}), s4: simtest.Start(t, s4)}
 	s.env = []string{asCommand + "=1", "HOME=" + s.folder, "TMPDIR=" + t.TempDir()}
 	s.name("ECC", s.ecc.URL)
 	s.name("S4", s.s4.URL)
 	return s
 }
 
-func (s *site) name(system, url string) {
+func (s *sandbox) name(system, url string) {
 	s.set("SAPMIGRATE_"+system+"_URL="+url, "SAPMIGRATE_"+system+"_USER=demo", "SAPMIGRATE_"+system+"_PASSWORD=demo")
 }
 
 // set adds variables for the commands that start from now on.
-func (s *site) set(variables ...string) { s.env = append(s.env, variables...) }
+func (s *sandbox) set(variables ...string) { s.env = append(s.env, variables...) }
 
-func (s *site) path(name string) string { return filepath.Join(s.folder, name) }
+func (s *sandbox) path(name string) string { return filepath.Join(s.folder, name) }
 
-func (s *site) write(name, content string) {
+func (s *sandbox) write(name, content string) {
 	require.NoError(s, os.WriteFile(s.path(name), []byte(content), 0o600))
 }
 
-func (s *site) read(name string) string {
+func (s *sandbox) read(name string) string {
 	content, err := os.ReadFile(s.path(name))
 	require.NoError(s, err)
 	return string(content)
 }
 
 // define writes a shipped definition, with more keys after it.
-func (s *site) define(object string, more ...string) {
+func (s *sandbox) define(object string, more ...string) {
 	s.succeed("init", object)
 	s.write(object+".yaml", s.read(object+".yaml")+strings.Join(more, "\n")+"\n")
 }
@@ -100,16 +100,16 @@ func (o *output) String() string {
 }
 
 type process struct {
-	*site
+	*sandbox
 	command        *exec.Cmd
 	stdout, stderr output
 	ended          chan struct{}
 }
 
-func (s *site) prepare(args ...string) *process {
+func (s *sandbox) prepare(args ...string) *process {
 	self, err := os.Executable()
 	require.NoError(s, err)
-	p := &process{site: s, command: exec.Command(self, args...), ended: make(chan struct{})}
+	p := &process{sandbox: s, command: exec.Command(self, args...), ended: make(chan struct{})}
 	p.command.Dir, p.command.Env, p.command.Stdout, p.command.Stderr = s.folder, s.env, &p.stdout, &p.stderr
 	return p
 }
@@ -128,7 +128,7 @@ func (p *process) start() *process {
 	return p
 }
 
-func (s *site) start(args ...string) *process { return s.prepare(args...).start() }
+func (s *sandbox) start(args ...string) *process { return s.prepare(args...).start() }
 
 // signal returns once the process has ended.
 func (p *process) signal(signal os.Signal) int {
@@ -156,22 +156,22 @@ func (p *process) awaitText(text string) {
 }
 
 // until polls on the test's own goroutine, so that the condition may fail the test.
-func (s *site) until(what string, condition func() bool) {
+func (s *sandbox) until(what string, condition func() bool) {
 	s.Helper()
-	for deadline := time.Now().Add(patience); !condition(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); !condition(); time.Sleep(20 * time.Millisecond) {
 		require.True(s, time.Now().Before(deadline), "gave up waiting for %s", what)
 	}
 }
 
 // exits runs a command to its end, which must come with the given code.
-func (s *site) exits(code int, args ...string) *process {
+func (s *sandbox) exits(code int, args ...string) *process {
 	s.Helper()
 	p := s.start(args...)
 	require.Equal(s, code, p.wait(), "%s%s", &p.stdout, &p.stderr)
 	return p
 }
 
-func (s *site) succeed(args ...string) *process {
+func (s *sandbox) succeed(args ...string) *process {
 	s.Helper()
 	return s.exits(exitClean, args...)
 }
@@ -184,8 +184,8 @@ func document[T any](p *process) T {
 	return value
 }
 
-// announced waits for the document of a command that goes on serving.
-func announced[T any](p *process) T {
+// awaitServing waits for the document of a command that goes on serving.
+func awaitServing[T any](p *process) T {
 	p.Helper()
 	p.until("the command to serve", func() bool { return p.hasEnded() || json.Valid([]byte(p.stdout.String())) })
 	require.False(p, p.hasEnded(), "%s", &p.stderr)
@@ -202,9 +202,9 @@ type server struct {
 	runs     *starter.Client
 }
 
-func (s *site) dev(flags ...string) *server {
+func (s *sandbox) dev(flags ...string) *server {
 	p := s.start(append([]string{"dev", "--json", "--port", "0", "--ui-port", "0", "--http-port", "0"}, flags...)...)
-	d := &server{process: p, serving: announced[serving](p)}
+	d := &server{process: p, serving: awaitServing[serving](p)}
 	var err error
 	d.temporal, err = client.Dial(client.Options{HostPort: d.Address, Logger: logs.Temporal(zap.NewNop())})
 	require.NoError(s, err)
@@ -237,7 +237,7 @@ func (d *server) propose(file string, flags ...string) spec.Status {
 	return d.await(run.ID, inState(spec.StateAwaitingApproval))
 }
 
-func (s *site) approve(status spec.Status) {
+func (s *sandbox) approve(status spec.Status) {
 	s.Helper()
 	s.succeed("approve", status.ID, "--plan", status.Plan, "--by", "the test")
 }
@@ -261,7 +261,7 @@ func (d *server) migrate(file string, flags ...string) spec.Status {
 	return d.finished(proposed.ID)
 }
 
-func (s *site) requireClean(status spec.Status, counts spec.Counts) {
+func (s *sandbox) requireClean(status spec.Status, counts spec.Counts) {
 	s.Helper()
 	require.Empty(s, status.Error)
 	require.Equal(s, counts, status.Counts, "%+v", status.Rejects)
@@ -276,7 +276,7 @@ func (p *process) approveFromAnotherTerminal(id string) {
 	p.approve(document[spec.Status](p.succeed("status", id, "--json")))
 }
 
-func (s *site) serverRuns() bool {
+func (s *sandbox) serverRuns() bool {
 	_, found, err := embedded.Find(s.path(".sapmigrate"))
 	require.NoError(s, err)
 	return found
@@ -304,7 +304,7 @@ func (g *gate) open() {
 	}
 }
 
-func (s *site) awaitGate(g *gate) {
+func (s *sandbox) awaitGate(g *gate) {
 	s.Helper()
 	s.until("the simulator to be called", func() bool { return closed(g.reached) })
 }
@@ -319,7 +319,7 @@ func closed(channel <-chan struct{}) bool {
 }
 
 // onCommit gives one commit, counted from 1, a fault.
-func (s *site) onCommit(ordinal int, fault sim.Fault) {
+func (s *sandbox) onCommit(ordinal int, fault sim.Fault) {
 	s.s4.Intercept(func(call sim.Call) sim.Fault {
 		if call.Function == commit && call.Ordinal == ordinal {
 			return fault
@@ -331,6 +331,6 @@ func (s *site) onCommit(ordinal int, fault sim.Fault) {
 const (
 	commit    = "BAPI_TRANSACTION_COMMIT"
 	loadRates = "Z_LOAD_ZRATES"
-	// hurry makes the waits after a crash short.
-	hurry = "timeouts: {heartbeat: 4s, commit: 4s, settle: 500ms}"
+	// shortTimeouts makes the waits after a crash short.
+	shortTimeouts = "timeouts: {heartbeat: 4s, commit: 4s, settle: 500ms}"
 )

@@ -94,13 +94,13 @@ func requireUnderstood(t *testing.T, args []string) {
 }
 
 func TestTheTutorialEndsInAReportOfAMatch(t *testing.T) {
-	s := newSite(t, 100, sim.Options{})
+	s := newSandbox(t, 100, sim.Options{})
 	for _, command := range commandsIn(page(t, repository+"/docs/tutorial.md")) {
 		switch args := command[1:]; {
 		case command[0] == "cp":
 			s.write(args[1], s.read(args[0]))
 		case args[0] == "sim":
-			// The site has its own, on free ports.
+			// The sandbox has its own, on free ports.
 		case args[0] == "run" && !slices.Contains(args, "--dry-run"):
 			run := s.start(args...)
 			run.approveFromAnotherTerminal("material.mock1")
@@ -181,7 +181,7 @@ func TestEveryCommandHasAnExampleThatItUnderstands(t *testing.T) {
 }
 
 func TestVersionAndCompletion(t *testing.T) {
-	s := newSite(t, 0, sim.Options{})
+	s := newSandbox(t, 0, sim.Options{})
 	assert.Equal(t, "sapmigrate "+thisBuild().String()+"\n", s.succeed("--version").stdout.String())
 	assert.Equal(t, thisBuild(), document[build](s.succeed("--version", "--json")))
 	assert.Contains(t, s.succeed("completion", "bash").stdout.String(), "__start_sapmigrate")

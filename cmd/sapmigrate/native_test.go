@@ -15,10 +15,10 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// newNativeSite is a site whose commands reach both simulators through gorfc and the stand-in.
-func newNativeSite(t *testing.T, objects int) *site {
+// newNativeSandbox is a sandbox whose commands reach both simulators through gorfc and the stand-in.
+func newNativeSandbox(t *testing.T, objects int) *sandbox {
 	t.Helper()
-	s := newSite(t, objects, sim.Options{})
+	s := newSandbox(t, objects, sim.Options{})
 	s.set("LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH"))
 	for name, address := range map[string]string{"ECC": s.ecc.URL, "S4": s.s4.URL} {
 		parsed, err := url.Parse(address)
@@ -29,7 +29,7 @@ func newNativeSite(t *testing.T, objects int) *site {
 }
 
 func TestTheShippedDefinitionsRunOverNativeRFC(t *testing.T) {
-	s := newNativeSite(t, 6)
+	s := newNativeSandbox(t, 6)
 	d := s.dev()
 	for _, object := range examples.Objects {
 		s.define(object)
@@ -43,8 +43,8 @@ func TestTheShippedDefinitionsRunOverNativeRFC(t *testing.T) {
 }
 
 func TestLostCommitsLoadNothingTwiceOverNativeRFC(t *testing.T) {
-	s := newNativeSite(t, 10)
-	s.define("business-partner", hurry)
+	s := newNativeSandbox(t, 10)
+	s.define("business-partner", shortTimeouts)
 	faults := map[int]sim.Fault{4: {DropAnswer: true}, 12: {DropRequest: true}}
 	s.s4.Intercept(func(call sim.Call) sim.Fault {
 		if call.Function == commit {
@@ -58,6 +58,6 @@ func TestLostCommitsLoadNothingTwiceOverNativeRFC(t *testing.T) {
 }
 
 func TestASystemIsCheckedOverNativeRFC(t *testing.T) {
-	s := newNativeSite(t, 1)
+	s := newNativeSandbox(t, 1)
 	require.Contains(t, s.succeed("check", "s4", "--tables", "MARA").stdout.String(), "S4H")
 }

@@ -22,7 +22,7 @@ import (
 )
 
 func TestALoadPausesResumesAndTakesMoreSessions(t *testing.T) {
-	s := newSite(t, 100, sim.Options{})
+	s := newSandbox(t, 100, sim.Options{})
 	s.define("rates", "batch_size: 10", "sessions: 1")
 	d := s.dev()
 	third, sideBySide := newGate(t), newGate(t)
@@ -68,7 +68,7 @@ func TestALoadPausesResumesAndTakesMoreSessions(t *testing.T) {
 }
 
 func TestARunThatIsPausedBeforeItsLoadSendsNothingAndCanBeCancelled(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.define("rates")
 	d := s.dev()
 	proposed := d.propose("rates.yaml")
@@ -83,7 +83,7 @@ func TestARunThatIsPausedBeforeItsLoadSendsNothingAndCanBeCancelled(t *testing.T
 }
 
 func TestAnApprovalForLaterWaitsAndCanBeWithdrawnOrMoved(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.define("rates")
 	d := s.dev()
 	approveFor := func(status spec.Status, at time.Time) {
@@ -126,7 +126,7 @@ func (d *server) awaitFound(namespace, query string, ids ...string) {
 }
 
 func TestRunsWorkWithoutSearchAttributesAndAreFoundOnceSetupHasRegisteredThem(t *testing.T) {
-	s := newSite(t, 3, sim.Options{})
+	s := newSandbox(t, 3, sim.Options{})
 	s.define("rates")
 	d := s.dev("--no-worker")
 	_, err := d.temporal.WorkflowService().RegisterNamespace(t.Context(),
@@ -152,7 +152,7 @@ func TestRunsWorkWithoutSearchAttributesAndAreFoundOnceSetupHasRegisteredThem(t 
 }
 
 func TestTheWebhookIsToldOfTheWaitAndTheEndAndCannotFailARun(t *testing.T) {
-	s := newSite(t, 5, sim.Options{})
+	s := newSandbox(t, 5, sim.Options{})
 	var mu sync.Mutex
 	var told []string
 	var gone atomic.Bool

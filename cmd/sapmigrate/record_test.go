@@ -62,7 +62,7 @@ func TestRecordHistories(t *testing.T) {
 	if folder == "" {
 		t.Skip("make record runs this")
 	}
-	s := newSite(t, 6, sim.Options{})
+	s := newSandbox(t, 6, sim.Options{})
 	s.define("rates", "batch_size: 2", "sessions: 2")
 	s.define("business-partner", "batch_size: 2", "sessions: 1")
 	s.replicating()

@@ -99,7 +99,7 @@ func TestRecordRelease(t *testing.T) {
 	}
 	out := filepath.Join(release, ledgerKind())
 	require.NoDirExists(t, out, "a release is recorded once")
-	s := newSite(t, releaseObjects, sim.Options{})
+	s := newSandbox(t, releaseObjects, sim.Options{})
 	// Runs keep the paths of their ledger and store, so they are recorded in a folder with a neutral name.
 	require.NoError(t, os.Mkdir(workplace, 0o700))
 	t.Cleanup(func() { require.NoError(t, os.RemoveAll(workplace)) })
@@ -140,7 +140,7 @@ func recordExamples(t *testing.T, folder string) {
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "fingerprints.txt"), []byte(fingerprintsIn(t, folder)), 0o644))
 }
 
-func (s *site) writeRecordedDefinitions() {
+func (s *sandbox) writeRecordedDefinitions() {
 	for name, text := range map[string]string{
 		"suppliers":  fmt.Sprintf(recordedPartners, "suppliers", "LFA1", "LIFNR"),
 		"customers":  fmt.Sprintf(recordedPartners, "customers", "KNA1", "KUNNR"),
@@ -171,7 +171,7 @@ func (d *server) recordEndedWave() {
 	d.write("ended-wave.report.json", d.succeed("report", "ended-wave.default", "--json").stdout.String())
 }
 
-func (s *site) correctUnit(unit string) {
+func (s *sandbox) correctUnit(unit string) {
 	require.NoError(s, os.RemoveAll(s.path("rejects.xlsx")))
 	s.succeed("rejects", "rates.default", "--out", "rejects.xlsx")
 	book, err := excelize.OpenFile(s.path("rejects.xlsx"))
@@ -213,7 +213,7 @@ func (d *server) recordKillInMidLoad() {
 }
 
 // saveTables writes tables as `sapmigrate sim --data` reads them.
-func (s *site) saveTables(folder string, system *simtest.System, tables ...string) {
+func (s *sandbox) saveTables(folder string, system *simtest.System, tables ...string) {
 	require.NoError(s, os.Mkdir(s.path(folder), 0o700))
 	for _, table := range tables {
 		rows := system.Rows(table)
@@ -235,7 +235,7 @@ func (s *site) saveTables(folder string, system *simtest.System, tables ...strin
 var psqlOnly = regexp.MustCompile(`(?m)^(\\.*|--.*|)\n`)
 
 // saveDatabases leaves each database as one small file, and removes what only a running server needs.
-func (s *site) saveDatabases(ledger string) {
+func (s *sandbox) saveDatabases(ledger string) {
 	files := []string{s.path("home/temporal/temporal.db")}
 	if backendtest.Uses("postgres") {
 		dump, err := exec.Command("pg_dump", "--no-owner", "--no-privileges", "--inserts", ledger).Output()

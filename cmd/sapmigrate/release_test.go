@@ -50,14 +50,14 @@ func eachRelease(t *testing.T, folder string, test func(t *testing.T, recorded s
 }
 
 // useReleaseFolder names the home, the lake and the ledger as a release's recording has them, and returns the ledger.
-func (s *site) useReleaseFolder() string {
+func (s *sandbox) useReleaseFolder() string {
 	ledger := backendtest.Ledger(s, s.path("home"))
 	s.set("SAPMIGRATE_HOME=home", "SAPMIGRATE_LEDGER="+ledger, "SAPMIGRATE_LAKE_URL=file://"+s.path("lake"))
 	return ledger
 }
 
-// restoreRelease gives the site the files, the ledger and the SAP tables that a release has left.
-func (s *site) restoreRelease(recorded string) {
+// restoreRelease gives the sandbox the files, the ledger and the SAP tables that a release has left.
+func (s *sandbox) restoreRelease(recorded string) {
 	require.NoError(s, os.CopyFS(s.folder, os.DirFS(recorded)))
 	s.ecc = simtest.Start(s, sim.Options{Kind: "ecc", DataDir: s.path("ecc")})
 	s.s4 = simtest.Start(s, sim.Options{Kind: "s4", DataDir: s.path("s4")})
@@ -75,7 +75,7 @@ func (s *site) restoreRelease(recorded string) {
 // If this fails, users who upgrade would lose something. Migrate what they have stored, and leave the recording as it is.
 func TestWhatUsersStoredWithAReleaseGoesOn(t *testing.T) {
 	eachRelease(t, ledgerKind(), func(t *testing.T, recorded string) {
-		s := newSite(t, 0, sim.Options{})
+		s := newSandbox(t, 0, sim.Options{})
 		s.restoreRelease(recorded)
 
 		s.requireStillSays("ended-wave.report.json", s.succeed("report", "ended-wave.default", "--json"))
@@ -102,7 +102,7 @@ func TestWhatUsersStoredWithAReleaseGoesOn(t *testing.T) {
 }
 
 // finishKilledRun gives the command again, as the manual says. Of the two open commits, only the lost one is sent again.
-func (s *site) finishKilledRun() {
+func (s *sandbox) finishKilledRun() {
 	inTarget := s.s4.Count("BUT000")
 	resumed := s.succeed("run", "customers.yaml", "--json")
 	s.requireClean(document[spec.Status](resumed), spec.Counts{Selected: releaseObjects, Loaded: releaseObjects})
@@ -114,7 +114,7 @@ func (d *server) approveWaitingRun() {
 	d.requireStillSays("suppliers.status.json", d.succeed("status", "suppliers.default", "--json"))
 	var shown spec.Status
 	require.NoError(d, json.Unmarshal([]byte(d.read("suppliers.status.json")), &shown))
-	attached := d.site.start("run", "suppliers.yaml", "--json")
+	attached := d.sandbox.start("run", "suppliers.yaml", "--json")
 	attached.awaitText(shown.Plan)
 	d.approve(shown)
 	require.Equal(d, exitClean, attached.wait())
@@ -153,15 +153,15 @@ func (d *server) triggerSchedule() {
 }
 
 // replicateFromPosition changes two materials, and writes a change document for one. A run that had lost its position would find both.
-func (s *site) replicateFromPosition() {
-	const announced, unannounced = "000000000000100002", "000000000000100004"
-	for _, material := range []string{announced, unannounced} {
+func (s *sandbox) replicateFromPosition() {
+	const awaitServing, unannounced = "000000000000100002", "000000000000100004"
+	for _, material := range []string{awaitServing, unannounced} {
 		s.change(s.ecc, "MARA", sim.Row{"MATNR": material}, sim.Row{"GROES": "changed"})
 	}
-	require.NoError(s, s.ecc.Put("CDHDR", sim.Row{"OBJECTCLAS": "MATERIAL", "OBJECTID": announced, "CHANGENR": "99", "UDATE": time.Now().UTC().Format("20060102")}))
+	require.NoError(s, s.ecc.Put("CDHDR", sim.Row{"OBJECTCLAS": "MATERIAL", "OBJECTID": awaitServing, "CHANGENR": "99", "UDATE": time.Now().UTC().Format("20060102")}))
 	replicated := document[spec.Status](s.succeed("run", "replication.yaml", "--json")).Replication
 	assert.Equal(s, []int{releaseObjects, 2}, []int{replicated.Rows, replicated.Version})
-	assert.Equal(s, "MATNR\n"+announced+"\n", s.succeed("read", "lake", "MARA", "--fields", "MATNR", "--where", "GROES = 'changed'").stdout.String())
+	assert.Equal(s, "MATNR\n"+awaitServing+"\n", s.succeed("read", "lake", "MARA", "--fields", "MATNR", "--where", "GROES = 'changed'").stdout.String())
 }
 
 // migrateWave takes the wave in NAME.yaml to its end.
@@ -187,7 +187,7 @@ func (d *server) approveUntilDone(wave string) spec.Status {
 }
 
 // requireStillSays requires that a command's JSON has every value of the release's, at the same place. It may have more.
-func (s *site) requireStillSays(recorded string, command *process) {
+func (s *sandbox) requireStillSays(recorded string, command *process) {
 	s.Helper()
 	then, now := jsonLeaves(s.T, []byte(s.read(recorded))), jsonLeaves(s.T, []byte(command.stdout.String()))
 	require.NotEmpty(s, then)
@@ -222,7 +222,7 @@ func jsonLeaves(t *testing.T, document json.RawMessage) map[string]string {
 
 func TestTheDefinitionsOfAReleaseAreStillValid(t *testing.T) {
 	eachRelease(t, "examples", func(t *testing.T, recorded string) {
-		s := newSite(t, 3, sim.Options{})
+		s := newSandbox(t, 3, sim.Options{})
 		require.NoError(t, os.CopyFS(s.folder, os.DirFS(recorded)))
 		assert.Equal(t, s.read("fingerprints.txt"), fingerprintsIn(t, recorded),
 			"`run` would take an unchanged file for a changed one, and refuse to resume its run: leave a new key out of the JSON until it is set")
@@ -265,7 +265,7 @@ func fingerprintsIn(t *testing.T, folder string) string {
 }
 
 // useStagingTables creates a sample's practice tables, and reports false where the tests have no PostgreSQL.
-func (s *site) useStagingTables(script string) bool {
+func (s *sandbox) useStagingTables(script string) bool {
 	if !backendtest.Uses("postgres") {
 		return false
 	}

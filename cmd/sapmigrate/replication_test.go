@@ -12,13 +12,13 @@ import (
 )
 
 // replicating writes the shipped replication, and names its lake.
-func (s *site) replicating(more ...string) {
+func (s *sandbox) replicating(more ...string) {
 	s.define("replication", more...)
 	s.write(".env", s.read(".env.example"))
 }
 
 func TestAReplicationSurvivesACrashAndFollowsChanges(t *testing.T) {
-	s := newSite(t, 12, sim.Options{})
+	s := newSandbox(t, 12, sim.Options{})
 	s.replicating("timeouts: {heartbeat: 4s}", "page_size: 5", "sessions: 1")
 	require.Contains(t, s.succeed("validate", "replication.yaml").stdout.String(), "Validation: passed")
 	reading, pages := newGate(t), 0
@@ -50,7 +50,7 @@ func TestAReplicationSurvivesACrashAndFollowsChanges(t *testing.T) {
 }
 
 func TestAMigrationsFiltersHaveTheDayOfTheRun(t *testing.T) {
-	s := newSite(t, 0, sim.Options{})
+	s := newSandbox(t, 0, sim.Options{})
 	now := time.Now().UTC()
 	for i, day := range []time.Time{now.AddDate(0, 0, -40), now.AddDate(0, 0, -5), now} {
 		require.NoError(t, s.ecc.Put("ZRATES", sim.Row{"RATE_ID": string(rune('1' + i)), "VALID_FROM": day.Format("20060102")}))

@@ -16,7 +16,7 @@ import (
 )
 
 // refuseRates makes the target refuse rates by their id, with a text.
-func (s *site) refuseRates(text string, ids ...int) {
+func (s *sandbox) refuseRates(text string, ids ...int) {
 	s.s4.Intercept(func(call sim.Call) sim.Fault {
 		for _, row := range call.Table("ROWS") {
 			for _, id := range ids {
@@ -29,14 +29,14 @@ func (s *site) refuseRates(text string, ids ...int) {
 	})
 }
 
-func (s *site) reportOn(id string, flags ...string) report.Report {
+func (s *sandbox) reportOn(id string, flags ...string) report.Report {
 	s.Helper()
 	return document[report.Report](s.succeed(append([]string{"report", id, "--json"}, flags...)...))
 }
 
 func TestAReportOutlivesTemporalAndThePlanAndKeepsHostileTextAsText(t *testing.T) {
 	const markup, escaped = `"><script>alert(1)</script>`, `&#34;&gt;&lt;script&gt;alert(1)&lt;/script&gt;`
-	s := newSite(t, 100, sim.Options{})
+	s := newSandbox(t, 100, sim.Options{})
 	s.define("rates", "batch_size: 30")
 	s.refuseRates("Blocked "+markup, 42)
 	d := s.dev()
@@ -83,7 +83,7 @@ func TestAReportOutlivesTemporalAndThePlanAndKeepsHostileTextAsText(t *testing.T
 
 func TestAReportComparesMocksAndKeepsMaskedValuesMasked(t *testing.T) {
 	const secret = "top secret"
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	s.change(s.ecc, "ZRATES", sim.Row{}, sim.Row{"DESCRIPTION": secret})
 	s.define("rates", "mask: [DESCRIPTION, AMOUNT]")
 	d := s.dev()
@@ -108,8 +108,8 @@ func TestAReportComparesMocksAndKeepsMaskedValuesMasked(t *testing.T) {
 }
 
 func TestATerminatedLoadHasNoReportAndHidesTheOneBeforeIt(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
-	s.define("rates", hurry)
+	s := newSandbox(t, 10, sim.Options{})
+	s.define("rates", shortTimeouts)
 	d := s.dev()
 	first := d.migrate("rates.yaml")
 	s.addRates(1)
@@ -132,7 +132,7 @@ func TestATerminatedLoadHasNoReportAndHidesTheOneBeforeIt(t *testing.T) {
 }
 
 func TestAWavesReportHoldsThoseOfItsMigrations(t *testing.T) {
-	s := newSite(t, 20, sim.Options{})
+	s := newSandbox(t, 20, sim.Options{})
 	for _, object := range []string{"rates", "material", "business-partner"} {
 		s.define(object)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func TestScheduleCommandsLeadToAnApprovedLoad(t *testing.T) {
-	s := newSite(t, 5, sim.Options{})
+	s := newSandbox(t, 5, sim.Options{})
 	s.define("rates")
 	d := s.dev()
 	create := []string{"schedule", "create", "rates.yaml", "--cycle", "mock1", "--json"}
@@ -40,7 +40,7 @@ func TestScheduleCommandsLeadToAnApprovedLoad(t *testing.T) {
 }
 
 func TestWrongTimesAreUsageErrors(t *testing.T) {
-	s := newSite(t, 1, sim.Options{})
+	s := newSandbox(t, 1, sim.Options{})
 	s.define("rates")
 	for want, flags := range map[string][]string{
 		"either --cron or --at": {},
@@ -55,7 +55,7 @@ func TestWrongTimesAreUsageErrors(t *testing.T) {
 }
 
 func TestStartWithARequestIDPrintsTheSameRunAgain(t *testing.T) {
-	s := newSite(t, 1, sim.Options{})
+	s := newSandbox(t, 1, sim.Options{})
 	s.define("rates")
 	s.dev("--no-worker")
 	start := []string{"start", "rates.yaml", "--json", "--request-id"}
@@ -66,6 +66,6 @@ func TestStartWithARequestIDPrintsTheSameRunAgain(t *testing.T) {
 }
 
 func TestSchemaCommandPrintsThePublishedFile(t *testing.T) {
-	s := newSite(t, 1, sim.Options{})
+	s := newSandbox(t, 1, sim.Options{})
 	assert.JSONEq(t, spec.Schema, s.succeed("schema").stdout.String())
 }

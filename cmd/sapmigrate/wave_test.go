@@ -39,7 +39,7 @@ func outcomes(wave spec.Status) []spec.Outcome {
 }
 
 func TestAWaveLoadsInStagesAndASecondDoesOnlyWhatIsLeft(t *testing.T) {
-	s := newSite(t, 10, sim.Options{})
+	s := newSandbox(t, 10, sim.Options{})
 	material := sim.Row{"MATNR": s.ecc.Rows("EKPO")[0]["MATNR"]}
 	s.change(s.ecc, "MARA", material, sim.Row{"MATKL": "UNKNOWN"})
 	s.succeed("init", "wave")
@@ -82,7 +82,7 @@ func TestAWaveLoadsInStagesAndASecondDoesOnlyWhatIsLeft(t *testing.T) {
 }
 
 func TestAWaveHoldsWhatDependsOnADeclinedMigrationAndGoesOnWithTheRest(t *testing.T) {
-	s := newSite(t, 3, sim.Options{})
+	s := newSandbox(t, 3, sim.Options{})
 	s.succeed("init", "wave")
 	d := s.dev()
 	run := s.start("run", "wave.yaml", "--cycle", "mock1")
@@ -101,7 +101,7 @@ func TestAWaveHoldsWhatDependsOnADeclinedMigrationAndGoesOnWithTheRest(t *testin
 }
 
 func TestCancellingAWaveCancelsItsMigrationsAndLeavesAnotherRunAlone(t *testing.T) {
-	s := newSite(t, 3, sim.Options{})
+	s := newSandbox(t, 3, sim.Options{})
 	s.succeed("init", "wave")
 	d := s.dev()
 	manual := d.propose("accounting-document.yaml", "--cycle", "mock1")

@@ -23,8 +23,8 @@ import (
 
 const (
 	rates = "../../examples/rates.yaml"
-	// patience only keeps a broken test from hanging.
-	patience = 3 * time.Minute
+	// waitLimit only keeps a broken test from hanging.
+	waitLimit = 3 * time.Minute
 )
 
 // Examples take no arguments, so all share one server. Tests keep apart by their cycles.
@@ -82,7 +82,7 @@ func launchOf(t *testing.T, def spec.Definition) starter.Launch {
 // until polls on the test's own goroutine, so that the condition may fail the test.
 func until(t *testing.T, what string, condition func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !condition(); time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); !condition(); time.Sleep(100 * time.Millisecond) {
 		require.True(t, time.Now().Before(deadline), "gave up waiting for %s", what)
 	}
 }
@@ -102,7 +102,7 @@ func awaitingApproval(t *testing.T, run starter.Run) spec.Status {
 
 func ended(t *testing.T, run starter.Run) spec.Status {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitLimit)
 	defer cancel()
 	status, err := runs.Watch(ctx, run, func(spec.Status) error { return nil })
 	require.NoError(t, err)

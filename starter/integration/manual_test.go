@@ -18,8 +18,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 
-// reader follows one section of docs/how-to/integration.md in a folder of its own.
-type reader struct {
+// walkthrough follows one section of docs/how-to/integration.md in a folder of its own.
+type walkthrough struct {
 	*testing.T
 	tool
 	manual, folder string
@@ -58,7 +58,7 @@ func decoded[T any](t *testing.T, text string) (value T) {
 	return value
 }
 
-func withEachTool(t *testing.T, follow func(*reader)) {
+func withEachTool(t *testing.T, follow func(*walkthrough)) {
 	if os.Getenv("TEST_CLIENTS") == "" {
 		t.Skip("needs curl and Temporal's command line: run `make test-clients`")
 	}
@@ -66,7 +66,7 @@ func withEachTool(t *testing.T, follow func(*reader)) {
 	require.NoError(t, err)
 	for name, tool := range tools {
 		t.Run(name, func(t *testing.T) {
-			r := &reader{T: t, tool: tool, folder: t.TempDir(), cycle: rand.Text()}
+			r := &walkthrough{T: t, tool: tool, folder: t.TempDir(), cycle: rand.Text()}
 			r.manual = strings.ReplaceAll(string(manual), "mock1", r.cycle)
 			r.define(r.definition())
 			follow(r)
@@ -75,7 +75,7 @@ func withEachTool(t *testing.T, follow func(*reader)) {
 }
 
 // between returns the text after the last of the marks, each looked for after the one before, up to end.
-func (r *reader) between(end string, marks ...string) string {
+func (r *walkthrough) between(end string, marks ...string) string {
 	text := r.manual
 	for _, mark := range marks {
 		var found bool
@@ -86,14 +86,14 @@ func (r *reader) between(end string, marks ...string) string {
 	return text
 }
 
-func (r *reader) definition() string { return r.between("```", "`rates.json`", "```json\n") }
+func (r *walkthrough) definition() string { return r.between("```", "`rates.json`", "```json\n") }
 
-func (r *reader) define(text string) {
+func (r *walkthrough) define(text string) {
 	require.NoError(r, os.WriteFile(filepath.Join(r.folder, "rates.json"), []byte(text), 0o600))
 }
 
 // try runs the command under a comment. Its environment has the test's server, and no proxy or profile.
-func (r *reader) try(comment string) (string, error) {
+func (r *walkthrough) try(comment string) (string, error) {
 	script, _, _ := strings.Cut(r.between("```", "\n"+r.heading+"\n", "\n# "+comment, "\n"), "\n\n")
 	command := exec.CommandContext(r.Context(), "sh", "-euc", script)
 	var stderr strings.Builder
@@ -109,19 +109,19 @@ func (r *reader) try(comment string) (string, error) {
 	return string(output), err
 }
 
-func (r *reader) do(comment string) string {
+func (r *walkthrough) do(comment string) string {
 	r.Helper()
 	output, err := r.try(comment)
 	require.NoError(r, err)
 	return output
 }
 
-func (r *reader) query() spec.Status {
+func (r *walkthrough) query() spec.Status {
 	return decoded[struct{ QueryResult [1]spec.Status }](r.T, r.do("Query")).QueryResult[0]
 }
 
 // propose starts the run, and returns the query's answer once it awaits approval.
-func (r *reader) propose() spec.Status {
+func (r *walkthrough) propose() spec.Status {
 	r.do("Start")
 	awaitingApproval(r.T, starter.Run{ID: "rates." + r.cycle})
 	status := r.query()
@@ -130,7 +130,7 @@ func (r *reader) propose() spec.Status {
 	return status
 }
 
-func (r *reader) outcome() spec.Status {
+func (r *walkthrough) outcome() spec.Status {
 	ended(r.T, starter.Run{ID: "rates." + r.cycle})
 	return r.result(r.T, r.do("Wait"))
 }
@@ -138,7 +138,7 @@ func (r *reader) outcome() spec.Status {
 func TestManualsCommandsTakeARunThroughApproval(t *testing.T) {
 	for _, approval := range []string{"Approve by update", "Approve by signal"} {
 		t.Run(approval, func(t *testing.T) {
-			withEachTool(t, func(r *reader) {
+			withEachTool(t, func(r *walkthrough) {
 				r.propose()
 				r.do(approval)
 				status := r.outcome()
@@ -157,7 +157,7 @@ func TestManualsCommandsTakeARunThroughApproval(t *testing.T) {
 }
 
 func TestManualsUpdateSaysWhyItIsRefused(t *testing.T) {
-	withEachTool(t, func(r *reader) {
+	withEachTool(t, func(r *walkthrough) {
 		r.propose()
 		r.plan = "000000000000"
 		answer, err := r.try("Approve by update")
@@ -167,7 +167,7 @@ func TestManualsUpdateSaysWhyItIsRefused(t *testing.T) {
 }
 
 func TestManualsCallersGetOurDefaultsAndMayWriteSurrogatePairs(t *testing.T) {
-	withEachTool(t, func(r *reader) {
+	withEachTool(t, func(r *walkthrough) {
 		withFilter := func(character string) string {
 			return strings.Replace(r.definition(), "{", `{"source_filters": "LAND1 <> '`+character+`'", `, 1)
 		}
@@ -179,7 +179,7 @@ func TestManualsCallersGetOurDefaultsAndMayWriteSurrogatePairs(t *testing.T) {
 }
 
 func TestManualsCallersGetOurValidation(t *testing.T) {
-	withEachTool(t, func(r *reader) {
+	withEachTool(t, func(r *walkthrough) {
 		r.define(strings.Replace(r.definition(), "{", `{"batchsize": 5, `, 1))
 		r.do("Start")
 		status := r.outcome()
@@ -189,7 +189,7 @@ func TestManualsCallersGetOurValidation(t *testing.T) {
 }
 
 func TestManualsStartIsRefusedWhileARunIsOpen(t *testing.T) {
-	withEachTool(t, func(r *reader) {
+	withEachTool(t, func(r *walkthrough) {
 		r.propose()
 		_, err := r.try("Start")
 		assert.ErrorContains(r, err, "already")

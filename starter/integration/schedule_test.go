@@ -14,7 +14,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 
-var distant = starter.Timetable{At: time.Date(2099, time.January, 9, 21, 0, 30, 0, time.UTC), TimeZone: "Asia/Kolkata"}
+var farFuture = starter.Timetable{At: time.Date(2099, time.January, 9, 21, 0, 30, 0, time.UTC), TimeZone: "Asia/Kolkata"}
 
 func schedule(t *testing.T, launch starter.Launch, when starter.Timetable) starter.Schedule {
 	t.Helper()
@@ -59,7 +59,7 @@ func TestSingleTimeStartsOneRun(t *testing.T) {
 	def := ratesIn(t)
 	def.DryRun = true
 	// A new server takes a while to serve its first schedule, which must not use up the lead.
-	schedule(t, launchOf(t, ratesIn(t)), distant)
+	schedule(t, launchOf(t, ratesIn(t)), farFuture)
 	at := time.Now().Add(20 * time.Second).Truncate(time.Second)
 	id := schedule(t, launchOf(t, def), starter.Timetable{At: at}).ID
 	over := awaitSchedule(t, id, func(s starter.Schedule) bool { return len(s.Runs) > 0 })
@@ -70,7 +70,7 @@ func TestSingleTimeStartsOneRun(t *testing.T) {
 
 func TestScheduleHasItsNextStartInItsZoneAndDoesNotCatchUpDaysLater(t *testing.T) {
 	t.Parallel()
-	created := schedule(t, launchOf(t, ratesIn(t)), distant)
+	created := schedule(t, launchOf(t, ratesIn(t)), farFuture)
 	assert.Equal(t, "2099-01-10T02:30:30+05:30", created.Next.Format(time.RFC3339))
 
 	described, err := temporalClient.ScheduleClient().GetHandle(t.Context(), created.ID).Describe(t.Context())
@@ -80,7 +80,7 @@ func TestScheduleHasItsNextStartInItsZoneAndDoesNotCatchUpDaysLater(t *testing.T
 
 func TestTriggerStartsARunUnlessTheLastIsOpen(t *testing.T) {
 	t.Parallel()
-	id := schedule(t, launchOf(t, ratesIn(t)), distant).ID
+	id := schedule(t, launchOf(t, ratesIn(t)), farFuture).ID
 	paused, err := runs.PauseSchedule(t.Context(), id, "freeze")
 	require.NoError(t, err)
 	assert.Equal(t, "freeze", paused.Note)
@@ -99,7 +99,7 @@ func TestTriggerStartsARunUnlessTheLastIsOpen(t *testing.T) {
 	resumed, err := runs.ResumeSchedule(t.Context(), id, "")
 	require.NoError(t, err)
 	assert.Equal(t, []starter.Run{second, first}, resumed.Runs)
-	assert.True(t, distant.At.Equal(resumed.Next), "a trigger does not use up the single start")
+	assert.True(t, farFuture.At.Equal(resumed.Next), "a trigger does not use up the single start")
 }
 
 func TestScheduledWaveWaitsForTheApprovalOfItsMigrations(t *testing.T) {
@@ -107,7 +107,7 @@ func TestScheduledWaveWaitsForTheApprovalOfItsMigrations(t *testing.T) {
 	def := ratesIn(t)
 	launch, err := starter.LaunchOfWave(spec.Wave{Cycle: def.Cycle, Migrations: []spec.WaveMigration{{Definition: &def}}})
 	require.NoError(t, err)
-	created := schedule(t, launch, distant)
+	created := schedule(t, launch, farFuture)
 	assert.Equal(t, spec.WorkflowWave, created.Workflow)
 
 	wave, err := runs.TriggerSchedule(t.Context(), created.ID)
@@ -129,8 +129,8 @@ func TestRefusedScheduleLeavesNothingBehind(t *testing.T) {
 		_, err = runs.Schedule(t.Context(), def.WorkflowID())
 		require.ErrorIs(t, err, starter.ErrNoSchedule, cron)
 	}
-	schedule(t, launchOf(t, def), distant)
-	_, err := runs.CreateSchedule(t.Context(), "", launchOf(t, def), distant)
+	schedule(t, launchOf(t, def), farFuture)
+	_, err := runs.CreateSchedule(t.Context(), "", launchOf(t, def), farFuture)
 	require.ErrorIs(t, err, starter.ErrScheduleExists)
 }
 
@@ -143,7 +143,7 @@ func TestSchedulesOfOtherProgramsAreLeftAlone(t *testing.T) {
 	_, err = runs.DeleteSchedule(t.Context(), theirs.GetID())
 	require.ErrorIs(t, err, starter.ErrNoSchedule)
 
-	ours := schedule(t, launchOf(t, ratesIn(t)), distant)
+	ours := schedule(t, launchOf(t, ratesIn(t)), farFuture)
 	all, err := runs.Schedules(t.Context())
 	require.NoError(t, err)
 	var ids []string
