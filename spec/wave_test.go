@@ -51,7 +51,7 @@ func TestAWrongWaveIsRefusedWithItsLine(t *testing.T) {
 		"- {file: a.yaml, depends_on: a}":                   "none of them can start: a -> a",
 		"- {file: a.yaml}\n- {file: b.yaml, depends_on: z}": `wave.yaml:5: migrations[1].depends_on: "z" is neither`,
 		"- {file: a.yaml}\n- {file: a.yaml}":                "wave.yaml:5: migrations[1]: a is in the wave twice",
-		"- {file: absent.yaml}":                             "wave.yaml:4: migrations[0].file: open ",
+		"- {file: absent.yaml}":                             "wave.yaml:4: migrations[0].file: the definition cannot be read: open ",
 		"- {file: broken.yaml}":                             "broken.yaml:2: sessions",
 		"- {depends_on: a}":                                 "needs a file or a definition",
 		"- {definition: {name: a}}":                         "wave.yaml:4: migrations[0].definition.source_system: is required",
