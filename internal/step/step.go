@@ -53,7 +53,7 @@ type Replicating struct {
 // None is the result of an activity that has none.
 type None struct{}
 
-// Storage is the ledger and the store of a run. A worker that has others refuses the run's steps.
+// Storage names the ledger and the store of a run. A worker that has others refuses the run's steps.
 type Storage struct {
 	LedgerID string `json:"ledger_id,omitempty"`
 	StoreID  string `json:"store_id,omitempty"`
@@ -62,7 +62,7 @@ type Storage struct {
 	Store  string `json:"store,omitempty"`
 }
 
-// UsesStorage is an input that names a storage.
+// UsesStorage is an input that names a Storage.
 type UsesStorage interface{ RunStorage() Storage }
 
 // RunStorage implements UsesStorage.
@@ -127,7 +127,7 @@ type Features struct {
 	Webhook          bool `json:"webhook,omitempty"`
 }
 
-// Accounts is what the ledger says of a plan's objects.
+// Accounts holds the counts and rejects of a plan, as the ledger has them.
 type Accounts struct {
 	Counts  spec.Counts        `json:"counts"`
 	Rejects []spec.RejectGroup `json:"rejects,omitempty"`

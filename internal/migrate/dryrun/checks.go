@@ -25,8 +25,8 @@ func objectsOf(candidates []*candidate) []system.Object {
 	return objects
 }
 
-// consultLedger gives each candidate its outcome. What an earlier run has
-// loaded stays loaded, whatever is wrong with its source now.
+// consultLedger gives each candidate its outcome. An object that an earlier
+// run has loaded stays loaded, even if its source would be rejected now.
 func (d *dryRun) consultLedger(ctx context.Context, candidates []*candidate) error {
 	entries, err := d.section.Entries(ctx, system.Keys(objectsOf(candidates)))
 	if err != nil {
@@ -39,7 +39,7 @@ func (d *dryRun) consultLedger(ctx context.Context, candidates []*candidate) err
 		}
 		c.entry = entries[i]
 		c.outcome = c.entry.Outcome(ledger.NextRun, hash, d.traits.Repeatable)
-		switch shared := d.census.sharedSourceKey(c); {
+		switch shared := d.keys.sharedSourceKey(c); {
 		case len(shared) > 0:
 			c.reject(shared...)
 		case c.outcome == ledger.OutcomeSkipped && c.entry.Saved.Hash != hash:
@@ -48,7 +48,7 @@ func (d *dryRun) consultLedger(ctx context.Context, candidates []*candidate) err
 		case len(c.Messages) > 0:
 			c.reject()
 		default:
-			if clashes := d.census.clashes(c); len(clashes) > 0 {
+			if clashes := d.keys.clashes(c); len(clashes) > 0 {
 				c.reject(clashes...)
 			}
 		}
@@ -70,11 +70,11 @@ func (d *dryRun) checkOwners(ctx context.Context, candidates []*candidate) error
 	owners, err := d.section.Owners(ctx, keys)
 	for i, c := range pending {
 		if owner, taken := owners.Other(keys[i], c.Object.Key); taken {
-			c.reject(spec.Message{Code: codeSameTargetKey, Field: d.census.keyOrigin(),
-				Text: fmt.Sprintf("object %s has been loaded under the target key %s", owner, system.KeyOf(keys[i]))})
+			c.reject(spec.Message{Code: codeSameTargetKey, Field: d.keys.keyOrigin(),
+				Text: fmt.Sprintf("object %s has already been loaded under the target key %s, and this one would overwrite it", owner, system.KeyOf(keys[i]))})
 		} else if saved := c.entry.Saved; saved != nil && !slices.Equal(saved.TargetKey, keys[i]) {
-			c.reject(spec.Message{Code: "target_key_changed", Field: d.census.keyOrigin(), Text: fmt.Sprintf(
-				"it has been loaded as %s, and sending it as %s would make a second object", system.KeyOf(saved.TargetKey), system.KeyOf(keys[i]))})
+			c.reject(spec.Message{Code: "target_key_changed", Field: d.keys.keyOrigin(), Text: fmt.Sprintf(
+				"it has been loaded as %s, and sending it as %s would create a second object", system.KeyOf(saved.TargetKey), system.KeyOf(keys[i]))})
 		}
 	}
 	return err

@@ -64,7 +64,8 @@ func (c *corrector) correct(ctx context.Context, source system.SourceObject) err
 		}
 		// A rejects file that is edited a second time still starts from the source's own value.
 		overrides := *value != edit.From && uncorrected[value] == edit.From
-		if edit.needless = *value == edit.To || (overrides && edit.isRepeat); edit.needless || (*value != edit.From && !overrides) {
+		edit.needless = *value == edit.To || (overrides && edit.isRepeat)
+		if edit.needless || (*value != edit.From && !overrides) {
 			continue
 		}
 		*value, edit.applied = edit.To, true

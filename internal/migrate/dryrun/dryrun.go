@@ -33,8 +33,12 @@ type candidate struct {
 	source  system.SourceObject
 	entry   *ledger.Entry
 	outcome ledger.Outcome
-	// changed: it differs from what was loaded. existing: the target has it from elsewhere. lost: it was loaded, and is not in the target.
-	changed, existing, lost bool
+	// changed means that it differs from what was loaded.
+	changed bool
+	// existing means that the target has it, and this migration did not load it.
+	existing bool
+	// lost means that it was loaded, and is not in the target.
+	lost bool
 }
 
 func (c *candidate) reject(messages ...spec.Message) {
@@ -50,7 +54,7 @@ type dryRun struct {
 	shaper    *snapshot.Shaper
 	converter *mapping.Converter
 	corrector *corrector
-	census    *census
+	keys      *keyCounts
 	tester    *tester
 	preview   *preview
 	writer    *plan.Writer
@@ -75,7 +79,7 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 
 	d := &dryRun{
 		def: def, traits: m.Traits, layout: m.Mapping.Layout, target: m.Target, section: section, shaper: shaper,
-		census: newCensus(m.Mapping.Layout), tester: &tester{Tester: m.Writer, def: def, traits: m.Traits, total: shaper.Objects}, preview: newPreview(m),
+		keys: newKeyCounts(m.Mapping.Layout), tester: &tester{Tester: m.Writer, def: def, traits: m.Traits, total: shaper.Objects}, preview: newPreview(m),
 	}
 	if d.converter, err = m.Mapping.Compile(shaper.Kept, lookup.For(ctx, def, m.Systems, section)); err != nil {
 		return Result{}, err
@@ -109,7 +113,7 @@ func (d *dryRun) convert(ctx context.Context, page []system.SourceObject) ([]*ca
 func (d *dryRun) count(ctx context.Context, page []system.SourceObject) error {
 	candidates, err := d.convert(ctx, page)
 	for _, c := range candidates {
-		d.census.add(c)
+		d.keys.add(c)
 	}
 	return err
 }
@@ -131,7 +135,7 @@ func (d *dryRun) freeze(ctx context.Context) error {
 	}, func(candidates []*candidate) error { return d.write(ctx, candidates) })
 }
 
-// check runs beside that of other pages, so it changes nothing but its candidates.
+// check runs for several pages at once, so it changes only its own candidates.
 func (d *dryRun) check(ctx context.Context, candidates []*candidate) error {
 	for _, check := range []func(context.Context, []*candidate) error{d.consultLedger, d.checkOwners, d.lookInTarget, d.checkLoaded} {
 		if err := check(ctx, candidates); err != nil {
@@ -164,7 +168,7 @@ func (d *dryRun) write(ctx context.Context, candidates []*candidate) (err error)
 
 func (d *dryRun) finish(ctx context.Context) (Result, error) {
 	err := d.section.KeyMap(ctx, func(pair ledger.KeyPair) error {
-		if !d.census.selected(pair.Source) {
+		if !d.keys.selected(pair.Source) {
 			d.preview.Delta.Gone.Add(string(pair.Source), d.def.SampleSize)
 		}
 		return nil

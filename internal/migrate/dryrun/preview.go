@@ -84,14 +84,14 @@ func (p *preview) finish() spec.Preview {
 		p.Losses = append(p.Losses, spec.Loss{Field: field, Count: p.losses[field]})
 	}
 
-	p.warn(p.Delta.NotInTarget.Count, "that the ledger has as loaded in cycle "+p.def.Cycle+" cannot be found in the target, and will not be sent again. "+
+	p.warn(p.Delta.NotInTarget.Count, "cannot be found in the target, although the ledger says that cycle "+p.def.Cycle+" has loaded them. They will not be sent again. "+
 		"If the client has been refreshed, reject this plan and run with a new cycle (--cycle)")
 	p.warn(p.Delta.Changed.Count, "changed in the source after loading, and cannot be sent again because "+p.advice.NotRepeatable)
 	p.warn(p.Delta.Gone.Count, "loaded in this cycle can no longer be selected from the source, and will stay in the target")
 	p.warn(p.Existing, "that this migration has not loaded can be found in the target already, and will be changed there")
-	p.warn(p.totals.Counts.InDoubt, "in doubt will not be sent until a person decides: see `sapmigrate doubts`")
+	p.warn(p.totals.Counts.InDoubt, "in doubt will not be sent until a person decides. `sapmigrate doubts` lists them")
 	if outdated := p.Corrections.Outdated.Count; outdated > 0 {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("%d of the corrections will not be applied: the source no longer has the value that was edited", outdated))
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%d of the corrections will not be applied, because the source no longer has the value that was edited", outdated))
 	}
 	return p.Preview
 }

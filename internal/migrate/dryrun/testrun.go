@@ -18,7 +18,7 @@ type tester struct {
 	system.Tester
 	def    spec.Definition
 	traits system.Traits
-	// Of total objects, seen have come by, eligible were to be sent, and chosen were picked for a test.
+	// total counts all objects, seen those so far, eligible those of them that are to be sent, and chosen those picked for a test.
 	total, seen, eligible, chosen int
 	locked                        atomic.Int64
 	// accepted counts the test calls that passed, and took sums their nanoseconds.
@@ -72,7 +72,7 @@ func (t *tester) testSplitting(ctx context.Context, unit []*candidate) error {
 		}
 		return t.testSplitting(ctx, unit[len(unit)/2:])
 	case answer.Locked:
-		// A lock says nothing of the object, and the load waits for it.
+		// A lock says nothing about the object. The load will wait for the lock to end.
 		t.locked.Add(1)
 	default:
 		unit[0].reject(answer.Refusals...)
@@ -87,7 +87,7 @@ func (t *tester) report() spec.TestRun {
 	case t.TestMethod() == "":
 		note = t.traits.Advice.NoTestRun
 	case t.locked.Load() > 0:
-		note += fmt.Sprintf("; %d could not be checked because of a lock", t.locked.Load())
+		note += fmt.Sprintf(". %d could not be checked because they were locked", t.locked.Load())
 	}
 	return spec.TestRun{Tested: tested, Note: note}
 }

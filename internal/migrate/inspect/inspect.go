@@ -1,5 +1,5 @@
-// Package inspect holds a definition against the live systems: steps 1 to 3.
-// Whatever a retry cannot cure becomes a failed check, and any other error is returned.
+// Package inspect is steps 1 to 3: it checks a definition against the live systems.
+// A permanent error becomes a failed check, and any other error is returned for a retry.
 package inspect
 
 import (
@@ -81,7 +81,7 @@ func Valid(ctx context.Context, def spec.Definition, systems system.Directory) (
 	}
 	for _, check := range m.Validation.Checks {
 		if !check.Passed && check.Severity == spec.SeverityError {
-			return nil, fault.Permanentf("validation no longer passes: %s", check.Message)
+			return nil, fault.Permanentf("validation has passed earlier in this run, but no longer passes: %s", check.Message)
 		}
 	}
 	return m, nil
@@ -185,7 +185,8 @@ func (m *Migration) validate(ctx context.Context) error {
 }
 
 func (m *Migration) warnIf(doubtful bool, name, warning string) {
-	if m.record(name, spec.SeverityWarning); doubtful {
+	m.record(name, spec.SeverityWarning)
+	if doubtful {
 		m.record(name, spec.SeverityWarning, warning)
 	}
 }

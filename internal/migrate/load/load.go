@@ -52,7 +52,7 @@ type attempt struct {
 	// locked holds the units to try again, until lockDeadline.
 	locked       [][]item
 	lockDeadline time.Time
-	// recording saves the last commit's outcome while the next unit is with the target.
+	// recording writes the last commit's outcome to the ledger while the next unit is sent.
 	recording errgroup.Group
 }
 
@@ -82,7 +82,7 @@ func (l *Loader) attempt(ctx context.Context, batch int, probing bool) (spec.Bat
 
 func (a *attempt) advice() system.Advice { return a.Target.Traits(a.def).Advice }
 
-// claim takes a batch's objects over and settles what earlier attempts left open.
+// claim takes a batch's objects over, and settles the commits that earlier attempts left open.
 func (a *attempt) claim(ctx context.Context, batch int) ([]item, error) {
 	objects, err := a.Plan.Objects(batch)
 	if err != nil {
@@ -126,7 +126,7 @@ func (a *attempt) announce(ctx context.Context, items []item) ([]item, error) {
 	return inState(due, ledger.Sending), nil
 }
 
-// sendAll sends unit after unit. Locked ones wait for a later round, so that they hold up no other.
+// sendAll sends unit after unit. Locked ones wait for a later round, so that they do not delay the others.
 func (a *attempt) sendAll(ctx context.Context, due []item) error {
 	perUnit := 1
 	if a.Plan.Protocol.TakesBatches {

@@ -62,7 +62,7 @@ func valueTable(ctx context.Context, systems system.Directory, from spec.ValueTa
 	mapped := make(map[string]string, len(rows))
 	for _, row := range rows {
 		if other, twice := mapped[row[0]]; twice && other != row[1] {
-			return nil, fault.Permanentf("system %s, table %s maps %s %q to both %q and %q: add filters that leave one",
+			return nil, fault.Permanentf("system %s, table %s maps %s %q to both %q and %q. Add filters so that only one of these rows is selected",
 				from.System, from.Table, from.Key, row[0], other, row[1])
 		}
 		mapped[row[0]] = row[1]
@@ -90,7 +90,7 @@ func keyMap(ctx context.Context, own *ledger.Section, migration, field string) (
 			at = 0
 		}
 		if at < 0 {
-			return fault.Permanentf("migration %s has the target key %s: set field to one of these", migration, strings.Join(names, ", "))
+			return fault.Permanentf("the target key of migration %s has the fields %s. Set field in the xref transform to one of these", migration, strings.Join(names, ", "))
 		}
 		keys[string(pair.Source)] = pair.Target[at]
 		return nil

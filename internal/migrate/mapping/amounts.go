@@ -11,8 +11,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/transform"
 )
 
-const pointAdvice = "add the transform currency_amount if the value is as SAP's tables store it (4500 JPY as 45.00), " +
-	"or currency_shift with shift 0 if it is right as it is"
+const pointAdvice = "If the value is as SAP's tables store it (4500 JPY as 45.00), add the transform currency_amount. " +
+	"If it is right as it is, add currency_shift with shift 0"
 
 // sourceRef names a field in the source rows of a part.
 type sourceRef struct {
@@ -32,7 +32,7 @@ func (f Field) uses(kinds ...string) bool {
 	return slices.ContainsFunc(f.Transforms, func(t spec.Transform) bool { return slices.Contains(kinds, t.Type) })
 }
 
-// copiesAmount reports whether a stored amount is read or written with nobody having decided on its decimal point.
+// copiesAmount reports whether a stored amount is read or written although the definition does not say what to do with its decimal point.
 func (f Field) copiesAmount() bool {
 	to := f.destination()
 	switch {
@@ -106,7 +106,7 @@ func (m *Mapping) AmountRisks() (blocking, warnings []string) {
 			if !field.copiesAmount() || known || m.currencyColumn(p, field) != nil || alike {
 				continue
 			}
-			risk := fmt.Sprintf("%s goes to %s (%s) with its decimal point unmoved, which may be wrong for currencies without two decimals: %s",
+			risk := fmt.Sprintf("%s is copied to %s (%s) without moving its decimal point, which may be wrong for currencies that do not have two decimals. %s",
 				cmp.Or(m.origin(p, field), "an expression"), field.targetName(), to.TypeText(), pointAdvice)
 			takesRealAmounts := m.traits.TakesWholeRows || (m.traits.RowInput == "" && abap.IsNumber(field.Sent.Type))
 			if from.Type == spec.Curr && takesRealAmounts {
@@ -122,7 +122,7 @@ func (m *Mapping) AmountRisks() (blocking, warnings []string) {
 // currencies holds the decimals of both systems' currencies.
 type currencies struct{ source, target abap.Currencies }
 
-// checkCopy rejects an amount that would mean another in the target if it were copied digit for digit.
+// checkCopy rejects an amount that would have another value in the target if it were copied digit for digit.
 func (c currencies) checkCopy(field Field, amount, sourceCurrency, targetCurrency string) error {
 	const usualDecimals = 2
 	from, to := field.Source, field.destination()
@@ -140,6 +140,6 @@ func (c currencies) checkCopy(field Field, amount, sourceCurrency, targetCurrenc
 	if number, err := abap.ParseDecimal(amount); (read == written && !ambiguous) || (err == nil && number.IsZero()) {
 		return nil
 	}
-	return abap.Unfitf(CodeCurrencyDecimals, "%s in %s may stand for another amount as %s (the currency has %d decimals in the source and %d in the target): %s",
+	return abap.Unfitf(CodeCurrencyDecimals, "%s in %s may mean another amount once it is copied to a field of type %s (the currency has %d decimals in the source and %d in the target). %s",
 		amount, targetCurrency, to.TypeText(), inSource, inTarget, pointAdvice)
 }

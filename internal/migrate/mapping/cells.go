@@ -9,7 +9,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/transform"
 )
 
-const amountsAdvice = "set spreadsheet.amounts to external if the file has amounts as people write them (4500 JPY as 4500), " +
+const amountsAdvice = "Set spreadsheet.amounts to external if the file has amounts as people write them (4500 JPY as 4500), " +
 	"or to internal if it has them as SAP's tables do (45.00)"
 
 // readsCell reports whether the value is a cell's, with no expression between.
@@ -34,7 +34,7 @@ func (m *Mapping) cellAmountRisk(p int, field Field) (risk string, blocks bool) 
 	route := fmt.Sprintf("%s goes to %s (%s)", m.origin(p, field), field.targetName(), to.TypeText())
 	if !field.copiesAmount() {
 		if form == spec.AmountsInternal && to.Type == spec.Dec && !field.uses(transform.CurrencyAmount, transform.CurrencyShift) {
-			return route + " as it stands, although amounts is internal, since that is no currency field: " + pointAdvice, false
+			return route + " unchanged, although amounts is internal, because that is not a currency field. " + pointAdvice, false
 		}
 		return "", false
 	}
@@ -42,9 +42,9 @@ func (m *Mapping) cellAmountRisk(p int, field Field) (risk string, blocks bool) 
 	case m.currencyColumn(p, field) != nil:
 		return "", false
 	case form == "":
-		return route + ", and its currency is not mapped: " + amountsAdvice, true
+		return route + ", and its currency is not mapped. " + amountsAdvice, true
 	case (form == spec.AmountsInternal) != takesInternal:
-		return route + ", and cannot be converted from the " + form + " form without its currency: map that, or else " + pointAdvice, true
+		return route + ", and cannot be converted from the " + form + " form without its currency. Map the currency, or add a transform. " + pointAdvice, true
 	}
 	return "", false
 }
@@ -66,5 +66,5 @@ func (c currencies) realOfCell(s *step, amount, currency string) (string, error)
 	case s.cellAmounts == spec.AmountsExternal || sameInBoth || number.IsZero():
 		return amount, nil
 	}
-	return "", abap.Unfitf(CodeCurrencyDecimals, "%s may stand for two amounts in %s, which has %d decimals: %s", amount, currency, decimals, amountsAdvice)
+	return "", abap.Unfitf(CodeCurrencyDecimals, "%s can mean two different amounts in %s, which has %d decimals. %s", amount, currency, decimals, amountsAdvice)
 }

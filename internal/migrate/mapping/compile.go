@@ -65,7 +65,7 @@ type step struct {
 	// source and computed index the source row's values and expressions, or are absent.
 	source, computed int
 	convert          transform.Converter
-	// suggested means that nobody has agreed to what convert may lose.
+	// suggested means that the definition does not name the transform, so it may lose no characters.
 	suggested bool
 	// currency is where the source has the amount's currency, and sentCurrency where the result does.
 	currency     *system.ColumnRef
@@ -129,20 +129,20 @@ func (c *Converter) compile(p int, field Field, env transform.Env) (step, error)
 	m := c.mapping
 	s := step{Field: field, origin: m.origin(p, field), source: c.kept[m.Parts[p].rows].Index(field.Source.Name)}
 	if field.Source.RealAmount && field.uses(transform.CurrencyAmount) {
-		return s, fault.Permanentf("%s is the real amount already, and %s would shift it again: remove the transform", s.origin, transform.CurrencyAmount)
+		return s, fault.Permanentf("%s is the real amount already, and %s would move its decimal point again. Remove the transform", s.origin, transform.CurrencyAmount)
 	}
 	if amount, explicit := field.transformOf(transform.CurrencyAmount); explicit || field.copiesAmount() || field.storesRealAmount() {
 		if currency, known := m.sourceCurrency(p, field); known {
 			s.currency = &system.ColumnRef{Part: currency.part, Column: c.kept[currency.part].Index(currency.name)}
 		} else if name := amount.Config.CurrencyField; name != "" {
-			return s, fault.Permanentf("%s: neither this part's rows nor the root's have the currency_field %s", transform.CurrencyAmount, name)
+			return s, fault.Permanentf("%s: the currency_field %s is neither in these rows nor in the root's. Check its name", transform.CurrencyAmount, name)
 		}
 	}
 	if field.Stored.Type == spec.Curr || s.currency != nil || (field.readsCell() && field.copiesAmount()) {
 		s.sentCurrency = m.currencyColumn(p, field)
 	}
 	if field.storesRealAmount() && s.currency == nil && s.sentCurrency == nil {
-		return s, fault.Permanentf("%s is a real amount, which cannot be stored without its currency: keep %s in the rows", s.origin, field.Source.RefField)
+		return s, fault.Permanentf("%s is a real amount, which cannot be stored without its currency. Select %s too", s.origin, field.Source.RefField)
 	}
 
 	transforms := field.Transforms
@@ -150,7 +150,8 @@ func (c *Converter) compile(p int, field Field, env transform.Env) (step, error)
 		transforms, s.suggested = []spec.Transform{suggestion.Transform}, true
 	}
 	env.Source, env.Target, env.TargetClient = field.Source, narrower(field), m.client
-	if env.Spreadsheet = m.def.Spreadsheet; field.Source.Type == spec.Cell {
+	env.Spreadsheet = m.def.Spreadsheet
+	if field.Source.Type == spec.Cell {
 		env.Target, s.cellAmounts = cellTarget(field), m.cellAmounts(field)
 	}
 	var err error

@@ -64,14 +64,14 @@ func (c *Converter) Convert(source system.SourceObject) Conversion {
 	return result
 }
 
-// checkReference rejects a legacy reference that rows without one would answer to.
-// Zeros may be a part of one, as the item number of a header is.
+// checkReference rejects a blank legacy reference: a search for it would find rows that have none.
+// One of several fields may be zero, as the item number of a header is.
 func checkReference(layout *system.Layout, root system.Row) []spec.Message {
 	columns := layout.Parts[0].Columns
 	allInitial := !slices.ContainsFunc(layout.Reference, func(at int) bool { return !abap.IsInitial(columns[at].Type, root[at]) })
 	for _, at := range layout.Reference {
 		if root[at] == "" || allInitial {
-			return []spec.Message{{Code: CodeNoReference, Field: columns[at].Origin, Text: columns[at].Stored + " is blank, so the object could not be found again"}}
+			return []spec.Message{{Code: CodeNoReference, Field: columns[at].Origin, Text: columns[at].Stored + " is part of the legacy reference and is blank, so the object could not be found in the target after loading"}}
 		}
 	}
 	return nil
@@ -115,7 +115,8 @@ func (c *Converter) convertField(result *Conversion, s *step, rows rowPair) {
 	if unfit, found := errors.AsType[*abap.UnfitError](err); found {
 		message.Code = unfit.Code
 	} else if missing, found := errors.AsType[*transform.MissingError](err); found {
-		if message.Code = CodeNotInMap; missing.Migration != "" {
+		message.Code = CodeNotInMap
+		if missing.Migration != "" {
 			message.Code = CodeNotLoaded
 		}
 		result.Missing = append(result.Missing, FieldValue{name, missing.Value})
@@ -157,7 +158,7 @@ func (c *Converter) fill(s *step, rows rowPair) (lost bool, err error) {
 		return false, err
 	}
 	if value.Lost && s.suggested {
-		return false, abap.Unfitf(CodeWouldLose, "%q would become %q; name the transform in the definition if that is meant", text, value.Text)
+		return false, abap.Unfitf(CodeWouldLose, "%q would become %q. If that is intended, name the transform in the definition", text, value.Text)
 	}
 	if targetCurrency == "" && s.storesRealAmount() && !abap.IsInitial(s.Source, value.Text) {
 		return false, abap.Unfitf(CodeCurrencyDecimals, "the amount %s has no currency in %s", value.Text, s.Source.RefField)

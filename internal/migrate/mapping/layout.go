@@ -85,7 +85,7 @@ func (m *Mapping) layOutKey() {
 		m.Layout.Key = append(m.Layout.Key, system.KeyField{Field: field, Column: column})
 	}
 	if len(table.Key()) == 0 {
-		m.problemf(spec.CheckTargetKey, "system %s, table %s has no key, so objects could not be found again", m.def.TargetSystem, table.Table)
+		m.problemf(spec.CheckTargetKey, "system %s, table %s has no key, so loaded objects could not be found again. Choose another target_table", m.def.TargetSystem, table.Table)
 	}
 	for _, name := range m.traits.AssignedKey {
 		if !slices.Contains(system.Names(table.Key()), name) {
@@ -99,7 +99,7 @@ func (m *Mapping) storedAll(p int, setting string, names []string) []int {
 	var columns []int
 	for _, name := range names {
 		if column := m.stored(p, name); column == absent {
-			m.problemf(spec.CheckTargetFields, "%s: no entry has the target_field %s of %s", setting, name, m.Parts[p].Target.Table)
+			m.problemf(spec.CheckTargetFields, "%s: no entry has the target_field %s of %s. Add one to field_mapping", setting, name, m.Parts[p].Target.Table)
 		} else {
 			columns = append(columns, column)
 		}
@@ -133,7 +133,7 @@ func (m *Mapping) hop(child string, from, to system.Schema, join spec.Join) syst
 	fields := slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(join))), func(a, b string) int { return to.Index(a) - to.Index(b) })
 	for _, field := range fields {
 		if to.Index(field) < 0 || from.Index(join[field]) < 0 {
-			m.problemf(spec.CheckTargetFields, "child %s: system %s cannot join %s-%s to %s-%s, as one of them does not exist: set target_join",
+			m.problemf(spec.CheckTargetFields, "child %s: system %s cannot join %s-%s to %s-%s, because one of them does not exist. Set target_join",
 				child, m.def.TargetSystem, to.Table, field, from.Table, join[field])
 			continue
 		}

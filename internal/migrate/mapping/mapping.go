@@ -14,7 +14,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// Mapping is a definition held against both dictionaries. What does not fit them is left out and is in Problems.
+// Mapping is a definition, checked against both dictionaries. An entry that does not fit them is left out, and listed in Problems.
 type Mapping struct {
 	Parts    []Part
 	Layout   *system.Layout
@@ -129,7 +129,7 @@ func (m *Mapping) resolve(ctx context.Context, part Part, e entry, target system
 	if e.TargetField != "" {
 		var found bool
 		if field.Stored, found = part.Target.Field(e.TargetField); !found {
-			m.problemf(spec.CheckTargetFields, "system %s, table %s has no field %s; `sapmigrate describe %[1]s %[2]s` lists them",
+			m.problemf(spec.CheckTargetFields, "system %s, table %s has no field %s. `sapmigrate describe %[1]s %[2]s` lists the fields",
 				m.def.TargetSystem, part.Target.Table, e.TargetField)
 			return field, false, nil
 		}

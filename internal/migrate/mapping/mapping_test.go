@@ -22,6 +22,10 @@ type dictionary struct {
 	table system.Schema
 }
 
+func (dictionary) Traits(def spec.Definition) system.Traits {
+	return system.Traits{RowInput: def.BAPITableParam}
+}
+
 func (d dictionary) Describe(context.Context, string) (system.Schema, error) { return d.table, nil }
 
 func (d dictionary) DescribeInput(_ context.Context, _ spec.Definition, name string) (spec.Field, error) {

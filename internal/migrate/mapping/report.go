@@ -30,7 +30,7 @@ func (m *Mapping) Report() *spec.MappingReport {
 		}
 		shown.UnmappedSource = m.unmappedSource(p)
 		shown.UnmappedTarget = slices.DeleteFunc(system.Names(part.Target.Fields), func(name string) bool {
-			return m.stored(p, name) != absent || slices.Contains(m.ties(p), name)
+			return m.stored(p, name) != absent || slices.Contains(m.joinFields(p), name)
 		})
 		shown.CoveragePercent = 100 * (len(part.Source.Fields) - len(shown.UnmappedSource)) / len(part.Source.Fields)
 		report.Parts = append(report.Parts, shown)
@@ -41,7 +41,7 @@ func (m *Mapping) Report() *spec.MappingReport {
 // unmappedSource lists the fields of a part's rows that no part maps.
 func (m *Mapping) unmappedSource(p int) []string {
 	return slices.DeleteFunc(system.Names(m.Parts[p].Source.Fields), func(name string) bool {
-		return slices.Contains(m.ties(p), name) || slices.ContainsFunc(m.Parts, func(part Part) bool {
+		return slices.Contains(m.joinFields(p), name) || slices.ContainsFunc(m.Parts, func(part Part) bool {
 			return part.rows == m.Parts[p].rows && slices.ContainsFunc(part.Fields, func(f Field) bool { return f.Source.Name == name })
 		})
 	})
@@ -93,13 +93,13 @@ func (m *Mapping) Remarks() []string {
 	for _, part := range m.Parts {
 		for _, field := range part.Fields {
 			if t, used := field.transformOf(transform.CustomExpression); used && t.Config.SQL == "" {
-				remarks = append(remarks, field.targetName()+": custom_expression has no sql, so values pass through unchanged: review them")
+				remarks = append(remarks, field.targetName()+": custom_expression has no sql, so values pass through unchanged. Check that this is right")
 			}
 			if exit := field.missingZeros(); exit != "" {
-				remarks = append(remarks, field.targetName()+": "+field.Source.Name+" may lack the leading zeros that the target's keys have: add the transform "+exit)
+				remarks = append(remarks, field.targetName()+": "+field.Source.Name+" may lack the leading zeros that the target's keys have. Add the transform "+exit)
 			}
 			if t, _ := field.transformOf(transform.MandtSet); t.Config.TargetMandt != "" && t.Config.TargetMandt != m.client && isClient(field.Stored) {
-				remarks = append(remarks, field.targetName()+": target_mandt is "+t.Config.TargetMandt+", but rows go to the logon client "+m.client)
+				remarks = append(remarks, field.targetName()+": target_mandt is "+t.Config.TargetMandt+", but the rows are loaded into the logon client "+m.client)
 			}
 		}
 	}

@@ -25,21 +25,21 @@ func targetJoin(child spec.Child, parent system.Schema) spec.Join {
 }
 
 // generateChild maps a child for a target that takes whole rows. The fields that tie it to its root are left
-// out: they are filled from the root as converted, so the two cannot come to differ.
+// out: they are filled from the root as converted, so the two are always equal.
 func (m *Mapping) generateChild(child spec.Child, part Part) []entry {
-	ties := targetJoin(child, m.Parts[0].Target)
+	joinFields := targetJoin(child, m.Parts[0].Target)
 	return slices.DeleteFunc(generate(child.FieldMapping, part.Source, part.Target), func(e entry) bool {
-		rootField, isTie := ties[e.TargetField]
-		if isTie && e.matchedBy == spec.ByDefinition {
-			m.problemf(spec.CheckTargetFields, "child %s: %s-%s is filled from the root's %s: remove its entry",
+		rootField, isJoinField := joinFields[e.TargetField]
+		if isJoinField && e.matchedBy == spec.ByDefinition {
+			m.problemf(spec.CheckTargetFields, "child %s: %s-%s is filled from the root's %s. Remove its entry",
 				child.Name, part.Target.Table, e.TargetField, rootField)
 		}
-		return isTie
+		return isJoinField
 	})
 }
 
-// ties returns the fields of a part's table that are filled from the root.
-func (m *Mapping) ties(p int) []string {
+// joinFields returns the fields of a part's table that are filled from the root.
+func (m *Mapping) joinFields(p int) []string {
 	if p == 0 || !m.traits.TakesWholeRows {
 		return nil
 	}
@@ -50,7 +50,7 @@ func (m *Mapping) ties(p int) []string {
 func (m *Mapping) checkWholeRows(p int) {
 	child, root, table := m.def.Children[p-1], m.Parts[0].Target, m.Parts[p].Target
 	if len(m.Layout.Parts[p].Columns) == 0 {
-		m.problemf(spec.CheckTargetFields, "child %s maps nothing into %s but the root's key: give it a field_mapping", child.Name, table.Table)
+		m.problemf(spec.CheckTargetFields, "child %s maps no field into %s apart from the root's key. Give it a field_mapping", child.Name, table.Table)
 	}
 	fromRoot := slices.Sorted(maps.Values(targetJoin(child, root)))
 	m.storedAll(0, "child "+child.Name+": target_join", fromRoot)
@@ -60,8 +60,8 @@ func (m *Mapping) checkWholeRows(p int) {
 		}
 	}
 	for _, name := range system.Names(table.Key()) {
-		if m.stored(p, name) == absent && !slices.Contains(m.ties(p), name) {
-			m.problemf(spec.CheckTargetKey, "child %s: the key field %s of %s is not mapped: give it a target_field entry", child.Name, name, table.Table)
+		if m.stored(p, name) == absent && !slices.Contains(m.joinFields(p), name) {
+			m.problemf(spec.CheckTargetKey, "child %s: the key field %s of %s is not mapped. Give it a target_field entry", child.Name, name, table.Table)
 		}
 	}
 }

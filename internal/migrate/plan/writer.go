@@ -38,7 +38,7 @@ func NewWriter(s *store.Store, runID string, manifest Manifest) *Writer {
 // Send adds an object to the batches. Close reports whether they could be written.
 func (w *Writer) Send(object system.Object, source system.SourceObject) {
 	w.objects, w.sources = append(w.objects, object), append(w.sources, source)
-	// A batch for each session is kept back, for Close to cut up.
+	// One batch for each session is kept back, so that Close can make the last batches smaller.
 	if def := w.Manifest.Definition; len(w.objects) >= def.BatchSize*(def.Sessions+1) {
 		w.sealBatch(def.BatchSize)
 	}
@@ -46,7 +46,8 @@ func (w *Writer) Send(object system.Object, source system.SourceObject) {
 
 // Hold adds an object that is not sent.
 func (w *Writer) Hold(held Held) error {
-	if w.held = append(w.held, held); len(w.held) < heldPerFile {
+	w.held = append(w.held, held)
+	if len(w.held) < heldPerFile {
 		return nil
 	}
 	return w.sealHeld()

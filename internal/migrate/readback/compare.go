@@ -25,7 +25,7 @@ func asColumns(part system.Part, sent system.Row, stored record, columns []int) 
 	return row
 }
 
-// compare adds one part to the copy. Each stored row answers to at most one sent row.
+// compare adds one part to the copy. Each stored row is paired with at most one sent row.
 func (c *Copy) compare(part system.Part, isChild bool, sent []system.Row, stored []record) {
 	columns := part.StoredColumns()
 	if isChild && len(columns) == 0 {
@@ -55,7 +55,7 @@ func (c *Copy) compare(part system.Part, isChild bool, sent []system.Row, stored
 		return taken, true
 	}
 
-	// Equal rows pair off first, so that one wrong row among several of one id is one difference.
+	// Equal rows are paired first, so that one wrong row among several of one id is one difference.
 	var found, unequal []system.Row
 	sentIDs := map[system.Key]bool{}
 	for _, row := range sent {

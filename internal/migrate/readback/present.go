@@ -43,7 +43,7 @@ func Present(ctx context.Context, target system.Finder, layout *system.Layout, o
 	for i, found := range copies {
 		if len(found) > 0 {
 			present[objects[i].Key] = spec.Message{Code: CodeInTarget, Text: fmt.Sprintf(
-				"the target has it as %s %s, and the ledger does not say that this migration loaded it in this cycle",
+				"the target already has it as %s %s, but the ledger does not say that this migration loaded it in this cycle. It is not sent, so that no duplicate is created",
 				layout.Parts[0].Table, system.KeyOf(found[0].Key))}
 		}
 	}

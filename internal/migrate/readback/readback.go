@@ -22,7 +22,7 @@ type Copy struct {
 	Key system.Row
 	// SameReference is false where the layout has no legacy reference.
 	SameReference bool
-	// Rows holds, in the layout's shape, the target's rows that answer to the sent ones or are surplus.
+	// Rows holds, in the layout's shape, the target's rows that belong to the sent ones or are extra.
 	Rows [][]system.Row
 	// Differences lack the object's source key.
 	Differences []spec.Difference

@@ -165,7 +165,8 @@ func (r *report) finish(counts spec.Counts) (spec.Reconciliation, error) {
 	for _, id := range ids[:min(len(ids), mostTotals)] {
 		var shown [2]string
 		for s := range shown {
-			if shown[s] = r.sums[id][s].Text('f'); id.currency == "" {
+			shown[s] = r.sums[id][s].Text('f')
+			if id.currency == "" {
 				continue
 			}
 			var err error

@@ -135,7 +135,7 @@ func TestARejectsFileComesBackWithOnlyWhatWasEdited(t *testing.T) {
 func TestNoCellOfARejectsFileIsANumberOrAFormula(t *testing.T) {
 	r := rejectedTexts(harness.New(t, 0))
 	w, csv := openWorkbook(r), rejectsFile(r, rejects.CSV)
-	assert.Equal(t, []string{harness.RateID(0), "", "", "too_long", "CODE", `for CODE: "wrong" has 5 characters; the field holds 4`}, w.rows()[1][:6])
+	assert.Equal(t, []string{harness.RateID(0), "", "", "too_long", "CODE", `for CODE: "wrong" has 5 characters, but the field holds only 4`}, w.rows()[1][:6])
 	for i, text := range awkwardTexts {
 		name := w.cell(i+2, "TEXT")
 		value, err := w.GetCellValue("rejects", name)

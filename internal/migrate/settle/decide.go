@@ -17,9 +17,9 @@ func InDoubt(ctx context.Context, section *ledger.Section) ([]*ledger.Entry, err
 	return slices.DeleteFunc(entries, func(e *ledger.Entry) bool { return e.State != ledger.InDoubt }), err
 }
 
-// Decide records a person's ruling on an object in doubt. One that is ruled loaded
-// is reconciled from then on, under targetKey or else the key that the target
-// returned. One that is not is sent by the next run.
+// Decide records a person's decision on an object in doubt. If it is loaded, it is
+// reconciled from then on, under targetKey or else the key that the target
+// returned. If it is not loaded, the next run sends it.
 func Decide(ctx context.Context, section *ledger.Section, key system.Key, ruling ledger.Ruling, targetKey system.Key) error {
 	entries, err := section.Entries(ctx, []system.Key{key})
 	if err != nil {
@@ -27,7 +27,7 @@ func Decide(ctx context.Context, section *ledger.Section, key system.Key, ruling
 	}
 	entry := entries[0]
 	if entry.Generation == 0 {
-		return fmt.Errorf("the ledger has no object %q; give the key with its leading zeros", key)
+		return fmt.Errorf("the ledger has no object %q. Give the key as `sapmigrate doubts` lists it, with its leading zeros", key)
 	} else if entry.State != ledger.InDoubt {
 		return fmt.Errorf("object %s is not in doubt: it is %s", key, entry.State)
 	}
@@ -51,7 +51,7 @@ func checkedKey(ctx context.Context, section *ledger.Section, entry *ledger.Entr
 		key = given.Values(len(layout.Key))
 	}
 	if len(key) != len(layout.Key) {
-		return nil, fmt.Errorf("give the object's key in the target with --target-key, as %s", strings.Join(layout.KeyNames(), "/"))
+		return nil, fmt.Errorf("the object's key in the target is not known. Give it with --target-key, as %s", strings.Join(layout.KeyNames(), "/"))
 	}
 	for i, field := range layout.Key {
 		if field.Field.ConvExit == "ALPHA" && abap.IsDigits(key[i]) {
@@ -63,7 +63,7 @@ func checkedKey(ctx context.Context, section *ledger.Section, entry *ledger.Entr
 	}
 	owners, err := section.Owners(ctx, []system.Row{key})
 	if owner, taken := owners.Other(key, entry.Key); taken {
-		return nil, fmt.Errorf("the target key %s belongs to object %s", system.KeyOf(key), owner)
+		return nil, fmt.Errorf("the target key %s belongs to object %s already. Look the key up in the target again", system.KeyOf(key), owner)
 	}
 	return key, err
 }

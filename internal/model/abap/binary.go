@@ -15,13 +15,13 @@ func fitBinary(field spec.Field, value string) (string, error) {
 	digits := 2 * field.Length
 	switch {
 	case strings.Trim(value, "0123456789ABCDEFabcdef") != "" || len(value)%2 != 0:
-		return "", Unfitf(CodeNotHex, "%q is not bytes as pairs of hex digits", value)
+		return "", Unfitf(CodeNotHex, "%q is not a binary value, which is written as pairs of hex digits", value)
 	case digits > 0 && len(value) > digits:
-		return "", Unfitf(CodeTooLong, "%q has %d hex digits; the field holds %d", value, len(value), digits)
+		return "", Unfitf(CodeTooLong, "%q has %d hex digits, but the field holds only %d", value, len(value), digits)
 	case field.Type == spec.Raw && value == "":
 		return strings.Repeat("0", digits), nil
 	case field.Type == spec.Raw && len(value) < digits:
-		return "", Unfitf(CodeNotHex, "%q has %d hex digits; the field needs %d", value, len(value), digits)
+		return "", Unfitf(CodeNotHex, "%q has %d hex digits, but the field needs %d", value, len(value), digits)
 	}
 	return strings.ToUpper(value), nil
 }

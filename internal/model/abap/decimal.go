@@ -76,11 +76,12 @@ func fitDecimal(text string, digits, decimals int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if d.fraction = strings.TrimRight(d.fraction, "0"); len(d.fraction) > decimals {
-		return "", Unfitf(CodeTooPrecise, "%s has more than %d decimals", strings.TrimSpace(text), decimals)
+	d.fraction = strings.TrimRight(d.fraction, "0")
+	if len(d.fraction) > decimals {
+		return "", Unfitf(CodeTooPrecise, "%s has more than %d decimals, and is not rounded to fit the field", strings.TrimSpace(text), decimals)
 	}
 	if digits > 0 && len(d.whole) > digits-decimals {
-		return "", Unfitf(CodeTooLarge, "%s has more than %d digits before the point", strings.TrimSpace(text), digits-decimals)
+		return "", Unfitf(CodeTooLarge, "%s has more than %d digits before the decimal point, which is too large for the field", strings.TrimSpace(text), digits-decimals)
 	}
 	return d.text(decimals), nil
 }

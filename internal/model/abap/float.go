@@ -16,7 +16,8 @@ var floatText = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`
 // fitFloat writes a float plainly, with the fewest digits that identify it. It
 // takes that form or ABAP's, and refuses any other number, which it would have to round.
 func fitFloat(value string) (string, error) {
-	if value = strings.TrimSpace(value); value == "" {
+	value = strings.TrimSpace(value)
+	if value == "" {
 		return "0", nil
 	}
 	given, _, err := apd.NewFromString(value)

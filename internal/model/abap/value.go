@@ -91,7 +91,7 @@ func Fit(field spec.Field, value string) (string, error) {
 	return fitText(value, field.Length)
 }
 
-// Canonical is Fit for a value that is already stored: nonsense, which SAP does store, stays as it is.
+// Canonical is Fit for a value that is already stored: an invalid one, which SAP does store, stays as it is.
 func Canonical(field spec.Field, value string) string {
 	if fitted, err := Fit(field, value); err == nil {
 		return fitted
@@ -132,14 +132,14 @@ func PadZeros(text string, length int) string {
 
 func fitText(value string, length int) (string, error) {
 	if units := Length(value); length > 0 && units > length {
-		return "", Unfitf(CodeTooLong, "%q has %d characters; the field holds %d", value, units, length)
+		return "", Unfitf(CodeTooLong, "%q has %d characters, but the field holds only %d", value, units, length)
 	}
 	// XML has no way to write these, and an encoder would replace them silently.
 	unsendable := func(r rune) bool {
 		return (r < ' ' && r != '\t' && r != '\n' && r != '\r') || r == 0xFFFE || r == 0xFFFF
 	}
 	if !utf8.ValidString(value) || strings.ContainsFunc(value, unsendable) {
-		return "", Unfitf(CodeNotText, "%q holds a control character or is not valid text", value)
+		return "", Unfitf(CodeNotText, "%q contains a control character or is not valid text", value)
 	}
 	return value, nil
 }
@@ -150,10 +150,10 @@ func fitDigits(value string, length int) (string, error) {
 	}
 	significant := strings.TrimLeft(strings.TrimLeft(value, " "), "0")
 	if significant != "" && !IsDigits(significant) {
-		return "", Unfitf(CodeNotANumber, "%q is not all digits", value)
+		return "", Unfitf(CodeNotANumber, "%q has characters other than digits, and the field takes only digits", value)
 	}
 	if length > 0 && len(significant) > length {
-		return "", Unfitf(CodeTooLong, "%q has %d digits; the field holds %d", value, len(significant), length)
+		return "", Unfitf(CodeTooLong, "%q has %d digits, but the field holds only %d", value, len(significant), length)
 	}
 	return PadZeros(significant, length), nil
 }
@@ -166,7 +166,7 @@ func fitInteger(value string, t spec.DataType) (string, error) {
 	}
 	bounds := integerRanges[t]
 	if number, err := strconv.ParseInt(whole, 10, 64); err != nil || number < bounds[0] || number > bounds[1] {
-		return "", Unfitf(CodeTooLarge, "%s is outside %d to %d", whole, bounds[0], bounds[1])
+		return "", Unfitf(CodeTooLarge, "%s is outside the range of the field, which is %d to %d", whole, bounds[0], bounds[1])
 	}
 	return whole, nil
 }
@@ -176,7 +176,7 @@ func fitDate(value string) (string, error) {
 		return NoDate, nil
 	}
 	if !isDate(value) {
-		return "", Unfitf(CodeNotADate, "%q is not a date as YYYYMMDD", value)
+		return "", Unfitf(CodeNotADate, "%q is not a valid date in the form YYYYMMDD", value)
 	}
 	return value, nil
 }
@@ -196,7 +196,7 @@ func fitTime(value string) (string, error) {
 		return Midnight, nil
 	}
 	if _, err := time.Parse("150405", value); value != EndOfDay && (err != nil || len(value) != len(Midnight)) {
-		return "", Unfitf(CodeNotATime, "%q is not a time as HHMMSS", value)
+		return "", Unfitf(CodeNotATime, "%q is not a valid time in the form HHMMSS", value)
 	}
 	return value, nil
 }

@@ -37,9 +37,9 @@ func Date(text string, settings spec.Spreadsheet) (string, error) {
 	match := dateParts.FindStringSubmatch(day)
 	switch {
 	case match == nil && strings.Contains(day, ":"):
-		return "", abap.Unfitf(abap.CodeNotADate, "%q has a time of day, which a date field would lose: split it in sql", text)
+		return "", abap.Unfitf(abap.CodeNotADate, "%q has a time of day, which a date field would lose. Split it into a date and a time in the definition's sql", text)
 	case match == nil:
-		return "", abap.Unfitf(abap.CodeNotADate, "%q is not a date like 2016-05-27, 27.05.2016 or 5/27/16; if it counts days, format its column as dates", text)
+		return "", abap.Unfitf(abap.CodeNotADate, "%q is not a date like 2016-05-27, 27.05.2016 or 5/27/16. If it is a number of days, format its column as dates", text)
 	}
 	parts := [3]string{match[1], match[3], match[4]}
 	orders := ordersOf(parts, match[2], settings.DateOrder)
@@ -55,11 +55,11 @@ func Date(text string, settings spec.Spreadsheet) (string, error) {
 	case len(readings) == 0:
 		return "", abap.Unfitf(abap.CodeNotADate, "%q is not a date in the order %s", text, strings.Join(orders, " or "))
 	case len(readings) > 1:
-		return "", abap.Unfitf(CodeAmbiguous, "%q may be %s: set spreadsheet.date_order to dmy, mdy or ymd", text, strings.Join(readings, " or "))
+		return "", abap.Unfitf(CodeAmbiguous, "%q may be %s. Set spreadsheet.date_order to dmy, mdy or ymd", text, strings.Join(readings, " or "))
 	case shortYear && strings.HasSuffix(readings[0], "991231"):
-		return "", abap.Unfitf(CodeAmbiguous, "%q may be the end of 1999 or SAP's end of time, 9999: save the column with four-digit years", text)
+		return "", abap.Unfitf(CodeAmbiguous, "%q may be 31 December of 1999 or of 9999. Save the column with four-digit years", text)
 	case shortYear && settings.LatestYear == 0 && strings.HasPrefix(readings[0], "19"):
-		return "", abap.Unfitf(CodeAmbiguous, "%q may be in %s or a century later: set spreadsheet.latest_year, such as to 2049", text, readings[0][:4])
+		return "", abap.Unfitf(CodeAmbiguous, "%q may be in %s or a century later. Set spreadsheet.latest_year to the latest year that can occur, such as 2049", text, readings[0][:4])
 	}
 	return readings[0], nil
 }
@@ -112,8 +112,8 @@ func Time(text string) (string, error) {
 		return "", abap.Unfitf(abap.CodeNotATime, "%q is not a time like 13:50:33 or 1:50:33 PM", text)
 	}
 	if len(digits) <= len("HHMM") && Key(digits) != "0" {
-		return "", abap.Unfitf(CodeAmbiguous, "%q may be hours and minutes, or HHMMSS without its leading zeros: "+
-			"write it with colons, or give the field numc_pad with target_length 6", text)
+		return "", abap.Unfitf(CodeAmbiguous, "%q may be hours and minutes, or HHMMSS without its leading zeros. "+
+			"Write it with colons, or give the field the transform numc_pad with target_length 6", text)
 	}
 	return abap.Fit(timeField, abap.PadZeros(digits, len(abap.Midnight)))
 }

@@ -54,8 +54,8 @@ func Number(text string, settings spec.Spreadsheet) (string, error) {
 		return expand(text, settings)
 	}
 	if rate, indirect := strings.CutPrefix(text, "/"); indirect && strings.ContainsAny(rate, "0123456789") {
-		return "", abap.Unfitf(CodeIndirectRate, "%q is an exchange rate in indirect quotation, whose inverse would have to be rounded: "+
-			"give the direct rate, or send the digits to the target's field for indirect rates", text)
+		return "", abap.Unfitf(CodeIndirectRate, "%q is an exchange rate in indirect quotation, and its inverse would have to be rounded. "+
+			"Give the direct rate, or send the digits to the target's field for indirect rates", text)
 	}
 	sign, digits := cutSign(typography.Replace(text))
 	byPoint, byComma := withPoint.MatchString(digits), withComma.MatchString(digits)
@@ -70,9 +70,9 @@ func Number(text string, settings spec.Spreadsheet) (string, error) {
 	case byPoint && (mark == spec.DecimalPoint || (!byComma && (mark == "" || plain)) || asPoint == asComma):
 		return asPoint, nil
 	case mark != "":
-		return "", abap.Unfitf(abap.CodeNotANumber, "%q does not go with decimal_mark: %s", text, mark)
+		return "", abap.Unfitf(abap.CodeNotANumber, "%q is not a number with the decimal mark that the definition sets (decimal_mark: %s)", text, mark)
 	}
-	return "", abap.Unfitf(CodeAmbiguous, "%q is %s with a decimal point and %s with a decimal comma: set spreadsheet.decimal_mark to point or comma",
+	return "", abap.Unfitf(CodeAmbiguous, "%q is %s with a decimal point and %s with a decimal comma. Set spreadsheet.decimal_mark to point or comma",
 		text, asPoint, asComma)
 }
 
@@ -92,8 +92,8 @@ func expand(text string, settings spec.Spreadsheet) (string, error) {
 		return "", abap.Unfitf(abap.CodeNotANumber, "%q is not a number: %v", text, err)
 	}
 	if settings.Exponents != spec.ExponentsExact {
-		return "", abap.Unfitf(CodeAmbiguous, "%q is a number that a spreadsheet has shortened, and may have lost digits: "+
-			"export the column again as text, or set spreadsheet.exponents to exact if it is %s", text, spec.Excerpt(number.Text('f')))
+		return "", abap.Unfitf(CodeAmbiguous, "%q is a number that a spreadsheet has shortened, so it may have lost digits. "+
+			"Export the column again as text, or set spreadsheet.exponents to exact if it is %s", text, spec.Excerpt(number.Text('f')))
 	}
 	return number.Text('f'), nil
 }

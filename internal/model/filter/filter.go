@@ -134,7 +134,7 @@ func bind(e *Expr, fields map[string]spec.Field) error {
 	case !known:
 		return fmt.Errorf("there is no field %s", e.Field)
 	case field.Type == spec.Clnt && field.Key:
-		return fmt.Errorf("%s is the client, which the logon selects: leave it out", e.Field)
+		return fmt.Errorf("%s is the client, which the logon selects. Remove it from the filter", e.Field)
 	case e.Op == Like && abap.IsNumber(field.Type):
 		return fmt.Errorf("%s is a number, and LIKE needs text", e.Field)
 	case e.Op == Like && !abap.IsText(field.Type):

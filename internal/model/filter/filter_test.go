@@ -52,7 +52,7 @@ func TestParseSaysWhatIsWrong(t *testing.T) {
 		`LAND1 = "DE"`:             "straight single quotes",
 		"LAND1 = ‘DE’":             "straight single quotes",
 		"LAND1 = 'DE":              "straight single quotes",
-		"LAND1 = 'DE';":            "cannot read from \";\"",
+		"LAND1 = 'DE';":            "the text from \";\" on cannot be read",
 		"LAND1 = 'DE' BUKRS = '1'": "expected AND, OR or the end, found BUKRS",
 		"LAND1 = 'DE' AND":         "expected a field name",
 		"(LAND1 = 'DE'":            "expected )",

@@ -28,7 +28,7 @@ func Parse(text string) (Expr, error) {
 	for rest := text; strings.TrimSpace(rest) != ""; {
 		match := tokenText.FindStringSubmatch(rest)
 		if match == nil {
-			return Expr{}, fmt.Errorf("cannot read from %.20q on: put values between two straight single quotes", strings.TrimSpace(rest))
+			return Expr{}, fmt.Errorf("the text from %.20q on cannot be read. Put values between two straight single quotes", strings.TrimSpace(rest))
 		}
 		p.tokens = append(p.tokens, match[1])
 		rest = rest[len(match[0]):]
@@ -100,7 +100,7 @@ func (p *parser) term() Expr {
 	p.depth++
 	defer func() { p.depth-- }()
 	if p.depth > maxDepth {
-		p.stop(errors.New("nested too deeply"))
+		p.stop(errors.New("its parentheses and NOTs are nested too deeply"))
 	}
 	switch {
 	case p.accept("NOT"):

@@ -36,7 +36,7 @@ func Expand(filter string, today time.Time) (expanded string, err error) {
 		})
 	}
 	if rest := begun.FindString(filter); err == nil && rest != "" {
-		err = fmt.Errorf("%s is not like [ADDDAY([TODAY],-7)]", rest)
+		err = fmt.Errorf("%s is not a complete date macro. Write it like [ADDDAY([TODAY],-7)]", rest)
 	}
 	return filter, err
 }
@@ -72,7 +72,7 @@ func evaluate(text string, today time.Time) (string, error) {
 		text = strings.Replace(text, match[0], value, 1)
 	}
 	if strings.Trim(text, "0123456789") != "" {
-		return "", fmt.Errorf("the functions are %s", strings.ReplaceAll(calls, "|", ", "))
+		return "", fmt.Errorf("this is not a date macro. The functions are %s", strings.ReplaceAll(calls, "|", ", "))
 	}
 	return text, nil
 }
@@ -80,7 +80,7 @@ func evaluate(text string, today time.Time) (string, error) {
 func call(name string, arguments []string) (string, error) {
 	date, err := time.Parse(layout, arguments[0])
 	if err != nil {
-		return "", fmt.Errorf("%q is not a date as YYYYMMDD", arguments[0])
+		return "", fmt.Errorf("%q is not a valid date in the form YYYYMMDD", arguments[0])
 	}
 	if part, gets := map[string]string{"GETDAY": "02", "GETMONTH": "01", "GETYEAR": "2006"}[name]; gets && len(arguments) == 1 {
 		return date.Format(part), nil
@@ -99,7 +99,7 @@ func call(name string, arguments []string) (string, error) {
 		date = addMonths(date, 12*int(n))
 	}
 	if date.Year() < 1 || date.Year() > 9999 {
-		return "", fmt.Errorf("the year %d is no date's", date.Year())
+		return "", fmt.Errorf("the result would be in the year %d, and a date must be in the years 1 to 9999", date.Year())
 	}
 	return date.Format(layout), nil
 }

@@ -35,9 +35,9 @@ func TestMacrosGiveDigits(t *testing.T) {
 func TestAMalformedMacroIsNamed(t *testing.T) {
 	for filter, message := range map[string]string{
 		"[ADDDAY([TODAY])]":          "ADDDAY takes a date and a whole number",
-		"[ADDDAY([CURRENTYEAR],1)]":  `"2024" is not a date`,
-		"[ADDDAY([TODAY],1]":         "is not like",
-		"[ADDDAY(ADDWEEK(TODAY),1)]": "the functions are",
+		"[ADDDAY([CURRENTYEAR],1)]":  `"2024" is not a valid date`,
+		"[ADDDAY([TODAY],1]":         "is not a complete date macro",
+		"[ADDDAY(ADDWEEK(TODAY),1)]": "The functions are",
 		"[GETDAY(TODAY,1)]":          "takes only a date",
 		"[ADDYEAR(TODAY,9000)]":      "the year 11024",
 	} {

@@ -51,9 +51,9 @@ func Check(def spec.Definition, layout *system.Layout, keyFields []string) []str
 		})
 		inTargetKey := slices.ContainsFunc(layout.KeyNames(), func(key string) bool { return slices.Contains(m.targets, key) })
 		if slices.Contains(keyFields, name) || inTargetKey {
-			problems = append(problems, fmt.Sprintf("mask: %s is part of the key, by which objects are named", name))
+			problems = append(problems, fmt.Sprintf("mask: %s is part of the key, and every message names an object by its key. Remove it from mask", name))
 		} else if !mapped {
-			problems = append(problems, fmt.Sprintf("mask: no entry has the source_field %s", name))
+			problems = append(problems, fmt.Sprintf("mask: no entry has the source_field %s, so nothing would be masked. Check its spelling", name))
 		}
 	}
 	return append(problems, checkExpressions(def)...)
@@ -71,7 +71,7 @@ func checkExpressions(def spec.Definition) []string {
 			words := identifier.FindAllString(strings.ToUpper(transform.Config.SQL), -1)
 			at := slices.IndexFunc(def.Mask, func(name string) bool { return slices.Contains(words, name) })
 			if at >= 0 && !slices.Contains(def.Mask, entry.SourceField) {
-				problems = append(problems, fmt.Sprintf("mask: the expression for %s reads %s, so give its entry that source_field",
+				problems = append(problems, fmt.Sprintf("mask: the expression for %s reads %s, and would show it unmasked. Give that entry %[2]s as its source_field",
 					cmp.Or(entry.TargetField, entry.BAPIField), def.Mask[at]))
 			}
 		}

@@ -48,7 +48,7 @@ func TestAnExpressionMayReadAMaskedFieldOnlyInAMaskedEntry(t *testing.T) {
 	check := func() []string {
 		return mask.Check(spec.Definition{Mask: []string{"NAME1"}, Children: []spec.Child{{FieldMapping: []spec.FieldMapping{entry}}}}, layout, nil)
 	}
-	assert.Equal(t, []string{"mask: the expression for CITY reads NAME1, so give its entry that source_field"}, check())
+	assert.Equal(t, []string{"mask: the expression for CITY reads NAME1, and would show it unmasked. Give that entry NAME1 as its source_field"}, check())
 	entry.SourceField = "NAME1"
 	assert.Empty(t, check())
 }

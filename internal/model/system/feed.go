@@ -20,7 +20,7 @@ type ChangeLogs interface {
 type Since struct {
 	// Position is that of the last Delta, if there was one.
 	Position json.RawMessage
-	// Everything asks for the whole table all the same.
+	// Everything asks for the whole table, even with a position.
 	Everything bool
 }
 

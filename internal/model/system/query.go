@@ -24,7 +24,7 @@ func NewQuery(ctx context.Context, catalog Catalog, table spec.Source, fields []
 	}
 	for _, name := range fields {
 		if schema.Index(name) < 0 {
-			return Query{}, fault.Permanentf("system %s, table %s: there is no field %s; `sapmigrate describe %[1]s %[2]s` lists them", table.System, table.Table, name)
+			return Query{}, fault.Permanentf("system %s, table %s: there is no field %s. `sapmigrate describe %[1]s %[2]s` lists the fields", table.System, table.Table, name)
 		}
 	}
 	where, err := filter.Compile(dated[1:], schema.Fields)
@@ -64,7 +64,7 @@ func Search(ctx context.Context, source Source, pattern string) (found []Found, 
 	}
 	lister, lists := source.(Lister)
 	if !lists {
-		return nil, fault.Permanentf("this kind of system cannot be searched")
+		return nil, fault.Permanentf("this kind of system cannot be searched. Give the whole name, without *")
 	}
 	tables, err := lister.Tables(ctx)
 	matches := filter.Matcher(filter.Glob("NAME", pattern), []spec.Field{{Name: "NAME", Type: spec.Strg}})

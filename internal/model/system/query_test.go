@@ -65,7 +65,7 @@ func TestAValueTooLongForItsFieldIsNotRetried(t *testing.T) {
 
 func TestAnUnknownFieldIsNotRetried(t *testing.T) {
 	_, err := system.NewQuery(t.Context(), twoPartitions{}, table(), []string{"BUKRS", "WERKS"})
-	require.EqualError(t, err, "system ecc, table T001: there is no field WERKS; `sapmigrate describe ecc T001` lists them")
+	require.EqualError(t, err, "system ecc, table T001: there is no field WERKS. `sapmigrate describe ecc T001` lists the fields")
 	assert.True(t, fault.IsPermanent(err))
 }
 

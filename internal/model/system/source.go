@@ -135,7 +135,7 @@ func RunOf(ctx context.Context) string {
 }
 
 // Directory finds systems by the names that definitions use. What it returns
-// may cache the dictionary, so a step asks anew for what it wants to see afresh.
+// may cache the dictionary, so a step asks again for what it needs up to date.
 type Directory interface {
 	Source(name string) (Source, error)
 	// Target returns a definition's target system, as the place of its target_object if it names one.

@@ -10,7 +10,7 @@ type TableRows struct {
 }
 
 // Tables returns the rows of objects as the target's tables hold them, a table for each part. A
-// child's rows begin with the fields that tie them to their root, so none can be an orphan.
+// child's rows begin with the fields that tie them to their root, so each has its root.
 func (l *Layout) Tables(objects []Object) []TableRows {
 	tables := make([]TableRows, len(l.Parts))
 	for p, part := range l.Parts {

@@ -21,7 +21,7 @@ type Target interface {
 // Finder reads rows back.
 type Finder interface {
 	// Find returns the query's rows whose first fields equal one of the tuples.
-	// It needs only the table name of the query's Schema. Only a source's Find heeds Where.
+	// It needs only the table name of the query's Schema. Only a source's Find applies Where.
 	Find(ctx context.Context, query Query, tuples []Row) ([]Row, error)
 }
 

@@ -1,5 +1,5 @@
-// Package tablename reads the names that stand in a table's place for what is no plain
-// table: KIND:NAME.RESULT(ARGUMENT='value', …). Whatever takes a source table takes these.
+// Package tablename reads the names that stand in a table's place for a source that is not a
+// plain table: KIND:NAME.RESULT(ARGUMENT='value', …). They are allowed wherever a source table is.
 package tablename
 
 import (
@@ -49,25 +49,25 @@ func IsPlain(text string) bool { return !strings.Contains(text, ":") }
 func Parse(text string) (Name, error) {
 	match := whole.FindStringSubmatch(text)
 	if match == nil {
-		return Name{}, errors.New("it is not like function:NAME.RESULT(INPUT='value') or report:NAME(variant='NAME')")
+		return Name{}, errors.New("it cannot be read. Write it like function:NAME.RESULT(INPUT='value') or report:NAME(variant='NAME')")
 	}
 	n := Name{Kind: strings.ToLower(match[1]), Name: strings.ToUpper(match[2]), Result: strings.ToUpper(match[3]), Arguments: map[string]string{}}
 	allowed, known := options[n.Kind]
 	if !known {
-		return n, fmt.Errorf("%s is none of %s", n.Kind, strings.Join(slices.Sorted(maps.Keys(options)), ", "))
+		return n, fmt.Errorf("%s is not a known kind of source. The kinds are %s", n.Kind, strings.Join(slices.Sorted(maps.Keys(options)), ", "))
 	} else if n.Result != "" && allowed != nil {
 		return n, fmt.Errorf("only a function has a result such as .%s", n.Result)
 	}
 	for rest := match[4]; strings.TrimSpace(rest) != ""; {
 		found := argument.FindStringSubmatch(rest)
 		if found == nil {
-			return n, fmt.Errorf("cannot read from %.30q on: write NAME='value', with commas between", strings.TrimSpace(rest))
+			return n, fmt.Errorf("the text from %.30q on cannot be read. Write NAME='value', with commas between the arguments", strings.TrimSpace(rest))
 		}
 		name := strings.ToUpper(found[1])
 		if _, twice := n.Arguments[name]; twice {
 			return n, fmt.Errorf("%s is given twice", name)
 		} else if allowed != nil && !slices.Contains(allowed, name) {
-			return n, fmt.Errorf("%s has no option %s; it has %v", n.Kind, name, allowed)
+			return n, fmt.Errorf("%s has no option %s. Its options are %v", n.Kind, name, allowed)
 		}
 		n.Arguments[name], rest = strings.ReplaceAll(found[2], "''", "'")+found[3], rest[len(found[0]):]
 	}
@@ -86,7 +86,7 @@ func (n Name) String() string {
 	return text + "(" + strings.Join(arguments, ", ") + ")"
 }
 
-// Canonical gives all spellings of a name one. What cannot be read stays as it is.
+// Canonical gives the same text for all spellings of a name. What cannot be read stays as it is.
 func Canonical(text string) string {
 	if IsPlain(text) {
 		return strings.ToUpper(strings.TrimSpace(text))
@@ -110,7 +110,7 @@ func Short(text string) string {
 	}
 }
 
-// KindOf is empty for a plain name.
+// KindOf returns the kind, which is empty for a plain name.
 func KindOf(text string) string {
 	n, _ := Parse(text) // its kind is all that matters
 	return n.Kind

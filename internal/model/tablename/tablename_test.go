@@ -14,8 +14,8 @@ func TestNamesAreInCapitalsAndValuesAsTyped(t *testing.T) {
 	assert.Equal(t, `function:Z_READ.ROWS(A='-1.5', B[2]-LOW='it''s, (ok)')`, tablename.Canonical(typed))
 	assert.Equal(t, "ROWS", tablename.Short(typed))
 	for text, message := range map[string]string{
-		"view:A": "view is none of", "report:A.B": "only a function has a result", "report:A(varaint='X')": "report has no option VARAINT",
-		"function:A(B='1' C='2')": "cannot read from", "function:A(B=1, b=2)": "B is given twice", "function:": "it is not like",
+		"view:A": "view is not a known kind", "report:A.B": "only a function has a result", "report:A(varaint='X')": "report has no option VARAINT",
+		"function:A(B='1' C='2')": "on cannot be read", "function:A(B=1, b=2)": "B is given twice", "function:": "it cannot be read",
 	} {
 		_, err := tablename.Parse(text)
 		assert.ErrorContains(t, err, message)

@@ -32,7 +32,7 @@ type Entry struct {
 	Hash string    `json:"hash,omitempty"`
 	// Saved is the latest version that is known to be in the target.
 	Saved *Version `json:"landed,omitempty"`
-	// Open holds, oldest first, the versions whose commit was neither refused nor seen to land.
+	// Open holds, oldest first, the versions whose commit was neither refused nor seen to be saved.
 	Open []Version `json:"open,omitempty"`
 	// ReturnedKeys holds every key that the target has ever assigned to the object.
 	ReturnedKeys []system.Row `json:"returned_keys,omitempty"`
@@ -97,7 +97,7 @@ func (e *Entry) AbandonCommit() { e.State, e.Open = Sending, e.Open[:len(e.Open)
 // Outcome is how a run has to count an object.
 type Outcome int
 
-// The standings, as spec.Counts names them.
+// The outcomes, as spec.Counts names them.
 const (
 	OutcomePending Outcome = iota
 	OutcomeLoaded
@@ -125,9 +125,9 @@ func (e *Entry) Outcome(run RunNumber, hash string, repeatable bool) Outcome {
 }
 
 // Count adds one selected object of this outcome to counts.
-func (s Outcome) Count(counts *spec.Counts) {
+func (o Outcome) Count(counts *spec.Counts) {
 	counts.Selected++
-	switch s {
+	switch o {
 	case OutcomePending:
 		counts.Pending++
 	case OutcomeLoaded:

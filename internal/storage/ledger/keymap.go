@@ -28,7 +28,7 @@ func scanPair(rows *sql.Rows) (KeyPair, error) {
 	return pair, json.Unmarshal(encoded, &pair.Target)
 }
 
-// KeyMap hands every object that has saved to visit, in the order of source keys.
+// KeyMap hands every object that is loaded to visit, in the order of source keys.
 func (s *Section) KeyMap(ctx context.Context, visit func(KeyPair) error) error {
 	const pageSize = 1000
 	after, comparison := system.Key(""), ">="
@@ -46,10 +46,10 @@ func (s *Section) KeyMap(ctx context.Context, visit func(KeyPair) error) error {
 	}
 }
 
-// Owners says which objects have saved under which keys of the target.
+// Owners says which objects are loaded under which keys of the target.
 type Owners map[system.Key][]system.Key
 
-// Other returns an object besides the given one that has saved under a target key.
+// Other returns an object besides the given one that is loaded under a target key.
 func (o Owners) Other(targetKey system.Row, than system.Key) (system.Key, bool) {
 	for _, owner := range o[system.KeyOf(targetKey)] {
 		if owner != than {

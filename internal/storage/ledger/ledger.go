@@ -74,7 +74,7 @@ type dialect struct {
 	// update writes entries with the statement updateEntries.
 	update        func(*Section, context.Context, RunNumber, columns) error
 	updateEntries string
-	// unusable recognises an error that waiting will not cure.
+	// unusable recognises an error that a retry will not remove.
 	unusable func(error) bool
 }
 
@@ -132,7 +132,7 @@ func (l *Ledger) upgrade(ctx context.Context, tx *sql.Tx) error {
 		return err
 	}
 	if version > len(migrations) {
-		return fault.Permanentf("it has format %d, and this sapmigrate knows formats up to %d: use a newer one", version, len(migrations))
+		return fault.Permanentf("it has format %d, and this sapmigrate knows formats up to %d. Use the newer sapmigrate that wrote it", version, len(migrations))
 	}
 	spell := strings.NewReplacer("{serial}", l.dialect.serial, "{bytewise}", l.dialect.bytewise)
 	for ; version < len(migrations); version++ {

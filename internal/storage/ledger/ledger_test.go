@@ -61,7 +61,7 @@ func read(t *testing.T, section *ledger.Section, keys ...system.Key) []*ledger.E
 	return entries
 }
 
-func land(entry *ledger.Entry, run ledger.RunNumber, targetKey string) {
+func markSaved(entry *ledger.Entry, run ledger.RunNumber, targetKey string) {
 	entry.BeginCommit(ledger.Version{Run: run, Layout: layout.ID, TargetKey: system.Row{targetKey}})
 	entry.MarkSaved(0)
 	entry.Open = nil // as an empty list is read back
@@ -219,8 +219,8 @@ func TestReopeningKeepsEverything(t *testing.T) {
 	run := activate(t, section, "second", corrections[1])
 	keys := []system.Key{"", "007", "7", `"<钢>\`, "a\x00b", `a\0b`}
 	entries, at := claim(t, section, run, keys...), time.Date(2024, time.March, 15, 12, 0, 0, 1, time.UTC)
-	land(entries[0], run, "007")
-	land(entries[1], run, `"<钢>\`)
+	markSaved(entries[0], run, "007")
+	markSaved(entries[1], run, `"<钢>\`)
 	entries[2].State, entries[2].Messages = ledger.Rejected, []spec.Message{{Code: "V1 042", Text: "Locked"}}
 	entries[3].BeginCommit(ledger.Version{Run: run, Hash: "hash", Rows: [][]system.Row{{{"0.10", ""}}}, Deadline: at})
 	entries[3].NoteReturnedKey(system.Row{"9"})
@@ -254,7 +254,7 @@ func TestTheKeyMapHasEachLandedObjectOnceAcrossItsPages(t *testing.T) {
 	}
 	entries := claim(t, section, run, keys...)
 	for _, entry := range entries {
-		land(entry, run, "new"+string(entry.Key))
+		markSaved(entry, run, "new"+string(entry.Key))
 	}
 	require.NoError(t, section.Save(t.Context(), entries...))
 	claim(t, section, run, "not loaded")

@@ -17,7 +17,7 @@ import (
 
 const (
 	postgresConnections = 8
-	postgresPatience    = 10 * time.Second
+	postgresTimeout     = 10 * time.Second
 	postgresElements    = "json_array_elements_text(CAST($2 AS TEXT)::json)"
 )
 
@@ -49,14 +49,14 @@ func openPostgres(address string) (*Ledger, error) {
 	if err != nil || strings.Contains(config.Database, "@") {
 		return nil, errors.New("the ledger's URL cannot be read: it must be like postgres://user:password@host:5432/database?sslmode=verify-full, with the password percent-encoded")
 	}
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, postgresPatience)
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, postgresTimeout)
 	// A worker that freezes within a transaction must not hold its rows against the one that takes over.
-	config.RuntimeParams["idle_in_transaction_session_timeout"] = fmt.Sprint(postgresPatience.Milliseconds())
-	// Nor may a machine that has vanished keep its locks for the two hours that TCP allows by default.
+	config.RuntimeParams["idle_in_transaction_session_timeout"] = fmt.Sprint(postgresTimeout.Milliseconds())
+	// A machine that has vanished must not keep its locks for the two hours that TCP allows by default.
 	for name, value := range map[string]string{"tcp_keepalives_idle": "30", "tcp_keepalives_interval": "10", "tcp_keepalives_count": "3"} {
 		config.RuntimeParams[name] = cmp.Or(config.RuntimeParams[name], value)
 	}
-	// Whatever the server's defaults, a write is on disk before the call that it announces.
+	// Regardless of the server's defaults, a write is on disk before the call that it announces.
 	if config.RuntimeParams["synchronous_commit"] != "remote_apply" {
 		config.RuntimeParams["synchronous_commit"] = "on"
 	}
@@ -84,7 +84,7 @@ func (a *advisoryLocks) tryLock(ctx context.Context, name string) (func(), error
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	// Cancelling a query would close the connection, and with it the other locks.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), postgresPatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), postgresTimeout)
 	defer cancel()
 	if a.conn == nil || a.conn.IsClosed() {
 		var err error
@@ -99,7 +99,7 @@ func (a *advisoryLocks) tryLock(ctx context.Context, name string) (func(), error
 	return func() {
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		ctx, cancel := context.WithTimeout(context.Background(), postgresPatience)
+		ctx, cancel := context.WithTimeout(context.Background(), postgresTimeout)
 		defer cancel()
 		// If this fails, the connection has ended and the lock with it.
 		_, _ = conn.Exec(ctx, `SELECT pg_advisory_unlock(hashtextextended($1, 0))`, name)

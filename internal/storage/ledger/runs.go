@@ -22,7 +22,7 @@ const NextRun RunNumber = math.MaxInt64
 var ErrRetired = fault.Permanent(errors.New("this plan may no longer load: its run has ended, or a newer plan of the migration was approved"))
 
 // ErrNotApproved says that a plan has never begun to load.
-var ErrNotApproved = fault.Permanent(errors.New("it has no approval of this plan: the run has not loaded, or used another ledger"))
+var ErrNotApproved = fault.Permanent(errors.New("it has no approval of this plan. Either the run never began to load, or it used another ledger: check SAPMIGRATE_LEDGER"))
 
 // Approval is the lasting record of who allowed what.
 type Approval struct {
@@ -56,7 +56,7 @@ func (s *Section) Activate(ctx context.Context, plan string, layout *system.Layo
 	})
 }
 
-// Retire ends a plan's right to load for good, also where an Activate is still on its way.
+// Retire stops a plan from ever loading again, even if an Activate arrives later.
 func (s *Section) Retire(ctx context.Context, plan string) error {
 	_, err := s.db.ExecContext(ctx, `INSERT INTO runs (book, plan, approval, retired) VALUES ($1, $2, '{}', TRUE)
 		ON CONFLICT (plan) DO UPDATE SET retired = TRUE`, s.id, plan)

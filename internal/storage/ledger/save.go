@@ -45,7 +45,7 @@ func (s *Section) save(ctx context.Context, run RunNumber, entries []*Entry) err
 	if len(entries) == 0 {
 		return nil
 	}
-	// Encoding comes first, so that it holds up no other writer.
+	// Encoding comes first, so that it delays no other writer.
 	var rows columns
 	for _, entry := range entries {
 		rows.add(entry)
@@ -63,9 +63,9 @@ const updateOneEntry = `UPDATE objects
 	SET generation = generation + 1, state = $4, unsettled = $5, target_key = $6, layout = $7, entry = $8
 	WHERE book = $1 AND key = $2 AND generation = $3`
 
-// updateEach suits SQLite, where a statement is cheap and a flush is dear.
+// updateEach suits SQLite, where a statement is cheap and a flush is expensive.
 func (s *Section) updateEach(ctx context.Context, run RunNumber, rows columns) error {
-	return s.transactTogether(ctx, func(ctx context.Context, tx *sql.Tx) error {
+	return s.transactShared(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		if run != anyRun {
 			if err := s.checkActive(ctx, tx, run); err != nil {
 				return err

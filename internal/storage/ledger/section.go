@@ -11,7 +11,7 @@ import (
 )
 
 // ErrOvertaken means that another attempt has written an entry since it was read.
-var ErrOvertaken = errors.New("another attempt has taken these objects over")
+var ErrOvertaken = errors.New("another attempt has taken over these objects")
 
 // Scope is one migration into one client in one cycle.
 type Scope struct {
@@ -28,7 +28,7 @@ type Section struct {
 	id    int64
 }
 
-// Section returns the section of a scope.
+// Section returns the section for a scope.
 func (l *Ledger) Section(ctx context.Context, scope Scope) (*Section, error) {
 	section := &Section{Ledger: l, Scope: scope}
 	names := []any{scope.SystemID, scope.Client, scope.Cycle, scope.Migration}
@@ -101,7 +101,7 @@ func (s *Section) Unsettled(ctx context.Context) ([]*Entry, error) {
 	return entries, s.explain(err)
 }
 
-// Claim returns the entries of some objects and shuts out every earlier attempt at them.
+// Claim returns the entries of some objects and stops every earlier attempt from writing them.
 func (s *Section) Claim(ctx context.Context, run RunNumber, keys []system.Key) ([]*Entry, error) {
 	var entries []*Entry
 	err := s.transact(ctx, func(tx *sql.Tx) error {

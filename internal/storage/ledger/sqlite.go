@@ -50,7 +50,7 @@ func openSQLite(file string) (*Ledger, error) {
 	}
 	// One connection queues this process's writers, where SQLite would have them poll.
 	db.SetMaxOpenConns(1)
-	return &Ledger{db: db, dialect: sqliteDialect, location: path, locks: lockFiles(path + "-locks"), queue: &writeQueue{leading: make(chan struct{}, 1)}}, nil
+	return &Ledger{db: db, dialect: sqliteDialect, location: path, locks: lockFiles(path + "-locks"), queue: &writeQueue{writing: make(chan struct{}, 1)}}, nil
 }
 
 // createPrivately leaves an existing file unopened: closing it would drop this process's SQLite locks.

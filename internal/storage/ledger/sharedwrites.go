@@ -16,13 +16,13 @@ type sharedWrite struct {
 type writeQueue struct {
 	mu      sync.Mutex
 	waiting []sharedWrite
-	// leading holds a token while one caller writes for all.
-	leading chan struct{}
+	// writing holds a token while one caller writes for all.
+	writing chan struct{}
 }
 
-// transactTogether is transact for the writes of many sessions. PostgreSQL lets
+// transactShared is transact for the writes of many sessions. PostgreSQL lets
 // transactions share a flush by itself; in SQLite they have to be one to do so.
-func (l *Ledger) transactTogether(ctx context.Context, work func(context.Context, *sql.Tx) error) error {
+func (l *Ledger) transactShared(ctx context.Context, work func(context.Context, *sql.Tx) error) error {
 	q := l.queue
 	if ctx.Err() != nil {
 		return l.transact(ctx, func(tx *sql.Tx) error { return work(ctx, tx) })
@@ -34,18 +34,18 @@ func (l *Ledger) transactTogether(ctx context.Context, work func(context.Context
 	select {
 	case err := <-own.done:
 		return err
-	case q.leading <- struct{}{}:
+	case q.writing <- struct{}{}:
 	}
 	q.mu.Lock()
 	group := q.waiting
 	q.waiting = nil
 	q.mu.Unlock()
 	l.writeGroup(context.WithoutCancel(ctx), group)
-	<-q.leading
+	<-q.writing
 	return <-own.done
 }
 
-// writeGroup lets no write fail for another's fault: after one has, each gets a transaction of its own.
+// writeGroup does not let one write fail because of another: after a failure, each gets a transaction of its own.
 func (l *Ledger) writeGroup(ctx context.Context, group []sharedWrite) {
 	if len(group) == 0 {
 		return

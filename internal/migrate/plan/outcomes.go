@@ -24,7 +24,7 @@ type Item struct {
 	Source *system.SourceObject
 }
 
-// Account hands every selected object to visit, a file at a time, as the ledger has it now.
+// Account calls visit with every selected object and its present outcome in the ledger, one file of the plan at a time.
 func (p *Plan) Account(ctx context.Context, section *ledger.Section, run ledger.RunNumber, visit func([]Item) error) error {
 	return ahead.Run(ctx, filesAhead, func(q *ahead.Queue[[]Item]) (err error) {
 		for file := 0; file < len(p.Held)+len(p.Batches) && err == nil; file++ {
@@ -59,7 +59,7 @@ func (p *Plan) heldItems(ctx context.Context, section *ledger.Section, run ledge
 			continue
 		}
 		items[i].Outcome, items[i].Messages = entry.Outcome(run, "", false), entry.Messages
-		// Only a later run can have had it refused, and that reject is that run's.
+		// This plan did not send it, so the reject belongs to a later run.
 		if items[i].Outcome == ledger.OutcomeRejected {
 			items[i].Outcome = ledger.OutcomePending
 			if entry.Saved != nil {
@@ -87,7 +87,8 @@ func (p *Plan) batchItems(ctx context.Context, section *ledger.Section, run ledg
 			hash = p.Layout.Hash(objects[i].Rows)
 		}
 		outcome := entry.Outcome(run, hash, p.Protocol.Repeatable)
-		if items[i] = (Item{Entry: entry, Outcome: outcome, Messages: entry.Messages}); outcome != ledger.OutcomeRejected {
+		items[i] = Item{Entry: entry, Outcome: outcome, Messages: entry.Messages}
+		if outcome != ledger.OutcomeRejected {
 			continue
 		}
 		if sources == nil {
@@ -124,7 +125,8 @@ func (t *Totals) Add(key system.Key, outcome ledger.Outcome, messages []spec.Mes
 		}
 		counted = append(counted, at)
 		group := &t.groups[at]
-		if group.Count++; len(group.Examples) < examplesPerGroup {
+		group.Count++
+		if len(group.Examples) < examplesPerGroup {
 			group.Examples = append(group.Examples, spec.Example{Key: string(key), Text: spec.Excerpt(message.Text)})
 		}
 	}
