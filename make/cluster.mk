@@ -4,8 +4,8 @@ BACKEND_SUITES := ./internal/storage/ledger ./internal/storage/store ./internal/
 	./internal/testkit/cases ./internal/testkit/faulttest ./internal/connector/cockpit ./examples \
 	./internal/migrate/inspect ./internal/migrate/dryrun ./internal/migrate/load ./internal/migrate/reconcile ./internal/migrate/rejects
 
-# The folder of testdata/histories that `make record` writes. A release's is never written again.
-HISTORIES ?= v1
+# The folder of testdata/histories that `make record` writes: that of the coming release.
+HISTORIES ?= v2
 
 .PHONY: test-cluster check-compose record
 
@@ -20,4 +20,5 @@ check-compose:
 	docker-compose --env-file /dev/null -f docker-compose.yml config --quiet
 
 record:
+	@test ! -e testdata/releases/$(HISTORIES) || { echo "$(HISTORIES) is released, and its histories are never recorded again: choose another HISTORIES"; exit 1; }
 	RECORD_HISTORIES="$(CURDIR)/testdata/histories/$(HISTORIES)" go test -count=1 -run '^TestRecordHistories$$' ./cmd/sapmigrate
