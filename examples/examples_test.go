@@ -103,7 +103,8 @@ func checkSalesOrders(l *harness.Landscape) {
 			position := oldItem["POSNR"]
 			status := l.Only(l.ECC.Rows("VBUP"), sim.Row{"VBELN": old["VBELN"], "POSNR": position})["LFSTA"]
 			key := sim.Row{"VBELN": order["VBELN"], "POSNR": position}
-			if statuses = append(statuses, status); status == "C" {
+			statuses = append(statuses, status)
+			if status == "C" {
 				assert.Empty(l.T, harness.Where(l.S4.Rows("VBAP"), key))
 				continue
 			}

@@ -119,7 +119,8 @@ func decode[T Definition | Wave | Replication](text []byte, into *T) (*shapeChec
 		return nil, []Problem{syntaxProblem(err)}
 	}
 	shape := newShapeChecker()
-	if root = shape.value(root, reflect.TypeFor[T](), ""); len(shape.problems) > 0 {
+	root = shape.value(root, reflect.TypeFor[T](), "")
+	if len(shape.problems) > 0 {
 		return nil, shape.problems
 	}
 	if err := root.Decode(into); err != nil {

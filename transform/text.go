@@ -43,7 +43,8 @@ func truncate(config spec.TransformConfig, _ Env) (Converter, error) {
 	return func(value Value) (Value, error) {
 		units := 0
 		for at, r := range value.Text {
-			if units += utf16.RuneLen(r); units > config.MaxLength {
+			units += utf16.RuneLen(r)
+			if units > config.MaxLength {
 				value.Lost = value.Lost || strings.TrimRight(value.Text[at:], " ") != ""
 				value.Text = value.Text[:at]
 				break

@@ -121,7 +121,8 @@ func (p *process) start() *process {
 		close(p.ended)
 	}()
 	p.Cleanup(func() {
-		if p.signal(os.Kill); p.Failed() {
+		p.signal(os.Kill)
+		if p.Failed() {
 			p.Logf("sapmigrate %s\n%.4000s\n%.4000s", strings.Join(p.command.Args[1:], " "), &p.stdout, &p.stderr)
 		}
 	})

@@ -148,7 +148,8 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 				target = filepath.Join(filepath.Dir(path), to[1])
 			}
 			_, err := os.Stat(target)
-			if require.NoError(t, err); to[2] != "" {
+			require.NoError(t, err)
+			if to[2] != "" {
 				assert.True(t, slices.ContainsFunc(heading.FindAllStringSubmatch(page(t, target), -1), func(title []string) bool {
 					return strings.ReplaceAll(notInID.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-") == to[2]
 				}), to[0])

@@ -158,7 +158,8 @@ func TestTheWebhookIsToldOfTheWaitAndTheEndAndCannotFailARun(t *testing.T) {
 	var gone atomic.Bool
 	chat := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var message webhook.Message
-		if assert.NoError(t, json.NewDecoder(r.Body).Decode(&message)); gone.Load() {
+		assert.NoError(t, json.NewDecoder(r.Body).Decode(&message))
+		if gone.Load() {
 			w.WriteHeader(http.StatusNotFound)
 			return
 		}

@@ -24,7 +24,8 @@ func TestAReplicationSurvivesACrashAndFollowsChanges(t *testing.T) {
 	reading, pages := newGate(t), 0
 	s.ecc.Intercept(func(call sim.Call) sim.Fault {
 		if call.Value("QUERY_TABLE") == "MARA" && call.Value("ROWCOUNT") == "0" {
-			if pages++; pages == 2 {
+			pages++
+			if pages == 2 {
 				return sim.Fault{BeforeAnswer: reading.hold}
 			}
 		}

@@ -229,7 +229,8 @@ func (j *job) openTarget(ctx context.Context, systems Systems) error {
 	if j.hasFiles() && target.Strict {
 		return fault.Permanentf("system %s cannot take the files of documents. Use a folder or a bucket as the target", j.TargetSystem)
 	}
-	if j.table = target.Table(j.TargetTable, j.Layout); j.table.Name == "" {
+	j.table = target.Table(j.TargetTable, j.Layout)
+	if j.table.Name == "" {
 		return fault.Permanentf("%s has no letter that a table's name could begin with. Set target_table", j.TargetTable)
 	}
 	if j.shape, err = target.ShapeOf(j.Replication, j.fields()); err != nil {

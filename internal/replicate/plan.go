@@ -111,7 +111,8 @@ func (j *job) plan(ctx context.Context, now time.Time) (*plan, error) {
 	} else if j.last.Basis != "" && j.last.Basis != p.Reached.Basis && j.Incremental.Mode != "" {
 		p.Notes = append(p.Notes, "the mode, the filters or the columns have changed, so everything is read")
 	}
-	if p.Complete = j.Reset || j.afresh || j.last.Basis != p.Reached.Basis || (newDay && j.watch == nil); p.Complete {
+	p.Complete = j.Reset || j.afresh || j.last.Basis != p.Reached.Basis || (newDay && j.watch == nil)
+	if p.Complete {
 		p.Held = position{Origin: j.origin, Fields: p.Reached.Fields}
 		if j.last.Origin == j.origin {
 			p.Held.Feed = j.last.Feed

@@ -187,7 +187,8 @@ func (w *watch) safe(group []spec.Field, highest system.Row, now time.Time) syst
 	// No change that is still to come is stamped before this.
 	settled := now.UTC().Add(-overlap)
 	if !c.isUTC {
-		if settled = settled.Add(-furthestWest); c.layout != dateLayout && at.Add(-overlap).After(settled) {
+		settled = settled.Add(-furthestWest)
+		if c.layout != dateLayout && at.Add(-overlap).After(settled) {
 			settled = at.Add(-overlap)
 		}
 	}

@@ -126,7 +126,8 @@ func (s *statement) prefilter(fields []string, tuples []system.Row) string {
 		}
 		slices.Sort(values)
 		mayBeNull := slices.ContainsFunc(values, func(value string) bool { return abap.IsInitial(column.Field, value) })
-		if values = slices.Compact(values); !mayBeNull && len(values) > len(most) {
+		values = slices.Compact(values)
+		if !mayBeNull && len(values) > len(most) {
 			varied, most = column, values
 		}
 	}

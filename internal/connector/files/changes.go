@@ -77,7 +77,8 @@ func (r *logReader) read(ctx context.Context, file folder.File, in phase) error 
 		used := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return header.Index(name) < 0 })
 		from, lacking := make([]int, len(wanted)), ""
 		for i, name := range wanted {
-			if from[i] = slices.Index(used, name); from[i] < 0 && i < len(r.fields) && (r.fields[i].Key || r.first.Index(name) >= 0) {
+			from[i] = slices.Index(used, name)
+			if from[i] < 0 && i < len(r.fields) && (r.fields[i].Key || r.first.Index(name) >= 0) {
 				lacking = name
 			}
 		}
@@ -115,10 +116,12 @@ func (r *logReader) change(values system.Row, in phase) (change system.Change, c
 		code = cmp.Or(code, "L")
 	}
 	var known bool
-	if change.Operation, known = operations[code]; !known {
+	change.Operation, known = operations[code]
+	if !known {
 		return change, false, fmt.Errorf("__operation_type is %q, but the known values are L, I, U, A, B, X, D and M", code)
 	}
-	if sequence = strings.TrimSuffix(sequence, ".0"); sequence != "" && (!abap.IsDigits(sequence) || len(sequence) > sequenceDigits) {
+	sequence = strings.TrimSuffix(sequence, ".0")
+	if sequence != "" && (!abap.IsDigits(sequence) || len(sequence) > sequenceDigits) {
 		return change, false, fmt.Errorf("__sequence_number is %.60q, which is not a whole number", sequence)
 	}
 	stamp, valid := sortableTime(written)
@@ -127,8 +130,10 @@ func (r *logReader) change(values system.Row, in phase) (change system.Change, c
 	} else if valid && in == initialLoad {
 		r.earliest = min(cmp.Or(r.earliest, stamp), stamp)
 	}
-	if current = in == initialLoad || stamp >= r.floor; current && in == laterChange {
-		if r.numbered = cmp.Or(r.numbered, new(sequence != "")); *r.numbered != (sequence != "") {
+	current = in == initialLoad || stamp >= r.floor
+	if current && in == laterChange {
+		r.numbered = cmp.Or(r.numbered, new(sequence != ""))
+		if *r.numbered != (sequence != "") {
 			return change, false, errors.New("some deltas have a __sequence_number and some have none, so their order is unknown. Have SLT load the table again")
 		}
 	}

@@ -162,7 +162,8 @@ func (p *Pool) sweep() {
 	}
 	stale := slices.Clone(p.idle[:count])
 	p.idle = slices.Delete(p.idle, 0, count)
-	if p.sweeping = len(p.idle) > 0; p.sweeping {
+	p.sweeping = len(p.idle) > 0
+	if p.sweeping {
 		time.AfterFunc(maxIdlePermit, p.sweep)
 	}
 	p.mu.Unlock()

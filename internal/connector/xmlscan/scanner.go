@@ -74,7 +74,8 @@ func (s *Scanner) Next() error {
 	for {
 		raw, err := s.until("<")
 		if errors.Is(err, ErrCutOff) && len(s.starts) == 0 {
-			if raw = s.buffer[s.at:]; s.rooted && IsSpace(raw) {
+			raw = s.buffer[s.at:]
+			if s.rooted && IsSpace(raw) {
 				return io.EOF
 			}
 		} else if err != nil {
@@ -114,7 +115,8 @@ func (s *Scanner) tag() error {
 	if err != nil {
 		return err
 	}
-	if s.Closing = len(tag) > 0 && tag[0] == '/'; s.Closing {
+	s.Closing = len(tag) > 0 && tag[0] == '/'
+	if s.Closing {
 		name := tag[1:]
 		if len(s.starts) == 0 {
 			return s.Errorf("<%.40s> closes nothing", tag)
@@ -126,7 +128,8 @@ func (s *Scanner) tag() error {
 		s.pop()
 		return nil
 	}
-	if s.empty = len(tag) > 0 && tag[len(tag)-1] == '/'; s.empty {
+	s.empty = len(tag) > 0 && tag[len(tag)-1] == '/'
+	if s.empty {
 		tag = tag[:len(tag)-1]
 	}
 	local, end := qualifiedName(tag)

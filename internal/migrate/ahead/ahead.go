@@ -43,7 +43,8 @@ func (q *Queue[T]) Add(work func(context.Context) (T, error)) error {
 		j.result, err = work(q.ctx)
 		return err
 	})
-	if q.pending = append(q.pending, j); len(q.pending) < q.limit {
+	q.pending = append(q.pending, j)
+	if len(q.pending) < q.limit {
 		return nil
 	}
 	return q.useOldest()

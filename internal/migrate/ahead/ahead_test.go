@@ -18,7 +18,8 @@ func run(t *testing.T, failing int) (used []int, took time.Duration, err error) 
 	err = ahead.Run(t.Context(), 3, func(q *ahead.Queue[int]) (err error) {
 		for i := 0; i < 6 && err == nil; i++ {
 			err = q.Add(func(context.Context) (int, error) {
-				if time.Sleep(time.Duration(6-i) * time.Second); i == failing {
+				time.Sleep(time.Duration(6-i) * time.Second)
+				if i == failing {
 					return 0, assert.AnError
 				}
 				return i, nil

@@ -113,7 +113,8 @@ func (c *Converter) readCurrencies(lookups Lookups) (err error) {
 			return err
 		}
 	}
-	if c.currencies.target = c.currencies.source; inTarget {
+	c.currencies.target = c.currencies.source
+	if inTarget {
 		c.currencies.target, err = lookups.TargetCurrencies()
 	}
 	if !inSource {

@@ -82,7 +82,8 @@ func (m *Mapping) duplicateRows(object system.Object) []spec.Message {
 		seen := make(map[system.Key]int, len(rows))
 		for _, row := range rows {
 			own := system.KeyOf(row.Pick(key))
-			if seen[own]++; seen[own] == 2 {
+			seen[own]++
+			if seen[own] == 2 {
 				messages = append(messages, spec.Message{Code: CodeDuplicateRow, Text: fmt.Sprintf(
 					"child %s has several rows with the key %q in %s", m.Parts[p].Name, own, m.Parts[p].Target.Table)})
 			}

@@ -110,7 +110,8 @@ func (s Settler) Prove(ctx context.Context, layout *system.Layout, entries []*le
 			if err != nil {
 				return err
 			}
-			if proof = proofOf(layout, entries, before, after); proof.Failure != "" {
+			proof = proofOf(layout, entries, before, after)
+			if proof.Failure != "" {
 				return nil
 			}
 			return s.accept(ctx, entries)

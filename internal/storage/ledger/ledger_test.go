@@ -133,7 +133,8 @@ func TestOfWritesAtOneTimeOnlyThoseOvertakenFail(t *testing.T) {
 	for i := range writes {
 		w := &writes[i]
 		w.keys = []system.Key{system.Key(fmt.Sprint(i, "a")), system.Key(fmt.Sprint(i, "b"))}[:1+i%2]
-		if w.entries, w.overtaken = claim(t, section, run, w.keys...), i%5 == 0; w.overtaken {
+		w.entries, w.overtaken = claim(t, section, run, w.keys...), i%5 == 0
+		if w.overtaken {
 			claim(t, section, run, w.keys[len(w.keys)-1])
 		}
 		for _, entry := range w.entries {

@@ -88,7 +88,8 @@ func (s *Section) entries(ctx context.Context, db querier, keys []system.Key) ([
 	}
 	entries := make([]*Entry, len(keys))
 	for i, key := range keys {
-		if entries[i] = byKey[key]; entries[i] == nil {
+		entries[i] = byKey[key]
+		if entries[i] == nil {
 			entries[i] = &Entry{Key: key, State: Pending}
 		}
 	}

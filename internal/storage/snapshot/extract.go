@@ -82,7 +82,8 @@ func (s Snapshot) Copy(ctx context.Context, table int, source system.Source, que
 	group.SetLimit(parallel)
 	files := make([]string, len(by.Partitions))
 	for i, partition := range by.Partitions {
-		if files[i] = s.partitionFile(table, by, i); !s.Store.Has(files[i]) {
+		files[i] = s.partitionFile(table, by, i)
+		if !s.Store.Has(files[i]) {
 			group.Go(func() error {
 				return s.Store.Create(files[i], func(path string) error {
 					return writeParquet(path, query.Fields, func(write func([]system.Row) error) error { return source.Read(ctx, query, partition, write) })

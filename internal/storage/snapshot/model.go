@@ -96,7 +96,8 @@ func (m *Model) table(source spec.Source) int {
 }
 
 func (m *Model) checkKeys() error {
-	if m.keyFields = m.def.KeyFields; len(m.keyFields) == 0 {
+	m.keyFields = m.def.KeyFields
+	if len(m.keyFields) == 0 {
 		m.keyFields = system.Names(m.Tables[0].Query.Schema.Key())
 	}
 	if len(m.keyFields) == 0 {

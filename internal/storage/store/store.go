@@ -136,7 +136,8 @@ func (s *Store) Folders(parent string) ([]Folder, error) {
 		if !isFolder {
 			return
 		}
-		if child = parent + "/" + child; len(folders) == 0 || folders[len(folders)-1].Name != child {
+		child = parent + "/" + child
+		if len(folders) == 0 || folders[len(folders)-1].Name != child {
 			folders = append(folders, Folder{Name: child})
 		}
 		last := &folders[len(folders)-1]

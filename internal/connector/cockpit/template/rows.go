@@ -134,7 +134,8 @@ func readLabelRow(text []byte, after int) (found row, end int, err error) {
 	if start == nil {
 		return row{}, 0, nil
 	}
-	if end = start[1]; text[end-2] != '/' {
+	end = start[1]
+	if text[end-2] != '/' {
 		const closing = "</Row>"
 		length := bytes.Index(text[end:], []byte(closing))
 		if length < 0 {

@@ -123,7 +123,8 @@ func parseSheet(content []byte, start int) (sheet, error) {
 }
 
 func (s *sheet) describe(header [labelsRow + 1]row) error {
-	if s.Table = header[structureRow].text(1); !technicalName.MatchString(s.Table) {
+	s.Table = header[structureRow].text(1)
+	if !technicalName.MatchString(s.Table) {
 		return fmt.Errorf("the hidden row %d should name the structure, but has %q", structureRow, spec.Excerpt(s.Table))
 	}
 	keyColumns := 1

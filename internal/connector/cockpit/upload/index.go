@@ -86,7 +86,8 @@ func (s *fileIndex) list(ctx context.Context) ([]*uploadFile, error) {
 		if !template.HasExtension(file.Name) || strings.Contains(file.Name, "/") {
 			continue
 		}
-		if known[file] = s.known[file]; known[file] == nil {
+		known[file] = s.known[file]
+		if known[file] == nil {
 			known[file] = &uploadFile{File: file}
 		}
 		files = append(files, known[file])

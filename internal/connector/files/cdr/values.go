@@ -57,7 +57,8 @@ func separated(first int, separator byte, initial string) converter {
 		} else {
 			to = append(to, text...)
 		}
-		if to = to[:start+len(trim(to[start:]))]; len(to) == start {
+		to = to[:start+len(trim(to[start:]))]
+		if len(to) == start {
 			return append(to, initial...), nil
 		}
 		return to, nil

@@ -98,7 +98,8 @@ func (f *File) Read(ctx context.Context, used []string, visit func([]system.Row)
 		if at < 0 {
 			return fault.Permanentf("file %s: there is no column %s", f.name, name)
 		}
-		if columns[i] = f.columns[at]; columns[i].refusal != "" {
+		columns[i] = f.columns[at]
+		if columns[i].refusal != "" {
 			return fault.Permanentf("file %s, column %s: %s. Leave the column out", f.name, name, columns[i].refusal)
 		}
 	}

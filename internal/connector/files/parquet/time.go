@@ -70,7 +70,8 @@ func legacyTimestamp(v parquet.Value) (string, error) {
 
 func stamp(seconds, ticks int64, decimals int) (string, error) {
 	perSecond := ticksPerSecond[decimals]
-	if seconds, ticks = seconds+ticks/perSecond, ticks%perSecond; ticks < 0 {
+	seconds, ticks = seconds+ticks/perSecond, ticks%perSecond
+	if ticks < 0 {
 		seconds, ticks = seconds-1, ticks+perSecond
 	}
 	whole, err := moment(seconds, "20060102150405")

@@ -178,7 +178,8 @@ func (w *worksheet) records() iter.Seq2[record, error] {
 
 // record moves texts on from the last row to this one. Rows and cells without an address follow the one before.
 func (w *worksheet) record(row storedRow, last int, texts *excelize.Rows) (r record, err error) {
-	if r.number = row.Number; r.number == 0 {
+	r.number = row.Number
+	if r.number == 0 {
 		r.number = last + 1
 	}
 	if r.number <= last || r.number > excelize.TotalRows {

@@ -174,7 +174,8 @@ func (s *Source) read(ctx context.Context, query system.Query, partition system.
 	used, schema := slices.Concat(query.Fields, query.Where.Fields()), system.Schema{Fields: v.fields}
 	positions := make([]int, len(used))
 	for i, name := range used {
-		if positions[i] = schema.Index(name); positions[i] < 0 {
+		positions[i] = schema.Index(name)
+		if positions[i] < 0 {
 			return s.about(query.Schema.Table, fault.Permanentf("there is no field %s", name))
 		} else if files != nil && i >= len(query.Fields) && !slices.Contains(v.needs, name) {
 			return s.about(query.Schema.Table, fault.Permanentf("a filter on %s would apply only after the file is stored. Use the options name, min_size and max_size instead", name))

@@ -25,7 +25,8 @@ func (t *table) splits(r keyRange, keys []system.Row) [][]keyRange {
 		}
 	}
 	var splits [][]keyRange
-	if bounds = slices.CompactFunc(bounds, slices.Equal); len(bounds) > 0 {
+	bounds = slices.CompactFunc(bounds, slices.Equal)
+	if len(bounds) > 0 {
 		// The first key may be the lowest of the range, so a split there could leave an empty part.
 		if inner := bounds[1:]; len(inner) > 1 {
 			pivots := make([]system.Row, min(fanOut-1, len(inner)))
@@ -74,7 +75,8 @@ func (t *table) halves(keys []system.Row) []filter.Expr {
 		}
 		alone := table{key: t.key[i : i+1]}
 		slices.SortFunc(values, alone.compareKeys)
-		if values = slices.CompactFunc(values, slices.Equal); len(values) < 2 {
+		values = slices.CompactFunc(values, slices.Equal)
+		if len(values) < 2 {
 			continue
 		}
 		if middle := alone.bound(values[len(values)/2]); len(middle) > 0 {

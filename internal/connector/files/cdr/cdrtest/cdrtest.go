@@ -103,7 +103,8 @@ func external(field spec.Field, value string) (string, error) {
 	case kind == spec.Tims && len(value) == 6:
 		return value[:2] + ":" + value[2:4] + ":" + value[4:], nil
 	case (kind == spec.Dec || kind == spec.Curr || kind == spec.Quan) && strings.Contains(value, "."):
-		if value = strings.TrimRight(value, "0"); strings.HasSuffix(value, ".") {
+		value = strings.TrimRight(value, "0")
+		if strings.HasSuffix(value, ".") {
 			value += "0"
 		}
 	case kind == spec.Raw || kind == spec.Lraw || kind == spec.Rstr:
