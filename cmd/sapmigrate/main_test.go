@@ -159,7 +159,12 @@ func (p *process) awaitText(text string) {
 // until polls on the test's own goroutine, so that the condition may fail the test.
 func (s *sandbox) until(what string, condition func() bool) {
 	s.Helper()
-	for deadline := time.Now().Add(waitLimit); !condition(); time.Sleep(20 * time.Millisecond) {
+	s.poll(20*time.Millisecond, what, condition)
+}
+
+func (s *sandbox) poll(pause time.Duration, what string, condition func() bool) {
+	s.Helper()
+	for deadline := time.Now().Add(waitLimit); !condition(); time.Sleep(pause) {
 		require.True(s, time.Now().Before(deadline), "gave up waiting for %s", what)
 	}
 }
@@ -217,7 +222,8 @@ func (s *sandbox) dev(flags ...string) *server {
 func (d *server) await(id string, reached func(spec.Status) bool) spec.Status {
 	d.Helper()
 	var status spec.Status
-	d.until("run "+id, func() bool {
+	// Each query costs the server and the worker several milliseconds, which the run itself needs.
+	d.poll(150*time.Millisecond, "run "+id, func() bool {
 		var err error
 		status, err = d.runs.Status(d.Context(), starter.Run{ID: id})
 		require.NoError(d, err)
