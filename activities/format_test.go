@@ -24,7 +24,7 @@ const fixture = "../testdata/releases/v1/format"
 // shortened is the correction in it.
 var shortened = spec.Correction{Key: "B", Field: "NOTE", From: "rather long", To: "cut"}
 
-func TestALedgerAndAStoreOfFormat1OpenWhole(t *testing.T) {
+func TestALedgerAndAStoreOfFormat1KeepAllTheirData(t *testing.T) {
 	ctx, home := t.Context(), t.TempDir()
 	require.NoError(t, os.CopyFS(home, os.DirFS(fixture)))
 	planID, err := os.ReadFile(filepath.Join(home, "plan-id"))

@@ -81,7 +81,7 @@ func sheetsOf(t testing.TB, path string) map[string][]sim.Row {
 	return sheets
 }
 
-// requireEachCustomerOnce requires that the files hold what the source has, and no child away from its root.
+// requireEachCustomerOnce requires that the files hold what the source has, and that each child is in the file of its root.
 func (u uploads) requireEachCustomerOnce() map[string][]sim.Row {
 	all := map[string][]sim.Row{}
 	for _, file := range u.written() {
@@ -237,7 +237,7 @@ func TestAnEditedFileIsNoMatch(t *testing.T) {
 	require.ErrorContains(t, err, "file CUSTOMER-0001.xml: the file is cut off")
 }
 
-// unanswering is a writer whose commits of these numbers get no answer. What becomes of each is up to lose.
+// unanswering is a writer whose commits get no answer if lose has their number. The function there decides what happens to the commit.
 type unanswering struct {
 	system.Writer
 	commits *int

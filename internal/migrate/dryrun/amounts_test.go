@@ -11,8 +11,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/testkit/harness"
 )
 
-// pricesYAML sends an amount to a field that takes real amounts, as a BAPI's does. It serves dry runs only.
-// Its entry for the amount is to be appended.
+// pricesYAML sends an amount to a field that takes real amounts, as a BAPI's does. It is only for dry runs.
+// The test appends the entry for the amount.
 const pricesYAML = `
 name: prices
 source_system: ecc
@@ -23,7 +23,7 @@ target_bapi: Z_LOAD_ZPRICES
 bapi_table_param: ROWS
 field_mapping:`
 
-func TestAnAmountWhosePointNobodyHasDecidedOnIsRejectedWhereItMatters(t *testing.T) {
+func TestAnAmountIsRejectedIfItsDecimalsMatterAndTheDefinitionIsSilent(t *testing.T) {
 	l := harness.New(t, 0)
 	l.DefineItemsInBoth(harness.Amount("AMOUNT", 13, 2), harness.Field("WAERS", "CUKY", 5))
 	// These are 45 euros and 4500 forints.

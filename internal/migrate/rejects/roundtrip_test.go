@@ -85,7 +85,7 @@ func (w workbook) saved() string {
 	return content.String()
 }
 
-// awkwardTexts are what spreadsheets and the two formats are tempted to change.
+// awkwardTexts are texts that a spreadsheet or one of the two formats could change.
 var awkwardTexts = []string{
 	"0000004711", "=1+1", "+49 731", "-A", "@SUM(A1)", "'quoted", " leading", "1E5", "MAR-1", "TRUE", "#N/A", "12345678901234567890",
 	"钢板", "Größe", `a "b", c; d`, "two\nlines", "_x0041_", "<&>",
