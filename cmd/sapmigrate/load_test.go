@@ -78,6 +78,6 @@ func TestTheTargetIsCheckedAgainAfterTheApproval(t *testing.T) {
 
 	status := d.finished(proposed.ID)
 	require.Equal(t, spec.Failed, status.Status)
-	require.Contains(t, status.Error, "the plan was made for s4 (S4H client 100), but this worker has s4 (PRD client 100)")
+	require.Contains(t, status.Error, "the plan was made for s4 (S4H client 100), but this worker is connected to s4 (PRD client 100)")
 	require.Zero(t, production.Calls(loadRates)+s.s4.Calls(loadRates))
 }

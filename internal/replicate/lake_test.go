@@ -126,7 +126,7 @@ func TestATableIsNotTakenFromItsOwner(t *testing.T) {
 
 	require.NoError(t, os.CopyFS(filepath.Join(s.lake, "MINE"), os.DirFS(filepath.Join(s.lake, "ZITEMS/current"))))
 	s.refused(s.define("target_table: mine", "reset: true"), "which no replication has written")
-	s.refused(s.define("target_system: ecc"), "that needs a folder, a bucket or BigQuery")
+	s.refused(s.define("target_system: ecc"), "Set target_system to a folder, a bucket or BigQuery")
 }
 
 func TestOptionsShapeTheFiles(t *testing.T) {
