@@ -33,8 +33,8 @@ func (a *Activities) endLoad(ctx context.Context, request step.Plan) (step.Accou
 	return step.Accounts{Counts: totals.Counts, Rejects: maskOf(frozen).Rejects(totals.Rejects())}, err
 }
 
-func (a *Activities) reconcile(ctx context.Context, request step.Plan) (spec.Audit, error) {
-	return a.env.Reconcile(ctx, request.PlanID)
+func (a *Activities) reconcile(ctx context.Context, request step.Reconciling) (spec.Audit, error) {
+	return a.env.Reconcile(ctx, request.PlanID, request.Delta)
 }
 
 func maskOf(frozen *plan.Plan) mask.Mask { return mask.For(frozen.Definition, frozen.Layout) }

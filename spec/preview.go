@@ -135,7 +135,7 @@ type Delta struct {
 	Resent Keys `json:"resent,omitzero"`
 	// Changed objects changed in the source and cannot be sent again safely.
 	Changed Keys `json:"changed,omitzero"`
-	// Gone objects were loaded and are no longer selected.
+	// Gone objects were loaded, and the same selection no longer finds them.
 	Gone Keys `json:"gone,omitzero"`
 	// NotInTarget objects are loaded according to the ledger, but the target does not have them.
 	NotInTarget Keys `json:"not_in_target,omitzero"`

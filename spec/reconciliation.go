@@ -3,40 +3,69 @@ package spec
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
-// Agreement is how far the target agrees with what was sent.
+// Agreement is how far the target agrees with the source, as a run has read and mapped it.
 type Agreement string
 
 // The results of a reconciliation.
 const (
-	Match        Agreement = "match"    // all objects are there once and equal, and none is in doubt
+	// Match means that all objects are there once and equal, none is in doubt or orphaned,
+	// and every control ties. Each exception has been accepted by a named person.
+	Match        Agreement = "match"
 	Mismatch     Agreement = "mismatch" // no object matches
 	PartialMatch Agreement = "partial"
+	// NothingLoaded means that the load ended before its first commit.
+	NothingLoaded Agreement = "nothing_loaded"
 )
 
-// Reconciliation is the result of step 6. It covers the loaded and skipped
-// objects: Compared = Matched + Missing + Different + Duplicated.
+// Reconciliation is the result of step 6. It compares the loaded and skipped objects
+// with the plan: Compared = Matched + Missing + Different + Duplicated + Stale + Accepted.
 type Reconciliation struct {
 	Status Agreement `json:"status"`
 	Note   string    `json:"note,omitempty"`
+	// Staged means that the target only holds the objects ready for a later load into SAP.
+	Staged bool `json:"staged,omitempty"`
 
-	Compared   int  `json:"compared"`
-	Matched    int  `json:"matched"`
-	Missing    Keys `json:"missing"`
-	Different  Keys `json:"different"`
-	Duplicated Keys `json:"duplicated"`
-	InDoubt    Keys `json:"in_doubt"`
+	Compared int  `json:"compared"`
+	Matched  int  `json:"matched"`
+	Missing  Keys `json:"missing"`
+	// Different objects have other values in the target than were loaded.
+	Different  Keys  `json:"different"`
+	Duplicated Keys  `json:"duplicated"`
+	Stale      Stale `json:"stale"`
+	// Accepted objects have one of those four findings, and a person has accepted it.
+	Accepted Keys `json:"accepted,omitzero"`
+
+	// Orphaned objects were loaded in this cycle, and the same selection no longer finds them.
+	Orphaned        Keys `json:"orphaned"`
+	AcceptedOrphans Keys `json:"accepted_orphans,omitzero"`
+	InDoubt         Keys `json:"in_doubt"`
 	// Unanswered lists objects with a commit that got no answer and was never
 	// found in the target. If the target still saves it, a later reconciliation finds it.
 	Unanswered Keys `json:"unanswered,omitzero"`
+	// ChangedSinceProof lists those missing and different objects that were right when a reconciliation matched, at ProvenAt.
+	ChangedSinceProof Keys      `json:"changed_since_proof,omitzero"`
+	ProvenAt          time.Time `json:"proven_at,omitzero"`
+
+	// Controls is empty where the definition has none. Completeness is then not checked.
+	Controls []ControlResult `json:"controls,omitempty"`
 
 	Differences []Difference `json:"differences,omitempty"`
 	Tables      []TableRows  `json:"tables,omitempty"`
 	Totals      []Total      `json:"totals,omitempty"`
 }
 
-// Difference is one place in which the target differs from what was sent.
+// Stale counts the objects that were loaded earlier and not sent again, and whose values in the target differ from this plan.
+type Stale struct {
+	Keys
+	// SourceChanged and MappingChanged count them by their cause. For the rest, it may be either.
+	SourceChanged  int `json:"source_changed,omitempty"`
+	MappingChanged int `json:"mapping_changed,omitempty"`
+}
+
+// Difference is one place in which the target differs from the plan.
 type Difference struct {
 	Key       string `json:"key"`
 	TargetKey string `json:"target_key"`
@@ -78,5 +107,5 @@ func (d Difference) String() string {
 	if d.Field == "" {
 		return fmt.Sprintf("%s: expected %s, found %s", place, d.Expected, d.Found)
 	}
-	return fmt.Sprintf("%s field %s: sent %q, found %q", place, d.Field, d.Expected, d.Found)
+	return fmt.Sprintf("%s field %s: expected %q, found %q", place, d.Field, d.Expected, d.Found)
 }

@@ -147,7 +147,7 @@ func (m *migration) reconcile(ctx workflow.Context) {
 		return
 	}
 	m.status.Counts, m.status.Rejects = accounts.Counts, accounts.Rejects
-	audit, err := call(ctx, m.retryPolicy, step.Reconcile, m.plan)
+	audit, err := call(ctx, m.retryPolicy, step.Reconcile, step.Reconciling{Plan: m.plan, Delta: m.status.Preview.Delta})
 	if err != nil {
 		m.fail("the reconciliation did not finish: " + err.Error())
 		return

@@ -31,5 +31,5 @@ func inspection(ctx workflow.Context, definition json.RawMessage) (spec.Inspecti
 
 // reconciliation runs step 6 again, on a plan that has loaded.
 func reconciliation(ctx workflow.Context, request spec.ReconcileRequest) (spec.Audit, error) {
-	return call(ctx, noRetry, step.Reconcile, step.Plan{PlanID: request.PlanID})
+	return call(ctx, noRetry, step.Reconcile, step.Reconciling{Plan: step.Plan{PlanID: request.PlanID}})
 }

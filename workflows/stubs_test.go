@@ -99,7 +99,7 @@ func (s *scenario) stubMigration() {
 		return step.Frozen{PlanID: "plan", Digest: digest, Preview: spec.Preview{Batches: s.batches, Counts: counts, Rejects: s.rejects}}, nil
 	})
 	stub(s, step.EndLoad, func(step.Plan) (step.Accounts, error) { return step.Accounts{Counts: s.counts()}, nil })
-	stub(s, step.Reconcile, func(step.Plan) (spec.Audit, error) {
+	stub(s, step.Reconcile, func(step.Reconciling) (spec.Audit, error) {
 		return spec.Audit{Counts: s.counts(), Reconciliation: spec.Reconciliation{Status: s.agreement}}, nil
 	})
 	stub(s, step.Notify, func(summary spec.Summary) (step.None, error) {

@@ -17,6 +17,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/model/wait"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 	"github.com/sapmigrate/sapmigrate/worker"
 )
@@ -162,7 +163,11 @@ func (a *app) openPlan(ctx context.Context, run starter.Run) (*plan.Plan, *ledge
 	if err != nil {
 		return nil, nil, err
 	}
-	frozen, section, err := a.env.Plan(ctx, summary.PlanID)
+	return a.openPlanOf(ctx, summary)
+}
+
+func (a *app) openPlanOf(ctx context.Context, run spec.Summary) (*plan.Plan, *ledger.Section, error) {
+	frozen, section, err := a.env.Plan(ctx, run.PlanID)
 	if err != nil {
 		return nil, nil, usagef("the plan of run %s cannot be opened. This command needs the worker's environment: "+
 			"set SAPMIGRATE_HOME, or SAPMIGRATE_STORE and SAPMIGRATE_LEDGER, to the worker's values. The cause: %w", run.ID, err)

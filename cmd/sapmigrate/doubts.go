@@ -91,7 +91,7 @@ func (a *app) decideCommand() *cobra.Command {
 		}
 		return result(a, decideResult{key, ruling}, true, func(out terminal.Printer) {
 			if ruling.Loaded {
-				out.Linef("Recorded %s as loaded. To compare it with what was sent: sapmigrate reconcile %s", key, run.ID)
+				out.Linef("Recorded %s as loaded. To compare it with the plan: sapmigrate reconcile %s", key, run.ID)
 			} else {
 				out.Linef("Recorded %s as not loaded. The next run sends it", key)
 			}

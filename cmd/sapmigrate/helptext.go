@@ -223,7 +223,8 @@ A new run in the same cycle skips them. Cancelling a wave cancels all its migrat
 		details: `Every run reconciles by itself after its load. Use this command to repeat that later, for
 example after 'sapmigrate decide'. It changes nothing in the target.
 
-The exit code is 0 only if the result is match.`,
+The ledger keeps the result, and the report shows the latest one.
+The exit code is 0 only if the result is match and no object is waiting to be sent.`,
 		examples: []string{"material.mock1"},
 	},
 	"report": {
@@ -255,6 +256,37 @@ No run sends it again until a person has decided. The list covers the run's migr
 Look for each object in the target, then record what you found with 'sapmigrate decide'.
 The exit code is 1 if any object is in doubt.`,
 		examples: []string{"sales-order.cutover"},
+	},
+	"accept": {
+		details: `Use it for a difference that is right, or that you will not correct. It takes the findings of the
+run's latest reconciliation, so read that first. The ledger keeps your name, the reason and both
+values. The acceptance holds for later runs of the cycle, and ends when either value changes.
+
+After a signed report, --all changed accepts what the business has changed in the target since.
+The command then reconciles again. The exit code is 1 if a key could not be accepted.`,
+		examples: []string{
+			`sales-order.cutover 0000010042 --by "data owner" --reason "price agreed by phone"`,
+			`sales-order.cutover --all changed --by controller --reason "business since go-live"`,
+		},
+	},
+	"release": {
+		details: `Use it after you have deleted or reversed objects in the target, or after the target was restored.
+It looks in the target first, and refuses an object that is still there. It also refuses while a
+run is loading, and while the target may still save one of the object's commits.
+
+The command then reconciles again. The exit code is 1 if an object could not be released.`,
+		examples: []string{
+			`accounting-document.cutover --all stale --by controller --reason "reversed, to be posted again"`,
+			`material.mock1 --keys keys.txt --by "data owner" --reason "client restored"`,
+		},
+	},
+	"adopt": {
+		details: `Use it when a run rejects objects as already_in_target, as it does after the ledger was lost.
+It takes an object over only if the target has it exactly once, under its key or its legacy
+reference, and equal to the run's plan. The run may be a dry run.
+
+The command then reconciles again. The exit code is 1 if an object could not be adopted.`,
+		examples: []string{`business-partner.cutover --all already_in_target --by "data owner" --reason "ledger lost"`},
 	},
 	"decide": {
 		details: `First look for the object in the target. KEY is its key as 'sapmigrate doubts' shows it.

@@ -50,6 +50,7 @@ var jsonDocuments = []jsonDocument{
 	{"keys", reflect.TypeFor[[]keyPair](), []string{"keys"}},
 	{"doubts", reflect.TypeFor[[]doubt](), []string{"doubts"}},
 	{"decided", reflect.TypeFor[decideResult](), []string{"decide"}},
+	{"resolved", reflect.TypeFor[resolveResult](), []string{"accept", "release", "adopt"}},
 	{"check", reflect.TypeFor[checkResult](), []string{"check"}},
 	{"rows", reflect.TypeFor[tableRows](), []string{"read"}},
 	{"description", reflect.TypeFor[describeResult](), []string{"describe"}},

@@ -19,7 +19,7 @@ type reconcileResult struct {
 }
 
 func (a *app) reconcileCommand() *cobra.Command {
-	command := &cobra.Command{Use: "reconcile ID", Short: "Compare the target again with what a run has loaded (step 6)"}
+	command := &cobra.Command{Use: "reconcile ID", Short: "Compare the target again with a run's plan (step 6)"}
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
 		c, err := a.connect(ctx, embedToRead)
 		if err != nil {
@@ -37,7 +37,7 @@ func (a *app) reconcileCommand() *cobra.Command {
 		}
 		var audit spec.Audit
 		if c.ownsServer {
-			audit, err = a.env.Reconcile(ctx, summary.PlanID)
+			audit, err = a.env.Reconcile(ctx, summary.PlanID, spec.Delta{})
 		} else {
 			audit, err = c.Reconcile(ctx, summary)
 		}
@@ -45,7 +45,7 @@ func (a *app) reconcileCommand() *cobra.Command {
 			return fmt.Errorf("run %s (%s): %w", run.ID, summary.Status, err)
 		}
 		document := reconcileResult{Run: starter.Run{ID: summary.ID, RunID: summary.RunID}, Plan: summary.Plan, Audit: audit}
-		return result(a, document, audit.Reconciliation.Status == spec.Match, func(out terminal.Printer) {
+		return result(a, document, audit.Reconciliation.Status == spec.Match && audit.Counts.Pending == 0, func(out terminal.Printer) {
 			out.Reconciliation(&audit.Reconciliation)
 			out.Linef("Run %s: %s", run.ID, audit.Counts)
 		})

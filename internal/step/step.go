@@ -28,9 +28,9 @@ const (
 	// Archive keeps a finished run or wave in the ledger, where it outlives Temporal's retention.
 	Archive Activity[Record, None] = "Archive"
 	// FindFeatures and Notify serve operators. A run goes on without them.
-	FindFeatures Activity[None, Features]     = "FindFeatures"
-	Notify       Activity[spec.Summary, None] = "Notify"
-	Reconcile    Activity[Plan, spec.Audit]   = "Reconcile"
+	FindFeatures Activity[None, Features]          = "FindFeatures"
+	Notify       Activity[spec.Summary, None]      = "Notify"
+	Reconcile    Activity[Reconciling, spec.Audit] = "Reconcile"
 )
 
 // The activities of a replication, in order. The second and third return the next one's Plan.
@@ -72,6 +72,13 @@ func (s Storage) RunStorage() Storage { return s }
 type Plan struct {
 	Storage `json:"site,omitzero"`
 	PlanID  string `json:"plan_id"`
+}
+
+// Reconciling is the input of step 6.
+type Reconciling struct {
+	Plan
+	// Delta is that of the run's preview, where the caller knows it.
+	Delta spec.Delta `json:"delta,omitzero"`
 }
 
 // Snapshot names the copy of the source tables that a workflow run works on.

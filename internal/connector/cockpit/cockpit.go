@@ -18,6 +18,7 @@ func (WholeRows) Traits(def spec.Definition) system.Traits {
 	return system.Traits{
 		Protocol:       system.Protocol{TakesBatches: true, Repeatable: def.Replace},
 		TakesWholeRows: true,
+		OnlyStages:     true,
 		Advice: system.Advice{
 			NoTestRun:     "S/4HANA has not checked any object: its messages will show when someone simulates in the Migration Cockpit",
 			NotRepeatable: "replace is not set",

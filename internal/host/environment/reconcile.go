@@ -2,14 +2,18 @@ package environment
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/reconcile"
 	"github.com/sapmigrate/sapmigrate/internal/model/mask"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// Reconcile runs step 6 on a plan, for the activity and for the command. Masked values stay masked.
-func (e *Environment) Reconcile(ctx context.Context, planID string) (spec.Audit, error) {
+// Reconcile runs step 6 on a plan, for the activity and for the commands. Masked values stay masked.
+// A run that has not ended gives the delta of its preview.
+func (e *Environment) Reconcile(ctx context.Context, planID string, delta spec.Delta) (spec.Audit, error) {
 	frozen, section, err := e.Plan(ctx, planID)
 	if err != nil {
 		return spec.Audit{}, err
@@ -18,7 +22,12 @@ func (e *Environment) Reconcile(ctx context.Context, planID string) (spec.Audit,
 	if err != nil {
 		return spec.Audit{}, err
 	}
-	audit, err := reconcile.Run(ctx, frozen, section, target)
-	masked := mask.For(frozen.Definition, frozen.Layout)
-	return masked.Audit(audit), masked.Error(err)
+	runID, _, _ := strings.Cut(planID, ".")
+	if record, err := section.Record(ctx, runID); err == nil && record.Status.Preview != nil {
+		delta = record.Status.Preview.Delta
+	} else if err != nil && !errors.Is(err, ledger.ErrNoRecord) {
+		return spec.Audit{}, err
+	}
+	audit, err := reconcile.Run(ctx, reconcile.Request{Plan: frozen, Section: section, Target: target, Delta: delta})
+	return audit, mask.For(frozen.Definition, frozen.Layout).Error(err)
 }

@@ -111,7 +111,7 @@ func (d *dryRun) checkLoaded(ctx context.Context, candidates []*candidate) error
 	for id, loaded := range byLayout {
 		sought := make([]readback.Sought, len(loaded))
 		for i, c := range loaded {
-			sought[i] = readback.Under(c.entry.Saved.Rows, c.entry.Saved.TargetKey)
+			sought[i] = readback.Sent(*c.entry.Saved, nil)
 		}
 		copies, err := readback.Locate(ctx, d.target, layouts[id], sought)
 		if err != nil {

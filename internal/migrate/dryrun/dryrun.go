@@ -33,6 +33,8 @@ type candidate struct {
 	source  system.SourceObject
 	entry   *ledger.Entry
 	outcome ledger.Outcome
+	// converted means that its rows are whole, although a later check may reject it.
+	converted bool
 	// changed means that it differs from what was loaded.
 	changed bool
 	// existing means that the target has it, and this migration did not load it.
@@ -43,6 +45,19 @@ type candidate struct {
 
 func (c *candidate) reject(messages ...spec.Message) {
 	c.outcome, c.Messages = ledger.OutcomeRejected, append(c.Messages, messages...)
+}
+
+func (c *candidate) held() plan.Held {
+	held := plan.Held{Key: c.Object.Key, SourceHash: c.Object.Source}
+	if c.converted {
+		held.Rows = c.Object.Rows
+	}
+	if c.outcome == ledger.OutcomeRejected {
+		held.Messages, held.Source = c.Messages, &c.source
+	} else {
+		held.Problems = c.Messages
+	}
+	return held
 }
 
 type dryRun struct {
@@ -68,7 +83,7 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 		return Result{}, err
 	}
 	manifest := plan.Manifest{Definition: def, Target: m.TargetID, Protocol: m.Traits.Protocol, Layout: m.Mapping.Layout}
-	if err := manifest.Settler(section, m.Target).All(ctx); err != nil {
+	if err := manifest.Settler(from.Store, section, m.Target).All(ctx); err != nil {
 		return Result{}, err
 	}
 	shaper, err := from.Shape(ctx, m.Model, m.Selections)
@@ -106,6 +121,7 @@ func (d *dryRun) convert(ctx context.Context, page []system.SourceObject) ([]*ca
 			return nil, err
 		}
 		candidates[i] = &candidate{Conversion: d.converter.Convert(source), source: source}
+		candidates[i].converted = len(candidates[i].Messages) == 0
 	}
 	return candidates, nil
 }
@@ -151,13 +167,12 @@ func (d *dryRun) write(ctx context.Context, candidates []*candidate) (err error)
 	}
 	for _, c := range candidates {
 		d.preview.add(c, d.converter)
+		c.Object.Source = c.source.Hash()
 		switch c.outcome {
 		case ledger.OutcomePending:
 			d.writer.Send(c.Object, c.source)
-		case ledger.OutcomeRejected:
-			err = d.writer.Hold(plan.Held{Key: c.Object.Key, Messages: c.Messages, Source: &c.source})
 		default:
-			err = d.writer.Hold(plan.Held{Key: c.Object.Key})
+			err = d.writer.Hold(c.held())
 		}
 		if err != nil {
 			return fmt.Errorf("freezing the plan: %w", err)
@@ -167,12 +182,7 @@ func (d *dryRun) write(ctx context.Context, candidates []*candidate) (err error)
 }
 
 func (d *dryRun) finish(ctx context.Context) (Result, error) {
-	err := d.section.KeyMap(ctx, func(pair ledger.KeyPair) error {
-		if !d.keys.selected(pair.Source) {
-			d.preview.Delta.Gone.Add(string(pair.Source), d.def.SampleSize)
-		}
-		return nil
-	})
+	err := d.findOrphans(ctx)
 	if err != nil {
 		return Result{}, err
 	}

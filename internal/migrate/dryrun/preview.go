@@ -85,9 +85,10 @@ func (p *preview) finish() spec.Preview {
 	}
 
 	p.warn(p.Delta.NotInTarget.Count, "cannot be found in the target, although the ledger says that cycle "+p.def.Cycle+" has loaded them. They will not be sent again. "+
-		"If the client has been refreshed, reject this plan and run with a new cycle (--cycle)")
-	p.warn(p.Delta.Changed.Count, "changed in the source after loading, and cannot be sent again because "+p.advice.NotRepeatable)
-	p.warn(p.Delta.Gone.Count, "loaded in this cycle can no longer be selected from the source, and will stay in the target")
+		"If the client has been refreshed, reject this plan and run with a new cycle (--cycle). To send them in this cycle, use `sapmigrate release`")
+	p.warn(p.Delta.Changed.Count, "changed in the source or in the mapping after loading, and cannot be sent again because "+p.advice.NotRepeatable+
+		". Where the target differs from this plan, reconciliation will report them as stale")
+	p.warn(p.Delta.Gone.Count, "loaded in this cycle can no longer be selected from the source, and will stay in the target. Reconciliation will report them as orphaned")
 	p.warn(p.Existing, "that this migration has not loaded can be found in the target already, and will be changed there")
 	p.warn(p.totals.Counts.InDoubt, "in doubt will not be sent until a person decides. `sapmigrate doubts` lists them")
 	if outdated := p.Corrections.Outdated.Count; outdated > 0 {

@@ -38,8 +38,9 @@ type Loader struct {
 // item is an object on its way, with its entry as this attempt last wrote it.
 type item struct {
 	system.Object
-	hash  string
-	entry *ledger.Entry
+	// version lacks its deadline.
+	version ledger.Version
+	entry   *ledger.Entry
 }
 
 // attempt is one pass over a batch.
@@ -94,13 +95,13 @@ func (a *attempt) claim(ctx context.Context, batch int) ([]item, error) {
 	}
 	items := make([]item, len(objects))
 	for i, object := range objects {
-		items[i] = item{Object: object, hash: a.Plan.Layout.Hash(object.Rows), entry: entries[i]}
+		items[i] = item{Object: object, version: a.Plan.Version(a.Run, batch, object), entry: entries[i]}
 	}
 	return items, a.settler.Settle(ctx, entries)
 }
 
 func (a *attempt) outcome(it item) ledger.Outcome {
-	return it.entry.Outcome(a.Run, it.hash, a.Plan.Protocol.Repeatable)
+	return it.entry.Outcome(a.Run, it.version.Hash, a.Plan.Protocol.Repeatable)
 }
 
 // announce records which objects are about to be sent, and returns them.
@@ -114,8 +115,10 @@ func (a *attempt) announce(ctx context.Context, items []item) ([]item, error) {
 			return nil, err
 		}
 	}
+	slice := a.Plan.Slice()
 	for _, it := range due {
-		it.entry.State, it.entry.Run, it.entry.Hash, it.entry.Messages = ledger.Sending, a.Run, it.hash, nil
+		it.entry.AddSlice(slice)
+		it.entry.State, it.entry.Run, it.entry.Hash, it.entry.Messages = ledger.Sending, a.Run, it.version.Hash, nil
 		if message, found := present[it.Key]; found {
 			it.entry.State, it.entry.Messages = ledger.Rejected, []spec.Message{message}
 		}

@@ -63,10 +63,8 @@ func (a *attempt) sendAndCommit(ctx context.Context, items []item) (system.Answe
 	// is written: an attempt that stalls past it can no longer send the commit.
 	deadline := time.Now().Add(a.def.Timeouts.Commit.Std())
 	for _, it := range items {
-		it.entry.BeginCommit(ledger.Version{
-			Run: a.Run, Hash: it.hash, Layout: a.Plan.Layout.ID, Rows: it.Rows,
-			TargetKey: a.Plan.Layout.TargetKey(it.Root(), nil), Deadline: deadline,
-		})
+		it.version.Deadline, it.version.Settle = deadline, a.def.Timeouts.Settle
+		it.entry.BeginCommit(it.version)
 	}
 	a.noteKeys(items, sent)
 	if err := a.Section.Announce(ctx, a.Run, entriesOf(items)...); err != nil {

@@ -6,6 +6,9 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
 )
 
 // format is the version of the files that a new plan gets. Every older one still opens.
@@ -34,6 +37,12 @@ func readManifest(stored json.RawMessage) (Manifest, error) {
 func (m *Manifest) identify() error {
 	layout := *m.Layout
 	layout.ID, m.Layout = "", &layout
+	def := m.Definition
+	rules, err := json.Marshal(spec.Definition{SQL: def.SQL, Sources: def.Sources, Spreadsheet: def.Spreadsheet, FieldMapping: def.FieldMapping, Children: def.Children})
+	if err != nil {
+		return err
+	}
+	m.Rules = system.ShortHash(string(rules))
 	encoded, err := json.Marshal(m)
 	if err != nil {
 		return err
@@ -60,6 +69,9 @@ func (m *Manifest) identifyBy(encoded json.RawMessage) error {
 	// Inside a JSON string each quotation mark is escaped, so this can only match the key itself.
 	definition := bytes.Replace(written.Definition, []byte(`,"dry_run":true`), nil, 1)
 	covered := fmt.Append(nil, checksum(definition, sha256.Size), m.Target.SystemID, m.Target.Client, m.Layout.ID, written.Batches, m.Held)
+	if len(m.Orphans) > 0 {
+		covered = fmt.Append(covered, m.Orphans)
+	}
 	m.Digest = checksum(covered, digestBytes)
 	return nil
 }

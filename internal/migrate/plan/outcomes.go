@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/ahead"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/storage/store"
@@ -22,6 +23,9 @@ type Item struct {
 	Messages []spec.Message
 	// Source is set for a reject.
 	Source *system.SourceObject
+	// Object has no rows if it could not be converted. For a loaded one, Problems says why.
+	Object   system.Object
+	Problems []spec.Message
 }
 
 // Account calls visit with every selected object and its present outcome in the ledger, one file of the plan at a time.
@@ -54,8 +58,14 @@ func (p *Plan) heldItems(ctx context.Context, section *ledger.Section, run ledge
 	}
 	items := make([]Item, len(held))
 	for i, entry := range entries {
-		items[i] = Item{Entry: entry, Outcome: ledger.OutcomeRejected, Messages: held[i].Messages, Source: held[i].Source}
+		items[i] = Item{
+			Entry: entry, Outcome: ledger.OutcomeRejected, Messages: held[i].Messages, Source: held[i].Source,
+			Object: system.Object{Key: entry.Key, Rows: held[i].Rows, Source: held[i].SourceHash}, Problems: held[i].Problems,
+		}
 		if len(held[i].Messages) > 0 {
+			if adopted := entry.Saved != nil && held[i].Messages[0].Code == readback.CodeInTarget; adopted {
+				items[i].Outcome, items[i].Messages, items[i].Source = ledger.OutcomeSkipped, nil, nil
+			}
 			continue
 		}
 		items[i].Outcome, items[i].Messages = entry.Outcome(run, "", false), entry.Messages
@@ -87,7 +97,7 @@ func (p *Plan) batchItems(ctx context.Context, section *ledger.Section, run ledg
 			hash = p.Layout.Hash(objects[i].Rows)
 		}
 		outcome := entry.Outcome(run, hash, p.Protocol.Repeatable)
-		items[i] = Item{Entry: entry, Outcome: outcome, Messages: entry.Messages}
+		items[i] = Item{Entry: entry, Outcome: outcome, Messages: entry.Messages, Object: objects[i]}
 		if outcome != ledger.OutcomeRejected {
 			continue
 		}

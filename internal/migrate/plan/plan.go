@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/sapmigrate/sapmigrate/internal/migrate/settle"
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
@@ -36,6 +35,10 @@ type Manifest struct {
 	Corrections []spec.Correction `json:"corrections,omitempty"`
 	Batches     []Batch           `json:"batches"`
 	Held        []store.Hash      `json:"held"`
+	// Orphans names files with the keys of loaded objects that the same selection no longer finds.
+	Orphans []store.Hash `json:"orphans,omitempty"`
+	// Rules is equal for plans whose definitions shape and map their objects in the same way.
+	Rules string `json:"rules,omitempty"`
 }
 
 // Batch names the files of one batch: what is sent, and what it was made from.
@@ -50,6 +53,11 @@ type Held struct {
 	// Messages and Source are set for a reject. Any other object is held because of its ledger entry.
 	Messages []spec.Message       `json:"messages,omitempty"`
 	Source   *system.SourceObject `json:"source,omitempty"`
+	// Rows is the converted object, and SourceHash is that of its source. Reconciliation compares the target with them.
+	Rows       [][]system.Row `json:"rows,omitempty"`
+	SourceHash string         `json:"source_hash,omitempty"`
+	// Problems takes the place of Rows for a loaded object that can no longer be converted.
+	Problems []spec.Message `json:"problems,omitempty"`
 }
 
 // Plan is a frozen plan.
@@ -64,6 +72,12 @@ type Plan struct {
 const Folder = "plans"
 
 func folderOf(runID string) string { return Folder + "/" + runID }
+
+// FolderOf returns the folder of the plan with an id.
+func FolderOf(id string) string {
+	runID, _, _ := strings.Cut(id, ".")
+	return folderOf(runID)
+}
 
 // Open reads the plan with the given id.
 func Open(s *store.Store, id string) (*Plan, error) {
@@ -87,6 +101,23 @@ func Scope(def spec.Definition, target spec.Identity) ledger.Scope {
 	return ledger.Scope{SystemID: target.SystemID, Client: target.Client, Cycle: def.Cycle, Migration: def.Name}
 }
 
+// Slice identifies the filters on the plan's root table.
+func (m *Manifest) Slice() system.Slice { return system.SliceOf(m.Definition.SourceFilters) }
+
+// EachOrphan calls visit with the keys of the plan's orphans, a file at a time.
+func (p *Plan) EachOrphan(visit func([]system.Key) error) error {
+	for _, hash := range p.Orphans {
+		keys, err := store.Unseal[[]system.Key](p.store, p.folder, hash)
+		if err != nil {
+			return err
+		}
+		if err := visit(keys); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Objects returns the objects of a batch. Batches count from zero.
 func (p *Plan) Objects(batch int) ([]system.Object, error) {
 	if batch < 0 || batch >= len(p.Batches) {
@@ -103,11 +134,6 @@ func (p *Plan) SourceObjects(batch int) ([]system.SourceObject, error) {
 // Section returns the plan's section of a ledger.
 func (p *Plan) Section(ctx context.Context, l *ledger.Ledger) (*ledger.Section, error) {
 	return l.Section(ctx, Scope(p.Definition, p.Target))
-}
-
-// Settler returns what settles the commits of the plan's migration.
-func (m *Manifest) Settler(section *ledger.Section, target system.Finder) settle.Settler {
-	return settle.Settler{Section: section, Target: target, Protocol: m.Protocol, SettleTime: m.Definition.Timeouts.Settle.Std()}
 }
 
 // Connect returns the plan's target, unless its name has come to mean another system or client.

@@ -53,6 +53,16 @@ func (w *Writer) Hold(held Held) error {
 	return w.sealHeld()
 }
 
+// Orphan adds the keys of loaded objects that the same selection no longer finds.
+func (w *Writer) Orphan(keys []system.Key) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	hash, err := store.Seal(w.store, folderOf(w.runID), keys)
+	w.Manifest.Orphans = append(w.Manifest.Orphans, hash)
+	return err
+}
+
 // Close writes what is left and returns the plan.
 func (w *Writer) Close() (*Plan, error) {
 	def := w.Manifest.Definition

@@ -2,7 +2,6 @@ package readback
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
@@ -26,7 +25,7 @@ func asColumns(part system.Part, sent system.Row, stored record, columns []int) 
 }
 
 // compare adds one part to the copy. Each stored row is paired with at most one sent row.
-func (c *Copy) compare(part system.Part, isChild bool, sent []system.Row, stored []record) {
+func (c *Copy) compare(part system.Part, isChild bool, sent []system.Row, dropped []string, stored []record) {
 	columns := part.StoredColumns()
 	if isChild && len(columns) == 0 {
 		c.Rows = append(c.Rows, nil)
@@ -34,8 +33,8 @@ func (c *Copy) compare(part system.Part, isChild bool, sent []system.Row, stored
 	}
 	note := func(row system.Row, field, expected, found string) {
 		c.Differences = append(c.Differences, spec.Difference{
-			TargetKey: string(system.KeyOf(c.Key)), Table: part.Table, Row: rowName(part, row),
-			Field: field, Expected: spec.Excerpt(expected), Found: spec.Excerpt(found),
+			TargetKey: string(system.KeyOf(c.Key)), Table: part.Table, Row: part.RowName(row),
+			Field: field, Expected: expected, Found: found,
 		})
 	}
 	blank := make(system.Row, len(part.Columns))
@@ -80,10 +79,10 @@ func (c *Copy) compare(part system.Part, isChild bool, sent []system.Row, stored
 			}
 		}
 	}
-	// A second row beside one that was sent, such as a price applied twice, is wrong in any table.
+	// A second row beside one that was sent, such as a price applied twice, is wrong in any table. So is one that only an earlier plan has sent.
 	for _, row := range stored {
 		surplus := asColumns(part, blank, row, columns)
-		if !part.Exclusive && !sentIDs[system.KeyOf(surplus.Pick(part.MatchOn))] {
+		if !part.Exclusive && !sentIDs[system.KeyOf(surplus.Pick(part.MatchOn))] && !slices.Contains(dropped, part.RowID(surplus)) {
 			continue
 		}
 		if _, left := take(surplus, func(r record) bool { return slices.Equal(r.values, row.values) }); left {
@@ -92,12 +91,4 @@ func (c *Copy) compare(part system.Part, isChild bool, sent []system.Row, stored
 		}
 	}
 	c.Rows = append(c.Rows, found)
-}
-
-func rowName(part system.Part, row system.Row) string {
-	names := make([]string, len(part.MatchOn))
-	for i, c := range part.MatchOn {
-		names[i] = part.Columns[c].Stored + "=" + row[c]
-	}
-	return strings.Join(names, " ")
 }

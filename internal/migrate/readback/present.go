@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -16,20 +17,21 @@ const CodeInTarget = "already_in_target"
 func Unsent(layout *system.Layout, objects []system.Object) []Sought {
 	sought := make([]Sought, len(objects))
 	for i, object := range objects {
-		sought[i] = Under(object.Rows, layout.TargetKey(object.Root(), nil))
+		sought[i] = Sought{Reference: object.Root().Pick(layout.Reference), Keys: known(layout.TargetKey(object.Root(), nil)), Rows: object.Rows}
 	}
 	return sought
 }
 
-// Under returns an object to look for under those of the keys that are known.
-func Under(rows [][]system.Row, keys ...system.Row) Sought {
-	sought := Sought{Rows: rows}
-	for _, key := range keys {
-		if key != nil {
-			sought.Keys = append(sought.Keys, key)
-		}
+// Sent returns how to look for what one commit has carried. rows may be nil.
+func Sent(version ledger.Version, rows [][]system.Row) Sought {
+	return Sought{Reference: version.Reference, Keys: known(version.TargetKey), Rows: rows}
+}
+
+func known(key system.Row) []system.Row {
+	if key == nil {
+		return nil
 	}
-	return sought
+	return []system.Row{key}
 }
 
 // Present returns, for each object that the target already has, why it must not be sent.
@@ -43,7 +45,7 @@ func Present(ctx context.Context, target system.Finder, layout *system.Layout, o
 	for i, found := range copies {
 		if len(found) > 0 {
 			present[objects[i].Key] = spec.Message{Code: CodeInTarget, Text: fmt.Sprintf(
-				"the target already has it as %s %s, but the ledger does not say that this migration loaded it in this cycle. It is not sent, so that no duplicate is created",
+				"the target already has it as %s %s, but the ledger does not say that this migration loaded it in this cycle. It is not sent, so that no duplicate is created. If it is this object, `sapmigrate adopt` takes it over",
 				layout.Parts[0].Table, system.KeyOf(found[0].Key))}
 		}
 	}

@@ -1,5 +1,5 @@
-// Package readback finds objects in the target and compares them with what was
-// sent. The dry run, settling and reconciliation all see the target through it.
+// Package readback finds objects in the target and compares them with a plan's
+// rows. The dry run, settling and reconciliation all see the target through it.
 package readback
 
 import (
@@ -13,13 +13,19 @@ import (
 
 // Sought is an object to look for: under its legacy reference, and under each of Keys.
 type Sought struct {
+	Reference system.Row
+	Keys      []system.Row
+	// Rows is what to compare each copy with. Without them, copies are only located.
 	Rows [][]system.Row
-	Keys []system.Row
+	// Dropped holds the RowID of each child row that was once sent, and is not in Rows.
+	Dropped []string
 }
 
 // Copy is a root row of the target that may be a sought object.
 type Copy struct {
 	Key system.Row
+	// Reference holds the values of its legacy reference, if the layout has one.
+	Reference system.Row
 	// SameReference is false where the layout has no legacy reference.
 	SameReference bool
 	// Rows holds, in the layout's shape, the target's rows that belong to the sent ones or are extra.
@@ -33,7 +39,7 @@ func (c Copy) MayBeOwn(layout *system.Layout) bool {
 	return c.SameReference || !layout.AssignsKey() || len(layout.Reference) == 0
 }
 
-// Locate returns the copies of each object, with only Key and SameReference set.
+// Locate returns the copies of each object, without their rows and differences.
 func Locate(ctx context.Context, target system.Finder, layout *system.Layout, sought []Sought) ([][]Copy, error) {
 	_, copies, err := locate(ctx, target, layout, sought, nil)
 	return copies, err
@@ -58,7 +64,9 @@ func Read(ctx context.Context, target system.Finder, layout *system.Layout, soug
 		}
 		for i := range copies {
 			for c := range copies[i] {
-				copies[i][c].compare(part, p > 0, sought[i].Rows[p], families[0])
+				if sought[i].Rows != nil {
+					copies[i][c].compare(part, p > 0, sought[i].Rows[p], sought[i].Dropped, families[0])
+				}
 				families = families[1:]
 			}
 		}
@@ -98,8 +106,8 @@ func locate(ctx context.Context, target system.Finder, layout *system.Layout, so
 	var keys, references []system.Row
 	for _, object := range sought {
 		keys = append(keys, object.Keys...)
-		if len(referenceFields) > 0 {
-			references = append(references, object.Rows[0][0].Pick(layout.Reference))
+		if len(referenceFields) > 0 && len(object.Reference) == len(referenceFields) {
+			references = append(references, object.Reference)
 		}
 	}
 	byKey, err := find(ctx, target, root.Table, keyFields, slices.Concat(referenceFields, more), keys)
@@ -113,7 +121,6 @@ func locate(ctx context.Context, target system.Finder, layout *system.Layout, so
 
 	roots, copies := make([][]record, len(sought)), make([][]Copy, len(sought))
 	for i, object := range sought {
-		reference := object.Rows[0][0].Pick(layout.Reference)
 		seen := map[system.Key]bool{}
 		add := func(rows []record) {
 			// A view can hold one key twice, so only what an earlier look-up found is dropped.
@@ -121,14 +128,15 @@ func locate(ctx context.Context, target system.Finder, layout *system.Layout, so
 			for _, row := range rows {
 				key := keyOf(layout, row)
 				seen[system.KeyOf(key)] = true
-				same := len(reference) > 0 && slices.Equal(reference, asColumns(root, object.Rows[0][0], row, layout.Reference).Pick(layout.Reference))
-				roots[i], copies[i] = append(roots[i], row), append(copies[i], Copy{Key: key, SameReference: same})
+				reference := asColumns(root, make(system.Row, len(root.Columns)), row, layout.Reference).Pick(layout.Reference)
+				same := len(reference) > 0 && slices.Equal(reference, object.Reference)
+				roots[i], copies[i] = append(roots[i], row), append(copies[i], Copy{Key: key, Reference: reference, SameReference: same})
 			}
 		}
 		for _, key := range object.Keys {
 			add(byKey[system.KeyOf(key)])
 		}
-		add(byReference[system.KeyOf(reference)])
+		add(byReference[system.KeyOf(object.Reference)])
 	}
 	return roots, copies, nil
 }

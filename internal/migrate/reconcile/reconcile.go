@@ -1,17 +1,19 @@
-// Package reconcile is step 6: it reads every loaded object back and compares
-// it with the values last sent. It trusts the ledger for what was sent and for nothing else.
+// Package reconcile is step 6: it reads every loaded object back, and compares it with
+// the plan: with the source as this run has read it, under this run's mapping. It trusts
+// the ledger only for where to look. The ledger keeps each reconciliation and its findings.
 package reconcile
 
 import (
 	"context"
 	"slices"
-	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/settle"
+	"github.com/sapmigrate/sapmigrate/internal/model/mask"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -20,28 +22,91 @@ import (
 // objectsPerRead fills the conditions of a few calls.
 const objectsPerRead = 1000
 
-// Run settles what is open, then accounts for every object of the plan.
-func Run(ctx context.Context, frozen *plan.Plan, section *ledger.Section, target system.Finder) (spec.Audit, error) {
-	run, err := section.RunOf(ctx, frozen.ID)
+// Request names what to reconcile.
+type Request struct {
+	Plan    *plan.Plan
+	Section *ledger.Section
+	Target  system.Target
+	// Delta is that of the plan's preview. Only a plan without its skipped objects needs it.
+	Delta spec.Delta
+}
+
+type reconciler struct {
+	Request
+	run     ledger.RunNumber
+	number  ledger.ReconciliationNumber
+	settler settle.Settler
+	mask    mask.Mask
+	// proof is the latest reconciliation that has shown everything to have arrived, if there is one.
+	proof       *ledger.Reconciliation
+	acceptances ledger.Acceptances
+	// acceptedObjects holds the keys of the objects that have an accepted finding.
+	acceptedObjects map[system.Key]bool
+	result          result
+	totals          *totals
+}
+
+// Run settles what is open, then accounts for every object of the plan. Masked values are masked in its result.
+func Run(ctx context.Context, request Request) (spec.Audit, error) {
+	r, err := begin(ctx, request)
 	if err != nil {
 		return spec.Audit{}, err
 	}
-	settler := frozen.Settler(section, target)
-	if err := settler.All(ctx); err != nil {
+	counted, err := r.compareObjects(ctx)
+	if err != nil {
 		return spec.Audit{}, err
 	}
-	r := &reconciler{section: section, target: target, settler: settler, sessions: frozen.Definition.Sessions, report: newReport(frozen)}
-	var totals plan.Totals
-	var waiting []*ledger.Entry
-	err = frozen.Account(ctx, section, run, func(items []plan.Item) error {
+	if err := r.findOrphans(ctx); err != nil {
+		return spec.Audit{}, err
+	}
+	if r.result.Tables, r.result.Totals, err = r.totals.finish(); err != nil {
+		return spec.Audit{}, err
+	}
+	r.conclude(counted.Counts)
+	audit := r.mask.Audit(spec.Audit{Counts: counted.Counts, Rejects: counted.Rejects(), Reconciliation: r.result.Reconciliation})
+	return audit, r.Section.EndReconciliation(ctx, ledger.Reconciliation{Number: r.number, Plan: r.Plan.ID, Run: r.run, At: time.Now().UTC(), Audit: audit})
+}
+
+func begin(ctx context.Context, request Request) (r *reconciler, err error) {
+	frozen, section := request.Plan, request.Section
+	r = &reconciler{
+		Request: request, settler: frozen.Settler(section, request.Target), mask: mask.For(frozen.Definition, frozen.Layout),
+		acceptedObjects: map[system.Key]bool{}, result: result{examples: frozen.Definition.SampleSize}, totals: newTotals(frozen),
+	}
+	if r.run, err = section.RunOf(ctx, frozen.ID); err != nil {
+		return nil, err
+	}
+	if err := r.settler.All(ctx); err != nil {
+		return nil, err
+	}
+	if r.acceptances, err = section.Acceptances(ctx); err != nil {
+		return nil, err
+	}
+	earlier, err := section.Reconciliations(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, reconciliation := range earlier {
+		if reconciliation.IsProof() {
+			r.proof = &reconciliation
+		}
+	}
+	r.number, err = section.BeginReconciliation(ctx)
+	return r, err
+}
+
+func (r *reconciler) compareObjects(ctx context.Context) (plan.Totals, error) {
+	var counted plan.Totals
+	var waiting []plan.Item
+	err := r.Plan.Account(ctx, r.Section, r.run, func(items []plan.Item) error {
 		for _, item := range items {
-			totals.Add(item.Entry.Key, item.Outcome, item.Messages)
-			r.report.addOpen(item)
+			counted.Add(item.Entry.Key, item.Outcome, item.Messages)
+			r.result.addOpen(item)
 			if item.Outcome == ledger.OutcomeLoaded || item.Outcome == ledger.OutcomeSkipped {
-				waiting = append(waiting, item.Entry)
+				waiting = append(waiting, item)
 			}
 		}
-		if len(waiting) < objectsPerRead*r.sessions {
+		if len(waiting) < objectsPerRead*r.Plan.Definition.Sessions {
 			return nil
 		}
 		defer func() { waiting = nil }()
@@ -50,91 +115,111 @@ func Run(ctx context.Context, frozen *plan.Plan, section *ledger.Section, target
 	if err == nil {
 		err = r.compare(ctx, waiting)
 	}
-	if err != nil {
-		return spec.Audit{}, err
+	return counted, err
+}
+
+// compare reads objects back in parallel, and reports on them in order.
+func (r *reconciler) compare(ctx context.Context, items []plan.Item) error {
+	entries := make([]*ledger.Entry, len(items))
+	for i, item := range items {
+		entries[i] = item.Entry
 	}
-	reconciliation, err := r.report.finish(totals.Counts)
-	return spec.Audit{Counts: totals.Counts, Rejects: totals.Rejects(), Reconciliation: reconciliation}, err
-}
-
-type reconciler struct {
-	section  *ledger.Section
-	target   system.Finder
-	settler  settle.Settler
-	sessions int
-	report   *report
-}
-
-// compare reads entries back in parallel and reports on them in order.
-func (r *reconciler) compare(ctx context.Context, entries []*ledger.Entry) error {
 	if err := r.settler.Await(ctx, entries); err != nil {
 		return err
 	}
-	layouts, err := r.section.Layouts(ctx)
+	objects, err := r.expect(ctx, items)
 	if err != nil {
 		return err
 	}
-	copies, err := r.read(ctx, layouts, entries)
+	if err := r.read(ctx, objects); err != nil {
+		return err
+	}
+	keys, copies := make([]system.Key, len(objects)), make([][]readback.Copy, len(objects))
+	for i, o := range objects {
+		keys[i], copies[i] = o.Entry.Key, o.copies
+	}
+	owners, err := readback.OwnersOf(ctx, r.Section, keys, copies)
 	if err != nil {
 		return err
 	}
-	var targetKeys []system.Row
-	for _, entry := range entries {
-		for _, found := range copies[entry] {
-			targetKeys = append(targetKeys, found.Key)
+	var findings []spec.Finding
+	for _, o := range objects {
+		o.dropOthers(owners)
+		r.result.Compared++
+		if finding, wrong := o.judge(); wrong {
+			findings = append(findings, r.note(finding, o.Entry))
+		} else {
+			r.result.Matched++
 		}
-	}
-	owners, err := r.section.Owners(ctx, targetKeys)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		layout := layouts[entry.Saved.Layout]
-		_, shared := owners.Other(entry.Saved.TargetKey, entry.Key)
-		if err := r.report.add(entry, layout, ownCopies(entry, layout, copies[entry], owners), shared); err != nil {
+		if err := r.totals.add(o.layout, o.rows, o.copies); err != nil {
 			return err
 		}
 	}
-	return nil
+	if err := r.Section.KeepFindings(ctx, r.number, findings); err != nil {
+		return err
+	}
+	return r.noteSlice(ctx, entries)
 }
 
-func (r *reconciler) read(ctx context.Context, layouts ledger.Layouts, entries []*ledger.Entry) (map[*ledger.Entry][]readback.Copy, error) {
-	byLayout := map[string][]*ledger.Entry{}
-	for _, entry := range entries {
-		byLayout[entry.Saved.Layout] = append(byLayout[entry.Saved.Layout], entry)
+// note completes a finding on an object, and adds it to the result.
+func (r *reconciler) note(finding spec.Finding, entry *ledger.Entry) spec.Finding {
+	finding.Accepted = r.acceptances[finding.Fingerprint]
+	if finding.Accepted {
+		r.acceptedObjects[entry.Key] = true
 	}
-	var mu sync.Mutex
-	copies := make(map[*ledger.Entry][]readback.Copy, len(entries))
+	changedInTarget := finding.Kind == spec.FindingMissing || finding.Kind == spec.FindingDifferent
+	finding.SinceProof = changedInTarget && r.proof != nil && entry.Saved.Run <= r.proof.Run
+	finding.Differences = r.mask.Differences(excerpts(finding.Key, finding.Differences))
+	r.result.add(finding)
+	return finding
+}
+
+func (r *reconciler) read(ctx context.Context, objects []*object) error {
+	byLayout := map[*system.Layout][]*object{}
+	for _, o := range objects {
+		byLayout[o.layout] = append(byLayout[o.layout], o)
+	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(r.sessions)
-	for id, same := range byLayout {
+	group.SetLimit(r.Plan.Definition.Sessions)
+	for layout, same := range byLayout {
 		for chunk := range slices.Chunk(same, objectsPerRead) {
 			group.Go(func() error {
 				sought := make([]readback.Sought, len(chunk))
-				for i, entry := range chunk {
-					sought[i] = readback.Under(entry.Saved.Rows, append([]system.Row{entry.Saved.TargetKey}, entry.ReturnedKeys...)...)
+				for i, o := range chunk {
+					sought[i] = o.sought()
 				}
-				found, err := readback.Read(ctx, r.target, layouts[id], sought)
-				mu.Lock()
-				defer mu.Unlock()
+				found, err := readback.Read(ctx, r.Target, layout, sought)
 				for i := range found {
-					copies[chunk[i]] = found[i]
+					chunk[i].copies = found[i]
 				}
 				return err
 			})
 		}
 	}
-	return copies, group.Wait()
+	return group.Wait()
 }
 
-// ownCopies drops what was found under a number that was once returned for the
-// object, but that the target has since given to something else.
-func ownCopies(entry *ledger.Entry, layout *system.Layout, copies []readback.Copy, owners ledger.Owners) []readback.Copy {
-	return slices.DeleteFunc(copies, func(found readback.Copy) bool {
-		if found.SameReference || slices.Equal(found.Key, entry.Saved.TargetKey) {
-			return false
+// noteSlice records that this plan's filters select objects that other filters have loaded. If they stop doing so, the objects are orphaned.
+func (r *reconciler) noteSlice(ctx context.Context, entries []*ledger.Entry) error {
+	slice := r.Plan.Slice()
+	return r.Section.Save(ctx, slices.DeleteFunc(entries, func(e *ledger.Entry) bool { return !e.AddSlice(slice) })...)
+}
+
+// findOrphans reports the objects that the dry run has missed in the source, unless they have been released since.
+func (r *reconciler) findOrphans(ctx context.Context) error {
+	return r.Plan.EachOrphan(func(keys []system.Key) error {
+		entries, err := r.Section.Entries(ctx, keys)
+		var findings []spec.Finding
+		for _, entry := range entries {
+			if entry.Saved != nil {
+				findings = append(findings, r.note(newFinding(spec.FindingOrphaned, entry), entry))
+			} else if entry.State == ledger.InDoubt {
+				r.result.InDoubt.Add(string(entry.Key), r.result.examples)
+			}
 		}
-		_, taken := owners.Other(found.Key, entry.Key)
-		return taken || len(layout.Reference) > 0
+		if err != nil {
+			return err
+		}
+		return r.Section.KeepFindings(ctx, r.number, findings)
 	})
 }

@@ -110,9 +110,12 @@ func TestReconciliationWaitsForARepeatThatMayStillBeSavedInTime(t *testing.T) {
 	section := r.Ledger()
 	target, err := r.Plan.Connect(t.Context(), l.Env.Systems())
 	require.NoError(t, err)
-	r.Plan.Definition = harness.LongSettle(r.Plan.Definition)
+	// The second commit was sent with a long settle time.
+	entry := r.Entry(harness.FirstCustomer)
+	entry.Latest().Settle = spec.Duration(time.Hour)
+	require.NoError(t, section.Save(t.Context(), entry))
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
-	_, err = reconcile.Run(ctx, r.Plan, section, target)
+	_, err = reconcile.Run(ctx, reconcile.Request{Plan: r.Plan, Section: section, Target: target})
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 }

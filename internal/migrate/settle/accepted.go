@@ -1,12 +1,14 @@
 package settle
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -44,7 +46,11 @@ type reader func(context.Context, system.Finder, *system.Layout, []readback.Soug
 func (s Settler) ownCopies(ctx context.Context, read reader, layout *system.Layout, entries []*ledger.Entry) ([][]readback.Copy, error) {
 	sought := make([]readback.Sought, len(entries))
 	for i, entry := range entries {
-		sought[i] = readback.Under(entry.Latest().Rows, entry.Latest().TargetKey)
+		rows, err := s.Sent(ctx, entry.Key, *entry.Latest())
+		if err != nil || rows == nil {
+			return nil, cmp.Or(err, fault.Permanentf("the plan of object %s can no longer be read from the store", entry.Key))
+		}
+		sought[i] = readback.Sent(*entry.Latest(), rows)
 	}
 	copies, err := read(ctx, s.Target, layout, sought)
 	for i := range copies {
@@ -55,21 +61,28 @@ func (s Settler) ownCopies(ctx context.Context, read reader, layout *system.Layo
 
 // Confirm ends the commits of a target that commits by itself, whose answer does not say that
 // the object is saved. An object that is still missing when it is due is rejected with notSaved.
+// If something else is under its key, it is in doubt.
 func (s Settler) Confirm(ctx context.Context, layout *system.Layout, entries []*ledger.Entry, notSaved string) error {
-	return s.lookUntilDue(ctx, entries, search{
+	err := s.lookUntilDue(ctx, entries, search{
 		look: func(ctx context.Context, entries []*ledger.Entry) error { return s.confirmOnce(ctx, layout, entries) },
-		due:  s.due,
+		due:  s.Due,
 		// The commit stays open, so the next run looks again before it sends.
 		giveUp: func(entry *ledger.Entry) {
 			entry.State, entry.Messages = ledger.Rejected, []spec.Message{{Code: CodeNotSaved, Text: notSaved}}
 		},
 	})
+	if err != nil {
+		return err
+	}
+	return s.Settle(ctx, entries)
 }
 
 func (s Settler) confirmOnce(ctx context.Context, layout *system.Layout, entries []*ledger.Entry) error {
-	// A new object was seen to be absent before it was sent, so its key is all that needs reading.
+	// A new object was seen to be absent before it was sent, so it is enough to find it. But a changed
+	// one was there before, and without a legacy reference a number may have been given to another document.
+	mustBeEqual := s.Protocol.Repeatable || (layout.AssignsKey() && len(layout.Reference) == 0)
 	read := readback.Locate
-	if s.Protocol.Repeatable {
+	if mustBeEqual {
 		read = readback.Read
 	}
 	copies, err := s.ownCopies(ctx, read, layout, entries)
@@ -80,8 +93,7 @@ func (s Settler) confirmOnce(ctx context.Context, layout *system.Layout, entries
 	for i, entry := range entries {
 		after := slices.DeleteFunc(copies[i], func(c readback.Copy) bool { return !slices.Equal(c.Key, entry.Latest().TargetKey) })
 		var before []readback.Copy
-		if s.Protocol.Repeatable {
-			// Nobody has read the object before, so it may be unchanged.
+		if mustBeEqual {
 			before = after
 		}
 		if effectOf(before, after) >= alreadyEqual {
@@ -116,7 +128,7 @@ func (s Settler) Prove(ctx context.Context, layout *system.Layout, entries []*le
 			}
 			return s.accept(ctx, entries)
 		},
-		due: s.due,
+		due: s.Due,
 		// The commit stays open, so every later run looks for it again, without a wait.
 		giveUp: func(entry *ledger.Entry) { entry.State, entry.Latest().Deadline = ledger.Pending, time.Time{} },
 	}
@@ -124,8 +136,11 @@ func (s Settler) Prove(ctx context.Context, layout *system.Layout, entries []*le
 		// Such a target answers only once it has saved.
 		by.due = func(ledger.Version) time.Time { return time.Time{} }
 	}
-	err := s.lookUntilDue(ctx, entries, by)
-	return proof, err
+	if err := s.lookUntilDue(ctx, entries, by); err != nil {
+		return Proof{}, err
+	}
+	// If something else is under the key that the target has returned, the object is in doubt.
+	return proof, s.Settle(ctx, entries)
 }
 
 func proofOf(layout *system.Layout, entries []*ledger.Entry, before, after [][]readback.Copy) Proof {
@@ -138,7 +153,7 @@ func proofOf(layout *system.Layout, entries []*ledger.Entry, before, after [][]r
 		case absent:
 			return Proof{Failure: fmt.Sprintf("object %s is not in %s", entry.Key, layout.Parts[0].Table)}
 		case unchanged:
-			proof.Failure = fmt.Sprintf("object %s is unchanged as %s (%s)", entry.Key, system.KeyOf(after[i][0].Key), after[i][0].Differences[0])
+			proof.Failure = fmt.Sprintf("object %s is unchanged as %s (%s)", entry.Key, system.KeyOf(after[i][0].Key), spec.Excerpt(after[i][0].Differences[0].String()))
 		case changed:
 			proof.Changed = true
 		case alreadyEqual:

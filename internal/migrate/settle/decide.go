@@ -32,6 +32,9 @@ func Decide(ctx context.Context, section *ledger.Section, key system.Key, ruling
 		return fmt.Errorf("object %s is not in doubt: it is %s", key, entry.State)
 	}
 	entry.State, entry.Messages, entry.Rulings = ledger.Pending, nil, append(entry.Rulings, ruling)
+	for i := range entry.Open {
+		entry.Open[i].Decided = true
+	}
 	if ruling.Loaded {
 		if entry.Latest().TargetKey, err = checkedKey(ctx, section, entry, targetKey); err != nil {
 			return err

@@ -14,68 +14,62 @@ import (
 type openCommit struct {
 	entry   *ledger.Entry
 	version int
-	copies  []readback.Copy
+	layout  *system.Layout
+	// rows is what the commit has sent, or nil if its plan is gone.
+	rows [][]system.Row
+	// showsChange is false where the target would look the same without the commit.
+	showsChange bool
+	copies      []readback.Copy
 }
 
 // judge returns the key under which the version is in the target, or else what is unclear. If it is absent, both are empty.
-func (c *openCommit) judge(layouts ledger.Layouts, owners ledger.Owners) (key system.Row, doubt string) {
+//
+// A key that the target has returned is evidence: whatever is found under it may be the object,
+// even with another legacy reference, unless the ledger shows that it is another of its objects.
+func (c *openCommit) judge(owners readback.Owners) (key system.Row, doubt string) {
 	version := c.entry.Open[c.version]
-	layout := layouts[version.Layout]
-	if !version.Findable(layout) {
+	if !version.Findable(c.layout) {
 		return nil, "there is no way to look for it, because it has no key and no legacy reference"
 	}
-	if saved := c.entry.Saved; saved != nil && !showsChange(layouts, *saved, version) {
+	if !c.showsChange {
 		return nil, "it changes no field that can be read back"
 	}
 	for _, found := range c.copies {
-		// SAP may have given the number of a lost commit to another object.
-		if _, taken := owners.Other(found.Key, c.entry.Key); taken || isOtherDocument(layout, found) {
-			continue
-		}
-		if len(found.Differences) == 0 {
+		_, isOther := owners.Other(found, c.entry.Key, version.Run)
+		switch {
+		case isOther:
+		case c.rows == nil:
+			doubt = fmt.Sprintf("the target has %s, which cannot be compared, because the store no longer has the plan", system.KeyOf(found.Key))
+		case len(found.Differences) == 0:
 			return found.Key, ""
+		default:
+			doubt = fmt.Sprintf("the target has %s, which differs from what was sent: %s", system.KeyOf(found.Key), spec.Excerpt(found.Differences[0].String()))
 		}
-		doubt = fmt.Sprintf("the target has %s, which differs from what was sent: %s", system.KeyOf(found.Key), found.Differences[0])
 	}
 	return nil, doubt
 }
 
-// isOtherDocument reports whether a copy is clearly another document. One that differs in its
-// reference alone may be the object itself, with a reference that the target has spelt differently.
-func isOtherDocument(layout *system.Layout, found readback.Copy) bool {
-	if len(layout.Reference) == 0 || !layout.AssignsKey() || found.SameReference {
-		return false
-	}
-	return slices.ContainsFunc(found.Differences, func(d spec.Difference) bool {
-		return d.Table != layout.Parts[0].Table || !slices.Contains(layout.ReferenceNames(), d.Field)
-	})
-}
-
 // cell is a value that the target must hold.
 type cell struct {
-	table        string
-	row          system.Key
-	field, value string
+	row, field, value string
 }
 
 func cellsOf(layout *system.Layout, rows [][]system.Row) map[cell]bool {
 	cells := map[cell]bool{}
 	for p, part := range layout.Parts {
 		for _, row := range rows[p] {
-			id := system.KeyOf(row.Pick(part.MatchOn))
 			for _, c := range part.StoredColumns() {
-				cells[cell{part.Table, id, part.Columns[c].Stored, row[c]}] = true
+				cells[cell{part.RowID(row), part.Columns[c].Stored, row[c]}] = true
 			}
 		}
 	}
 	return cells
 }
 
-// showsChange reports whether a look can tell a version from the one that it is to replace.
-func showsChange(layouts ledger.Layouts, before, after ledger.Version) bool {
-	known := cellsOf(layouts[before.Layout], before.Rows)
-	for value := range cellsOf(layouts[after.Layout], after.Rows) {
-		if !known[value] {
+// addsCell reports whether a look can tell a version from the one that it is to replace.
+func addsCell(before, after map[cell]bool) bool {
+	for value := range after {
+		if !before[value] {
 			return true
 		}
 	}

@@ -8,6 +8,7 @@
 package settle
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -35,19 +36,23 @@ type Settler struct {
 	Section  *ledger.Section
 	Target   system.Finder
 	Protocol system.Protocol
-	// SettleTime is how long after its deadline a commit may still be saved.
+	// SettleTime stands in for that of a sender whom the ledger does not know.
 	SettleTime time.Duration
+	// Sent returns the rows that a version has carried, or nil if its plan is gone.
+	Sent func(context.Context, system.Key, ledger.Version) ([][]system.Row, error)
 }
 
-// due is the time by which a commit is saved, if it is saved in time at all.
-func (s Settler) due(version ledger.Version) time.Time { return version.Deadline.Add(s.SettleTime) }
+// Due is the time by which a commit is saved, if it is saved in time at all.
+func (s Settler) Due(version ledger.Version) time.Time {
+	return version.Deadline.Add(cmp.Or(version.Settle.Std(), s.SettleTime))
+}
 
 // Await returns once all open commits of the entries are due. A loaded object
 // can still have one: a late commit may be saved while the object is sent again.
 func (s Settler) Await(ctx context.Context, entries []*ledger.Entry) error {
 	for _, entry := range entries {
 		for _, version := range entry.Open {
-			if err := wait.For(ctx, time.Until(s.due(version))); err != nil {
+			if err := wait.For(ctx, time.Until(s.Due(version))); err != nil {
 				return err
 			}
 		}

@@ -67,11 +67,13 @@ func (c lostCommit) open(t *testing.T, target system.Finder) settle.Settler {
 	require.NoError(t, err)
 	entries, err := section.Claim(ctx, run, []system.Key{"OLD"})
 	require.NoError(t, err)
+	rows := [][]system.Row{{{"OLD", "Meyer"}}}
 	entries[0].BeginCommit(ledger.Version{
-		Run: run, Hash: "hash", Layout: layout.ID, Rows: [][]system.Row{{{"OLD", "Meyer"}}}, TargetKey: c.returnedKey, Deadline: time.Now(),
+		Run: run, Hash: "hash", Layout: layout.ID, Imprint: layout.Imprint(rows), TargetKey: c.returnedKey, Deadline: time.Now(),
 	})
 	require.NoError(t, section.Announce(ctx, run, entries...))
-	return settle.Settler{Section: section, Target: target, Protocol: system.Protocol{Repeatable: c.repeatable}, SettleTime: c.settleTime}
+	return settle.Settler{Section: section, Target: target, Protocol: system.Protocol{Repeatable: c.repeatable}, SettleTime: c.settleTime,
+		Sent: func(context.Context, system.Key, ledger.Version) ([][]system.Row, error) { return rows, nil }}
 }
 
 func entryOf(t *testing.T, s settle.Settler) *ledger.Entry {
@@ -98,7 +100,7 @@ func TestWhatTheTargetHasDecidesALostCommit(t *testing.T) {
 		"different":                           {commit: lostCommit{returnedKey: seven}, target: partners{{"7", "OLD", "Maier"}}, state: ledger.InDoubt, reason: "Maier"},
 		"different, and safe to send again":   {commit: lostCommit{returnedKey: seven, repeatable: true}, target: partners{{"7", "OLD", "Maier"}}, state: ledger.Pending},
 		"different only in its reference":     {commit: lostCommit{returnedKey: seven}, target: partners{{"7", "old", "Meyer"}}, state: ledger.InDoubt, reason: "BPEXT"},
-		"another document has its key":        {commit: lostCommit{returnedKey: seven}, target: partners{{"7", "OTHER", "Schulz"}}, state: ledger.Pending},
+		"another document has its key":        {commit: lostCommit{returnedKey: seven}, target: partners{{"7", "OTHER", "Schulz"}}, state: ledger.InDoubt, reason: "OTHER"},
 		"the same, without a reference":       {commit: lostCommit{returnedKey: seven, noReference: true}, target: partners{{"7", "OTHER", "Schulz"}}, state: ledger.InDoubt, reason: "OTHER"},
 		"no key and no reference":             {commit: lostCommit{noReference: true}, target: partners{{"7", "OLD", "Meyer"}}, state: ledger.InDoubt, reason: "legacy reference"},
 	} {

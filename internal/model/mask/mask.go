@@ -147,8 +147,14 @@ func (m Mask) Audit(audit spec.Audit) spec.Audit {
 	m.Rejects(audit.Rejects)
 	r := &audit.Reconciliation
 	r.Totals = slices.DeleteFunc(r.Totals, func(total spec.Total) bool { return slices.Contains(m.targets, total.Field) })
-	for i := range r.Differences {
-		d := &r.Differences[i]
+	m.Differences(r.Differences)
+	return audit
+}
+
+// Differences masks differences, in place.
+func (m Mask) Differences(differences []spec.Difference) []spec.Difference {
+	for i := range differences {
+		d := &differences[i]
 		if slices.Contains(m.targets, d.Field) {
 			d.Expected, d.Found = hidden, hidden
 		}
@@ -156,7 +162,7 @@ func (m Mask) Audit(audit spec.Audit) spec.Audit {
 			d.Row = hidden
 		}
 	}
-	return audit
+	return differences
 }
 
 // Error masks the values that an error quotes.

@@ -47,6 +47,8 @@ type Object struct {
 	Key Key `json:"key"`
 	// Rows holds the rows of each part of the layout. The root has exactly one.
 	Rows [][]Row `json:"rows"`
+	// Source is the hash of the SourceObject that it was converted from.
+	Source string `json:"source,omitempty"`
 }
 
 // Root returns the root's row.

@@ -9,6 +9,8 @@ type Traits struct {
 	// TakesWholeRows means that every row is stored as it is sent: the target completes and checks nothing.
 	// Fields are then paired by name, and a child's rows get their parent's key from the root.
 	TakesWholeRows bool
+	// OnlyStages means that the target holds objects ready for a later load, and SAP does not have them yet.
+	OnlyStages bool
 	// AssignedKey lists the key fields whose values the target chooses, in alphabetical order.
 	AssignedKey []string
 	// LegacyReference lists the target's fields that together name the source object.

@@ -11,10 +11,13 @@ import (
 // Reconciliation writes the result of step 6.
 func (out Printer) Reconciliation(r *spec.Reconciliation) {
 	out.Linef("Step 6, reconciliation: %s", r.Status)
-	out.detailf("%s", cmp.Or(r.Note, strconv.Itoa(r.Matched)+" of "+spec.Plural(r.Compared, "object")+" found in the target exactly once, with the values that were sent"))
+	out.detailf("%s", cmp.Or(r.Note, strconv.Itoa(r.Matched)+" of "+spec.Plural(r.Compared, "object")+" found in the target exactly once, and equal to the plan"))
 	out.keys("Missing", r.Missing)
 	out.keys("Different", r.Different)
 	out.keys("Duplicated", r.Duplicated)
+	out.keys("Stale", r.Stale.Keys)
+	out.keys("Orphaned", r.Orphaned)
+	out.keys("Accepted", r.Accepted)
 	out.keys("In doubt", r.InDoubt)
 	out.keys("Commit got no answer, and the target may still save it", r.Unanswered)
 	for _, difference := range r.Differences {

@@ -36,6 +36,8 @@ type Entry struct {
 	Open []Version `json:"open,omitempty"`
 	// ReturnedKeys holds every key that the target has ever assigned to the object.
 	ReturnedKeys []system.Row `json:"returned_keys,omitempty"`
+	// Slices holds the root filters that are known to select the object.
+	Slices []system.Slice `json:"slices,omitempty"`
 	// Messages say why the object is rejected or in doubt.
 	Messages []spec.Message `json:"messages,omitempty"`
 	Rulings  []Ruling       `json:"rulings,omitempty"`
@@ -43,15 +45,26 @@ type Entry struct {
 
 // Version is an object as one commit carried it.
 type Version struct {
-	Run    RunNumber      `json:"run"`
-	Hash   string         `json:"hash"`
-	Layout string         `json:"layout"`
-	Rows   [][]system.Row `json:"rows"`
+	Run RunNumber `json:"run"`
+	// Batch says where the run's plan has the object's rows, counting from 1. It is zero for an adopted object.
+	Batch  int    `json:"batch,omitempty"`
+	Layout string `json:"layout"`
+	// Rows is set in place of Batch in a version that format 1 has written.
+	Rows [][]system.Row `json:"rows,omitempty"`
+	// Hash covers what was sent, Source what it was made from, and Rules the definition's mapping.
+	Hash   string `json:"hash"`
+	Source string `json:"source,omitempty"`
+	Rules  string `json:"rules,omitempty"`
+	system.Imprint
 	// TargetKey is nil where the target assigns it and has not said it.
 	TargetKey system.Row `json:"target_key"`
 	// Deadline is the time after which the commit is neither sent nor awaited.
 	// It is zero for a commit that answered OK and saved nothing.
 	Deadline time.Time `json:"deadline"`
+	// Decided means that a person has decided on the object while this commit was open. It raises no doubt again.
+	Decided bool `json:"decided,omitempty"`
+	// Settle is the sender's timeouts.settle: so long after its deadline, the commit may still be saved.
+	Settle spec.Duration `json:"settle,omitempty"`
 }
 
 // Findable reports whether there is a key or a legacy reference to look for the version under.
@@ -87,8 +100,32 @@ func (e *Entry) NoteReturnedKey(key system.Row) {
 
 // MarkSaved records that the open version at an index is in the target.
 func (e *Entry) MarkSaved(index int) {
-	e.State, e.Saved, e.Messages = Loaded, new(e.Open[index]), nil
+	saved := e.Open[index]
+	if e.Saved != nil {
+		// Sending an object again does not delete the child rows that it no longer has.
+		saved.ChildRows = slices.Compact(slices.Sorted(slices.Values(slices.Concat(saved.ChildRows, e.Saved.ChildRows))))
+	}
+	e.State, e.Saved, e.Messages = Loaded, &saved, nil
 	e.Open = slices.Delete(e.Open, index, index+1)
+}
+
+// AddSlice notes that some filters select the object, and reports whether that is news.
+func (e *Entry) AddSlice(slice system.Slice) bool {
+	if slices.ContainsFunc(e.Slices, slice.Covers) {
+		return false
+	}
+	e.Slices = append(e.Slices, slice)
+	return true
+}
+
+// IsIn reports whether some filters have selected the object. Where that is not known, they may have.
+func (e *Entry) IsIn(slice system.Slice) bool {
+	return len(e.Slices) == 0 || slices.ContainsFunc(e.Slices, slice.Covers)
+}
+
+// Release forgets all that was sent of the object, so that the next run sends it as a new one.
+func (e *Entry) Release() {
+	*e = Entry{Key: e.Key, Generation: e.Generation, State: Pending, Rulings: e.Rulings}
 }
 
 // AbandonCommit records the target's word that the newest open version was not saved.

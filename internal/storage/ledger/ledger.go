@@ -18,7 +18,7 @@ import (
 
 // migrations lead from an empty database to the current format. Released ones never change.
 // {serial} and {bytewise} stand for what the two databases spell differently.
-var migrations = []string{`
+var migrations = []migration{{statements: `
 CREATE TABLE identity (id TEXT NOT NULL);
 CREATE TABLE books (
 	id {serial},
@@ -58,7 +58,14 @@ CREATE TABLE objects (
 );
 CREATE INDEX objects_by_target_key ON objects (book, target_key) WHERE target_key IS NOT NULL;
 CREATE INDEX objects_unsettled ON objects (book, key) WHERE unsettled
-`}
+`}, {statements: format2Tables, convert: completeFormat1Entries}}
+
+// migration leads from one format to the next.
+type migration struct {
+	statements string
+	// convert, if set, changes the data after the statements have run.
+	convert func(context.Context, *sql.Tx) error
+}
 
 // dialect is all that differs between SQLite and PostgreSQL.
 type dialect struct {
@@ -136,8 +143,13 @@ func (l *Ledger) upgrade(ctx context.Context, tx *sql.Tx) error {
 	}
 	spell := strings.NewReplacer("{serial}", l.dialect.serial, "{bytewise}", l.dialect.bytewise)
 	for ; version < len(migrations); version++ {
-		if _, err := tx.ExecContext(ctx, spell.Replace(migrations[version])+"; "+fmt.Sprintf(l.dialect.writeFormat, version+1)); err != nil {
+		if _, err := tx.ExecContext(ctx, spell.Replace(migrations[version].statements)+"; "+fmt.Sprintf(l.dialect.writeFormat, version+1)); err != nil {
 			return err
+		}
+		if convert := migrations[version].convert; convert != nil {
+			if err := convert(ctx, tx); err != nil {
+				return err
+			}
 		}
 	}
 	err := tx.QueryRowContext(ctx, `SELECT id FROM identity`).Scan(&l.id)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
@@ -36,7 +37,7 @@ type Approval struct {
 func (s *Section) Activate(ctx context.Context, plan string, layout *system.Layout, approval Approval) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {
 		// Two approvals at once must not both stay active.
-		if _, err := tx.ExecContext(ctx, `SELECT id FROM books WHERE id = $1`+s.dialect.forUpdate, s.id); err != nil {
+		if err := s.lock(ctx, tx); err != nil {
 			return err
 		}
 		var run RunNumber
@@ -51,9 +52,19 @@ func (s *Section) Activate(ctx context.Context, plan string, layout *system.Layo
 		if _, err := tx.ExecContext(ctx, `UPDATE runs SET retired = TRUE WHERE book = $1 AND number <> $2 AND NOT retired`, s.id, run); err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO layouts VALUES ($1, $2) ON CONFLICT DO NOTHING`, layout.ID, asJSON(layout))
-		return err
+		return keepLayout(ctx, tx, layout)
 	})
+}
+
+// lock keeps other transactions that lock the section waiting, until this one ends.
+func (s *Section) lock(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, `SELECT id FROM books WHERE id = $1`+s.dialect.forUpdate, s.id)
+	return err
+}
+
+func keepLayout(ctx context.Context, tx *sql.Tx, layout *system.Layout) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO layouts VALUES ($1, $2) ON CONFLICT DO NOTHING`, layout.ID, asJSON(layout))
+	return err
 }
 
 // Retire stops a plan from ever loading again, even if an Activate arrives later.
@@ -85,6 +96,37 @@ func (s *Section) RunOf(ctx context.Context, plan string) (RunNumber, error) {
 	return run, s.explain(err)
 }
 
+// PlanOf returns the id of a run's plan.
+func (s *Section) PlanOf(ctx context.Context, run RunNumber) (string, error) {
+	var plan string
+	err := s.db.QueryRowContext(ctx, `SELECT plan FROM runs WHERE book = $1 AND number = $2`, s.id, run).Scan(&plan)
+	return plan, s.explain(err)
+}
+
+// PlansInUse returns the ids of the plans that the ledger still needs, in any section: those
+// that may still load, and those with a commit that is open or in doubt.
+func (l *Ledger) PlansInUse(ctx context.Context) ([]string, error) {
+	entries, err := collect(ctx, l.db, scanJSON[Entry], `SELECT entry FROM objects WHERE unsettled`)
+	if err != nil {
+		return nil, l.explain(err)
+	}
+	open := map[RunNumber]bool{}
+	for _, entry := range entries {
+		for _, version := range entry.Open {
+			open[version.Run] = true
+		}
+	}
+	plans, err := collect(ctx, l.db, func(rows *sql.Rows) (plan string, err error) {
+		var run RunNumber
+		var retired bool
+		if err = rows.Scan(&run, &plan, &retired); retired && !open[run] {
+			plan = ""
+		}
+		return plan, err
+	}, `SELECT number, plan, retired FROM runs ORDER BY number`)
+	return slices.DeleteFunc(plans, func(plan string) bool { return plan == "" }), l.explain(err)
+}
+
 // Corrections returns the corrections of all approved plans, oldest first.
 func (s *Section) Corrections(ctx context.Context) ([]spec.Correction, error) {
 	approvals, err := collect(ctx, s.db, scanJSON[Approval], `SELECT approval FROM runs WHERE book = $1 ORDER BY number`, s.id)
@@ -100,8 +142,13 @@ type Layouts map[string]*system.Layout
 
 // Layouts returns all layouts.
 func (l *Ledger) Layouts(ctx context.Context) (Layouts, error) {
+	layouts, err := readLayouts(ctx, l.db)
+	return layouts, l.explain(err)
+}
+
+func readLayouts(ctx context.Context, db querier) (Layouts, error) {
 	layouts := Layouts{}
-	_, err := collect(ctx, l.db, func(rows *sql.Rows) (struct{}, error) {
+	_, err := collect(ctx, db, func(rows *sql.Rows) (struct{}, error) {
 		var id string
 		var encoded []byte
 		if err := rows.Scan(&id, &encoded); err != nil {
@@ -111,7 +158,7 @@ func (l *Ledger) Layouts(ctx context.Context) (Layouts, error) {
 		layouts[id] = &system.Layout{ID: id}
 		return struct{}{}, json.Unmarshal(encoded, layouts[id])
 	}, `SELECT id, layout FROM layouts`)
-	return layouts, l.explain(err)
+	return layouts, err
 }
 
 func scanJSON[T any](rows *sql.Rows) (T, error) {

@@ -1,4 +1,4 @@
-about: With a legacy reference, another document under the number of a lost commit is not taken for the lost one.
+about: A document under the number of a lost commit may be the lost one, even with another legacy reference. A person decides.
 systems:
   ecc: {generate: 2}
 steps:
@@ -11,8 +11,20 @@ steps:
           - {PARTNER: 0001000001, TYPE: 2, BPEXT: ANOTHER, NAME_ORG1: Another firm}
   - run: customer.yaml
     expect:
+      status: partial
+      counts: {selected: 2, loaded: 1, in_doubt: 1}
+  - decide: customer.default
+    key: 0000100002
+    loaded: false
+    expect: {loaded: none, by: the test}
+  - run: customer.yaml
+    expect:
       status: completed
-      counts: {selected: 2, loaded: 2}
+      counts: {selected: 2, loaded: 1, skipped: 1}
+      reconciliation: {status: partial, duplicated: {examples: [0000100002]}}
+  - accept: customer.default
+    keys: [0000100002]
+    expect:
       reconciliation: {status: match}
   - keys: customer.default
     expect:

@@ -26,7 +26,10 @@ steps:
           resent: none
           not_in_target: none
         warnings: {count: 2}
-      reconciliation: {status: match}
+      reconciliation:
+        status: partial
+        stale: {count: 1, examples: [0000100001], source_changed: 1}
+        orphaned: {count: 1, examples: [0000100002]}
   - rows: s4 BUT000
     same_as: loaded
     expect: {count: 3}

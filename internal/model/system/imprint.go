@@ -1,0 +1,123 @@
+package system
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/filter"
+)
+
+// Imprint is what the ledger keeps of an object in place of its rows.
+type Imprint struct {
+	// Reference holds the values of the legacy reference, if the layout has one.
+	Reference Row `json:"reference,omitempty"`
+	// Unread is a hash of the values that are sent and cannot be read back. It is empty if there are none.
+	Unread string `json:"unread,omitempty"`
+	// ChildRows names the rows that were sent to tables in which other rows are ignored.
+	// If a later plan lacks one of them, it is still ours, and must not be ignored.
+	ChildRows []string `json:"child_rows,omitempty"`
+}
+
+// Imprint returns the imprint of an object's rows.
+func (l *Layout) Imprint(rows [][]Row) Imprint {
+	var imprint Imprint
+	if len(l.Reference) > 0 {
+		imprint.Reference = rows[0][0].Pick(l.Reference)
+	}
+	var unread []string
+	for p, part := range l.Parts {
+		for c, column := range part.Columns {
+			if part.isReadBack(column) {
+				continue
+			}
+			for _, row := range rows[p] {
+				unread = append(unread, column.Input+"="+row[c])
+			}
+		}
+		if p == 0 || part.Exclusive || len(part.StoredColumns()) == 0 {
+			continue
+		}
+		for _, row := range rows[p] {
+			imprint.ChildRows = append(imprint.ChildRows, part.RowID(row))
+		}
+	}
+	if len(unread) > 0 {
+		// Each value counts once, so that a further row with the same constants changes nothing.
+		imprint.Unread = ShortHash(slices.Compact(slices.Sorted(slices.Values(unread)))...)
+	}
+	return imprint
+}
+
+// isReadBack also holds for a sent value whose source field is stored in another column, as an amount is.
+func (p Part) isReadBack(column Column) bool {
+	return column.Stored != "" || (column.Origin != "" && slices.ContainsFunc(p.Columns, func(c Column) bool { return c.Origin == column.Origin && c.Stored != "" }))
+}
+
+// RowName is like "POSNR=000010".
+func (p Part) RowName(row Row) string {
+	names := make([]string, len(p.MatchOn))
+	for i, c := range p.MatchOn {
+		names[i] = p.Columns[c].Stored + "=" + row[c]
+	}
+	return strings.Join(names, " ")
+}
+
+// RowID tells a row from the other rows of its object, in any table.
+func (p Part) RowID(row Row) string { return p.Table + " " + p.RowName(row) }
+
+// ShortHash is equal for equal lists of texts.
+func ShortHash(texts ...string) string {
+	const bytes = 12
+	joined := make([]byte, 0, 512)
+	for _, text := range texts {
+		joined = append(fmt.Append(joined, len(text)), ':')
+		joined = append(joined, text...)
+	}
+	sum := sha256.Sum256(joined)
+	return hex.EncodeToString(sum[:bytes])
+}
+
+// Hash is equal for source objects with the same values.
+func (s SourceObject) Hash() string {
+	var values []string
+	for _, rows := range s.Rows {
+		for _, row := range rows {
+			values = append(values, row.Values...)
+		}
+		values = append(values, "\x00")
+	}
+	return ShortHash(values...)
+}
+
+// Slice identifies the filters on a definition's root table, however they are written and ordered.
+type Slice string
+
+// SliceOf returns the slice that some filters select.
+func SliceOf(filters []string) Slice {
+	var conditions []string
+	for _, text := range filters {
+		parsed, _ := filter.Parse(text) // validation has refused a filter that does not parse
+		for _, condition := range parsed.Conjuncts() {
+			conditions = append(conditions, ShortHash(conditionText(condition))[:8])
+		}
+	}
+	slices.Sort(conditions)
+	return Slice(strings.Join(slices.Compact(conditions), " "))
+}
+
+func conditionText(e filter.Expr) string {
+	parts := append([]string{string(e.Op), e.Field}, e.Values...)
+	for _, operand := range e.Operands {
+		parts = append(parts, conditionText(operand))
+	}
+	return ShortHash(parts...)
+}
+
+// Covers reports whether s selects at least what other does, because it has no condition that other lacks.
+func (s Slice) Covers(other Slice) bool {
+	theirs := strings.Fields(string(other))
+	return !slices.ContainsFunc(strings.Fields(string(s)), func(condition string) bool { return !slices.Contains(theirs, condition) })
+}
