@@ -77,15 +77,15 @@ func TestACellThatHasLostItsValueIsRefused(t *testing.T) {
 		text   string
 		target spec.Field
 	}{
-		"indirect quotation":      {"/3.74340", amountCell},
-		"shows the formula error": {"#N/A", textCell},
-		"is not a number":         {"1,23,4", amountCell},
-		"has a time of day":       {"2016-05-27 13:00:00", dateCell},
-		"If it is a number of days":       {"42517", dateCell},
-		"1999 or of 9999":       {"12/31/99", dateCell},
-		"hours and minutes":       {"1350", timeCell},
-		"read_as text or code":    {"2.0", textCell},
-		"in the order dmy or m":   {"2/30/2024", dateCell},
+		"indirect quotation":        {"/3.74340", amountCell},
+		"shows the formula error":   {"#N/A", textCell},
+		"is not a number":           {"1,23,4", amountCell},
+		"has a time of day":         {"2016-05-27 13:00:00", dateCell},
+		"If it is a number of days": {"42517", dateCell},
+		"1999 or of 9999":           {"12/31/99", dateCell},
+		"hours and minutes":         {"1350", timeCell},
+		"read_as text or code":      {"2.0", textCell},
+		"in the order dmy or m":     {"2/30/2024", dateCell},
 	} {
 		_, err := readCell(t, c.text, c.target, spec.Spreadsheet{})
 		assert.ErrorContains(t, err, message)

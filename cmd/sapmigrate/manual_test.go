@@ -162,7 +162,7 @@ func TestTheManualsPagesAreAllLinkedFromTheReadme(t *testing.T) {
 	readme := page(t, repository+"/README.md")
 	eachPage(t, func(t *testing.T, path, _ string) {
 		if name := strings.TrimPrefix(filepath.ToSlash(path), repository+"/"); name != "README.md" {
-			assert.True(t, strings.Contains(readme, "]("+name+")"), "the README has no link to %s", name)
+			assert.Contains(t, readme, "]("+name+")", "the README has no link to %s", name)
 		}
 	})
 }

@@ -143,9 +143,10 @@ func matchKey(path, key string, want *yaml.Node, found reflect.Value) error {
 		}
 	case reflect.Slice:
 		known = []string{"count", "includes"}
-		if key == "count" {
+		switch key {
+		case "count":
 			return match(path+".count", want, reflect.ValueOf(found.Len()))
-		} else if key == "includes" {
+		case "includes":
 			return matchAny(path, want, found)
 		}
 	default:

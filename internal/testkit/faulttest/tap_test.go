@@ -77,15 +77,17 @@ func (l tappedLedger) connect(onHeld func(heldWrite) (func(), bool)) *pgx.Conn {
 func (l tappedLedger) isSaved(first ...string) (saved bool) {
 	ctx := l.t.Context()
 	conn, err := pgx.Connect(ctx, l.trigger.ledgerURL)
-	if !assert.NoError(l.t, err) {
-		return false
+	if err == nil {
+		defer conn.Close(ctx)
 	}
-	defer conn.Close(ctx)
-	for _, statement := range first {
-		_, err = conn.Exec(ctx, statement)
-		assert.NoError(l.t, err)
+	for i := 0; i < len(first) && err == nil; i++ {
+		_, err = conn.Exec(ctx, first[i])
 	}
-	assert.NoError(l.t, conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM objects WHERE key = 'A' AND state = 'sending')").Scan(&saved))
+	if err == nil {
+		err = conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM objects WHERE key = 'A' AND state = 'sending')").Scan(&saved)
+	}
+	// The tap calls this from its own goroutine, where require would not stop the test.
+	assert.NoError(l.t, err)
 	return saved
 }
 
