@@ -4,6 +4,7 @@
 //	dryrun, plan               step 4: check every object, and freeze what is to be approved
 //	load, settle               step 5: send the plan, and find out what became of each commit
 //	reconcile, readback        step 6: read the target back, and compare
+//	resolve                    accept, release and adopt: the ways from a finding to a match
 //	rejects                    the files in which people correct rejected objects
 //
 // The steps see a system only through package system. They go by a target's traits and quote its advice.

@@ -156,7 +156,7 @@ func (o *object) differences() (spec.FindingKind, []spec.Difference) {
 			reason = fmt.Sprintf("it would now be rejected (%s in %s)", o.Problems[0].Code, cmp.Or(o.Problems[0].Field, "the object"))
 		}
 		return spec.FindingStale, []spec.Difference{whole("the source as it is now", "what was loaded earlier, which cannot be compared: "+reason)}
-	case o.imprint.Unread != saved.Unread:
+	case o.imprint.SendsOtherUnreadValues(saved.Imprint):
 		return spec.FindingStale, append(found.Differences, whole("other values than were loaded, in fields that have no target_field", "no way to read these fields back"))
 	default:
 		return spec.FindingStale, found.Differences

@@ -4,6 +4,7 @@
 package reconcile
 
 import (
+	"fmt"
 	"context"
 	"slices"
 	"time"
@@ -212,7 +213,7 @@ func (r *reconciler) findOrphans(ctx context.Context) error {
 		var findings []spec.Finding
 		for _, entry := range entries {
 			if entry.Saved != nil {
-				findings = append(findings, r.note(newFinding(spec.FindingOrphaned, entry), entry))
+				findings = append(findings, r.note(newFinding(spec.FindingOrphaned, entry, fmt.Sprint(entry.Saved.Run)), entry))
 			} else if entry.State == ledger.InDoubt {
 				r.result.InDoubt.Add(string(entry.Key), r.result.examples)
 			}

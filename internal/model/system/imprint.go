@@ -14,8 +14,8 @@ import (
 type Imprint struct {
 	// Reference holds the values of the legacy reference, if the layout has one.
 	Reference Row `json:"reference,omitempty"`
-	// Unread is a hash of the values that are sent and cannot be read back. It is empty if there are none.
-	Unread string `json:"unread,omitempty"`
+	// Unread holds a hash for each input whose values cannot be read back.
+	Unread []string `json:"unread,omitempty"`
 	// ChildRows names the rows that were sent to tables in which other rows are ignored.
 	// If a later plan lacks one of them, it is still ours, and must not be ignored.
 	ChildRows []string `json:"child_rows,omitempty"`
@@ -27,14 +27,10 @@ func (l *Layout) Imprint(rows [][]Row) Imprint {
 	if len(l.Reference) > 0 {
 		imprint.Reference = rows[0][0].Pick(l.Reference)
 	}
-	var unread []string
 	for p, part := range l.Parts {
 		for c, column := range part.Columns {
-			if part.isReadBack(column) {
-				continue
-			}
-			for _, row := range rows[p] {
-				unread = append(unread, column.Input+"="+row[c])
+			if !part.isReadBack(column) && len(rows[p]) > 0 {
+				imprint.Unread = append(imprint.Unread, hashOfColumn(column, rows[p], c))
 			}
 		}
 		if p == 0 || part.Exclusive || len(part.StoredColumns()) == 0 {
@@ -44,11 +40,23 @@ func (l *Layout) Imprint(rows [][]Row) Imprint {
 			imprint.ChildRows = append(imprint.ChildRows, part.RowID(row))
 		}
 	}
-	if len(unread) > 0 {
-		// Each value counts once, so that a further row with the same constants changes nothing.
-		imprint.Unread = ShortHash(slices.Compact(slices.Sorted(slices.Values(unread)))...)
-	}
 	return imprint
+}
+
+// hashOfColumn counts each value once, so that a further row with the same constants changes nothing.
+func hashOfColumn(column Column, rows []Row, c int) string {
+	const digits = 16
+	values := make([]string, len(rows))
+	for i, row := range rows {
+		values[i] = row[c]
+	}
+	slices.Sort(values)
+	return ShortHash(append(slices.Compact(values), column.Input)...)[:digits]
+}
+
+// SendsOtherUnreadValues reports whether the object has a value that cannot be read back, and that an earlier version did not have.
+func (i Imprint) SendsOtherUnreadValues(earlier Imprint) bool {
+	return slices.ContainsFunc(i.Unread, func(hash string) bool { return !slices.Contains(earlier.Unread, hash) })
 }
 
 // isReadBack also holds for a sent value whose source field is stored in another column, as an amount is.
