@@ -27,7 +27,7 @@ func (a *Activities) beginLoad(ctx context.Context, input step.Approved) (step.N
 	if caller.WorkflowType == nil || caller.WorkflowType.Name != spec.WorkflowMigration || !input.Verdict.Approved || input.Verdict.Plan != frozen.Digest {
 		return step.None{}, fault.Permanentf("plan %s cannot be loaded, because it has not been approved in its run. Start the migration, and approve the plan there", frozen.Digest)
 	}
-	approval := ledger.Approval{WorkflowID: caller.WorkflowExecution.ID, Verdict: input.Verdict, Corrections: frozen.Corrections}
+	approval := ledger.Approval{WorkflowID: caller.WorkflowExecution.ID, Verdict: input.Verdict, Replaced: input.Replaced, Corrections: frozen.Corrections, Mask: frozen.Definition.Mask}
 	if err := loader.Section.Activate(ctx, frozen.ID, frozen.Layout, approval); err != nil {
 		return step.None{}, err
 	}

@@ -3,6 +3,8 @@ package spec
 // ControlResult says whether one of a definition's controls ties.
 type ControlResult struct {
 	Name string `json:"name"`
+	// Migration is set in a wave's reconciliation, for a control of one of its migrations.
+	Migration string `json:"migration,omitempty"`
 	// Status is Match if no group has an unexplained difference, and else Mismatch.
 	Status Agreement `json:"status"`
 	// Scope is the control's declared scope, if it has one.

@@ -51,6 +51,8 @@ type Reconciliation struct {
 
 	// Controls is empty where the definition has none. Completeness is then not checked.
 	Controls []ControlResult `json:"controls,omitempty"`
+	// WithoutControls counts, in a wave, the migrations whose completeness was not checked.
+	WithoutControls int `json:"without_controls,omitempty"`
 
 	Differences []Difference `json:"differences,omitempty"`
 	Tables      []TableRows  `json:"tables,omitempty"`

@@ -78,6 +78,9 @@ type Status struct {
 	Interventions  []Intervention  `json:"interventions,omitempty"`
 	Load           *Load           `json:"load,omitempty"`
 	Reconciliation *Reconciliation `json:"reconciliation,omitempty"`
+	// Replaced holds the latest approvals for a later time that another decision has replaced, and ReplacedEarlier counts those before them.
+	Replaced        []Verdict `json:"replaced_decisions,omitempty"`
+	ReplacedEarlier int       `json:"replaced_earlier,omitempty"`
 	// Rejects groups all rejects after the load: the dry run's and the target's.
 	Rejects []RejectGroup `json:"rejects,omitempty"`
 
@@ -93,7 +96,7 @@ type Status struct {
 // Abridged returns the status without its samples and long lists, so that a wave can hold many.
 func (s Status) Abridged() Status {
 	const kept = 5
-	s.Mapping, s.Suggestions, s.Refusals, s.Interventions = nil, nil, nil, nil
+	s.Mapping, s.Suggestions, s.Refusals, s.Interventions, s.Replaced = nil, nil, nil, nil, nil
 	s.Rejects = s.Rejects[:min(len(s.Rejects), kept)]
 	if v := s.Validation; v != nil {
 		failed := slices.DeleteFunc(slices.Clone(v.Checks), func(c Check) bool { return c.Passed })
@@ -113,7 +116,7 @@ func (s Status) Abridged() Status {
 			Duplicated: Keys{Count: r.Duplicated.Count}, InDoubt: Keys{Count: r.InDoubt.Count},
 			Stale:    Stale{Keys: Keys{Count: r.Stale.Count}, SourceChanged: r.Stale.SourceChanged, MappingChanged: r.Stale.MappingChanged},
 			Orphaned: Keys{Count: r.Orphaned.Count}, Accepted: Keys{Count: r.Accepted.Count}, AcceptedOrphans: Keys{Count: r.AcceptedOrphans.Count},
-			ChangedSinceProof: Keys{Count: r.ChangedSinceProof.Count}, ProvenAt: r.ProvenAt, Staged: r.Staged,
+			ChangedSinceProof: Keys{Count: r.ChangedSinceProof.Count}, ProvenAt: r.ProvenAt, Staged: r.Staged, Unanswered: Keys{Count: r.Unanswered.Count},
 		}
 		for _, control := range r.Controls {
 			control.Totals, control.Groups = nil, nil
@@ -232,6 +235,7 @@ type Summary struct {
 	Counts     Counts    `json:"counts"`
 	Agreement  Agreement `json:"reconciliation,omitempty"`
 	StartedAt  time.Time `json:"started_at"`
+	Extent
 }
 
 // MemoSummary is the memo field that holds a run's Summary.

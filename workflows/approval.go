@@ -60,8 +60,22 @@ func (m *migration) decide(ctx workflow.Context, name string, payload []byte) (*
 		return nil, err
 	}
 	decision.Plan, m.scheduled = m.status.Plan, false
+	m.keepReplaced()
 	m.status.Decision = &spec.Verdict{Decision: decision, Approved: name == spec.SignalApprove, At: workflow.Now(ctx)}
 	return m.status.Decision, nil
+}
+
+// keepReplaced keeps the present decision for the report, before another takes its place.
+func (m *migration) keepReplaced() {
+	const kept = 50
+	s := &m.status
+	if s.Decision == nil {
+		return
+	}
+	s.Replaced = append(s.Replaced, *s.Decision)
+	if len(s.Replaced) > kept {
+		s.Replaced, s.ReplacedEarlier = s.Replaced[1:], s.ReplacedEarlier+1
+	}
 }
 
 func (m *migration) checkDecision(name string, decision spec.Decision) error {

@@ -20,7 +20,7 @@ const batchesPerSegment = 500
 func (m *migration) load(ctx workflow.Context) error {
 	m.show(ctx, step.Progress{Load: spec.Load{StartedAt: workflow.Now(ctx), Batches: m.status.Preview.Batches}})
 	defer func() { m.status.Load.EndedAt, m.status.Waiting = workflow.Now(ctx), "" }()
-	if _, err := call(ctx, m.retryPolicy, step.BeginLoad, step.Approved{Plan: m.plan, Verdict: *m.status.Decision}); err != nil {
+	if _, err := call(ctx, m.retryPolicy, step.BeginLoad, step.Approved{Plan: m.plan, Verdict: *m.status.Decision, Replaced: m.status.Replaced}); err != nil {
 		return err
 	}
 	segment := step.Segment{Plan: m.plan, ErrorLimit: m.def.ErrorLimit, Timeouts: m.def.Timeouts}

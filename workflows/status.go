@@ -45,17 +45,7 @@ func (r *runStatus) retryVisibly(ctx workflow.Context, timeouts spec.Timeouts) r
 	}}
 }
 
-func (r *runStatus) summary() spec.Summary {
-	s := r.status
-	summary := spec.Summary{
-		ID: s.ID, RunID: s.RunID, StartedAt: s.StartedAt, Name: s.Name, Cycle: s.Cycle, Definition: s.Definition,
-		State: s.State, Status: s.Status, Plan: s.Plan, PlanID: s.PlanID, Counts: s.Counts,
-	}
-	if s.Reconciliation != nil {
-		summary.Agreement = s.Reconciliation.Status
-	}
-	return summary
-}
+func (r *runStatus) summary() spec.Summary { return r.status.Summary() }
 
 // notify calls the webhook, if there is one. A run never fails because of it.
 func (r *runStatus) notify(ctx workflow.Context, summary spec.Summary) {

@@ -183,48 +183,13 @@ func (w *wave) update(ctx workflow.Context, i int, status spec.Status) {
 
 // sumUp gives the wave its outcome, and a reconciliation if any migration has loaded.
 func (w *wave) sumUp(cancelled bool) {
-	migrations := w.status.Migrations
-	all := func(outcomes ...spec.Outcome) bool {
-		return !slices.ContainsFunc(migrations, func(m spec.Status) bool { return !slices.Contains(outcomes, m.Status) })
-	}
-	switch counts := w.status.Counts; {
-	case cancelled:
+	w.status.Status, w.status.Reconciliation = spec.WaveOutcome(w.status.Migrations), spec.WaveReconciliation(w.status.Migrations)
+	if cancelled {
 		w.status.Status = spec.Cancelled
-	case all(spec.Completed):
-		w.status.Status = spec.Completed
-	case all(spec.Previewed):
-		w.status.Status = spec.Previewed
-	case all(spec.Declined, spec.Held):
-		w.status.Status = spec.Declined
-	case counts.Loaded+counts.Skipped > 0:
-		w.status.Status = spec.Partial
-	default:
-		w.status.Status = spec.Failed
 	}
-
-	sum, reconciled, matching := spec.Reconciliation{Status: spec.PartialMatch}, 0, 0
-	for _, m := range migrations {
+	for _, m := range w.status.Migrations {
 		if m.Error != "" && m.Status != spec.Held {
 			w.fail(m.ID + ": " + spec.Excerpt(m.Error))
 		}
-		if m.Load != nil || m.Reconciliation != nil {
-			reconciled++
-		}
-		if r := m.Reconciliation; r != nil {
-			sum.Compared, sum.Matched = sum.Compared+r.Compared, sum.Matched+r.Matched
-			sum.Missing.Count, sum.Different.Count = sum.Missing.Count+r.Missing.Count, sum.Different.Count+r.Different.Count
-			sum.Duplicated.Count, sum.InDoubt.Count = sum.Duplicated.Count+r.Duplicated.Count, sum.InDoubt.Count+r.InDoubt.Count
-			if r.Status == spec.Match {
-				matching++
-			}
-		}
-	}
-	if matching == reconciled {
-		sum.Status = spec.Match
-	} else if sum.Matched == 0 {
-		sum.Status = spec.Mismatch
-	}
-	if reconciled > 0 {
-		w.status.Reconciliation = &sum
 	}
 }

@@ -70,7 +70,7 @@ func (a *app) resolveCommand(request *resolve.Request, short, done string) *cobr
 			return err
 		}
 		return result(a, document, len(document.Refused) == 0, func(out terminal.Printer) {
-			out.Reconciliation(&document.Reconciliation)
+			out.Reconciliation(run.ID, &document.Reconciliation)
 			out.Linef("Run %s: %s", run.ID, document.Counts)
 			for _, refusal := range document.Refused {
 				out.Linef("Not %s: %s: %s", strings.ToLower(done), refusal.Key, refusal.Text)

@@ -104,6 +104,8 @@ type Frozen struct {
 type Approved struct {
 	Plan
 	Verdict spec.Verdict `json:"verdict"`
+	// Replaced holds the approvals that came before Verdict.
+	Replaced []spec.Verdict `json:"replaced,omitempty"`
 }
 
 // Batch names one batch of a plan, counting from zero.

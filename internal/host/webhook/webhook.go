@@ -37,10 +37,7 @@ var asText = strings.NewReplacer("<", "‹", ">", "›", "@", "＠", "`", "'", "
 func (h Hook) text(run spec.Summary) string {
 	event := fmt.Sprintf("awaits approval of plan %s", run.Plan)
 	if run.State == spec.StateDone {
-		event = "has ended: " + string(run.Status)
-		if run.Agreement != "" {
-			event += ", reconciliation " + string(run.Agreement)
-		}
+		event = "has ended: " + run.Headline()
 	}
 	text := fmt.Sprintf("sapmigrate: `%s` %s. %s.", asText.Replace(run.ID), event, run.Counts)
 	if h.UI == "" {

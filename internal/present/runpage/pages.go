@@ -15,10 +15,7 @@ import (
 func (p *page) headline(s spec.Status) {
 	headline := strings.ReplaceAll(string(s.State), "_", " ")
 	if s.State == spec.StateDone {
-		headline = string(s.Status)
-		if s.Reconciliation != nil {
-			headline += ", reconciliation " + string(s.Reconciliation.Status)
-		}
+		headline = s.Headline()
 	}
 	p.paragraph("## **%s**", strings.ToUpper(headline[:1])+headline[1:])
 	if s.Error != "" {
@@ -74,7 +71,7 @@ func (p *page) migration(s spec.Status, now time.Time) {
 		p.progress(s, now)
 	}
 	if r := s.Reconciliation; r != nil {
-		p.reconciliation(r)
+		p.reconciliation(s.ID, r)
 	}
 	rejects := s.Rejects
 	if rejects == nil {
@@ -92,16 +89,6 @@ func (p *page) progress(s spec.Status, now time.Time) {
 		p.paragraph("%.1f objects a second; about **%s** left.", rate, left)
 	}
 	p.paragraph("Signals: `pause`, `resume`, and `set_sessions` with `{\"sessions\": %d}`.", 2*load.Sessions)
-}
-
-func (p *page) reconciliation(r *spec.Reconciliation) {
-	p.paragraph("Reconciliation: %d of %d found once and equal, %d missing, %d different, %d duplicated, %d in doubt.",
-		r.Matched, r.Compared, r.Missing.Count, r.Different.Count, r.Duplicated.Count, r.InDoubt.Count)
-	var rows [][]string
-	for _, difference := range first(r.Differences) {
-		rows = append(rows, []string{code(difference.Key), code(difference.String())})
-	}
-	p.table("Differences", []string{"Key", "Difference"}, rows)
 }
 
 func (p *page) rejects(groups []spec.RejectGroup) {
@@ -167,13 +154,15 @@ func (p *page) wave(s spec.Status) {
 		case spec.StateAwaitingApproval:
 			waiting = append(waiting, []string{code(m.ID), fmt.Sprint(m.Counts.Pending), fmt.Sprint(m.Counts.Rejected), code(m.Plan)})
 		case spec.StateDone:
-			state = string(m.Status)
-			if m.Reconciliation != nil {
-				state += ", " + string(m.Reconciliation.Status)
-			}
+			state = m.Headline()
 		}
 		rows = append(rows, []string{code(m.Name), code(state), code(strings.Join(m.DependsOn, ", ")), code(spec.Excerpt(cmp.Or(m.Error, m.Waiting)))})
 	}
 	p.table("Awaiting approval, each on its own page", []string{"Run", "To load", "Rejected", "Plan"}, waiting)
 	p.table("Migrations", []string{"Migration", "State", "Depends on", "Note"}, rows)
+	for _, m := range s.Migrations {
+		if r := m.Reconciliation; r != nil {
+			p.exceptions("Exceptions of "+code(m.Name), m.ID, r)
+		}
+	}
 }

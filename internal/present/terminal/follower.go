@@ -54,7 +54,7 @@ func (f *Follower) Show(s spec.Status) {
 		f.load(s)
 	}
 	if f.once("reconciliation", s.Reconciliation != nil) {
-		f.Reconciliation(s.Reconciliation)
+		f.Reconciliation(s.ID, s.Reconciliation)
 	}
 	if f.once("verdict", s.State == spec.StateDone) {
 		f.verdict(s)
@@ -92,8 +92,16 @@ func (f *Follower) showPlan(s spec.Status) {
 	if len(s.Refusals) > 0 {
 		f.lastRefusal = s.Refusals[len(s.Refusals)-1].At
 	}
-	d := s.Decision
-	if f.once("decision", d != nil) {
+	for _, replaced := range s.Replaced {
+		f.showDecision(replaced)
+	}
+	if s.Decision != nil {
+		f.showDecision(*s.Decision)
+	}
+}
+
+func (f *Follower) showDecision(d spec.Verdict) {
+	if f.once(fmt.Sprint("decision ", d.At.UnixNano(), d.By, d.Approved, d.NotBefore.Unix()), true) {
 		verb := "declined"
 		if d.Approved {
 			verb = "approved"

@@ -49,7 +49,9 @@ func (out Printer) table(prefix string, header []string, rows [][]string) {
 
 // keys writes a count with its examples, unless it is zero.
 func (out Printer) keys(label string, keys spec.Keys) {
-	if keys.Count > 0 {
+	if keys.Count > 0 && len(keys.Examples) == 0 {
+		out.detailf("%s: %d", label, keys.Count)
+	} else if keys.Count > 0 {
 		out.detailf("%s: %d (%s)", label, keys.Count, listFirst(keys.Examples, keys.Count))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sapmigrate/sapmigrate/internal/present/explain"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -50,13 +51,10 @@ func (f *Follower) ShowWave(s spec.Status) {
 }
 
 func stateOrResult(s spec.Status) string {
-	switch {
-	case s.State != spec.StateDone:
+	if s.State != spec.StateDone {
 		return string(s.State)
-	case s.Reconciliation != nil:
-		return string(s.Status) + ", " + string(s.Reconciliation.Status)
 	}
-	return string(s.Status)
+	return s.Headline()
 }
 
 func (out Printer) wave(s spec.Status) {
@@ -73,6 +71,11 @@ func (out Printer) wave(s spec.Status) {
 			out.Linef("%s awaits approval. To see its plan: sapmigrate status %[1]s", m.ID)
 		} else if m.Status == spec.Held {
 			out.Linef("%s is held: %s", m.ID, m.Error)
+		}
+		if r := m.Reconciliation; r != nil && len(explain.Exceptions(m.ID, *r))+len(explain.Untied(r.Controls)) > 0 {
+			out.Linef("%s has exceptions. To see them: sapmigrate status %[1]s", m.ID)
+			out.exceptions(m.ID, r)
+			out.reconciledControls(m.ID, explain.Untied(r.Controls))
 		}
 	}
 	if s.State == spec.StateDone {

@@ -31,6 +31,10 @@ type Approval struct {
 	Verdict    spec.Verdict `json:"verdict"`
 	// Corrections holds those that came with this plan. They hold for later runs too.
 	Corrections []spec.Correction `json:"corrections,omitempty"`
+	// Mask names the fields whose corrections must not be shown.
+	Mask []string `json:"mask,omitempty"`
+	// Replaced holds the approvals that came before Verdict.
+	Replaced []spec.Verdict `json:"replaced,omitempty"`
 }
 
 // Activate lets a plan claim objects, and retires the section's other plans. It is safe to repeat.

@@ -1,0 +1,85 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Control says in one line whether a control ties.
+func Control(c spec.ControlResult) string {
+	text := "ties"
+	if c.Unexplained > 0 {
+		text = "does not tie, " + spec.Plural(c.Unexplained, "unexplained difference")
+	} else if c.Status != spec.Match {
+		text = "does not tie"
+	}
+	if c.Scope != "" {
+		text += "; scope: " + c.Scope
+	}
+	if c.Note != "" {
+		text += "; " + c.Note
+	}
+	return text
+}
+
+// ControlAdvice says how to resolve a control that does not tie in the reconciliation of the run with an id.
+func ControlAdvice(id string) string {
+	return "Correct the cause and run again, or: " + command(spec.ActionAccept, id, string(spec.FindingControl))
+}
+
+// Untied returns the controls that do not tie.
+func Untied(controls []spec.ControlResult) []spec.ControlResult {
+	return slices.DeleteFunc(slices.Clone(controls), func(c spec.ControlResult) bool { return c.Status == spec.Match })
+}
+
+// Steps names the figures of a bridge, each with the sign that it has in the sum.
+func Steps() []string {
+	return []string{"Source", "- Out of scope", "- Rejected", "- In doubt", "- Pending", "+ Corrected", "- Accepted", "- Unexplained", "= Target"}
+}
+
+// Figures returns a bridge's numbers, in the order of Steps.
+func Figures(b spec.Bridge) []string {
+	return []string{b.Source, b.OutOfScope, b.Rejected, b.InDoubt, b.Pending, b.Corrected, b.Accepted, b.Unexplained, b.Target}
+}
+
+// IsZero reports whether a decimal number is zero.
+func IsZero(decimal string) bool { return strings.Trim(decimal, "-0.") == "" }
+
+// BridgeTable is some bridges, ready to be drawn.
+type BridgeTable struct {
+	Steps []string
+	Lines []BridgeLine
+}
+
+// BridgeLine is one bridge, with a figure for each step of its table.
+type BridgeLine struct {
+	Group, Measure string
+	Figures        []string
+	Ties           bool
+	Objects        spec.Keys
+}
+
+// Bridges returns a control's totals, and then its groups that do not tie. To stay
+// narrow, it leaves out a step that is zero in all of them, but never what is unexplained.
+func Bridges(c spec.ControlResult) BridgeTable {
+	bridges := slices.Concat(c.Totals, c.Groups)
+	table := BridgeTable{Lines: make([]BridgeLine, len(bridges))}
+	for i, b := range bridges {
+		table.Lines[i] = BridgeLine{Group: cmp.Or(b.Group, "all"), Measure: strings.TrimSpace(b.Measure + " " + b.Unit), Ties: IsZero(b.Unexplained), Objects: b.Objects}
+	}
+	steps := Steps()
+	for step, name := range steps {
+		optional := step > 0 && step < len(steps)-2
+		if optional && !slices.ContainsFunc(bridges, func(b spec.Bridge) bool { return !IsZero(Figures(b)[step]) }) {
+			continue
+		}
+		table.Steps = append(table.Steps, name)
+		for i, b := range bridges {
+			table.Lines[i].Figures = append(table.Lines[i].Figures, Figures(b)[step])
+		}
+	}
+	return table
+}

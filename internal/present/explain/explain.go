@@ -1,0 +1,100 @@
+// Package explain puts a reconciliation into words, so that the terminal, Temporal's page and the report say the same.
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Exception is one kind of thing that a reconciliation could not confirm.
+type Exception struct {
+	Label string
+	spec.Keys
+	// Detail says more about them, such as their cause.
+	Detail string
+	// Advice says how to resolve them. It is empty for those that a person has accepted.
+	Advice string
+}
+
+// Compared says how many objects were found as planned.
+func Compared(r spec.Reconciliation) string {
+	if r.Compared == 0 {
+		return cmp.Or(r.Note, "no object was compared")
+	}
+	text := fmt.Sprintf("%d of %s found in the target exactly once, and equal to the plan", r.Matched, spec.Plural(r.Compared, "object"))
+	if r.Note != "" {
+		text += "; " + r.Note
+	}
+	return text
+}
+
+// Exceptions returns the kinds that occur in the reconciliation of the run with an id.
+func Exceptions(id string, r spec.Reconciliation) []Exception {
+	return slices.DeleteFunc(AllExceptions(id, r), func(e Exception) bool { return e.Count == 0 })
+}
+
+// AllExceptions also returns the kinds whose count is zero.
+func AllExceptions(id string, r spec.Reconciliation) []Exception {
+	accept := func(kind spec.FindingKind) string { return command(spec.ActionAccept, id, string(kind)) }
+	release := func(kind spec.FindingKind) string { return command(spec.ActionRelease, id, string(kind)) }
+	return []Exception{
+		{Label: "Missing", Keys: r.Missing, Advice: "To send them again with the next run: " + release(spec.FindingMissing)},
+		{Label: "Different", Keys: r.Different, Advice: "Correct them in the target and reconcile again, or: " + accept(spec.FindingDifferent)},
+		{Label: "Duplicated", Keys: r.Duplicated, Advice: "Reverse or delete the copies in the target and reconcile again, or: " + accept(spec.FindingDuplicated)},
+		{
+			Label: "Stale", Keys: r.Stale.Keys, Detail: staleCauses(r.Stale),
+			Advice: "Change them in the target and reconcile again. Or reverse them there, and then: " + release(spec.FindingStale) + ". Or: " + accept(spec.FindingStale),
+		},
+		{
+			Label: "Orphaned", Keys: r.Orphaned, Detail: "loaded in this cycle, but the same selection no longer finds them",
+			Advice: "Reverse or delete them in the target, and then: " + release(spec.FindingOrphaned) + ". Or: " + accept(spec.FindingOrphaned),
+		},
+		{
+			Label: "Changed since proof", Keys: r.ChangedSinceProof,
+			Detail: "among the missing and different ones; they were right at " + r.ProvenAt.UTC().Format(time.DateTime) + " UTC",
+			Advice: "If the business has changed them: " + command(spec.ActionAccept, id, "changed"),
+		},
+		{Label: "In doubt", Keys: r.InDoubt, Advice: "To decide on them: sapmigrate doubts " + id},
+		{Label: "Commit got no answer, and the target may still save it", Keys: r.Unanswered, Advice: "To look again later: sapmigrate reconcile " + id},
+		{Label: "Accepted", Keys: r.Accepted},
+		{Label: "Accepted orphans", Keys: r.AcceptedOrphans},
+	}
+}
+
+func command(action spec.Action, id, kind string) string {
+	return fmt.Sprintf("sapmigrate %s %s --all %s --by NAME --reason TEXT", action, id, kind)
+}
+
+func staleCauses(stale spec.Stale) string {
+	var causes []string
+	add := func(count int, cause spec.StaleCause) {
+		if count > 0 {
+			causes = append(causes, fmt.Sprintf("%s for %d", Cause(cause), count))
+		}
+	}
+	add(stale.SourceChanged, spec.SourceChanged)
+	add(stale.MappingChanged, spec.MappingChanged)
+	add(stale.Count-stale.SourceChanged-stale.MappingChanged, spec.SourceOrMappingChanged)
+	return "since the load, " + strings.Join(causes, ", and ")
+}
+
+// Cause says why an object is stale.
+func Cause(cause spec.StaleCause) string {
+	if cause == spec.SourceOrMappingChanged {
+		return "the source or the mapping has changed"
+	}
+	return "the " + string(cause) + " has changed"
+}
+
+// Unit says what a total's amounts are in.
+func Unit(total spec.Total) string {
+	if total.Currency == "" {
+		return "as stored, currency unknown"
+	}
+	return total.Currency + ", real amount"
+}

@@ -1,0 +1,70 @@
+package terminal
+
+import (
+	"strconv"
+
+	"github.com/sapmigrate/sapmigrate/internal/present/explain"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Reconciliation writes the result of step 6 of the run with an id.
+func (out Printer) Reconciliation(id string, r *spec.Reconciliation) {
+	out.Linef("Step 6, reconciliation: %s", r.Headline())
+	out.detailf("%s", explain.Compared(*r))
+	out.exceptions(id, r)
+	for _, difference := range r.Differences {
+		out.detailf(indent+"%s: %s", difference.Key, difference)
+	}
+	var rows [][]string
+	for _, table := range r.Tables {
+		rows = append(rows, []string{table.Table, "rows", strconv.Itoa(table.Expected), strconv.Itoa(table.Found)})
+	}
+	for _, total := range r.Totals {
+		rows = append(rows, []string{total.Table + "-" + total.Field, explain.Unit(total), total.Expected, total.Found})
+	}
+	if len(rows) > 0 && r.Status != spec.NothingLoaded {
+		out.table(indent, []string{"TOTAL", "UNIT", "PLAN", "FOUND"}, rows)
+	}
+	out.reconciledControls(id, r.Controls)
+}
+
+func (out Printer) exceptions(id string, r *spec.Reconciliation) {
+	for _, exception := range explain.Exceptions(id, *r) {
+		out.keys(exception.Label, exception.Keys)
+		for _, line := range []string{exception.Detail, exception.Advice} {
+			if line != "" {
+				out.detailf(indent+"%s", line)
+			}
+		}
+	}
+}
+
+func (out Printer) reconciledControls(id string, controls []spec.ControlResult) {
+	out.controls(controls)
+	if len(explain.Untied(controls)) > 0 {
+		out.detailf("%s", explain.ControlAdvice(id))
+	}
+}
+
+// controls draws the bridge of each control.
+func (out Printer) controls(controls []spec.ControlResult) {
+	for _, control := range controls {
+		out.detailf("Control %s: %s", control.Name, explain.Control(control))
+		bridges := explain.Bridges(control)
+		var rows [][]string
+		for _, line := range bridges.Lines {
+			rows = append(rows, append(append([]string{line.Group, line.Measure}, line.Figures...), listFirst(line.Objects.Examples, line.Objects.Count)))
+		}
+		if len(rows) == 0 {
+			continue
+		}
+		objects := ""
+		if control.Unexplained > 0 {
+			objects = "Objects"
+		}
+		out.table(indent+indent, append(append([]string{"Group", "Count or real amount"}, bridges.Steps...), objects), rows)
+		if more := control.Unexplained - len(control.Groups); more > 0 {
+			out.detailf(indent+"and %d more that do not tie", more)
+		}
+	}
+}

@@ -1,0 +1,78 @@
+package spec
+
+import "strings"
+
+// Extent says how much a reconciliation's status stands for.
+type Extent struct {
+	// CompletenessChecked means that controls have compared the source's own totals with the target.
+	CompletenessChecked bool `json:"completeness_checked,omitempty"`
+	// Staged means that the target only holds the objects ready for a later load into SAP.
+	Staged bool `json:"staged,omitempty"`
+	// Accepted counts the exceptions that a person has accepted.
+	Accepted int `json:"accepted,omitempty"`
+}
+
+// Extent returns how much its status stands for.
+func (r Reconciliation) Extent() Extent {
+	return Extent{
+		CompletenessChecked: len(r.Controls) > 0 && r.WithoutControls == 0,
+		Staged:              r.Staged,
+		Accepted:            r.Accepted.Count + r.AcceptedOrphans.Count,
+	}
+}
+
+// Headline gives its status with all that limits it, such as "match (completeness not checked)".
+func (r Reconciliation) Headline() string { return r.Extent().Qualify(r.Status) }
+
+// Qualify returns a reconciliation's status in words that claim no more than was checked.
+func (e Extent) Qualify(agreement Agreement) string {
+	switch agreement {
+	case "":
+		return "not reconciled"
+	case NothingLoaded:
+		return "nothing loaded"
+	}
+	var limits []string
+	if e.Accepted > 0 {
+		limits = append(limits, Plural(e.Accepted, "exception")+" accepted")
+	}
+	if e.Staged {
+		limits = append(limits, "staged, not loaded")
+	}
+	if !e.CompletenessChecked {
+		limits = append(limits, "completeness not checked")
+	}
+	if len(limits) == 0 {
+		return string(agreement)
+	}
+	return string(agreement) + " (" + strings.Join(limits, "; ") + ")"
+}
+
+// Headline says how a run has ended. It gives the outcome together with the reconciliation, because each is misleading alone.
+func (s Summary) Headline() string {
+	outcome, agreement := string(s.Status), s.Qualify(s.Agreement)
+	// A replication has no cycle, and is never reconciled.
+	mayHaveLoaded := s.Cycle != "" && (s.Status == Completed || s.Status == Partial || s.Status == Failed || s.Status == Cancelled)
+	switch {
+	case s.Agreement == "" && !mayHaveLoaded:
+		return outcome
+	case s.Agreement == "" || s.Agreement == NothingLoaded:
+		return outcome + ", " + agreement
+	}
+	return outcome + ", reconciliation " + agreement
+}
+
+// Headline is that of its Summary.
+func (s Status) Headline() string { return s.Summary().Headline() }
+
+// Summary returns the run's line in a list.
+func (s Status) Summary() Summary {
+	summary := Summary{
+		ID: s.ID, RunID: s.RunID, StartedAt: s.StartedAt, Name: s.Name, Cycle: s.Cycle, Definition: s.Definition,
+		State: s.State, Status: s.Status, Plan: s.Plan, PlanID: s.PlanID, Counts: s.Counts,
+	}
+	if r := s.Reconciliation; r != nil {
+		summary.Agreement, summary.Extent = r.Status, r.Extent()
+	}
+	return summary
+}

@@ -1,0 +1,91 @@
+package spec
+
+import "slices"
+
+// WaveOutcome is how a wave that was not cancelled has ended, given how its migrations have.
+func WaveOutcome(migrations []Status) Outcome {
+	all := func(outcomes ...Outcome) bool {
+		return !slices.ContainsFunc(migrations, func(m Status) bool { return !slices.Contains(outcomes, m.Status) })
+	}
+	switch {
+	case all(Completed):
+		return Completed
+	case all(Previewed):
+		return Previewed
+	case all(Declined, Held):
+		return Declined
+	case slices.ContainsFunc(migrations, func(m Status) bool { return m.Counts.Loaded+m.Counts.Skipped > 0 }):
+		return Partial
+	}
+	return Failed
+}
+
+// WaveReconciliation sums up the reconciliations of a wave's migrations. It is a
+// match only if each of them has one. It is nil if none has reached its load.
+func WaveReconciliation(migrations []Status) *Reconciliation {
+	if !slices.ContainsFunc(migrations, func(m Status) bool { return m.Load != nil || m.Reconciliation != nil }) {
+		return nil
+	}
+	var sum Reconciliation
+	var matching, empty, unreconciled int
+	for _, m := range migrations {
+		r := m.Reconciliation
+		if r == nil {
+			unreconciled++
+			sum.WithoutControls++
+			if m.Load == nil {
+				empty++
+			}
+			continue
+		}
+		sum.add(m.Name, *r)
+		if r.Status == Match {
+			matching++
+		} else if r.Status == NothingLoaded {
+			empty++
+		}
+	}
+	if unreconciled > 0 {
+		sum.Note = "these figures leave out " + Plural(unreconciled, "migration") + " without a reconciliation"
+	}
+	switch {
+	case matching == len(migrations):
+		sum.Status = Match
+	case empty == len(migrations):
+		sum.Status = NothingLoaded
+	case matching+sum.Matched+sum.Accepted.Count == 0:
+		sum.Status = Mismatch
+	default:
+		sum.Status = PartialMatch
+	}
+	return &sum
+}
+
+// add adds the counts of one migration, without its examples and bridges.
+func (r *Reconciliation) add(migration string, other Reconciliation) {
+	r.Compared += other.Compared
+	r.Matched += other.Matched
+	r.Missing.Count += other.Missing.Count
+	r.Different.Count += other.Different.Count
+	r.Duplicated.Count += other.Duplicated.Count
+	r.Stale.Count += other.Stale.Count
+	r.Stale.SourceChanged += other.Stale.SourceChanged
+	r.Stale.MappingChanged += other.Stale.MappingChanged
+	r.Accepted.Count += other.Accepted.Count
+	r.Orphaned.Count += other.Orphaned.Count
+	r.AcceptedOrphans.Count += other.AcceptedOrphans.Count
+	r.InDoubt.Count += other.InDoubt.Count
+	r.Unanswered.Count += other.Unanswered.Count
+	r.ChangedSinceProof.Count += other.ChangedSinceProof.Count
+	if other.ProvenAt.After(r.ProvenAt) {
+		r.ProvenAt = other.ProvenAt
+	}
+	r.Staged = r.Staged || other.Staged
+	if len(other.Controls) == 0 {
+		r.WithoutControls++
+	}
+	for _, control := range other.Controls {
+		control.Migration, control.Totals, control.Groups = migration, nil, nil
+		r.Controls = append(r.Controls, control)
+	}
+}
