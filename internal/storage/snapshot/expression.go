@@ -27,6 +27,16 @@ func (m *Model) CheckExpressions(ctx context.Context, selections []Selection) er
 	if !slices.ContainsFunc(selections, func(s Selection) bool { return len(s.Expressions) > 0 }) {
 		return nil
 	}
+	earlier := slices.Clip(m.Warnings)
+	warnings, err := expressionWarnings.get(m.question(selections), func() ([]string, error) {
+		err := m.checkExpressions(ctx, selections)
+		return m.Warnings[len(earlier):], err
+	})
+	m.Warnings = slices.Concat(earlier, warnings)
+	return err
+}
+
+func (m *Model) checkExpressions(ctx context.Context, selections []Selection) error {
 	return m.withEmptyTables(ctx, func(e *duck.Engine) error {
 		for p, schema := range m.Kept(selections) {
 			row := m.literalRow(p, schema, make([]*string, len(schema.Fields)))
@@ -97,7 +107,6 @@ func (m *Model) literalRow(p int, kept system.Schema, values []*string) string {
 
 // widened returns a type that rounds no digit of a value. A corrected one may have more than its column.
 func widened(duckType, value string) string {
-	const maxDigits = 38
 	_, fraction, _ := strings.Cut(value, ".")
 	scale := len(strings.TrimRight(fraction, "0"))
 	if decimal := decimalType.FindStringSubmatch(duckType); decimal != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 
@@ -47,8 +48,11 @@ func (s Snapshot) Shape(ctx context.Context, m *Model, selections []Selection) (
 		return nil, err
 	}
 	files, err := s.files(m, e.Scratch)
+	if err == nil && !isSmall(files) {
+		err = e.KeepOnDisk(ctx)
+	}
 	if err == nil {
-		err = errors.Join(e.KeepOnDisk(ctx), e.SpareMemory(ctx, m.columns()))
+		err = e.SpareMemory(ctx, m.columns())
 	}
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
@@ -61,6 +65,20 @@ func (s Snapshot) Shape(ctx context.Context, m *Model, selections []Selection) (
 		return nil, errors.Join(err, e.Close())
 	}
 	return shaper, nil
+}
+
+// isSmall reports whether a snapshot is too small to repay a database on disk.
+func isSmall(files [][]string) bool {
+	const mostBytes = 256 << 10
+	var size int64
+	for _, path := range slices.Concat(files...) {
+		info, err := os.Stat(path)
+		if err != nil {
+			return false
+		}
+		size += info.Size()
+	}
+	return size <= mostBytes
 }
 
 // columns counts the columns of all tables and all parts.

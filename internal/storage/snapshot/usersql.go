@@ -21,6 +21,9 @@ import (
 // rootName is what a child's SQL calls the root's shaped rows.
 const rootName = "root"
 
+// maxDigits is the most that a DECIMAL can have.
+const maxDigits = 38
+
 var (
 	decimalType = regexp.MustCompile(`^DECIMAL\((\d+),(\d+)\)$`)
 	integerType = regexp.MustCompile(`^U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)$`)
@@ -104,6 +107,54 @@ func (m *Model) withEmptyTables(ctx context.Context, work func(*duck.Engine) err
 
 func (m *Model) describeParts(ctx context.Context) error {
 	m.Schemas = make([]system.Schema, len(m.parts))
+	if !m.needsEngine() {
+		m.describeByDictionary()
+		return nil
+	}
+	known, err := descriptions.get(m.question(nil), func() (description, error) {
+		err := m.describeByEngine(ctx)
+		return description{m.parts, m.Schemas, m.Warnings}, err
+	})
+	// Models share the parts and schemas, which nothing changes from here on.
+	m.parts, m.Schemas, m.Warnings = known.parts, known.schemas, slices.Clip(known.warnings)
+	return err
+}
+
+// needsEngine reports whether there is SQL, or a table that the engine may refuse.
+func (m *Model) needsEngine() bool {
+	for _, table := range m.Tables {
+		seen := map[string]bool{"": true}
+		for _, field := range table.Query.Schema.Fields {
+			unfit := abap.IsPacked(field.Type) && (field.Length < 1 || field.Length > maxDigits || field.Decimals > field.Length)
+			if unfit || seen[field.Name] || field.Name != strings.ToUpper(field.Name) {
+				return true
+			}
+			seen[field.Name] = true
+		}
+		if len(table.Query.Fields) == 0 {
+			return true
+		}
+	}
+	return slices.ContainsFunc(m.parts, func(p part) bool { return p.sql != "" })
+}
+
+func (m *Model) describeByDictionary() {
+	for p := range m.parts {
+		part, schema := &m.parts[p], &m.Schemas[p]
+		if part.sharesRootRow() {
+			*schema = m.Schemas[0]
+			continue
+		}
+		table := m.Tables[part.table]
+		schema.Table = table.Table
+		for _, name := range table.Query.Fields {
+			field, _ := table.Query.Schema.Field(name)
+			schema.Fields, part.types = append(schema.Fields, field), append(part.types, typeOf(field))
+		}
+	}
+}
+
+func (m *Model) describeByEngine(ctx context.Context) error {
 	return m.withEmptyTables(ctx, func(e *duck.Engine) error {
 		for p, part := range m.parts {
 			if part.sharesRootRow() {
