@@ -13,10 +13,38 @@ import (
 // numbersInTarget returns the numbers under which SAP's table has each document.
 func (r *round) numbersInTarget() map[string][]string {
 	numbers := map[string][]string{}
-	for _, partner := range r.s4.Rows(partners) {
-		numbers[partner["BU_SORT1"]] = append(numbers[partner["BU_SORT1"]], partner["PARTNER"])
+	for _, row := range r.s4.Rows(r.form.table) {
+		key := row[r.form.sourceKey]
+		numbers[key] = append(numbers[key], row[r.form.number])
 	}
 	return numbers
+}
+
+// requireChildRows requires that each copy has all of its child rows once, and that there is no child row without a document.
+func (r *round) requireChildRows(numbers map[string][]string) {
+	children := r.form.children(r.s4)
+	for _, d := range r.documents {
+		for _, number := range numbers[d.key] {
+			require.Equal(r.t, r.form.childTexts(d), children[number], "THE CHILD ROWS of %s under %s", d, number)
+		}
+	}
+	for _, copies := range numbers {
+		for _, number := range copies {
+			delete(children, number)
+		}
+	}
+	require.Empty(r.t, children, "child rows without a document")
+}
+
+// staleDocuments returns those that are in the target once, with the text that the source had before a fault changed it.
+func (r *round) staleDocuments(numbers map[string][]string) (keys []string) {
+	text := r.ecc.Rows(r.form.sourceTables[0])[0][r.form.sourceText]
+	for _, row := range r.s4.Rows(r.form.table) {
+		if key := row[r.form.sourceKey]; r.named[key] != nil && len(numbers[key]) == 1 && row[r.form.text] != text {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // requireNoDuplicate allows a further copy only for a commit that SAP has saved after the
@@ -60,8 +88,8 @@ func (r *round) requireAccounted(status spec.Status) {
 	require.Equal(r.t, len(r.documents), counts.Selected, "%+v", status.Validation)
 	require.Equal(r.t, counts.Selected, counts.Loaded+counts.Skipped+counts.Rejected+counts.InDoubt, "%s", counts)
 	require.Empty(r.t, status.Reconciliation.Missing.Examples, "LOST: counted as loaded, and not in the target")
-	if r.reference {
-		require.Zero(r.t, counts.InDoubt, "with a legacy reference, no object may be in doubt")
+	if r.searchable() {
+		require.Zero(r.t, counts.InDoubt, "with a legacy reference or a kept key, no object may be in doubt")
 	}
 	r.watchMu.Lock()
 	defer r.watchMu.Unlock()
@@ -154,7 +182,11 @@ func (r *round) finalCheck() (unstruck []*kind) {
 	}
 	require.Empty(r.t, lost, "LOST")
 	require.ElementsMatch(r.t, twice, reconciliation.Duplicated.Examples, "reconciliation reports each late copy, and no other")
-	require.Equal(r.t, len(r.documents)-len(twice), reconciliation.Matched, "%+v", reconciliation)
+	r.requireChildRows(numbers)
+	stale := r.staleDocuments(numbers)
+	require.Equal(r.t, len(stale), reconciliation.Stale.Count, "reconciliation reports each document that has changed since its load")
+	require.Subset(r.t, stale, reconciliation.Stale.Examples)
+	require.Equal(r.t, len(r.documents)-len(twice)-len(stale), reconciliation.Matched, "%+v", reconciliation)
 	r.tally.documents += len(r.documents)
 	return unstruck
 }

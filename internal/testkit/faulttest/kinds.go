@@ -68,14 +68,19 @@ func (k *kind) suits(s shape) bool {
 	case !k.possible():
 		return false
 	case k.at == searchInDryRun || k.at == searchBeforeSending:
-		return s.reference
+		return s.searchable()
 	case k.at == searchToSettle:
 		return s.findable()
 	}
 	return k.only == nil || k.only(s)
 }
 
-func hasSeparateCommit(s shape) bool { return !s.commitsItself }
+func hasSeparateCommit(s shape) bool { return !s.commitsItself() }
+
+// mayShowLateCopy is false where keys are kept, because the database refuses the later of two commits.
+func mayShowLateCopy(s shape) bool { return s.findable() && s.assignsNumbers() }
+
+func mayReuseNumber(s shape) bool { return hasSeparateCommit(s) && s.assignsNumbers() }
 
 func always(fault sim.Fault) func(*round, *document) sim.Fault {
 	return func(*round, *document) sim.Fault { return fault }
@@ -98,9 +103,9 @@ func saveTooLate(_ *round, d *document) sim.Fault { return sim.Fault{LandWhen: d
 
 // The final check has special rules for these three.
 var (
-	forcedLate   = &kind{name: "Commit is saved after the settle time", at: commit, inSAP: saveTooLate, only: shape.findable}
+	forcedLate   = &kind{name: "Commit is saved after the settle time", at: commit, inSAP: saveTooLate, only: mayShowLateCopy}
 	failedUpdate = &kind{name: "Update fails", at: commit, inSAP: always(sim.Fault{FailUpdate: true})}
-	reusedNumber = &kind{name: "Commit lost, and its number goes to another document", at: commit, inSAP: rollBack, only: hasSeparateCommit}
+	reusedNumber = &kind{name: "Commit lost, and its number goes to another document", at: commit, inSAP: rollBack, only: mayReuseNumber}
 )
 
 var kinds = []*kind{

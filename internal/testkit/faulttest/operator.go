@@ -69,7 +69,7 @@ func (r *round) rerunInOtherBatches(v victim) bool {
 
 func (r *round) rerunWithChangedData(v victim) bool {
 	return r.rerun(v, func() {
-		_, err := r.ecc.Update(customers, nil, sim.Row{"NAME2": "changed at " + v.document.key})
+		_, err := r.ecc.Update(r.form.sourceTables[0], nil, sim.Row{r.form.sourceText: "changed at " + v.document.key})
 		assert.NoError(r.t, err)
 	})
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
@@ -20,33 +19,19 @@ const (
 	commitTimeout = 2 * time.Second
 	settleTime    = time.Second
 
-	customers      = "KNA1"
-	partners       = "BUT000"
-	create         = "BAPI_BUPA_CREATE_FROM_DATA"
 	createAndSave  = "Z_BUPA_CREATE_AND_COMMIT"
 	commitFunction = "BAPI_TRANSACTION_COMMIT"
 	// spareRuns is the number of further runs that may load what the last run with a fault has left.
 	spareRuns = 3
 )
 
-// A business partner is the smallest document whose number SAP assigns. Its search term holds its source key, so that the suite can recognise it.
-const definition = `
+// definitionHead is what the definitions of all forms begin with.
+const definitionHead = `
 name: %s
 source_system: ecc
-source_table: KNA1
 target_system: s4
-target_table: BUT000
-target_bapi: BAPI_BUPA_CREATE_FROM_DATA
-bapi: {key_from: {PARTNER: BUSINESSPARTNER}}
 sessions: 6
 sample_size: 1000
-field_mapping:
-  - {value: "2", bapi_field: PARTNERCATEGORY, target_field: TYPE}
-  - {value: DE, bapi_field: ADDRESSDATA-COUNTRY}
-  - {source_field: KUNNR, bapi_field: CENTRALDATA-PARTNEREXTERNAL, target_field: BPEXT}
-  - {source_field: SORTL, bapi_field: CENTRALDATA-SEARCHTERM1, target_field: BU_SORT1}
-  - {source_field: NAME1, bapi_field: CENTRALDATAORGANIZATION-NAME1, target_field: NAME_ORG1}
-  - {source_field: NAME2, bapi_field: CENTRALDATAORGANIZATION-NAME2, target_field: NAME_ORG2}
 `
 
 // round is one migration of new documents, run as often as it takes to load them all.
@@ -66,15 +51,25 @@ type round struct {
 
 func (l *shapeTest) newRound(name string, size int, faults []*kind) *round {
 	r := &round{shapeTest: l, watch: newWatch(), name: name, faults: len(faults), batchSize: min(100, size/12)}
-	_, err := l.ecc.Delete(customers, nil)
-	require.NoError(l.t, err)
+	// A commit gets one fault at most, so the documents with faults are at least a commit apart.
+	perCommit := 1
+	if l.form == tableRows {
+		perCommit = max(3, size/100)
+		r.batchSize = perCommit
+	}
+	for _, table := range l.form.sourceTables {
+		_, err := l.ecc.Delete(table, nil)
+		require.NoError(l.t, err)
+	}
 	for i := range size {
 		d := r.add(fmt.Sprintf("D%07d", l.tally.documents+i+1), l.random.Float64())
-		require.NoError(l.t, l.ecc.Put(customers, sim.Row{"KUNNR": d.key, "SORTL": d.key, "NAME1": "Firm " + d.key}))
+		for at, rows := range l.form.sourceRows(d) {
+			require.NoError(l.t, l.ecc.Put(l.form.sourceTables[at], rows...))
+		}
 	}
 	// The last documents get no fault, because some faults need more documents to follow.
-	for i, at := range l.random.Perm(size * 3 / 4)[:len(faults)] {
-		d := r.documents[at]
+	for i, at := range l.random.Perm(size * 3 / 4 / perCommit)[:len(faults)] {
+		d := r.documents[at*perCommit+l.random.IntN(perCommit)]
 		d.fault = faults[i]
 		if d.fault.inLedger() {
 			require.NoError(l.t, l.trigger().hold(l.t.Context(), d.key, recordedStates[d.fault.at]))
@@ -85,15 +80,12 @@ func (l *shapeTest) newRound(name string, size int, faults []*kind) *round {
 }
 
 func (r *round) definition() spec.Definition {
-	def, err := spec.Parse("definition", fmt.Appendf(nil, definition, r.name))
+	def, err := spec.Parse("definition", fmt.Appendf(nil, definitionHead+r.form.definition, r.name))
 	require.NoError(r.t, err)
 	def.BatchSize = r.batchSize
 	def.Timeouts.Heartbeat, def.Timeouts.Commit, def.Timeouts.Settle = spec.Duration(heartbeat), spec.Duration(commitTimeout), spec.Duration(settleTime)
 	if r.reference {
-		def.BAPI.LegacyReference = []string{"BPEXT"}
-	}
-	if r.commitsItself {
-		def.TargetBAPI, def.BAPI.CommitsItself = createAndSave, true
+		def.BAPI.LegacyReference = []string{r.form.sourceKey}
 	}
 	return def
 }
@@ -124,7 +116,7 @@ func (r *round) migrate() {
 
 // stoppedAtProbe recognises a load that has rightly stopped, because its very first update has silently failed.
 func (r *round) stoppedAtProbe(status spec.Status) bool {
-	return r.commitsItself && strings.Contains(status.Error, "answered OK to the first commit")
+	return r.commitsItself() && strings.Contains(status.Error, "answered OK to the first commit")
 }
 
 // retry repeats a request until Temporal has answered it.

@@ -27,20 +27,29 @@ type Options struct {
 
 // shape is a kind of definition. With each, the product has different means to find a document again.
 type shape struct {
-	name                     string
-	reference, commitsItself bool
+	name      string
+	form      *form
+	reference bool
 }
 
 // Without a legacy reference there is no search before sending, so settling alone prevents a duplicate.
 var shapes = []shape{
-	{name: "reference", reference: true},
-	{name: "no-reference"},
-	{name: "self-committing-reference", reference: true, commitsItself: true},
-	{name: "self-committing-no-reference", commitsItself: true},
+	{name: "reference", form: orders, reference: true},
+	{name: "no-reference", form: orders},
+	{name: "self-committing-reference", form: partners, reference: true},
+	{name: "self-committing-no-reference", form: partners},
+	{name: "table", form: tableRows},
 }
 
+func (s shape) commitsItself() bool { return s.form == partners }
+
+func (s shape) assignsNumbers() bool { return s.form != tableRows }
+
+// searchable reports whether a document can be searched for before it is sent.
+func (s shape) searchable() bool { return s.reference || !s.assignsNumbers() }
+
 // findable reports whether a document can be searched for after any lost answer.
-func (s shape) findable() bool { return s.reference || !s.commitsItself }
+func (s shape) findable() bool { return s.reference || !s.commitsItself() }
 
 const (
 	largestRound = 1250
@@ -57,6 +66,7 @@ func Run(t *testing.T, options Options) {
 		running.Go(func() {
 			t.Run(shape.name, func(t *testing.T) {
 				l := &shapeTest{cluster: startCluster(t, options), shape: shape, random: rand.New(rand.NewPCG(options.Seed, uint64(i))), tally: &tallies[i]}
+				l.prepareSystems()
 				l.runRounds(faultsByShape[i], divideUp(options.Documents, len(shapes)))
 			})
 		})
@@ -120,5 +130,5 @@ func (l *shapeTest) runRounds(waiting []*kind, documents int) {
 		l.t.Logf("%s: %d documents and %d faults so far", r.name, l.tally.documents, l.tally.faults())
 	}
 	// No document of a round may arrive after the final check of that round.
-	require.Equal(l.t, l.tally.documents+l.tally.forcedLate+l.tally.overdue, l.s4.Count(partners), "documents in the target")
+	require.Equal(l.t, l.tally.documents+l.tally.forcedLate+l.tally.overdue, l.s4.Count(l.form.table), "documents in the target")
 }

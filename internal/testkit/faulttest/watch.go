@@ -120,53 +120,56 @@ func (r *round) onCall(c sim.Call) sim.Fault {
 func (r *round) observe(c sim.Call, sentAt time.Time) (hit *document, fault sim.Fault) {
 	r.watchMu.Lock()
 	defer r.watchMu.Unlock()
-	var d *document
-	var points []point
-	switch c.Function {
-	case create, createAndSave:
-		d = r.named[c.Structure("CENTRALDATA")["SEARCHTERM1"]]
-		if d == nil {
-			return nil, fault
+	var carried []*document
+	points := []point{commit}
+	if c.Function == commitFunction {
+		for _, row := range c.Queued(r.form.table) {
+			if d, number := r.named[row[r.form.sourceKey]], row[r.form.number]; d != nil {
+				carried, d.numbers, r.named[number] = append(carried, d), append(d.numbers, number), d
+			}
 		}
-		d.calledAt, points = time.Now(), []point{call}
+	} else if sent := c.Table(r.form.sentParameter); len(sent) > 0 {
+		calledAt := time.Now()
+		points = []point{call}
 		if c.Function == createAndSave {
-			d.calledAt, points = sentAt, []point{call, commit}
+			calledAt, points = sentAt, []point{call, commit}
 		}
-	case commitFunction:
-		queued := c.Queued(partners)
-		if len(queued) == 0 || r.named[queued[0]["BU_SORT1"]] == nil {
-			return nil, fault
+		for _, row := range sent {
+			if d := r.named[row[r.form.sentField]]; d != nil {
+				carried, d.calledAt = append(carried, d), calledAt
+			}
 		}
-		number := queued[0]["PARTNER"]
-		d, points = r.named[queued[0]["BU_SORT1"]], []point{commit}
-		d.numbers, r.named[number] = append(d.numbers, number), d
-	default:
+	} else {
 		return r.observeSearch(c), fault
 	}
-	d.seenAt = time.Now()
-	if slices.Contains(points, commit) {
-		d.commits++
-		fault.Saved = r.noteSaved(d, d.calledAt)
-		// There is something to settle only after a lost answer.
-		fault.DropAnswer = d.commits == 1 && d.fault != nil && d.fault.at == searchToSettle
+	for _, d := range carried {
+		d.seenAt = time.Now()
+		if slices.Contains(points, commit) {
+			d.commits++
+			fault.Saved = r.noteSaved(carried, d.calledAt)
+			// There is something to settle only after a lost answer.
+			fault.DropAnswer = fault.DropAnswer || (d.commits == 1 && d.fault != nil && d.fault.at == searchToSettle)
+		}
+		if hit == nil && d.take(points...) {
+			hit = d
+		}
 	}
-	if d.take(points...) {
-		return d, fault
-	}
-	return nil, fault
+	return hit, fault
 }
 
-func (r *round) noteSaved(d *document, calledAt time.Time) func() {
+func (r *round) noteSaved(carried []*document, calledAt time.Time) func() {
 	return func() {
 		r.watchMu.Lock()
 		defer r.watchMu.Unlock()
-		if time.Since(calledAt) > commitTimeout+settleTime {
-			d.overdue++
-		}
-		d.copies++
-		if d.copies == 1 {
-			r.unsaved--
-			close(d.saved)
+		for _, d := range carried {
+			if time.Since(calledAt) > commitTimeout+settleTime {
+				d.overdue++
+			}
+			d.copies++
+			if d.copies == 1 {
+				r.unsaved--
+				close(d.saved)
+			}
 		}
 	}
 }
