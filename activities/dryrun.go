@@ -23,7 +23,7 @@ func (a *Activities) extract(ctx context.Context, input step.DryRun) (step.None,
 	if err != nil {
 		return step.None{}, err
 	}
-	err = a.snapshot(input.Snapshot).Extract(ctx, m.Model, m.Systems)
+	err = m.Extract(ctx, a.snapshot(input.Snapshot))
 	return step.None{}, mask.For(m.Definition, m.Mapping.Layout).Error(err)
 }
 

@@ -104,6 +104,7 @@ func (d *Definition) check() []Problem {
 	}
 	c.mapping("field_mapping", d.FieldMapping, d.SendsBatches())
 	c.children(d)
+	c.controls(d.Controls, false, d.DryRun)
 	c.settings(d)
 	c.spreadsheet(d.Spreadsheet)
 	d.eachFilter(c.dates)

@@ -16,6 +16,7 @@ func (d Definition) OnDay(day time.Time) Definition {
 	_ = json.Unmarshal(encoded, &copied)
 	copied.eachFilter(func(_ string, filters []string) { copy(filters, macro.ExpandAll(filters, day)) })
 	dated := func(table string) string { return macro.ExpandAll([]string{table}, day)[0] }
+	dateControlTables(copied.Controls, dated)
 	copied.SourceTable = dated(copied.SourceTable)
 	for i, child := range copied.Children {
 		copied.Children[i].SourceTable = dated(child.SourceTable)
@@ -30,6 +31,7 @@ func (d Definition) OnDay(day time.Time) Definition {
 
 // OnDay gives all migrations the same day, even if the wave runs past midnight.
 func (w Wave) OnDay(day time.Time) Wave {
+	w.Controls = Definition{Controls: w.Controls}.OnDay(day).Controls
 	w.Migrations = slices.Clone(w.Migrations)
 	for i, m := range w.Migrations {
 		if m.Definition != nil {
@@ -72,6 +74,7 @@ func (d *Definition) eachFilter(visit func(path string, filters []string)) {
 	for _, alias := range sortedKeys(d.Sources) {
 		visit("sources."+alias+".filters", d.Sources[alias].Filters)
 	}
+	eachControlFilter(d.Controls, visit)
 	inMapping("", d.FieldMapping)
 	for i, child := range d.Children {
 		visit(fmt.Sprintf("children[%d].source_filters", i), child.SourceFilters)

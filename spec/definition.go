@@ -46,6 +46,9 @@ type Definition struct {
 	FieldMapping []FieldMapping `json:"field_mapping,omitempty" yaml:"field_mapping"`
 	Children     []Child        `json:"children,omitempty" yaml:"children"`
 
+	// Controls prove that the definition has left nothing out.
+	Controls []ControlTotal `json:"controls,omitempty" yaml:"controls"`
+
 	BatchSize  int `json:"batch_size,omitempty" yaml:"batch_size"`
 	Sessions   int `json:"sessions,omitempty" yaml:"sessions"`
 	SampleSize int `json:"sample_size,omitempty" yaml:"sample_size"`

@@ -83,6 +83,7 @@ const (
 	CheckTargetKey       = "target_key_covered"
 	CheckTransforms      = "transforms_valid"
 	CheckInterface       = "bapi_interface"
+	CheckControls        = "controls_valid"
 	CheckSourceHasData   = "source_has_data"
 	CheckReview          = "transforms_reviewed"
 	CheckLegacyReference = "legacy_reference"

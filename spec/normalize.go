@@ -21,6 +21,7 @@ func (d *Definition) normalize() {
 		}
 		d.Sources[alias] = source
 	}
+	normalizeControls(d.Controls, d.SourceSystem, d.TargetSystem)
 	normalizeMapping(d.FieldMapping)
 	for i := range d.Children {
 		child := &d.Children[i]

@@ -24,6 +24,9 @@ type Preview struct {
 	// Existing counts the objects that a repeatable function will change, although this migration has not loaded them.
 	Existing int `json:"existing,omitempty"`
 
+	// Controls holds the source's side of each control against the plan. Their Target is what the target will have after the load.
+	Controls []ControlResult `json:"controls,omitempty"`
+
 	Delta       Delta       `json:"delta,omitzero"`
 	Corrections Corrections `json:"corrections,omitzero"`
 	Warnings    []string    `json:"warnings,omitempty"`

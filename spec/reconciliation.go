@@ -87,14 +87,18 @@ type TableRows struct {
 	Found    int    `json:"found"`
 }
 
-// Total compares the exact sum of one amount field in one currency.
+// Total compares the exact sum of one of a control's amounts in one currency.
 type Total struct {
+	// Table is the control's name, and Field is the column that it adds up.
 	Table string `json:"table"`
 	Field string `json:"field"`
-	// Currency is empty where the amount's currency is not mapped. The sums are then as stored.
+	// Currency is empty in some totals of older releases. Their sums are as SAP's tables store them.
 	Currency string `json:"currency"`
+	// Expected is the source's total, less all that the control's bridge explains.
 	Expected string `json:"expected"`
 	Found    string `json:"found"`
+	// Real says that the sums are real amounts: 4500 JPY is 4500, although SAP's tables store 45.00.
+	Real bool `json:"real,omitempty"`
 }
 
 // Audit is the result of step 6 with the final counts and rejects.

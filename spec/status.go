@@ -104,6 +104,10 @@ func (s Status) Abridged() Status {
 	}
 	if p := s.Preview; p != nil {
 		s.Preview = &Preview{Source: p.Source, Target: p.Target, Ledger: p.Ledger, Counts: p.Counts, Batches: p.Batches, Estimate: p.Estimate, Warnings: p.Warnings}
+		for _, control := range p.Controls {
+			control.Totals, control.Groups = nil, nil
+			s.Preview.Controls = append(s.Preview.Controls, control)
+		}
 	}
 	if s.Load != nil {
 		s.Load = new(*s.Load)
@@ -132,7 +136,8 @@ func (s Status) Clean() bool {
 		return false
 	}
 	if s.Status == Previewed {
-		return s.Counts.Rejected == 0 && s.Counts.InDoubt == 0
+		willNotTie := func(run Status) bool { return run.Preview != nil && !controlsTie(run.Preview.Controls) }
+		return s.Counts.Rejected == 0 && s.Counts.InDoubt == 0 && !willNotTie(s) && !slices.ContainsFunc(s.Migrations, willNotTie)
 	}
 	return s.Status == Completed && (s.Replication != nil || (s.Reconciliation != nil && s.Reconciliation.Status == Match))
 }

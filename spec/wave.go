@@ -24,6 +24,8 @@ type Wave struct {
 	Cycle      string          `json:"cycle,omitempty" yaml:"cycle"`
 	DryRun     bool            `json:"dry_run,omitempty" yaml:"dry_run"`
 	Migrations []WaveMigration `json:"migrations" yaml:"migrations"`
+	// Controls are checked when all migrations have ended.
+	Controls []ControlTotal `json:"controls,omitempty" yaml:"controls"`
 }
 
 // WaveMigration is one migration of a wave.
@@ -109,6 +111,9 @@ func (w *Wave) complete(read func(string) (Definition, error)) []Problem {
 	c.required("name", w.Name, labelName)
 	c.required("cycle", w.Cycle, labelName)
 	c.failIf(len(w.Migrations) == 0 || len(w.Migrations) > maxMigrations, "migrations", "must list 1 to %d migrations", maxMigrations)
+	normalizeControls(w.Controls, "", "")
+	c.controls(w.Controls, true, w.DryRun)
+	eachControlFilter(w.Controls, c.dates)
 	for i := range w.Migrations {
 		if len(c.problems) == 0 {
 			w.inline(&c, i, read)

@@ -28,6 +28,6 @@ func (e *Environment) Reconcile(ctx context.Context, planID string, delta spec.D
 	} else if err != nil && !errors.Is(err, ledger.ErrNoRecord) {
 		return spec.Audit{}, err
 	}
-	audit, err := reconcile.Run(ctx, reconcile.Request{Plan: frozen, Section: section, Target: target, Delta: delta})
+	audit, err := reconcile.Run(ctx, reconcile.Request{Plan: frozen, Section: section, Target: target, Systems: e.Systems(), Delta: delta})
 	return audit, mask.For(frozen.Definition, frozen.Layout).Error(err)
 }

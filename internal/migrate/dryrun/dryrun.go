@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/ahead"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/control"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
@@ -73,6 +74,8 @@ type dryRun struct {
 	tester    *tester
 	preview   *preview
 	writer    *plan.Writer
+	// controls is nil where the definition has none.
+	controls *control.Freezer
 }
 
 // Freeze works through an extracted snapshot. It first settles, without sending, what earlier runs left open.
@@ -104,6 +107,12 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 	}
 	manifest.Sources, manifest.Currencies = shaper.Kept, d.converter.TargetCurrencies()
 	d.writer = plan.NewWriter(from.Store, from.RunID, manifest)
+	if m.Controls != nil {
+		if d.controls, err = m.Controls.Freezer(ctx, from, section, d.writer); err != nil {
+			return Result{}, err
+		}
+		defer d.controls.Close()
+	}
 	// Two objects with one key are both rejected, so all keys must be known before any object is frozen.
 	if err = shaper.Pages(ctx, func(page []system.SourceObject) error { return d.count(ctx, page) }); err == nil {
 		err = d.freeze(ctx)
@@ -178,7 +187,7 @@ func (d *dryRun) write(ctx context.Context, candidates []*candidate) (err error)
 			return fmt.Errorf("freezing the plan: %w", err)
 		}
 	}
-	return nil
+	return d.addToControls(ctx, candidates)
 }
 
 func (d *dryRun) finish(ctx context.Context) (Result, error) {
@@ -187,6 +196,9 @@ func (d *dryRun) finish(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	if d.preview.Tables, err = d.shaper.Counts(ctx); err != nil {
+		return Result{}, err
+	}
+	if err := d.finishControls(ctx); err != nil {
 		return Result{}, err
 	}
 	d.preview.Ledger.Location = d.section.Location()

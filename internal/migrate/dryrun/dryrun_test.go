@@ -88,7 +88,7 @@ func TestExtractionResumesWithoutReadingFinishedPartitionsAgain(t *testing.T) {
 		}
 		return sim.Fault{}
 	})
-	require.NoError(t, copied.Extract(t.Context(), m.Model, m.Systems))
+	require.NoError(t, m.Extract(t.Context(), copied))
 	assert.False(t, readAgain.Load())
 	opened, err := l.Env.Ledger(t.Context())
 	require.NoError(t, err)

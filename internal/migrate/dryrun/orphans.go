@@ -38,6 +38,9 @@ func (d *dryRun) findOrphans(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if err := d.addUnselectedToControls(ctx, entries); err != nil {
+			return err
+		}
 		var orphans []system.Key
 		for _, entry := range entries {
 			if !entry.IsIn(slice) {

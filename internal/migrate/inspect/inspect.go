@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/control"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
@@ -32,6 +33,7 @@ type Migration struct {
 	Selections []snapshot.Selection
 	// Writer is set, and Validation complete, only after Run.
 	Writer     system.Writer
+	Controls   *control.Set
 	Validation spec.Validation
 }
 
@@ -170,6 +172,10 @@ func (m *Migration) validate(ctx context.Context) error {
 	m.record(spec.CheckTransforms, spec.SeverityError, blocking...)
 	m.Writer, err = m.Target.Prepare(ctx, m.Definition, m.Mapping.Layout)
 	if err := m.check(spec.CheckInterface, err); err != nil {
+		return err
+	}
+
+	if err := m.checkControls(ctx); err != nil {
 		return err
 	}
 

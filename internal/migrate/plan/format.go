@@ -72,6 +72,9 @@ func (m *Manifest) identifyBy(encoded json.RawMessage) error {
 	if len(m.Orphans) > 0 {
 		covered = fmt.Append(covered, m.Orphans)
 	}
+	if len(m.Controls) > 0 {
+		covered = fmt.Append(covered, m.Controls)
+	}
 	m.Digest = checksum(covered, digestBytes)
 	return nil
 }

@@ -37,6 +37,9 @@ type Manifest struct {
 	Held        []store.Hash      `json:"held"`
 	// Orphans names files with the keys of loaded objects that the same selection no longer finds.
 	Orphans []store.Hash `json:"orphans,omitempty"`
+	// Controls names files with each object's share in the definition's controls, and OutOfScope one with what their scopes leave out.
+	Controls   []store.Hash `json:"controls,omitempty"`
+	OutOfScope store.Hash   `json:"out_of_scope,omitempty"`
 	// Rules is equal for plans whose definitions shape and map their objects in the same way.
 	Rules string `json:"rules,omitempty"`
 }

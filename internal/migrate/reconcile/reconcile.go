@@ -4,8 +4,8 @@
 package reconcile
 
 import (
-	"fmt"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -28,6 +28,8 @@ type Request struct {
 	Plan    *plan.Plan
 	Section *ledger.Section
 	Target  system.Target
+	// Systems is needed for a definition with controls.
+	Systems system.Directory
 	// Delta is that of the plan's preview. Only a plan without its skipped objects needs it.
 	Delta spec.Delta
 }
@@ -44,7 +46,8 @@ type reconciler struct {
 	// acceptedObjects holds the keys of the objects that have an accepted finding.
 	acceptedObjects map[system.Key]bool
 	result          result
-	totals          *totals
+	// notArrived holds the outcome of each object that is neither loaded nor skipped, if there are controls.
+	notArrived map[system.Key]ledger.Outcome
 }
 
 // Run settles what is open, then accounts for every object of the plan. Masked values are masked in its result.
@@ -60,7 +63,7 @@ func Run(ctx context.Context, request Request) (spec.Audit, error) {
 	if err := r.findOrphans(ctx); err != nil {
 		return spec.Audit{}, err
 	}
-	if r.result.Tables, r.result.Totals, err = r.totals.finish(); err != nil {
+	if err := r.checkControls(ctx); err != nil {
 		return spec.Audit{}, err
 	}
 	r.conclude(counted.Counts)
@@ -72,7 +75,7 @@ func begin(ctx context.Context, request Request) (r *reconciler, err error) {
 	frozen, section := request.Plan, request.Section
 	r = &reconciler{
 		Request: request, settler: frozen.Settler(section, request.Target), mask: mask.For(frozen.Definition, frozen.Layout),
-		acceptedObjects: map[system.Key]bool{}, result: result{examples: frozen.Definition.SampleSize}, totals: newTotals(frozen),
+		acceptedObjects: map[system.Key]bool{}, result: result{examples: frozen.Definition.SampleSize}, notArrived: map[system.Key]ledger.Outcome{},
 	}
 	if r.run, err = section.RunOf(ctx, frozen.ID); err != nil {
 		return nil, err
@@ -105,6 +108,8 @@ func (r *reconciler) compareObjects(ctx context.Context) (plan.Totals, error) {
 			r.result.addOpen(item)
 			if item.Outcome == ledger.OutcomeLoaded || item.Outcome == ledger.OutcomeSkipped {
 				waiting = append(waiting, item)
+			} else if len(r.Plan.Definition.Controls) > 0 {
+				r.notArrived[item.Entry.Key] = item.Outcome
 			}
 		}
 		if len(waiting) < objectsPerRead*r.Plan.Definition.Sessions {
@@ -152,9 +157,7 @@ func (r *reconciler) compare(ctx context.Context, items []plan.Item) error {
 		} else {
 			r.result.Matched++
 		}
-		if err := r.totals.add(o.layout, o.rows, o.copies); err != nil {
-			return err
-		}
+		r.result.countRows(o)
 	}
 	if err := r.Section.KeepFindings(ctx, r.number, findings); err != nil {
 		return err

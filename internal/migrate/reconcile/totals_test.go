@@ -17,7 +17,11 @@ func TestTotalsCountWhatIsMissingAndLeaveOutRejects(t *testing.T) {
 	l.Put(l.ECC, "ZITEMS",
 		sim.Row{"ID": "KEPT", "NET": "1.00", "WAERS": "EUR"}, sim.Row{"ID": "DELETED", "NET": "20.00", "WAERS": "EUR"},
 		sim.Row{"ID": "CHANGED", "NET": "300.00", "WAERS": "EUR"}, sim.Row{"ID": "REJECTED", "NET": "4000.00", "WAERS": "EUR", "NOTE": "too long"})
-	r := l.DryRun(l.Items())
+	def := l.Items()
+	def.Controls = []spec.ControlTotal{{
+		Name: "items", Source: spec.ControlSide{System: def.SourceSystem, Table: "ZITEMS"}, Sums: []spec.ControlSum{{Field: "NET", Currency: "WAERS"}},
+	}}
+	r := l.DryRun(def)
 	harness.RequireMatch(t, r.Complete(), spec.Counts{Loaded: 3, Rejected: 1})
 
 	l.Remove(l.S4, "ZITEMS", sim.Row{"ID": "DELETED"})
@@ -27,7 +31,7 @@ func TestTotalsCountWhatIsMissingAndLeaveOutRejects(t *testing.T) {
 	report := r.Reconcile().Reconciliation
 	assert.Equal(t, []spec.TableRows{{Table: "ZITEMS", Expected: 3, Found: 2}}, report.Tables)
 	assert.Equal(t, []spec.Total{
-		{Table: "ZITEMS", Field: "NET", Currency: "EUR", Expected: "321.00", Found: "1.00"},
-		{Table: "ZITEMS", Field: "NET", Currency: "JPY", Expected: "0", Found: "30000"},
+		{Table: "items", Field: "NET", Currency: "EUR", Expected: "321.00", Found: "1.00", Real: true},
+		{Table: "items", Field: "NET", Currency: "JPY", Expected: "0", Found: "30000", Real: true},
 	}, report.Totals)
 }

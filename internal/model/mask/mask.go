@@ -22,7 +22,11 @@ const (
 )
 
 // Mask knows the masked source fields, and the target fields that they go to.
-type Mask struct{ sources, targets []string }
+type Mask struct {
+	sources, targets []string
+	// shown holds the other target fields that are mapped.
+	shown []string
+}
 
 func unqualified(origin string) string { return origin[strings.LastIndex(origin, ".")+1:] }
 
@@ -33,6 +37,8 @@ func For(def spec.Definition, layout *system.Layout) Mask {
 		for _, column := range part.Columns {
 			if column.Stored != "" && m.hides(column.Origin) {
 				m.targets = append(m.targets, column.Stored)
+			} else if column.Stored != "" {
+				m.shown = append(m.shown, column.Stored)
 			}
 		}
 	}
@@ -142,12 +148,10 @@ func (m Mask) Messages(messages []spec.Message) []spec.Message {
 	return messages
 }
 
-// Audit masks a reconciliation, in place. A total could give a single amount away.
+// Audit masks a reconciliation, in place. Its controls and totals are masked when they are made.
 func (m Mask) Audit(audit spec.Audit) spec.Audit {
 	m.Rejects(audit.Rejects)
-	r := &audit.Reconciliation
-	r.Totals = slices.DeleteFunc(r.Totals, func(total spec.Total) bool { return slices.Contains(m.targets, total.Field) })
-	m.Differences(r.Differences)
+	m.Differences(audit.Reconciliation.Differences)
 	return audit
 }
 

@@ -5,3 +5,5 @@ target_system: s4
 target_table: ZRATES
 target_bapi: Z_LOAD_ZRATES
 bapi_table_param: ROWS
+controls:
+  - {name: amounts, source: {table: ZRATES}, sums: {field: AMOUNT, currency: WAERS}}

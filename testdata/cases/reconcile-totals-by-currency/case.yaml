@@ -18,7 +18,7 @@ steps:
         different: {examples: [C]}
         tables: [{table: ZITEMS, expected: 6, found: 6}]
         totals:
-          - {table: ZITEMS, field: AMOUNT, currency: EUR, expected: 0.30, found: 0.30}
-          - {table: ZITEMS, field: AMOUNT, currency: JPY, expected: 4500, found: 4500}
-          - {table: ZITEMS, field: AMOUNT, currency: KWD, expected: 1.234, found: 1.234}
-          - {table: ZITEMS, field: AMOUNT, currency: USD, expected: 123456789012345678.89, found: 123456789012345678.90}
+          - {table: amounts, real: true, field: AMOUNT, currency: EUR, expected: 0.30, found: 0.30}
+          - {table: amounts, real: true, field: AMOUNT, currency: JPY, expected: 4500, found: 4500}
+          - {table: amounts, real: true, field: AMOUNT, currency: KWD, expected: 1.234, found: 1.234}
+          - {table: amounts, real: true, field: AMOUNT, currency: USD, expected: 123456789012345678.89, found: 123456789012345678.90}

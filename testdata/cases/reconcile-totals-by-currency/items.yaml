@@ -5,3 +5,5 @@ target_system: s4
 target_table: ZITEMS
 target_bapi: Z_LOAD_ZITEMS
 bapi_table_param: ROWS
+controls:
+  - {name: amounts, source: {table: ZITEMS}, sums: {field: AMOUNT, currency: WAERS}}

@@ -1,0 +1,56 @@
+package dryrun
+
+import (
+	"context"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/control"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+)
+
+func (d *dryRun) addToControls(ctx context.Context, candidates []*candidate) error {
+	if d.controls == nil {
+		return nil
+	}
+	objects := make([]control.Planned, len(candidates))
+	for i, c := range candidates {
+		objects[i] = control.Planned{Key: c.Object.Key, Outcome: c.outcome}
+		if c.converted {
+			objects[i].Rows = c.Object.Rows
+		}
+		for _, edit := range d.corrector.byKey[c.Object.Key] {
+			if edit.applied {
+				objects[i].Corrections = append(objects[i].Corrections, edit.Correction)
+			}
+		}
+	}
+	return d.controls.Add(ctx, objects)
+}
+
+// addUnselectedToControls adds the objects that other runs of this cycle have loaded or left in doubt.
+func (d *dryRun) addUnselectedToControls(ctx context.Context, entries []*ledger.Entry) error {
+	if d.controls == nil {
+		return nil
+	}
+	objects := make([]control.Planned, len(entries))
+	for i, entry := range entries {
+		objects[i] = control.Planned{Key: entry.Key, Outcome: ledger.OutcomeSkipped}
+		if entry.Saved == nil {
+			objects[i].Outcome = ledger.OutcomeInDoubt
+		}
+		for _, edit := range d.corrector.byKey[entry.Key] {
+			objects[i].Corrections = append(objects[i].Corrections, edit.Correction)
+		}
+	}
+	return d.controls.Add(ctx, objects)
+}
+
+func (d *dryRun) finishControls(ctx context.Context) (err error) {
+	if d.controls == nil {
+		return nil
+	}
+	if d.preview.Controls, err = d.controls.Finish(ctx); err != nil {
+		return err
+	}
+	d.preview.Warnings = append(d.preview.Warnings, d.controls.Warnings(d.preview.Controls)...)
+	return nil
+}
