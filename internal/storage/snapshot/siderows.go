@@ -73,8 +73,11 @@ func (s Snapshot) Rows(ctx context.Context, side *Side, key []spec.Field) (*Side
 		return nil, err
 	}
 	files, err := s.files(side.Model, e.Scratch)
+	if err == nil && !isSmall(files) {
+		err = e.KeepOnDisk(ctx)
+	}
 	if err == nil {
-		err = errors.Join(e.KeepOnDisk(ctx), e.SpareMemory(ctx, len(side.columns)))
+		err = e.SpareMemory(ctx, len(side.columns))
 	}
 	if err == nil {
 		err = side.createTables(ctx, e, files)
