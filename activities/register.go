@@ -22,6 +22,7 @@ type Registry interface {
 // Register adds every activity under its name.
 func (a *Activities) Register(r Registry) {
 	register(a, r, step.FindFeatures, a.findFeatures)
+	register(a, r, step.FindCancellation, a.findCancellation)
 	register(a, r, step.Notify, a.notify)
 	register(a, r, step.MapFields, a.mapFields)
 	register(a, r, step.SuggestTransforms, a.suggestTransforms)

@@ -38,3 +38,10 @@ type Intervention struct {
 	Control
 	At time.Time `json:"at"`
 }
+
+// Cancellation says who has asked a run to stop. By is the name that was given to the command, or else the identity of Temporal's client.
+type Cancellation struct {
+	By     string    `json:"by"`
+	Reason string    `json:"reason,omitempty"`
+	At     time.Time `json:"at"`
+}

@@ -79,8 +79,9 @@ type Status struct {
 	Load           *Load           `json:"load,omitempty"`
 	Reconciliation *Reconciliation `json:"reconciliation,omitempty"`
 	// Replaced holds the latest approvals for a later time that another decision has replaced, and ReplacedEarlier counts those before them.
-	Replaced        []Verdict `json:"replaced_decisions,omitempty"`
-	ReplacedEarlier int       `json:"replaced_earlier,omitempty"`
+	Replaced        []Verdict     `json:"replaced_decisions,omitempty"`
+	ReplacedEarlier int           `json:"replaced_earlier,omitempty"`
+	Cancellation    *Cancellation `json:"cancellation,omitempty"`
 	// Rejects groups all rejects after the load: the dry run's and the target's.
 	Rejects []RejectGroup `json:"rejects,omitempty"`
 

@@ -5,6 +5,7 @@ package starter
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -177,6 +178,18 @@ func (c *Client) Cancel(ctx context.Context, run Run) error {
 		return err
 	}
 	return c.temporal.CancelWorkflow(ctx, run.ID, run.RunID)
+}
+
+// CancelBy is Cancel with a name and a reason, which the run's status and its report show.
+func (c *Client) CancelBy(ctx context.Context, run Run, by, reason string) error {
+	cause, err := json.Marshal(spec.Control{By: by, Reason: reason})
+	if err != nil {
+		return err
+	}
+	if err := c.checkOpen(ctx, run); err != nil {
+		return err
+	}
+	return c.temporal.CancelWorkflowWithOptions(ctx, client.CancelWorkflowOptions{WorkflowID: run.ID, RunID: run.RunID, Reason: string(cause)})
 }
 
 func (c *Client) checkOpen(ctx context.Context, run Run) error {

@@ -59,6 +59,9 @@ func (r *runStatus) notify(ctx workflow.Context, summary spec.Summary) {
 
 // archive records the run for its report. It comes before the state is done, so that a caller who sees that state can ask for the report.
 func (r *runStatus) archive(ctx workflow.Context, policy retryPolicy, record step.Record) error {
+	if r.status.Status == spec.Cancelled && workflow.GetVersion(ctx, "find-cancellation", workflow.DefaultVersion, 1) != workflow.DefaultVersion {
+		r.status.Cancellation, _ = call(ctx, briefRetry, step.FindCancellation, step.None{}) // the report then says that it is not known
+	}
 	r.status.EndedAt = workflow.Now(ctx)
 	record.Status = r.status
 	record.Status.State = spec.StateDone

@@ -91,6 +91,7 @@ func (s *scenario) stubMigration() {
 	stubZero(s, step.Extract)
 	stubZero(s, step.DiscardSnapshot)
 	stubZero(s, step.BeginLoad)
+	stubZero(s, step.FindCancellation)
 	stubZero(s, step.LoadBatch)
 	stub(s, step.FindFeatures, func(step.None) (step.Features, error) { return step.Features{Webhook: true}, nil })
 	stub(s, step.Validate, func(def spec.Definition) (spec.Validation, error) { return s.validation(def) })

@@ -110,13 +110,15 @@ func withAnswerTimeout(ctx context.Context, request func(context.Context) error)
 
 func (a *app) cancelCommand() *cobra.Command {
 	command := &cobra.Command{Use: "cancel ID", Short: "Stop a run, and keep what it has loaded"}
+	by := command.Flags().String("by", "", "the `name` of the person who cancels (default: your login name)")
+	reason := command.Flags().String("reason", "", "a `text` that says why, for the report")
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
 		c, err := a.connect(ctx, embedToWork)
 		if err != nil {
 			return err
 		}
 		// The worker starts only afterwards, so that it loads nothing more before it sees the cancellation.
-		if err := c.Cancel(ctx, run); err != nil {
+		if err := c.CancelBy(ctx, run, cmp.Or(*by, loginName()), *reason); err != nil {
 			return err
 		}
 		if err := a.startOwnWorker(c); err != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,9 +20,9 @@ func (a *app) reportCommand() *cobra.Command {
 	var page, compare string
 	command := &cobra.Command{
 		Use:   "report ID [--out FILE] [--compare OTHER_ID]",
-		Short: "Write the report of a run or a wave, as an HTML page and as JSON",
+		Short: "Write the report of a migration or a wave in its cycle, as an HTML page and as JSON",
 	}
-	command.Flags().StringVarP(&page, "out", "o", "", "the .html `file` to write, with a .json file next to it (default: ID.report.html); - writes the page to standard output")
+	command.Flags().StringVarP(&page, "out", "o", "", "the .html `file` to write, with a .json file next to it (default: ID.report.html); an .xlsx file gets only the bridges; - writes the page to standard output")
 	command.Flags().StringVar(&compare, "compare", "", "the `id` or run id of an earlier run or wave; the report then shows which errors are new, fixed or back")
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
 		switch {
@@ -29,8 +30,8 @@ func (a *app) reportCommand() *cobra.Command {
 			return usagef("--out - and --json both write to standard output. Remove one of them")
 		case page == "" && !a.json:
 			page = filepath.Base(run.ID) + ".report.html"
-		case page != "" && page != standardOutput && !strings.EqualFold(filepath.Ext(page), ".html"):
-			return usagef("--out %s: the report is an HTML page, so the name must end in .html", page)
+		case page != "" && page != standardOutput && !hasExtension(page, ".html") && !hasExtension(page, ".xlsx"):
+			return usagef("--out %s: the name must end in .html for the page, or in .xlsx for the workbook of the bridges", page)
 		}
 		r, err := a.readReport(ctx, report.Request{ID: run.ID, RunID: run.RunID, Compare: compare})
 		if err != nil {
@@ -69,14 +70,43 @@ func (a *app) readReport(ctx context.Context, request report.Request) (*report.R
 	return r, err
 }
 
-// writeReport writes both files or neither, because the page quotes the checksum of the JSON.
-func (a *app) writeReport(r *report.Report, page string) error {
-	document := strings.TrimSuffix(page, filepath.Ext(page)) + ".json"
-	if err := writeWhole(page, r.WriteHTML); err != nil {
-		return err
+func hasExtension(path, extension string) bool {
+	return strings.EqualFold(filepath.Ext(path), extension)
+}
+
+// writeReportFiles writes all files or none, because the page and the workbook quote the checksum of the JSON.
+func writeReportFiles(r *report.Report, out string) (written []string, err error) {
+	if hasExtension(out, ".xlsx") {
+		if !r.HasBridges() {
+			return nil, usagef("the report of %s has no bridges, because no control was checked. Add controls to the definition, and run it again", r.ID)
+		}
+		return []string{out}, writeWhole(out, r.WriteWorkbook)
 	}
-	if err := writeWhole(document, r.WriteJSON); err != nil {
-		return errors.Join(err, os.Remove(page))
+	type file struct {
+		path  string
+		write func(io.Writer) error
+	}
+	stem := strings.TrimSuffix(out, filepath.Ext(out))
+	files := []file{{out, r.WriteHTML}, {stem + ".json", r.WriteJSON}}
+	if r.HasBridges() {
+		files = append(files, file{stem + ".xlsx", r.WriteWorkbook})
+	}
+	for _, f := range files {
+		if err := writeWhole(f.path, f.write); err != nil {
+			for _, path := range written {
+				err = errors.Join(err, os.Remove(path))
+			}
+			return nil, err
+		}
+		written = append(written, f.path)
+	}
+	return written, nil
+}
+
+func (a *app) writeReport(r *report.Report, page string) error {
+	written, err := writeReportFiles(r, page)
+	if err != nil {
+		return err
 	}
 	out := a.printer()
 	out.Linef("%s, run %s: %s", r.ID, r.RunID, r.Result())
@@ -92,6 +122,6 @@ func (a *app) writeReport(r *report.Report, page string) error {
 			out.Linef("%s", caveat)
 		}
 	}
-	out.Linef("Wrote %s and %s", page, document)
+	out.Linef("Wrote %s", strings.Join(written, " and "))
 	return nil
 }

@@ -161,7 +161,7 @@ migrations:
 		require.Empty(t, migration.Notices)
 		results = append(results, migration.Result())
 	}
-	require.Equal(t, []string{"completed, reconciliation match", "declined, not reconciled", "held, not reconciled"}, results)
+	require.Equal(t, []string{"completed, reconciliation match (completeness not checked)", "declined, not reconciled", "held, not reconciled"}, results)
 	require.NotEmpty(t, r.Migrations[0].Batches)
 	require.Equal(t, []string{"material"}, r.Migrations[2].DependsOn)
 	require.Contains(t, s.read("wave.html"), "<h2>Timeline</h2>")

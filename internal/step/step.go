@@ -27,6 +27,8 @@ const (
 	EndLoad         Activity[Plan, Accounts]   = "EndLoad"
 	// Archive keeps a finished run or wave in the ledger, where it outlives Temporal's retention.
 	Archive Activity[Record, None] = "Archive"
+	// FindCancellation says who has cancelled the run. It gives nil if that is not known.
+	FindCancellation Activity[None, *spec.Cancellation] = "FindCancellation"
 	// FindFeatures and Notify serve operators. A run goes on without them.
 	FindFeatures Activity[None, Features]          = "FindFeatures"
 	Notify       Activity[spec.Summary, None]      = "Notify"

@@ -51,7 +51,7 @@ func TestABrowserShowsHostileTextAndRunsNothing(t *testing.T) {
 	var found inspection
 	require.NoError(t, chromedp.Run(ctx, chromedp.Navigate("file://"+filepath.ToSlash(file)), chromedp.Evaluate(inspect, &found)))
 
-	assert.Contains(t, found.Title, "partial, reconciliation match")
+	assert.Contains(t, found.Title, "partial, reconciliation partial")
 	assert.Contains(t, found.Text, `<script>document.title='broken'</script><img src=x onerror=alert(1)>{{.}}\u202e`)
 	assert.Equal(t, "5px", found.Border, "the policy admits the style sheet")
 	assert.Equal(t, 3, found.Drawings, "graph, timeline and chart")

@@ -39,6 +39,8 @@ type Other struct {
 	// Agreement is empty where it was not reconciled.
 	Agreement spec.Agreement `json:"reconciliation"`
 	Counts    spec.Counts    `json:"counts"`
+	// Result gives the status together with the reconciliation.
+	Result string `json:"headline"`
 }
 
 // Errors are those of one kind of change. A wave has only their Count; its migrations have the rest.
@@ -96,7 +98,30 @@ func split(all, others []Error) (among, rest []Error) {
 }
 
 func otherOf(s spec.Status) Other {
-	return Other{ID: s.ID, RunID: s.RunID, StartedAt: s.StartedAt, Status: s.Status, Agreement: agreementOf(s), Counts: s.Counts}
+	return Other{ID: s.ID, RunID: s.RunID, StartedAt: s.StartedAt, Status: s.Status, Agreement: agreementOf(s), Counts: s.Counts, Result: result(s)}
+}
+
+// addComparison compares the errors of the run that was asked for, even if it has loaded nothing and the report is on an earlier load.
+func (r *Report) addComparison(ctx context.Context, l *ledger.Ledger, record ledger.Record, id string) error {
+	run, err := build(ctx, l, record, true)
+	if err != nil {
+		return err
+	}
+	if err := run.compareWith(ctx, l, id); err != nil {
+		return err
+	}
+	r.takeComparison(run)
+	for i, migration := range run.Migrations {
+		r.Migrations[i].takeComparison(migration)
+	}
+	return nil
+}
+
+func (r *Report) takeComparison(run *Report) {
+	r.Comparison = run.Comparison
+	if run.RunID != r.RunID && run.RunID != "" {
+		r.Comparison.Caveats = append(r.Comparison.Caveats, "These are the errors of run "+run.RunID+" ("+string(run.Status.Status)+"), which is not the latest load.")
+	}
 }
 
 func (r *Report) compareWith(ctx context.Context, l *ledger.Ledger, id string) error {
@@ -106,7 +131,7 @@ func (r *Report) compareWith(ctx context.Context, l *ledger.Ledger, id string) e
 	} else if err != nil {
 		return err
 	}
-	other, err := build(ctx, l, record)
+	other, err := build(ctx, l, record, true)
 	switch {
 	case err != nil:
 		return err

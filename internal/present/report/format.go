@@ -64,3 +64,12 @@ func shortened(name string, limit int) string {
 	}
 	return name
 }
+
+// shortRun gives the end of a run id, because ids that are made in the same minute begin alike.
+func shortRun(runID string) string {
+	const length = 8
+	if runes := []rune(runID); len(runes) > length {
+		return "…" + string(runes[len(runes)-length:])
+	}
+	return runID
+}

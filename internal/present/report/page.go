@@ -7,9 +7,9 @@ import (
 	"encoding/hex"
 	"html/template"
 	"io"
-	"slices"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/present/explain"
 	"github.com/sapmigrate/sapmigrate/internal/present/printable"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -39,15 +39,15 @@ func (r *Report) WriteHTML(out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	checksum := sha256.New()
-	if err := r.WriteJSON(checksum); err != nil {
+	checksum, err := r.checksum()
+	if err != nil {
 		return err
 	}
 	style := printable.Text(strings.ReplaceAll(styleSheet, "\r", ""))
 	styleHash := sha256.Sum256([]byte(style))
 	var text strings.Builder
 	err = parsed.ExecuteTemplate(&text, "page", page{
-		Report: r, Style: template.CSS(style), StyleHash: base64.StdEncoding.EncodeToString(styleHash[:]), Checksum: hex.EncodeToString(checksum.Sum(nil)),
+		Report: r, Style: template.CSS(style), StyleHash: base64.StdEncoding.EncodeToString(styleHash[:]), Checksum: checksum,
 	})
 	if err != nil {
 		return err
@@ -57,6 +57,13 @@ func (r *Report) WriteHTML(out io.Writer) error {
 	return err
 }
 
+// checksum is the SHA-256 of what WriteJSON writes.
+func (r *Report) checksum() (string, error) {
+	sum := sha256.New()
+	err := r.WriteJSON(sum)
+	return hex.EncodeToString(sum.Sum(nil)), err
+}
+
 var functions = template.FuncMap{
 	"number": number, "amount": amount, "counted": counted, "timestamp": timestamp, "duration": duration, "join": strings.Join,
 	"add": func(a, b int) int { return a + b }, "sub": func(a, b int) int { return a - b },
@@ -64,6 +71,8 @@ var functions = template.FuncMap{
 	"batches": batchTableOf, "chart": chartOf, "graph": graphOf, "timeline": timelineOf,
 	"parts": partsOf, "rule": rule, "definition": func(def *spec.Definition) string { return asJSON(def, "  ") },
 	"causes": firstLines[spec.RejectGroup], "corrections": correctionsOf, "exceptions": exceptionsOf, "changes": changesOf,
+	"approvals": approvalsOf, "keys": keysOf, "shortRun": shortRun, "findings": firstLines[spec.Finding],
+	"kinds": explain.AllExceptions, "control": explain.Control, "bridges": explain.Bridges, "cause": explain.Cause, "unit": explain.Unit,
 }
 
 // excerpt is the first lines of a long table.
@@ -77,12 +86,25 @@ func firstLines[T any](all []T) excerpt[T] {
 	return excerpt[T]{Lines: all[:shown], More: len(all) - shown}
 }
 
-// correctionsOf adds the preview's examples of earlier runs' corrections to this run's own.
-func correctionsOf(r *Report) excerpt[spec.Correction] {
-	all := slices.Clone(r.Corrections)
-	for _, example := range r.Preview.Corrections.Examples {
-		if !slices.Contains(r.Corrections, example) {
-			all = append(all, example)
+// correction is one with its approval, which is nil if its plan has not begun to load.
+type correction struct {
+	spec.Correction
+	Approval *Event
+}
+
+// correctionsOf returns the corrections of the whole cycle, and then those that the run has only proposed.
+func correctionsOf(r *Report) excerpt[correction] {
+	var all []correction
+	approved := false
+	for _, event := range r.History {
+		approved = approved || event.Kind == EventCorrection && event.RunID == r.RunID
+		for _, edit := range event.Corrections {
+			all = append(all, correction{edit, &event})
+		}
+	}
+	if !approved {
+		for _, edit := range r.Corrections {
+			all = append(all, correction{Correction: edit})
 		}
 	}
 	return firstLines(all)
@@ -115,19 +137,6 @@ func sharesOf(c spec.Counts) []share {
 		}
 	}
 	return shares
-}
-
-// exception is a kind of object that a reconciliation could not confirm.
-type exception struct {
-	Label string
-	spec.Keys
-}
-
-func exceptionsOf(r *spec.Reconciliation) []exception {
-	return []exception{
-		{"Missing from the target", r.Missing}, {"Different from what was sent", r.Different}, {"In the target more than once", r.Duplicated},
-		{"In doubt, and not compared", r.InDoubt}, {"Commit got no answer, and may still be saved", r.Unanswered},
-	}
 }
 
 // change is one of a comparison's four lists.

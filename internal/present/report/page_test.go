@@ -34,7 +34,7 @@ func TestThePageSaysWhatWasApprovedAndFound(t *testing.T) {
 	for _, expected := range []string{
 		"Status partial Reconciliation match", "system ECP , client 800", "system S4P , client 100", "Plan digest 3f9a1c07be42",
 		"Approved by the data owner the name that was given with the decision", "Earliest start of the load 2027-01-09 22:20:00 UTC",
-		"EUR -12,345,678,901,234,567.89 -12,345,678,901,234,567.890 equal", "V1 042 MATNR 1 4711 Material 4711 is refused",
+		"EUR, real amount -12,345,678,901,234,567.89 -12,345,678,901,234,567.890 equal", "V1 042 MATNR 1 4711 Material 4711 is refused",
 		"MATNR CHAR 18 HEAD-MATERIAL MATNR CHAR 40 xref", "ERNAM – – skipped", "VBAK 1,200 0",
 		"10 2027-01-09 21:00:09 UTC 1s 100 99 1 0 0 yes", "All 2027-01-09 21:00:00 UTC 12s 1,200 1,199 1 0 0 12",
 		"Auditor Name Place and date Signature", fmt.Sprintf("%x", sha256.Sum256(document.Bytes())),

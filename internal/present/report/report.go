@@ -1,5 +1,5 @@
-// Package report turns the ledger's record of a run or a wave into evidence: one
-// JSON document, and one HTML page that needs no other file. It reads only the ledger.
+// Package report turns what the ledger knows of a cycle into evidence: one JSON document, one
+// HTML page that needs no other file, and a workbook of the bridges. It reads only the ledger.
 package report
 
 import (
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -17,12 +18,26 @@ import (
 // format is the version of the JSON document.
 const format = 1
 
-// Report is a run's status, together with the lists that are too long for a status.
+// Report is the status of a cycle's latest load with its latest reconciliation, together with the cycle's history and the lists that are too long for a status.
 type Report struct {
 	Format int `json:"format"`
 	// LedgerID names the ledger that the report was read from.
 	LedgerID string `json:"ledger_id"`
 	spec.Status
+	// Conclusion is what Result gives. Green means that the source has arrived, and that nothing casts doubt on that.
+	Conclusion string `json:"headline"`
+	Green      bool   `json:"green"`
+	// AsOfRun means that the report leaves out what came after the run's end.
+	AsOfRun bool `json:"as_of_run,omitempty"`
+	// Outdated means that the source or the target has changed since the reconciliation, or may have. A notice says why.
+	Outdated     bool      `json:"outdated,omitempty"`
+	ReconciledAt time.Time `json:"reconciled_at,omitzero"`
+	// Proof is the latest reconciliation that has shown the whole selection to have arrived.
+	Proof   *Event  `json:"proof,omitempty"`
+	History []Event `json:"history,omitempty"`
+	// Findings and Bridges hold all of the reconciliation's.
+	Findings []spec.Finding `json:"findings,omitempty"`
+	Bridges  []spec.Bridge  `json:"bridges,omitempty"`
 	// Notices say what the report lacks, and why.
 	Notices []string `json:"notices,omitempty"`
 	// Rules is the definition that the run was started with.
@@ -42,7 +57,7 @@ type Report struct {
 // Request names a run or a wave.
 type Request struct {
 	ID string
-	// RunID is the latest run of ID when empty.
+	// RunID asks for the report as of the end of that run. When it is empty, the report is as of now.
 	RunID string
 	// Compare is the id or the run id of an earlier run, or empty.
 	Compare string
@@ -63,9 +78,15 @@ func Read(ctx context.Context, l *ledger.Ledger, request Request) (*Report, erro
 	if err != nil {
 		return nil, err
 	}
-	r, err := build(ctx, l, record)
-	if err == nil && request.Compare != "" {
-		err = r.compareWith(ctx, l, request.Compare)
+	r, err := build(ctx, l, record, request.RunID != "")
+	if err != nil {
+		return nil, err
+	}
+	for _, part := range append([]*Report{r}, r.Migrations...) {
+		part.Conclusion, part.Green = part.Result(), toneOf(part) == good
+	}
+	if request.Compare != "" {
+		err = r.addComparison(ctx, l, record, request.Compare)
 	}
 	return r, err
 }
@@ -118,25 +139,25 @@ func unrecordedAfter(ctx context.Context, l *ledger.Ledger, status spec.Status) 
 	return "", err
 }
 
-func build(ctx context.Context, l *ledger.Ledger, record ledger.Record) (*Report, error) {
+func build(ctx context.Context, l *ledger.Ledger, record ledger.Record, asOfRun bool) (*Report, error) {
+	if len(record.Status.Migrations) > 0 {
+		return buildWave(ctx, l, record, asOfRun)
+	}
+	return buildCycle(ctx, l, record, asOfRun)
+}
+
+// buildRun returns what the ledger has of one run of a migration.
+func buildRun(ctx context.Context, l *ledger.Ledger, record ledger.Record) (*Report, error) {
 	r := &Report{
 		Format: format, LedgerID: l.ID(), Status: record.Status,
 		Rules: record.Definition, Corrections: record.Corrections, itemized: record.Itemized,
-	}
-	r.Status.Migrations = nil
-	for _, abridged := range record.Status.Migrations {
-		migration, err := buildMigration(ctx, l, abridged)
-		if err != nil {
-			return nil, err
-		}
-		r.Migrations = append(r.Migrations, migration)
 	}
 	later, err := unrecordedAfter(ctx, l, r.Status)
 	if err != nil {
 		return nil, err
 	}
 	if later != "" {
-		r.noticef("A later run, %s, has begun to load and has no record. The target may have changed since this report's reconciliation.", later)
+		r.noteUnrecorded(later)
 	}
 	if record.Run != 0 {
 		if r.Batches, err = l.Batches(ctx, record.Run); err != nil {
@@ -146,21 +167,8 @@ func build(ctx context.Context, l *ledger.Ledger, record ledger.Record) (*Report
 	return r, r.readRejects(ctx, l)
 }
 
-// buildMigration falls back on what the wave knows of a migration that has no record of its own.
-func buildMigration(ctx context.Context, l *ledger.Ledger, abridged spec.Status) (*Report, error) {
-	record, err := l.Record(ctx, abridged.RunID)
-	missing := errors.Is(err, ledger.ErrNoRecord)
-	if missing {
-		record.Status = abridged
-	} else if err != nil {
-		return nil, err
-	}
-	record.Status.DependsOn = abridged.DependsOn
-	r, err := build(ctx, l, record)
-	if err == nil && missing && abridged.RunID != "" {
-		r.noticef("This run has no record of its own, for example because it was terminated. The figures are the last ones that it reported to the wave. Run the wave again to account for every object.")
-	}
-	return r, err
+func (r *Report) noteUnrecorded(runID string) {
+	r.outdatedf("A later run, %s, has begun to load and has no record. The target may have changed since this report's reconciliation.", runID)
 }
 
 func (r *Report) readRejects(ctx context.Context, l *ledger.Ledger) (err error) {
@@ -191,4 +199,9 @@ func (r *Report) readRejects(ctx context.Context, l *ledger.Ledger) (err error) 
 
 func (r *Report) noticef(format string, args ...any) {
 	r.Notices = append(r.Notices, fmt.Sprintf(format, args...))
+}
+
+func (r *Report) outdatedf(format string, args ...any) {
+	r.Outdated = true
+	r.noticef(format, args...)
 }

@@ -33,7 +33,7 @@ func TestARecordIsNeverRewritten(t *testing.T) {
 
 	r := a.read(report.Request{ID: "orders.mock1"})
 
-	assert.Equal(t, "partial, reconciliation match", r.Result())
+	assert.Equal(t, "partial, reconciliation match (completeness not checked)", r.Result())
 	assert.Equal(t, []ledger.Reject{reject("A\x00\\0", "V1 042")}, r.RejectedObjects)
 }
 

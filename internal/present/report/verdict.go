@@ -25,18 +25,20 @@ func agreementOf(s spec.Status) spec.Agreement {
 	return s.Reconciliation.Status
 }
 
-// Result gives the status together with the reconciliation, because each is misleading alone.
-func (r *Report) Result() string { return result(r.Status.Status, agreementOf(r.Status)) }
-
-// Result gives the status together with the reconciliation, because each is misleading alone.
-func (o Other) Result() string { return result(o.Status, o.Agreement) }
-
-func result(outcome spec.Outcome, agreement spec.Agreement) string {
-	status := string(cmp.Or(outcome, "unknown"))
-	if agreement == "" {
-		return status + ", not reconciled"
+// Result is the run's headline, and says if that is out of date.
+func (r *Report) Result() string {
+	if r.Outdated && r.Reconciliation != nil {
+		return result(r.Status) + ", but out of date"
 	}
-	return status + ", reconciliation " + string(agreement)
+	return result(r.Status)
+}
+
+// result also says of a run that has loaded nothing that it was not reconciled, because a report is signed.
+func result(s spec.Status) string {
+	if s.Reconciliation == nil {
+		return string(cmp.Or(s.Status, "unknown")) + ", not reconciled"
+	}
+	return s.Headline()
 }
 
 // toneOf is good only for a run that has loaded everything and found all of it in the target.
@@ -71,7 +73,14 @@ func summary(r *Report) string {
 	sentences := []string{outcomeMeans[r.Status.Status]}
 	if c := r.Counts; c.Selected > 0 {
 		there := c.Loaded + c.Skipped
-		sentences = append(sentences, fmt.Sprintf("Loaded in this cycle: %s of %s.", number(there), counted(c.Selected, "selected object")))
+		verb := "Loaded"
+		if r.Reconciliation != nil && r.Reconciliation.Staged {
+			verb = "Staged"
+			if r.IsWave() {
+				verb = "Loaded or staged"
+			}
+		}
+		sentences = append(sentences, fmt.Sprintf("%s in this cycle: %s of %s.", verb, number(there), counted(c.Selected, "selected object")))
 		if there < c.Selected {
 			sentences = append(sentences, fmt.Sprintf("Rejected, in doubt or pending: %s.", number(c.Selected-there)))
 		}
@@ -87,8 +96,10 @@ func summary(r *Report) string {
 	}
 	if found := r.Reconciliation; found == nil {
 		sentences = append(sentences, "Nothing was compared with the target.")
+	} else if found.Compared == 0 {
+		sentences = append(sentences, "No object of this plan is loaded, so none was compared.")
 	} else {
-		sentences = append(sentences, fmt.Sprintf("Read back from the target and found equal: %s of %s.", number(found.Matched), number(found.Compared)))
+		sentences = append(sentences, fmt.Sprintf("Read back from the target and found equal to the plan: %s of %s.", number(found.Matched), number(found.Compared)))
 	}
 	return strings.TrimSpace(strings.Join(sentences, " "))
 }

@@ -25,6 +25,12 @@ type node struct {
 	*Report
 }
 
+// Short is as much of the result as fits into the node. The table of migrations has all of it.
+func (n node) Short() string {
+	const fits = 36
+	return shortened(n.Result(), fits)
+}
+
 func graphOf(wave *Report) graph {
 	g := graph{Width: drawingWidth, NodeWidth: nodeWidth, NodeHeight: nodeHeight}
 	columns, rows := columnsOf(wave), map[int]int{}

@@ -19,6 +19,9 @@ func (out Printer) verdict(s spec.Status) {
 	if s.Error != "" {
 		out.Linef("Error: %s", s.Error)
 	}
+	if c := s.Cancellation; c != nil {
+		out.Linef("Cancelled by %s%s", c.By, inParentheses(c.Reason))
+	}
 	out.Linef("Run %s: %s", s.ID, s.Headline())
 	if r := s.Replication; r != nil {
 		out.detailf("from %s to %s", r.Source, r.Target)

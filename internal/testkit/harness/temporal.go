@@ -117,10 +117,13 @@ type activityStart struct {
 	server *fakeServer
 }
 
-// ExecuteActivity answers FindFeatures itself. That activity asks the server for search attributes, and there is no server.
+// ExecuteActivity answers FindFeatures and FindCancellation itself. They ask the server, and there is no server.
 func (a *activityStart) ExecuteActivity(ctx context.Context, input *interceptor.ExecuteActivityInput) (any, error) {
-	if activity.GetInfo(ctx).ActivityType.Name == string(step.FindFeatures) {
+	switch activity.GetInfo(ctx).ActivityType.Name {
+	case string(step.FindFeatures):
 		return step.Features{}, nil
+	case string(step.FindCancellation):
+		return (*spec.Cancellation)(nil), nil
 	}
 	return a.Next.ExecuteActivity(ctx, input)
 }

@@ -1,0 +1,125 @@
+package report
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/present/explain"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const (
+	causesInOverview = 5
+	keysInOverview   = 5
+)
+
+// exception is a line of the overview of all that did not simply arrive.
+type exception struct {
+	Migration string
+	explain.Exception
+	// Acceptance is set if a person has accepted it.
+	Acceptance *Event
+}
+
+// exceptionsOf returns the exceptions of a run, or of all migrations of a wave.
+func exceptionsOf(r *Report) []exception {
+	var all []exception
+	for _, m := range r.Migrations {
+		all = append(all, exceptionsOf(m)...)
+	}
+	if r.IsWave() {
+		return all
+	}
+	add := func(e explain.Exception) { all = append(all, exception{Migration: r.Name, Exception: e}) }
+	if r.Reconciliation == nil {
+		add(explain.Exception{Label: "Not reconciled", Detail: strings.TrimSpace("The run ended " + string(r.Status.Status) + ". " + r.Error), Advice: "Run it again"})
+	}
+	for _, e := range r.rejectExceptions() {
+		add(e)
+	}
+	if r.Counts.Pending > 0 {
+		add(explain.Exception{Label: "Pending", Keys: spec.Keys{Count: r.Counts.Pending}, Detail: "selected, but not loaded", Advice: "The next run sends them"})
+	}
+	if r.Reconciliation == nil {
+		if r.Counts.InDoubt > 0 {
+			add(explain.Exceptions(r.ID, spec.Reconciliation{InDoubt: spec.Keys{Count: r.Counts.InDoubt}})[0])
+		}
+		return all
+	}
+	accepted := r.acceptances()
+	for _, e := range explain.Exceptions(r.ID, *r.Reconciliation) {
+		if e.Advice != "" || len(accepted) == 0 {
+			add(e)
+		}
+	}
+	for _, control := range explain.Untied(r.Reconciliation.Controls) {
+		add(explain.Exception{Label: "Control " + control.Name, Keys: spec.Keys{Count: control.Unexplained}, Detail: explain.Control(control), Advice: explain.ControlAdvice(r.ID)})
+	}
+	return append(all, accepted...)
+}
+
+func (r *Report) rejectExceptions() []explain.Exception {
+	if r.Counts.Rejected == 0 {
+		return nil
+	}
+	e := explain.Exception{Label: "Rejected", Keys: spec.Keys{Count: r.Counts.Rejected}, Advice: "To correct them: sapmigrate rejects " + r.ID + " --out rejects.xlsx"}
+	var causes []string
+	for _, group := range r.Rejects[:min(len(r.Rejects), causesInOverview)] {
+		causes = append(causes, strings.TrimSuffix(group.Code+" in "+group.Field, " in ")+" ("+number(group.Count)+")")
+		if len(group.Examples) > 0 && !slices.Contains(e.Examples, group.Examples[0].Key) {
+			e.Examples = append(e.Examples, group.Examples[0].Key)
+		}
+	}
+	if more := len(r.Rejects) - len(causes); more > 0 {
+		causes = append(causes, counted(more, "more cause"))
+	}
+	e.Detail = strings.Join(causes, ", ")
+	return []explain.Exception{e}
+}
+
+// acceptances returns the accepted findings of the latest reconciliation, by their acceptance and kind.
+func (r *Report) acceptances() []exception {
+	inForce := map[string]bool{}
+	for _, finding := range r.Findings {
+		if finding.Accepted {
+			inForce[finding.Fingerprint] = true
+		}
+	}
+	var all []exception
+	for _, event := range r.History {
+		byKind := map[spec.FindingKind]*explain.Exception{}
+		for _, object := range event.Objects {
+			f := object.Accepted
+			if f == nil || !inForce[f.Fingerprint] {
+				continue
+			}
+			delete(inForce, f.Fingerprint)
+			if byKind[f.Kind] == nil {
+				byKind[f.Kind] = &explain.Exception{Label: "Accepted: " + string(f.Kind)}
+				if len(f.Differences) > 0 {
+					byKind[f.Kind].Detail = "such as " + f.Differences[0].String()
+				}
+			}
+			byKind[f.Kind].Add(f.Key, keysInOverview)
+		}
+		for _, kind := range slices.Sorted(maps.Keys(byKind)) {
+			all = append(all, exception{Migration: r.Name, Exception: *byKind[kind], Acceptance: &event})
+		}
+	}
+	return all
+}
+
+// approvalsOf returns the approvals of the cycle that were not replaced.
+func approvalsOf(r *Report) []Event {
+	return slices.DeleteFunc(slices.Clone(r.History), func(e Event) bool { return e.Kind != EventApproval })
+}
+
+// keysOf names the first objects of an event.
+func keysOf(e Event) spec.Keys {
+	var keys spec.Keys
+	for _, object := range e.Objects {
+		keys.Add(object.Key, keysInOverview)
+	}
+	return keys
+}
