@@ -58,8 +58,13 @@ func TestAnApprovalForLaterCanBeTakenBack(t *testing.T) {
 	signalAt(s, time.Hour, spec.SignalApprove, spec.Decision{Plan: digest, By: "the test", NotBefore: s.start.Add(48 * time.Hour)})
 	signalAt(s, 47*time.Hour, spec.SignalReject, spec.Decision{By: "the test"})
 
-	assert.Equal(t, spec.Declined, s.migrate("").Status)
+	status := s.migrate("")
+
+	assert.Equal(t, spec.Declined, status.Status)
 	assert.Empty(t, callsOf(s, step.BeginLoad))
+	if assert.Len(t, status.Replaced, 1) {
+		assert.Equal(t, 48*time.Hour, s.since(status.Replaced[0].NotBefore))
+	}
 }
 
 func TestADryRunEndsWithoutAWait(t *testing.T) {

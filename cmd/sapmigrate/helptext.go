@@ -229,7 +229,8 @@ The exit code is 0 only if the result is match and no object is waiting to be se
 	},
 	"report": {
 		details: `Use it when a run has ended. The HTML page is for sign-off. The JSON file has the same facts,
-with the long lists in full. With --json and without --out, no file is written.
+with the long lists in full. Both cover the whole cycle, and show its latest reconciliation.
+The bridges of controls also come as a workbook. With --json and without --out, no file is written.
 
 It reads only the ledger, so it needs no Temporal server and no SAP system.`,
 		examples: []string{"material.mock1 --out material.html", "material.mock2 --compare material.mock1"},

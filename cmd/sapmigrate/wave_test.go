@@ -108,9 +108,12 @@ func TestCancellingAWaveCancelsItsMigrationsAndLeavesAnotherRunAlone(t *testing.
 	s.succeed("start", "wave.yaml", "--cycle", "mock1")
 	d.awaitStage("material", "business-partner")
 
-	s.succeed("cancel", waveID)
+	s.succeed("cancel", waveID, "--by", "the operator", "--reason", "wrong cycle")
 
 	wave := d.finished(waveID)
+	history := s.reportOn("material.mock1").History
+	require.Equal(t, []string{"cancellation", "the operator", "wrong cycle"}, []string{string(history[0].Kind), history[0].By, history[0].Reason})
+	require.Equal(t, "the operator", wave.Cancellation.By)
 	require.Equal(t, spec.Cancelled, wave.Status)
 	require.Equal(t, []spec.Outcome{spec.Cancelled, spec.Cancelled, spec.Failed, spec.Cancelled, spec.Cancelled}, outcomes(wave))
 	require.Contains(t, wave.Error, "another run of this migration and cycle is open")

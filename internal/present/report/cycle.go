@@ -126,6 +126,7 @@ func buildCycle(ctx context.Context, l *ledger.Ledger, record ledger.Record, asO
 		return nil, err
 	}
 	r.AsOfRun = asOfRun
+	r.hasLaterRun = slices.ContainsFunc(c.records, func(other ledger.Record) bool { return other.Status.StartedAt.After(r.StartedAt) })
 	if err := r.useLatestReconciliation(ctx, l, c); err != nil {
 		return nil, err
 	}

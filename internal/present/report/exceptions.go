@@ -43,27 +43,35 @@ func exceptionsOf(r *Report) []exception {
 	}
 	if r.Reconciliation == nil {
 		if r.Counts.InDoubt > 0 {
-			add(explain.Exceptions(r.ID, spec.Reconciliation{InDoubt: spec.Keys{Count: r.Counts.InDoubt}})[0])
+			add(explain.Exceptions(r.argument(), spec.Reconciliation{InDoubt: spec.Keys{Count: r.Counts.InDoubt}})[0])
 		}
 		return all
 	}
 	accepted := r.acceptances()
-	for _, e := range explain.Exceptions(r.ID, *r.Reconciliation) {
+	for _, e := range explain.Exceptions(r.argument(), *r.Reconciliation) {
 		if e.Advice != "" || len(accepted) == 0 {
 			add(e)
 		}
 	}
 	for _, control := range explain.Untied(r.Reconciliation.Controls) {
-		add(explain.Exception{Label: "Control " + control.Name, Keys: spec.Keys{Count: control.Unexplained}, Detail: explain.Control(control), Advice: explain.ControlAdvice(r.ID)})
+		add(explain.Exception{Label: "Control " + control.Name, Keys: spec.Keys{Count: control.Unexplained}, Detail: explain.Control(control), Advice: explain.ControlAdvice(r.argument())})
 	}
 	return append(all, accepted...)
+}
+
+// argument names the report's run in a command.
+func (r *Report) argument() string {
+	if r.hasLaterRun {
+		return r.ID + " --run " + r.RunID
+	}
+	return r.ID
 }
 
 func (r *Report) rejectExceptions() []explain.Exception {
 	if r.Counts.Rejected == 0 {
 		return nil
 	}
-	e := explain.Exception{Label: "Rejected", Keys: spec.Keys{Count: r.Counts.Rejected}, Advice: "To correct them: sapmigrate rejects " + r.ID + " --out rejects.xlsx"}
+	e := explain.Exception{Label: "Rejected", Keys: spec.Keys{Count: r.Counts.Rejected}, Advice: "To correct them: sapmigrate rejects " + r.argument() + " --out rejects.xlsx"}
 	var causes []string
 	for _, group := range r.Rejects[:min(len(r.Rejects), causesInOverview)] {
 		causes = append(causes, strings.TrimSuffix(group.Code+" in "+group.Field, " in ")+" ("+number(group.Count)+")")

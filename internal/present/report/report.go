@@ -52,6 +52,8 @@ type Report struct {
 	Migrations []*Report `json:"migrations,omitempty"`
 
 	itemized bool
+	// hasLaterRun means that the id alone names another run than this one.
+	hasLaterRun bool
 }
 
 // Request names a run or a wave.

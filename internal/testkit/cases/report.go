@@ -20,5 +20,5 @@ func (s readReport) do(c *runner) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r, r.WriteHTML(io.Discard)
+	return *r, r.WriteHTML(io.Discard)
 }

@@ -23,6 +23,12 @@ steps:
       done: [0000100001]
       refused: {0000100002: {contains: Edited}, 0000100003: {contains: 2 objects}}
       counts: {selected: 3, skipped: 1, rejected: 2}
+  - report: customer.default
+    expect:
+      green: false
+      status: partial
+      rejected_objects: [{key: 0000100002}, {key: 0000100003}]
+      history: {includes: [{kind: adopt, objects: [{key: 0000100001}]}]}
   - update: s4 BUT000
     where: {BPEXT: 0000100002}
     set: {NAME_ORG1: Example Nuts; Bolts 2}

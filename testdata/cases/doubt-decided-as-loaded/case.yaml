@@ -52,3 +52,6 @@ steps:
     expect:
       counts: {selected: 3, loaded: 3}
       reconciliation: {status: match}
+  - report: customer.default
+    expect:
+      history: {includes: [{kind: doubt_decided, text: {contains: is loaded}}]}
