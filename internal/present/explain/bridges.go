@@ -35,6 +35,11 @@ func Untied(controls []spec.ControlResult) []spec.ControlResult {
 	return slices.DeleteFunc(slices.Clone(controls), func(c spec.ControlResult) bool { return c.Status == spec.Match })
 }
 
+// OwnControls leaves out, of a wave's reconciliation, the controls of its migrations.
+func OwnControls(r spec.Reconciliation) []spec.ControlResult {
+	return slices.DeleteFunc(slices.Clone(r.Controls), func(c spec.ControlResult) bool { return c.Migration != "" })
+}
+
 // Steps names the figures of a bridge, each with the sign that it has in the sum.
 func Steps() []string {
 	return []string{"Source", "- Out of scope", "- Rejected", "- In doubt", "- Pending", "+ Corrected", "- Accepted", "- Unexplained", "= Target"}
@@ -68,7 +73,9 @@ func Bridges(c spec.ControlResult) BridgeTable {
 	bridges := slices.Concat(c.Totals, c.Groups)
 	table := BridgeTable{Lines: make([]BridgeLine, len(bridges))}
 	for i, b := range bridges {
-		table.Lines[i] = BridgeLine{Group: cmp.Or(b.Group, "all"), Measure: strings.TrimSpace(b.Measure + " " + b.Unit), Ties: IsZero(b.Unexplained), Objects: b.Objects}
+		// A masked figure does not show whether it is zero.
+		ties := i < len(c.Totals) && (c.Status == spec.Match || IsZero(b.Unexplained))
+		table.Lines[i] = BridgeLine{Group: cmp.Or(b.Group, "all"), Measure: strings.TrimSpace(b.Measure + " " + b.Unit), Ties: ties, Objects: b.Objects}
 	}
 	steps := Steps()
 	for step, name := range steps {

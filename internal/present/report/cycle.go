@@ -252,7 +252,17 @@ func (r *Report) changesShownBy(p *spec.Preview) []string {
 	add(p.Delta.Gone.Count-found.Orphaned.Count-found.AcceptedOrphans.Count, "no longer in the source")
 	add(p.Delta.NotInTarget.Count-r.countFindings(spec.FindingMissing), "no longer in the target")
 	add(p.Counts.Pending+p.Counts.Rejected-p.Delta.Resent.Count-r.Counts.Pending-r.Counts.Rejected, "newly selected and not loaded")
+	if more := countUnexplained(p.Controls) - countUnexplained(found.Controls); more > 0 {
+		changes = append(changes, counted(more, "new unexplained difference")+" in the controls")
+	}
 	return changes
+}
+
+func countUnexplained(controls []spec.ControlResult) (count int) {
+	for _, control := range controls {
+		count += control.Unexplained
+	}
+	return count
 }
 
 func (r *Report) countFindings(kind spec.FindingKind) (count int) {

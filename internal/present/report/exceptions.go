@@ -22,16 +22,29 @@ type exception struct {
 	Acceptance *Event
 }
 
-// exceptionsOf returns the exceptions of a run, or of all migrations of a wave.
+// exceptionsOf returns the exceptions of a run, or of a wave and all its migrations.
 func exceptionsOf(r *Report) []exception {
 	var all []exception
-	for _, m := range r.Migrations {
-		all = append(all, exceptionsOf(m)...)
+	for _, part := range r.parts() {
+		var found []explain.Exception
+		if !part.IsWave() {
+			found = part.objectExceptions()
+		}
+		for _, control := range explain.Untied(part.Controls()) {
+			found = append(found, explain.Exception{
+				Label: "Control " + control.Name, Keys: spec.Keys{Count: control.Unexplained}, Detail: explain.Control(control), Advice: explain.ControlAdvice(part.argument()),
+			})
+		}
+		for _, e := range found {
+			all = append(all, exception{Migration: part.Name, Exception: e})
+		}
+		all = append(all, part.acceptances()...)
 	}
-	if r.IsWave() {
-		return all
-	}
-	add := func(e explain.Exception) { all = append(all, exception{Migration: r.Name, Exception: e}) }
+	return all
+}
+
+func (r *Report) objectExceptions() (all []explain.Exception) {
+	add := func(e explain.Exception) { all = append(all, e) }
 	if r.Reconciliation == nil {
 		add(explain.Exception{Label: "Not reconciled", Detail: strings.TrimSpace("The run ended " + string(r.Status.Status) + ". " + r.Error), Advice: "Run it again"})
 	}
@@ -47,16 +60,13 @@ func exceptionsOf(r *Report) []exception {
 		}
 		return all
 	}
-	accepted := r.acceptances()
 	for _, e := range explain.Exceptions(r.argument(), *r.Reconciliation) {
-		if e.Advice != "" || len(accepted) == 0 {
+		// acceptances has the accepted ones with their names, if the ledger has the findings.
+		if e.Advice != "" || len(r.Findings) == 0 {
 			add(e)
 		}
 	}
-	for _, control := range explain.Untied(r.Reconciliation.Controls) {
-		add(explain.Exception{Label: "Control " + control.Name, Keys: spec.Keys{Count: control.Unexplained}, Detail: explain.Control(control), Advice: explain.ControlAdvice(r.argument())})
-	}
-	return append(all, accepted...)
+	return all
 }
 
 // argument names the report's run in a command.

@@ -84,7 +84,7 @@ func Read(ctx context.Context, l *ledger.Ledger, request Request) (*Report, erro
 	if err != nil {
 		return nil, err
 	}
-	for _, part := range append([]*Report{r}, r.Migrations...) {
+	for _, part := range r.parts() {
 		part.Conclusion, part.Green = part.Result(), toneOf(part) == good
 	}
 	if request.Compare != "" {

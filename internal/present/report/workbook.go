@@ -25,20 +25,15 @@ const (
 
 var decimalNumber = regexp.MustCompile(`^-?(\d+)(?:\.(\d+))?$`)
 
-// parts returns the migrations of a wave, or else the report itself.
-func (r *Report) parts() []*Report {
-	if r.IsWave() {
-		return r.Migrations
-	}
-	return []*Report{r}
-}
+// parts returns the report and, for a wave, those of its migrations.
+func (r *Report) parts() []*Report { return append([]*Report{r}, r.Migrations...) }
 
-// Controls returns those of a migration's reconciliation.
+// Controls returns those of the reconciliation. For a wave, these are its own.
 func (r *Report) Controls() []spec.ControlResult {
 	if r.Reconciliation == nil {
 		return nil
 	}
-	return r.Reconciliation.Controls
+	return explain.OwnControls(*r.Reconciliation)
 }
 
 // HasBridges reports whether any control was checked.
@@ -117,7 +112,7 @@ func (w *workbook) about(r *Report, checksum string) {
 	w.addRow(aboutSheet, w.plain)
 	w.addRow(aboutSheet, w.bold, "Migration", "Control", "Result")
 	for _, m := range r.parts() {
-		if len(m.Controls()) == 0 {
+		if len(m.Controls()) == 0 && !m.IsWave() {
 			w.addRow(aboutSheet, w.plain, m.Name, "", "completeness not checked")
 		}
 		for _, control := range m.Controls() {

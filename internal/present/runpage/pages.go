@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/present/explain"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -61,6 +62,7 @@ func (p *page) migration(s spec.Status, now time.Time) {
 		p.paragraph("**Warning:** %s", code(warning))
 	}
 	if s.State == spec.StateAwaitingApproval {
+		p.controls(explain.Untied(preview.Controls))
 		p.paragraph("The load will take about **%s**, %s. Test run: %s.", preview.Estimate.Duration.Std(), preview.Estimate.Basis, code(preview.TestRun.Note))
 		p.paragraph("To load, send the signal `approve` with:\n\n```\n%s\n```", approval(s))
 		p.paragraph("Add `\"not_before\": \"%s\"` to load later. To decline, send `reject` with the same.", now.UTC().Add(24*time.Hour).Format("2006-01-02T15:00:00Z"))
@@ -78,6 +80,9 @@ func (p *page) migration(s spec.Status, now time.Time) {
 		rejects = preview.Rejects
 	}
 	p.rejects(rejects)
+	if s.Reconciliation == nil {
+		p.plannedControls(s)
+	}
 	p.questions(s.Suggestions)
 	p.samples(preview.Samples)
 }
@@ -160,6 +165,11 @@ func (p *page) wave(s spec.Status) {
 	}
 	p.table("Awaiting approval, each on its own page", []string{"Run", "To load", "Rejected", "Plan"}, waiting)
 	p.table("Migrations", []string{"Migration", "State", "Depends on", "Note"}, rows)
+	if r := s.Reconciliation; r != nil {
+		own := explain.OwnControls(*r)
+		p.exceptions("Exceptions of the wave", s.ID, &spec.Reconciliation{Controls: own})
+		p.controls(own)
+	}
 	for _, m := range s.Migrations {
 		if r := m.Reconciliation; r != nil {
 			p.exceptions("Exceptions of "+code(m.Name), m.ID, r)

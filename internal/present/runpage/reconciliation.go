@@ -50,3 +50,15 @@ func (p *page) controls(controls []spec.ControlResult) {
 		p.table(title, append([]string{"Group", "Count or real amount"}, bridges.Steps...), rows)
 	}
 }
+
+// plannedControls draws the preview's bridges, but for those that are already next to the request for approval.
+func (p *page) plannedControls(s spec.Status) {
+	if len(s.Preview.Controls) == 0 {
+		p.paragraph("Completeness is not checked, because the definition has no controls.")
+	}
+	for _, control := range s.Preview.Controls {
+		if control.Status == spec.Match || s.State != spec.StateAwaitingApproval {
+			p.controls([]spec.ControlResult{control})
+		}
+	}
+}

@@ -132,6 +132,7 @@ func (out Printer) Status(s spec.Status) {
 		out.detailf("%s", s.Counts)
 	}
 	if s.State == spec.StateAwaitingApproval {
+		out.UntiedControls(s.Preview)
 		out.HowToDecide(s)
 	}
 }

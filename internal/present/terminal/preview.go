@@ -44,6 +44,12 @@ func (out Printer) Preview(p *spec.Preview, digest string) {
 		}
 		out.detailf("Values of %s that could not be mapped: %s", missing.Field, listFirst(values, missing.Distinct))
 	}
+	if len(p.Controls) == 0 {
+		out.detailf("Completeness is not checked, because the definition has no controls")
+	} else {
+		out.detailf("Controls, with the target as it will be after the load:")
+		out.controls(p.Controls)
+	}
 	for _, warning := range p.Warnings {
 		out.detailf("Warning: %s", warning)
 	}

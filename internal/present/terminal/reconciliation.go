@@ -20,7 +20,10 @@ func (out Printer) Reconciliation(id string, r *spec.Reconciliation) {
 		rows = append(rows, []string{table.Table, "rows", strconv.Itoa(table.Expected), strconv.Itoa(table.Found)})
 	}
 	for _, total := range r.Totals {
-		rows = append(rows, []string{total.Table + "-" + total.Field, explain.Unit(total), total.Expected, total.Found})
+		// The bridges below have the totals of controls.
+		if len(r.Controls) == 0 {
+			rows = append(rows, []string{total.Table + "-" + total.Field, explain.Unit(total), total.Expected, total.Found})
+		}
 	}
 	if len(rows) > 0 && r.Status != spec.NothingLoaded {
 		out.table(indent, []string{"TOTAL", "UNIT", "PLAN", "FOUND"}, rows)
@@ -66,5 +69,12 @@ func (out Printer) controls(controls []spec.ControlResult) {
 		if more := control.Unexplained - len(control.Groups); more > 0 {
 			out.detailf(indent+"and %d more that do not tie", more)
 		}
+	}
+}
+
+// UntiedControls repeats, where a person is asked to decide, the controls that the plan does not tie with.
+func (out Printer) UntiedControls(p *spec.Preview) {
+	for _, control := range explain.Untied(p.Controls) {
+		out.Linef("Before you decide: the control %s %s", control.Name, explain.Control(control))
 	}
 }

@@ -78,6 +78,9 @@ func (out Printer) wave(s spec.Status) {
 			out.reconciledControls(m.ID, explain.Untied(r.Controls))
 		}
 	}
+	if r := s.Reconciliation; r != nil {
+		out.reconciledControls(s.ID, explain.OwnControls(*r))
+	}
 	if s.State == spec.StateDone {
 		out.verdict(s)
 	} else {
