@@ -84,3 +84,28 @@ children:
         transform:
           - {type: custom_expression, config: {sql: "CASE SHKZG WHEN 'H' THEN -DMBTR ELSE DMBTR END"}}
           - {type: currency_amount, config: {currency_field: HWAER}}
+
+# Controls read the source again, without the selection above. If you load only a part,
+# such as one company code, say so in the scope.
+controls:
+  - name: postings
+    source:
+      table: BSEG
+      sources: {bkpf: {table: BKPF}}
+      sql: |
+        SELECT BUKRS, BELNR, GJAHR, BSTAT, HKONT, WAERS, HWAER,
+               if(SHKZG = 'H', -WRBTR, WRBTR) AS WRBTR, if(SHKZG = 'H', -DMBTR, DMBTR) AS DMBTR,
+               if(SHKZG = 'S', DMBTR, 0) AS DEBITS
+        FROM bseg LEFT JOIN bkpf USING (BUKRS, BELNR, GJAHR)
+    scope: BSTAT = ''
+    target:
+      sql: |
+        SELECT SOURCE_KEY, BUKRS, HKONT, WAERS, HWAER,
+               if(SHKZG = 'H', -WRBTR, WRBTR) AS WRBTR, if(SHKZG = 'H', -DMBTR, DMBTR) AS DMBTR,
+               if(SHKZG = 'S', DMBTR, 0) AS DEBITS
+        FROM bseg JOIN bkpf USING (SOURCE_KEY, BUKRS, BELNR, GJAHR)
+    group_by: [BUKRS, HKONT]
+    sums:
+      - {field: WRBTR, currency: WAERS} # the balance in document currency
+      - {field: DMBTR, currency: HWAER} # the balance in local currency
+      - {field: DEBITS, currency: HWAER} # a whole document balances to zero, but its debits do not

@@ -49,3 +49,19 @@ children:
       - {source_field: REGIO, bapi_field: ADDRESSDATA-REGION, target_field: REGION}
       - {source_field: LAND1, bapi_field: ADDRESSDATA-COUNTRY, target_field: COUNTRY}
       - {source_field: SPRAS, bapi_field: ADDRESSDATA-LANGU, target_field: LANGU}
+
+# Controls read the source again, without the selection above. If you load only a part, say so in the scope.
+controls:
+  - name: partners
+    source:
+      table: KNA1
+      sources: {lfa1: {table: LFA1}}
+      sql: |
+        SELECT 'C' || KUNNR AS LEGACY_KEY, 'customer' AS KIND, LAND1 AS COUNTRY, LOEVM FROM kna1
+        UNION ALL SELECT 'S' || LIFNR, 'supplier', LAND1, LOEVM FROM lfa1
+    scope: LOEVM = ''
+    target:
+      sql: |
+        SELECT SOURCE_KEY, if(BPEXT LIKE 'C%', 'customer', 'supplier') AS KIND, COUNTRY
+        FROM but000 LEFT JOIN adrc USING (SOURCE_KEY)
+    group_by: [KIND, COUNTRY]

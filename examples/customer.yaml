@@ -48,3 +48,18 @@ children:
     source_filters: ["LOEVM = ''"]
     join: {KUNNR: KUNNR}
     target_table: S_CUST_SALES_DATA
+
+# Controls read the source again, without the selection above. If you load only a part, say so in the scope.
+controls:
+  - name: customers
+    source: {table: KNA1, sql: "SELECT KUNNR, LAND1 AS COUNTRY, LOEVM FROM kna1"}
+    scope: LOEVM = ''
+    group_by: COUNTRY
+  - name: company-codes
+    source:
+      table: KNB1
+      sources: {kna1: {table: KNA1}}
+      sql: SELECT KUNNR, BUKRS, knb1.LOEVM, kna1.LOEVM AS CUSTOMER_LOEVM FROM knb1 LEFT JOIN kna1 USING (KUNNR)
+    scope: LOEVM = '' AND CUSTOMER_LOEVM = ''
+    target: {sql: "SELECT SOURCE_KEY, BUKRS FROM S_CUST_COMPANY"}
+    group_by: BUKRS

@@ -39,3 +39,14 @@ children:
     target_table: S_CSKB
     field_mapping:
       - {source_field: KATYP, transform: alpha}
+
+# Controls read the source again, without the selection above. If you load only a part, say so in the scope.
+controls:
+  - name: accounts
+    source: {table: SKA1}
+    scope: KTOPL = 'INT'
+    group_by: KTOKS
+  - name: company-codes
+    source: {table: SKB1, sql: "SELECT 'INT' AS KTOPL, SAKNR, BUKRS FROM SKB1"}
+    target: {sql: "SELECT SOURCE_KEY, BUKRS FROM S_SKB1"}
+    group_by: BUKRS

@@ -60,3 +60,20 @@ children:
       - {source_field: BESKZ, bapi_field: PLANTDATA-PROC_TYPE, target_field: BESKZ}
       - {source_field: PLIFZ, bapi_field: PLANTDATA-PLND_DELRY, target_field: PLIFZ}
       - {source_field: EISBE, bapi_field: PLANTDATA-SAFETY_STK, target_field: EISBE}
+
+# Controls read the source again, without the selection above. If you load only a part, say so in the scope.
+controls:
+  - name: materials
+    source: {table: MARA}
+    scope: LVORM = ''
+    group_by: MTART
+  - name: plants
+    source:
+      table: MARC
+      sources: {mara: {table: MARA}}
+      sql: SELECT MATNR, WERKS, EISBE, MEINS, marc.LVORM, mara.LVORM AS MATERIAL_LVORM FROM marc LEFT JOIN mara USING (MATNR)
+    scope: LVORM = '' AND MATERIAL_LVORM = ''
+    target:
+      sql: SELECT SOURCE_KEY, WERKS, EISBE, MEINS FROM marc JOIN mara USING (SOURCE_KEY)
+    group_by: WERKS
+    sums: {field: EISBE, unit: MEINS} # the safety stock

@@ -29,3 +29,16 @@ children:
     source_table: CEPC_BUKRS
     join: {KOKRS: KOKRS, PRCTR: PRCTR}
     target_table: S_CEPC_BUKRS
+
+# Controls read the source again, without the selection above. If you load only a part, say so in the scope.
+controls:
+  - name: periods
+    source: {table: CEPC}
+    group_by: KOKRS
+  - name: company-codes
+    source:
+      table: CEPC_BUKRS
+      sources: {periods: {table: CEPC}}
+      sql: SELECT KOKRS, PRCTR, DATBI, CEPC_BUKRS.BUKRS FROM CEPC_BUKRS LEFT JOIN periods USING (KOKRS, PRCTR)
+    target: {sql: "SELECT SOURCE_KEY, BUKRS FROM S_CEPC_BUKRS"}
+    group_by: BUKRS

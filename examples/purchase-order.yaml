@@ -91,3 +91,28 @@ children:
         target_field: EINDT
         transform: {type: dats_format, config: {target_format: YYYYMMDD}}
       - {source_field: MENGE, bapi_field: POSCHEDULE-QUANTITY, target_field: MENGE}
+
+# Controls read the source again, without the selection above. If you load only a part, say so in the scope.
+controls:
+  # It begins with the items, so an open item without a schedule line is unexplained.
+  # SQL cannot divide exactly, so OPEN_VALUE covers the price units 1, 10, 100 and 1000. Add others that you use.
+  - name: open-items
+    source:
+      table: EKPO
+      sources: {ekko: {table: EKKO}, eket: {table: EKET}}
+      sql: |
+        WITH receipts AS (SELECT EBELN, EBELP, sum(least(WEMNG, MENGE)) AS RECEIVED FROM eket GROUP BY ALL)
+        SELECT EBELN, ekko.BSTYP, ekko.LOEKZ AS ORDER_LOEKZ, ekpo.LOEKZ, ELIKZ, WERKS, MATNR, MEINS, WAERS,
+               MENGE - coalesce(RECEIVED, 0) AS OPEN_QUANTITY,
+               OPEN_QUANTITY * NETPR * CASE PEINH WHEN 1 THEN 1 WHEN 10 THEN 0.1 WHEN 100 THEN 0.01 WHEN 1000 THEN 0.001 END AS OPEN_VALUE
+        FROM ekpo LEFT JOIN ekko USING (EBELN) LEFT JOIN receipts USING (EBELN, EBELP)
+    scope: BSTYP = 'F' AND ORDER_LOEKZ = '' AND LOEKZ = '' AND ELIKZ = '' AND OPEN_QUANTITY > 0
+    target:
+      sql: |
+        SELECT SOURCE_KEY, WERKS, MATNR, MEINS, WAERS, MENGE::DECIMAL(38, 3) AS OPEN_QUANTITY,
+               OPEN_QUANTITY * NETPR * CASE PEINH WHEN 1 THEN 1 WHEN 10 THEN 0.1 WHEN 100 THEN 0.01 WHEN 1000 THEN 0.001 END AS OPEN_VALUE
+        FROM ekpo JOIN ekko USING (SOURCE_KEY, EBELN)
+    group_by: [WERKS, MATNR]
+    sums:
+      - {field: OPEN_QUANTITY, unit: MEINS}
+      - {field: OPEN_VALUE, currency: WAERS}

@@ -13,3 +13,11 @@ bapi_table_param: ROWS
 # Entries here override and extend the generated mapping.
 field_mapping:
   - {source_field: MEINS, target_field: MEINS, transform: unit}
+
+# Controls read the source again, without the selection above. If you load only a part, say so in the scope.
+controls:
+  - name: rates
+    source: {table: ZRATES}
+    # scope: LAND1 = 'DE'
+    group_by: LAND1
+    sums: {field: AMOUNT, currency: WAERS}

@@ -34,3 +34,15 @@ field_mapping:
     transform: {type: xref, config: {migration: sales-order}}
   - {source_field: ASSIGNMENT, bapi_field: ORDER_HEADER_IN-ASS_NUMBER, target_field: ZUONR}
   - {source_field: FAKSK, bapi_field: ORDER_HEADER_IN-BILL_BLOCK, target_field: FAKSK}
+
+# Controls read the source again, without the selection above. If you load only a part, say so in the scope.
+controls:
+  - name: billing-blocks
+    source:
+      table: VBAK
+      sources: {vbap: {table: VBAP}, vbup: {table: VBUP}}
+      sql: |
+        SELECT VBELN, VBTYP, FAKSK, count(POSNR) FILTER (ABGRU = '' AND (vbup.GBSTA <> 'C' AND vbup.LFSTA <> 'C') IS NOT FALSE) AS OPEN_ITEMS
+        FROM vbak LEFT JOIN vbap USING (VBELN) LEFT JOIN vbup USING (VBELN, POSNR) GROUP BY ALL
+    scope: VBTYP = 'C' AND OPEN_ITEMS > 0
+    group_by: FAKSK

@@ -134,3 +134,23 @@ children:
       - {source_field: WAERS, bapi_field: ORDER_CONDITIONS_IN-CURRENCY, target_field: WAERS}
       - {source_field: KPEIN, bapi_field: ORDER_CONDITIONS_IN-COND_P_UNT, target_field: KPEIN}
       - {source_field: KMEIN, bapi_field: ORDER_CONDITIONS_IN-COND_UNIT, target_field: KMEIN, transform: unit}
+
+# Controls read the source again, without the selection above. If you load only a part, say so in the scope.
+controls:
+  # It begins with the items, so an item without a status row is unexplained.
+  - name: open-items
+    source:
+      table: VBAP
+      sources:
+        vbak: {table: VBAK}
+        vbup: {table: VBUP}
+        vbfa: {table: VBFA, filters: ["VBTYP_N = 'J'"]}
+      sql: |
+        SELECT VBELN, VBTYP, ABGRU, vbup.GBSTA, vbup.LFSTA, VKORG, WERKS, MATNR, VRKME,
+               KWMENG - (SELECT coalesce(sum(if(PLMIN = '-', -RFMNG, RFMNG)), 0) FROM vbfa WHERE VBELV = vbap.VBELN AND POSNV = vbap.POSNR) AS OPEN_QUANTITY
+        FROM vbap LEFT JOIN vbak USING (VBELN) LEFT JOIN vbup USING (VBELN, POSNR)
+    scope: VBTYP = 'C' AND ABGRU = '' AND GBSTA <> 'C' AND LFSTA <> 'C'
+    target:
+      sql: SELECT SOURCE_KEY, VKORG, WERKS, MATNR, VRKME, KWMENG AS OPEN_QUANTITY FROM vbap JOIN vbak USING (SOURCE_KEY, VBELN)
+    group_by: [VKORG, WERKS, MATNR]
+    sums: {field: OPEN_QUANTITY, unit: VRKME}
