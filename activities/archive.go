@@ -42,7 +42,7 @@ func (a *Activities) archive(ctx context.Context, input step.Record) (step.None,
 	if _, err := l.Record(ctx, input.Status.RunID); !errors.Is(err, ledger.ErrNoRecord) {
 		return step.None{}, err
 	}
-	record := ledger.Record{Status: input.Status, Definition: input.Definition}
+	record := ledger.Record{Status: input.Status, Definition: input.Definition, WaveControls: input.WaveControls, WaveMask: input.WaveMask}
 	if input.Status.PlanID != "" {
 		// The run gets its record even if its plan has been pruned or is damaged.
 		if err := a.copyDetails(ctx, l, &record); err != nil && !fault.IsPermanent(err) {

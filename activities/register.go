@@ -35,6 +35,8 @@ func (a *Activities) Register(r Registry) {
 	register(a, r, step.LoadBatch, a.loadBatch)
 	register(a, r, step.EndLoad, a.endLoad)
 	register(a, r, step.Reconcile, a.reconcile)
+	register(a, r, step.ValidateWaveControls, a.validateWaveControls)
+	register(a, r, step.ReconcileWaveControls, a.reconcileWaveControls)
 	register(a, r, step.Archive, a.archive)
 	register(a, r, step.ValidateReplication, a.validateReplication)
 	register(a, r, step.PlanReplication, a.planReplication)

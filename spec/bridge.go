@@ -16,6 +16,8 @@ type ControlResult struct {
 	// Unexplained counts the bridges of groups that do not tie, and Groups holds the first of them. The ledger has all groups.
 	Unexplained int      `json:"unexplained"`
 	Groups      []Bridge `json:"groups,omitempty"`
+	// Accepted counts the bridges of groups whose difference a person has accepted.
+	Accepted int `json:"accepted,omitempty"`
 }
 
 // MeasureCount is the Measure of a bridge that counts rows.

@@ -14,10 +14,14 @@ type Extent struct {
 
 // Extent returns how much its status stands for.
 func (r Reconciliation) Extent() Extent {
+	accepted := r.Accepted.Count + r.AcceptedOrphans.Count
+	for _, control := range r.Controls {
+		accepted += control.Accepted
+	}
 	return Extent{
 		CompletenessChecked: len(r.Controls) > 0 && r.WithoutControls == 0,
 		Staged:              r.Staged,
-		Accepted:            r.Accepted.Count + r.AcceptedOrphans.Count,
+		Accepted:            accepted,
 	}
 }
 

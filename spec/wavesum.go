@@ -89,3 +89,11 @@ func (r *Reconciliation) add(migration string, other Reconciliation) {
 		r.Controls = append(r.Controls, control)
 	}
 }
+
+// AddWaveControls adds a wave's own controls to the sum of its migrations. One that does not tie keeps the wave from a match.
+func (r *Reconciliation) AddWaveControls(controls []ControlResult) {
+	r.Controls = append(r.Controls, controls...)
+	if r.Status == Match && !controlsTie(controls) {
+		r.Status = PartialMatch
+	}
+}

@@ -26,6 +26,7 @@ func Wave(ctx workflow.Context, definition json.RawMessage) (spec.Status, error)
 		return spec.Status{}, err
 	}
 	w.findFeatures(ctx)
+	w.validateControls(ctx)
 	w.status.Status = spec.Blocked
 	uncancellable, _ := workflow.NewDisconnectedContext(ctx)
 	if w.status.Validation == nil {
@@ -33,7 +34,9 @@ func Wave(ctx workflow.Context, definition json.RawMessage) (spec.Status, error)
 		w.publish(ctx)
 		w.run(ctx)
 		w.sumUp(ctx.Err() != nil)
-		if err := w.archive(uncancellable, briefRetry, step.Record{}); err != nil {
+		w.reconcileControls(uncancellable)
+		own := w.controls()
+		if err := w.archive(uncancellable, briefRetry, step.Record{WaveControls: own.Controls, WaveMask: own.Mask}); err != nil {
 			workflow.GetLogger(ctx).Warn("the wave could not be recorded in the ledger, so it has no report", "Error", err)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/migrate/resolve"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/storage/spreadsheet"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
@@ -85,7 +86,18 @@ func (a *app) resolveCommand(request *resolve.Request, short, done string) *cobr
 
 // resolve reconciles afterwards, so that the report shows what the action has changed.
 func (a *app) resolve(ctx context.Context, run starter.Run, request resolve.Request) (resolveResult, error) {
-	summary, err := a.endedRun(ctx, run, request.Action)
+	c, err := a.connect(ctx, embedToRead)
+	if err != nil {
+		return resolveResult{}, err
+	}
+	if record, found := a.waveWithControls(ctx, c, run); found {
+		result, audit, err := a.env.AcceptInWave(ctx, record, request)
+		if err != nil {
+			return resolveResult{}, fmt.Errorf("run %s: %w", run.ID, err)
+		}
+		return resolveResult{Run: starter.Run{ID: record.Status.ID, RunID: record.Status.RunID}, Result: result, Audit: audit}, nil
+	}
+	summary, err := a.endedRun(ctx, c, run, request.Action)
 	if err != nil {
 		return resolveResult{}, err
 	}
@@ -100,12 +112,22 @@ func (a *app) resolve(ctx context.Context, run starter.Run, request resolve.Requ
 	return document, nil
 }
 
-// endedRun returns a run whose plan the action can work on.
-func (a *app) endedRun(ctx context.Context, run starter.Run, action spec.Action) (spec.Summary, error) {
-	c, err := a.connect(ctx, embedToRead)
-	if err != nil {
-		return spec.Summary{}, err
+// waveWithControls returns the record of a run, if it is a wave with controls of its own. endedRun explains what is wrong with any other.
+func (a *app) waveWithControls(ctx context.Context, c *connection, run starter.Run) (ledger.Record, bool) {
+	summary, err := c.Summary(ctx, run)
+	if err != nil || summary.PlanID != "" {
+		return ledger.Record{}, false
 	}
+	l, err := a.env.Ledger(ctx)
+	if err != nil {
+		return ledger.Record{}, false
+	}
+	record, err := l.Record(ctx, summary.RunID)
+	return record, err == nil && len(record.WaveControls) > 0
+}
+
+// endedRun returns a run whose plan the action can work on.
+func (a *app) endedRun(ctx context.Context, c *connection, run starter.Run, action spec.Action) (spec.Summary, error) {
 	summary, err := c.summaryWithPlan(ctx, run)
 	switch {
 	case err != nil:

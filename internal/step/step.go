@@ -130,6 +130,9 @@ type Record struct {
 	Status  spec.Status `json:"status"`
 	// Definition is nil for a wave.
 	Definition *spec.Definition `json:"definition,omitempty"`
+	// WaveControls holds a wave's own controls, and WaveMask the fields that they must not show.
+	WaveControls []spec.ControlTotal `json:"wave_controls,omitempty"`
+	WaveMask     []string            `json:"wave_mask,omitempty"`
 }
 
 // Features says what the cluster and its workers offer.

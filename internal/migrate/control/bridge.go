@@ -82,6 +82,8 @@ type bridges struct {
 	// examples limits the keys that a bridge names, and the groups that a result shows.
 	examples int
 	notes    []string
+	// client is set for a wave's control, whose acceptances must not apply in another target.
+	client string
 }
 
 func newBridges(def spec.ControlTotal, examples int) *bridges {

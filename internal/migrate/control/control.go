@@ -51,11 +51,10 @@ func countsObjects(def spec.ControlTotal) bool { return def.Target.Table == "" }
 // Describe checks both sides of every control. It reads at most one row of each table.
 func Describe(ctx context.Context, m Migration) (*Set, error) {
 	set := &Set{Migration: m}
-	env := lookup.For(ctx, m.Definition, m.Systems, nil).Env
 	var problems []error
 	for _, def := range m.Definition.Controls {
 		c := &control{ControlTotal: def}
-		err := set.describe(ctx, c, env)
+		err := c.describe(ctx, set.migrationFor(c))
 		if err != nil && !fault.IsPermanent(err) {
 			return nil, err
 		}
@@ -71,16 +70,16 @@ func (c *control) explain(err error) error {
 	return fmt.Errorf("control %s: %w", c.Name, err)
 }
 
-func (s *Set) describe(ctx context.Context, c *control, env transform.Env) error {
+func (c *control) describe(ctx context.Context, m Migration) error {
 	var layout *system.Layout
-	if s.Mapping != nil {
-		layout = s.Mapping.Layout
+	if m.Mapping != nil {
+		layout = m.Mapping.Layout
 	}
-	err := c.describeTarget(ctx, s.Migration, layout)
+	err := c.describeTarget(ctx, m, layout)
 	if err == nil && countsObjects(c.ControlTotal) {
-		err = c.probeObjects(ctx, s.Target)
+		err = c.probeObjects(ctx, m.Target)
 	} else if err == nil {
-		err = c.target.probe(ctx, s.Systems)
+		err = c.target.probe(ctx, m.Systems)
 	}
 	if err != nil {
 		return fmt.Errorf("target: %w", err)
@@ -88,10 +87,10 @@ func (s *Set) describe(ctx context.Context, c *control, env transform.Env) error
 	if c.Source.Table == "" {
 		return nil
 	}
-	if err := c.describeSource(ctx, s.Migration); err != nil {
+	if err := c.describeSource(ctx, m); err != nil {
 		return fmt.Errorf("source: %w", err)
 	}
-	return c.compileGroups(s.Migration, env)
+	return c.compileGroups(m, lookup.For(ctx, m.Definition, m.Systems, nil).Env)
 }
 
 func (c *control) describeSource(ctx context.Context, m Migration) error {

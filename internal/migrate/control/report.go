@@ -39,7 +39,7 @@ func (r *Report) Keep(ctx context.Context, section *ledger.Section, number ledge
 func newReport(all []*bridges, hide mask.Mask, acceptances ledger.Acceptances) *Report {
 	r := &Report{}
 	for _, b := range all {
-		p := printer{def: b.def, hidden: map[string]bool{}}
+		p := printer{def: b.def, client: b.client, hidden: map[string]bool{}}
 		for _, name := range columns(b.def) {
 			p.hidden[name] = hide.HidesColumn(b.def, name)
 		}
@@ -65,6 +65,7 @@ func (r *Report) add(b *bridges, p printer, acceptances ledger.Acceptances) {
 			if finding.Accepted = acceptances[finding.Fingerprint]; finding.Accepted {
 				addTo(&group.values[accepted], unexplained)
 				differs, group.objects = false, spec.Keys{}
+				result.Accepted++
 			}
 			r.findings = append(r.findings, finding)
 		}
@@ -119,7 +120,8 @@ func (b *bridge) expected() string {
 
 // printer writes a control's bridges for people.
 type printer struct {
-	def spec.ControlTotal
+	def    spec.ControlTotal
+	client string
 	// hidden says which columns are masked.
 	hidden map[string]bool
 }
@@ -168,7 +170,7 @@ func (p printer) finding(at line, b *bridge, number int) spec.Finding {
 	}
 	return spec.Finding{
 		Kind: spec.FindingControl, Key: key,
-		Fingerprint: system.ShortHash(string(spec.FindingControl), p.def.Name, measure, at.Unit, string(at.Group), exact(b.unexplained()), exact(&b.values[inTarget]), b.objectsHash),
+		Fingerprint: system.ShortHash(string(spec.FindingControl), p.client, p.def.Name, measure, at.Unit, string(at.Group), exact(b.unexplained()), exact(&b.values[inTarget]), b.objectsHash),
 		Differences: []spec.Difference{{
 			Key: key, Table: p.def.Name, Row: p.group(at.Group, " "), Field: measure,
 			Expected: p.show(measure, b.expected()), Found: p.show(measure, b.format(&b.values[inTarget])),

@@ -15,7 +15,9 @@ type selection struct {
 
 func (s selection) resolve(c *runner, action spec.Action, id string) (any, error) {
 	status, err := c.plannedRun(id)
-	if err != nil {
+	if wave := c.runs[id]; len(wave.Migrations) > 0 {
+		status = wave
+	} else if err != nil {
 		return nil, err
 	}
 	resolved, err := c.Resolve(status, resolve.Request{Action: action, Keys: s.Keys, Kind: s.All, OtherDocument: s.OtherDocument})
