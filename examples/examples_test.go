@@ -170,6 +170,7 @@ func TestAnAmountInForintsGoesToTheBAPIWholeAndIsStoredAsBefore(t *testing.T) {
 	l.Put(l.ECC, "BSEG", harness.With(line, sim.Row{"BUZEI": "1", "SHKZG": "S"}), harness.With(line, sim.Row{"BUZEI": "2", "SHKZG": "H"}))
 	def := l.Example("accounting-document")
 	def.SourceFilters = []string{"BUKRS = '5000'"}
+	def.Controls[0].Scope += " AND BUKRS = '5000'"
 	sent := make(chan []string, 1)
 	l.S4.Intercept(func(call sim.Call) sim.Fault {
 		if call.Function == "BAPI_ACC_DOCUMENT_POST" {

@@ -77,7 +77,7 @@ func (c *control) describe(ctx context.Context, m Migration) error {
 	}
 	err := c.describeTarget(ctx, m, layout)
 	if err == nil && countsObjects(c.ControlTotal) {
-		err = c.probeObjects(ctx, m.Target)
+		err = c.probeObjects(ctx, m.Target, layout)
 	} else if err == nil {
 		err = c.target.probe(ctx, m.Systems)
 	}

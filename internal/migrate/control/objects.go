@@ -68,17 +68,18 @@ func (c *control) storedFields(table int) []string {
 }
 
 // probeObjects shows that the fields can be read: a load that cannot be reconciled must not begin.
-func (c *control) probeObjects(ctx context.Context, target system.Finder) error {
+func (c *control) probeObjects(ctx context.Context, target system.Finder, layout *system.Layout) error {
 	for t, table := range c.tables {
-		key := table.schema.Key()
-		if len(key) == 0 {
-			continue
+		by := layout.KeyNames()
+		if path := layout.Parts[table.parts[0]].Path; len(path) > 0 {
+			by = path[len(path)-1].Fields
 		}
-		initial := make(system.Row, len(key))
-		for i, field := range key {
+		initial := make(system.Row, len(by))
+		for i, name := range by {
+			field, _ := table.schema.Field(name)
 			initial[i] = abap.Canonical(field, "")
 		}
-		query := system.Query{Schema: table.schema, Fields: slices.Concat(system.Names(key), c.storedFields(t))}
+		query := system.Query{Schema: table.schema, Fields: slices.Concat(by, c.storedFields(t))}
 		if _, err := target.Find(ctx, query, []system.Row{initial}); err != nil {
 			return err
 		}

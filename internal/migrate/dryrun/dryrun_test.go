@@ -88,8 +88,12 @@ func TestExtractionResumesWithoutReadingFinishedPartitionsAgain(t *testing.T) {
 		}
 		return sim.Fault{}
 	})
-	require.NoError(t, m.Extract(t.Context(), copied))
+	require.NoError(t, copied.Extract(t.Context(), m.Model, m.Systems))
 	assert.False(t, readAgain.Load())
+	require.NoError(t, m.Extract(t.Context(), copied))
+	l.ECC.Intercept(func(sim.Call) sim.Fault { return sim.Fault{DropRequest: true} })
+	require.NoError(t, m.Extract(t.Context(), copied), "the controls' tables are not read again either")
+	l.ECC.Intercept(func(sim.Call) sim.Fault { return sim.Fault{} })
 	opened, err := l.Env.Ledger(t.Context())
 	require.NoError(t, err)
 	resumed, err := dryrun.Freeze(t.Context(), m, copied, opened)
