@@ -64,7 +64,9 @@ type BridgeLine struct {
 	Group, Measure string
 	Figures        []string
 	Ties           bool
-	Objects        spec.Keys
+	// Remark explains a group that does not tie although its sum does.
+	Remark  string
+	Objects spec.Keys
 }
 
 // Bridges returns a control's totals, and then its groups that do not tie. To stay
@@ -76,6 +78,9 @@ func Bridges(c spec.ControlResult) BridgeTable {
 		// A masked figure does not show whether it is zero.
 		ties := i < len(c.Totals) && (c.Status == spec.Match || IsZero(b.Unexplained))
 		table.Lines[i] = BridgeLine{Group: cmp.Or(b.Group, "all"), Measure: strings.TrimSpace(b.Measure + " " + b.Unit), Ties: ties, Objects: b.Objects}
+		if !ties && IsZero(b.Unexplained) {
+			table.Lines[i].Remark = "their differences cancel out"
+		}
 	}
 	steps := Steps()
 	for step, name := range steps {

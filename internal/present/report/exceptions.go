@@ -133,6 +133,38 @@ func approvalsOf(r *Report) []Event {
 	return slices.DeleteFunc(slices.Clone(r.History), func(e Event) bool { return e.Kind != EventApproval })
 }
 
+// approversOf names each person who has approved a plan in the cycle.
+func approversOf(r *Report) (names []string) {
+	for _, approval := range approvalsOf(r) {
+		if !slices.Contains(names, approval.By) {
+			names = append(names, approval.By)
+		}
+	}
+	return names
+}
+
+// decisionsOf sums up what people have done in the cycle, apart from the acceptances, which are exceptions.
+func decisionsOf(r *Report) string {
+	counts := map[EventKind]int{}
+	for _, e := range r.History {
+		counts[e.Kind] += max(1, len(e.Corrections)+len(e.Objects))
+	}
+	var parts []string
+	add := func(kind EventKind, noun string) {
+		if counts[kind] > 0 {
+			parts = append(parts, counted(counts[kind], noun))
+		}
+	}
+	add(EventApproval, "approval")
+	add(EventCorrection, "correction")
+	add(EventKind(spec.ActionRelease), "released object")
+	add(EventKind(spec.ActionAdopt), "adopted object")
+	add(EventDoubt, "decided doubt")
+	add(EventCancellation, "cancellation")
+	add(EventUnrecordedRun, "unrecorded run")
+	return strings.Join(parts, ", ")
+}
+
 // keysOf names the first objects of an event.
 func keysOf(e Event) spec.Keys {
 	var keys spec.Keys

@@ -71,7 +71,7 @@ var functions = template.FuncMap{
 	"batches": batchTableOf, "chart": chartOf, "graph": graphOf, "timeline": timelineOf,
 	"parts": partsOf, "rule": rule, "definition": func(def *spec.Definition) string { return asJSON(def, "  ") },
 	"causes": firstLines[spec.RejectGroup], "corrections": correctionsOf, "exceptions": exceptionsOf, "changes": changesOf,
-	"approvals": approvalsOf, "keys": keysOf, "shortRun": shortRun, "findings": firstLines[spec.Finding],
+	"approvals": approvalsOf, "approvers": approversOf, "decisions": decisionsOf, "keys": keysOf, "shortRun": shortRun, "findings": firstLines[spec.Finding],
 	"kinds": explain.AllExceptions, "control": explain.Control, "bridges": explain.Bridges, "cause": explain.Cause, "unit": explain.Unit,
 }
 

@@ -53,8 +53,11 @@ func TestOnlyACompleteAndMatchedRunLooksGood(t *testing.T) {
 		"rejects":      {func(s *spec.Status) { s.Status = spec.Partial }, "warning", "Status partial Reconciliation match"},
 		"unreconciled": {func(s *spec.Status) { s.Reconciliation = nil }, "warning", "Status completed Reconciliation not reconciled"},
 		"mismatch":     {func(s *spec.Status) { s.Reconciliation.Status = spec.Mismatch }, "bad", "Status completed Reconciliation mismatch"},
-		"error":        {func(s *spec.Status) { s.Error = "the target is down" }, "warning", "Stopped early: the target is down"},
-		"blocked":      {func(s *spec.Status) { *s = spec.Status{Status: spec.Blocked} }, "bad", "Nothing was compared with the target"},
+		"stale, with nothing to send": {func(s *spec.Status) {
+			s.Load, s.Counts, s.Reconciliation.Status = nil, spec.Counts{Selected: 1, Skipped: 1}, spec.PartialMatch
+		}, "warning", "Reconciliation partial"},
+		"error":   {func(s *spec.Status) { s.Error = "the target is down" }, "warning", "Stopped early: the target is down"},
+		"blocked": {func(s *spec.Status) { *s = spec.Status{Status: spec.Blocked} }, "bad", "Nothing was compared with the target"},
 		"dry run": {func(s *spec.Status) {
 			s.Status, s.Decision, s.Load, s.Reconciliation, s.Counts = spec.Previewed, nil, nil, nil, s.Preview.Counts
 		}, "neutral", "The plan was not approved"},

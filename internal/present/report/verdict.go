@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/present/explain"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -53,7 +54,7 @@ func toneOf(r *Report) tone {
 		return good
 	case outcome == spec.Failed || outcome == spec.Blocked || agreementOf(r.Status) == spec.Mismatch:
 		return bad
-	case r.Load == nil && r.Counts.Loaded == 0 && r.Error == "":
+	case r.Load == nil && r.Reconciliation == nil && r.Counts.Loaded == 0 && r.Error == "":
 		return neutral
 	}
 	return warning
@@ -100,6 +101,10 @@ func summary(r *Report) string {
 		sentences = append(sentences, "No object of this plan is loaded, so none was compared.")
 	} else {
 		sentences = append(sentences, fmt.Sprintf("Read back from the target and found equal to the plan: %s of %s.", number(found.Matched), number(found.Compared)))
+	}
+	if found := r.Reconciliation; found != nil && len(found.Controls) > 0 {
+		tied := len(found.Controls) - len(explain.Untied(found.Controls))
+		sentences = append(sentences, fmt.Sprintf("Controls that tie: %s of %s.", number(tied), number(len(found.Controls))))
 	}
 	return strings.TrimSpace(strings.Join(sentences, " "))
 }

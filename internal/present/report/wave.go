@@ -27,7 +27,7 @@ type node struct {
 
 // Short is as much of the result as fits into the node. The table of migrations has all of it.
 func (n node) Short() string {
-	const fits = 36
+	const fits = 34
 	return shortened(n.Result(), fits)
 }
 

@@ -37,7 +37,7 @@ func (p *page) controls(controls []spec.ControlResult) {
 		bridges := explain.Bridges(control)
 		var rows [][]string
 		for _, line := range first(bridges.Lines) {
-			row := []string{code(line.Group), code(line.Measure)}
+			row := []string{code(line.Group) + " " + line.Remark, code(line.Measure)}
 			for _, figure := range line.Figures {
 				row = append(row, code(figure))
 			}

@@ -56,7 +56,7 @@ func (out Printer) controls(controls []spec.ControlResult) {
 		bridges := explain.Bridges(control)
 		var rows [][]string
 		for _, line := range bridges.Lines {
-			rows = append(rows, append(append([]string{line.Group, line.Measure}, line.Figures...), listFirst(line.Objects.Examples, line.Objects.Count)))
+			rows = append(rows, append(append([]string{line.Group, line.Measure}, line.Figures...), listFirst(line.Objects.Examples, line.Objects.Count)+inParentheses(line.Remark)))
 		}
 		if len(rows) == 0 {
 			continue
