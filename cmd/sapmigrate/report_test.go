@@ -11,6 +11,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/present/report"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/internal/storage/spreadsheet"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
@@ -55,7 +56,7 @@ func TestAReportOutlivesTemporalAndThePlanAndKeepsHostileTextAsText(t *testing.T
 	require.Contains(t, s.succeed("report", status.ID).stdout.String(), "partial, reconciliation match")
 
 	page, encoded := s.read("rates.default.report.html"), s.read("rates.default.report.json")
-	for _, expected := range []string{"Owner " + escaped, "Blocked " + escaped, status.Plan, "Rows in the target", fmt.Sprintf("%x", sha256.Sum256([]byte(encoded)))} {
+	for _, expected := range []string{"Owner " + escaped, "Blocked " + escaped, status.Plan, "Totals by currency", fmt.Sprintf("%x", sha256.Sum256([]byte(encoded)))} {
 		require.Contains(t, page, expected)
 	}
 	require.NotContains(t, page, "<script")
@@ -161,8 +162,19 @@ migrations:
 		require.Empty(t, migration.Notices)
 		results = append(results, migration.Result())
 	}
-	require.Equal(t, []string{"completed, reconciliation match (completeness not checked)", "declined, not reconciled", "held, not reconciled"}, results)
+	require.Equal(t, []string{"completed, reconciliation match", "declined, not reconciled", "held, not reconciled"}, results)
 	require.NotEmpty(t, r.Migrations[0].Batches)
 	require.Equal(t, []string{"material"}, r.Migrations[2].DependsOn)
 	require.Contains(t, s.read("wave.html"), "<h2>Timeline</h2>")
+	s.succeed("report", wave.ID, "--out", "bridges.xlsx")
+	require.NoFileExists(t, s.path("bridges.json"))
+	for _, name := range []string{"wave.xlsx", "bridges.xlsx"} {
+		workbook, err := spreadsheet.OpenWorkbook([]byte(s.read(name)))
+		require.NoError(t, err)
+		rows, err := workbook.GetRows("Groups")
+		require.NoError(t, err)
+		require.Len(t, rows, 1+len(r.Migrations[0].Bridges))
+		require.Equal(t, "rates", rows[1][0])
+		require.NoError(t, workbook.Close())
+	}
 }

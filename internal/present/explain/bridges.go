@@ -16,6 +16,9 @@ func Control(c spec.ControlResult) string {
 	} else if c.Status != spec.Match {
 		text = "does not tie"
 	}
+	if c.Accepted > 0 {
+		text += "; " + spec.Plural(c.Accepted, "difference") + " accepted"
+	}
 	if c.Scope != "" {
 		text += "; scope: " + c.Scope
 	}

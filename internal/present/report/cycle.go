@@ -141,7 +141,7 @@ func buildCycle(ctx context.Context, l *ledger.Ledger, record ledger.Record, asO
 }
 
 // useLatestReconciliation takes only those of the run's own plan. One of an older plan compares the target with an older source.
-func (r *Report) useLatestReconciliation(ctx context.Context, l *ledger.Ledger, c *cycle) (err error) {
+func (r *Report) useLatestReconciliation(ctx context.Context, l *ledger.Ledger, c *cycle) error {
 	all := c.reconciliationsOf(r.PlanID)
 	if len(all) == 0 {
 		if p := r.Preview; r.Reconciliation != nil && p != nil && p.Delta.Changed.Count+p.Delta.Gone.Count > 0 {
@@ -155,10 +155,14 @@ func (r *Report) useLatestReconciliation(ctx context.Context, l *ledger.Ledger, 
 		r.replaceResult(latest.Audit, c)
 	}
 	r.ReconciledAt = latest.At
-	if r.Findings, err = l.Findings(ctx, latest.Number); err != nil {
+	return r.readFindingsAndBridges(ctx, l, latest.Number)
+}
+
+func (r *Report) readFindingsAndBridges(ctx context.Context, l *ledger.Ledger, number ledger.ReconciliationNumber) (err error) {
+	if r.Findings, err = l.Findings(ctx, number); err != nil {
 		return err
 	}
-	r.Bridges, err = l.Bridges(ctx, latest.Number)
+	r.Bridges, err = l.Bridges(ctx, number)
 	return err
 }
 

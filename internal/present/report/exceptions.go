@@ -36,7 +36,7 @@ func exceptionsOf(r *Report) []exception {
 			})
 		}
 		for _, e := range found {
-			all = append(all, exception{Migration: part.Name, Exception: e})
+			all = append(all, exception{Migration: part.migrationName(), Exception: e})
 		}
 		all = append(all, part.acceptances()...)
 	}
@@ -67,6 +67,14 @@ func (r *Report) objectExceptions() (all []explain.Exception) {
 		}
 	}
 	return all
+}
+
+// migrationName is empty for a wave.
+func (r *Report) migrationName() string {
+	if r.IsWave() {
+		return ""
+	}
+	return r.Name
 }
 
 // argument names the report's run in a command.
@@ -122,7 +130,7 @@ func (r *Report) acceptances() []exception {
 			byKind[f.Kind].Add(f.Key, keysInOverview)
 		}
 		for _, kind := range slices.Sorted(maps.Keys(byKind)) {
-			all = append(all, exception{Migration: r.Name, Exception: *byKind[kind], Acceptance: &event})
+			all = append(all, exception{Migration: r.migrationName(), Exception: *byKind[kind], Acceptance: &event})
 		}
 	}
 	return all

@@ -89,8 +89,12 @@ func (c *cycle) history() []Event {
 	for _, reconciliation := range c.reconciliations {
 		events = append(events, reconciliationEvent(reconciliation))
 	}
-	slices.SortStableFunc(events, func(a, b Event) int { return a.At.Compare(b.At) })
+	sortByTime(events)
 	return events
+}
+
+func sortByTime(events []Event) {
+	slices.SortStableFunc(events, func(a, b Event) int { return a.At.Compare(b.At) })
 }
 
 func (c *cycle) isRecorded(plan ledger.ApprovedPlan) bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/present/explain"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -22,7 +23,57 @@ func buildWave(ctx context.Context, l *ledger.Ledger, record ledger.Record, asOf
 		r.Migrations = append(r.Migrations, migration)
 	}
 	r.sumUp()
-	return r, nil
+	if len(record.WaveControls) == 0 || r.Reconciliation == nil {
+		return r, nil
+	}
+	return r, r.addOwnControls(ctx, l, record.Status)
+}
+
+// addOwnControls adds the latest check of a wave's own controls, with its findings, bridges and acceptances.
+func (r *Report) addOwnControls(ctx context.Context, l *ledger.Ledger, wave spec.Status) error {
+	section, err := l.WaveSection(ctx, wave.Name, wave.Cycle)
+	if err != nil {
+		return err
+	}
+	checks, err := section.Reconciliations(ctx)
+	if err != nil {
+		return err
+	}
+	var recorded []spec.ControlResult
+	if wave.Reconciliation != nil {
+		recorded = explain.OwnControls(*wave.Reconciliation)
+	}
+	// A run of the wave that has loaded nothing has not checked them, and the check before it counts.
+	if len(recorded) > 0 || r.AsOfRun {
+		checks = slices.DeleteFunc(checks, func(check ledger.Reconciliation) bool { return check.Plan != wave.RunID })
+	}
+	if len(checks) == 0 {
+		r.Reconciliation.AddWaveControls(recorded)
+		r.noticef("The wave's own controls were not checked. Run the wave again.")
+		return nil
+	}
+	check := checks[len(checks)-1]
+	if r.AsOfRun {
+		check = checks[0]
+	}
+	r.Reconciliation.AddWaveControls(check.Reconciliation.Controls)
+	r.ReconciledAt = later(r.ReconciledAt, check.At)
+	for _, m := range r.Migrations {
+		if slices.ContainsFunc(approvalsOf(m), func(e Event) bool { return e.At.After(later(check.At, wave.EndedAt)) }) {
+			r.outdatedf("A load of %s was approved after the wave's own controls were checked. Run the wave again.", m.Name)
+		}
+	}
+	resolutions, err := section.Resolutions(ctx)
+	if err != nil {
+		return err
+	}
+	for _, resolution := range resolutions {
+		if !r.AsOfRun || resolution.At.Before(check.At) {
+			r.History = append(r.History, resolutionEvent(resolution))
+		}
+	}
+	sortByTime(r.History)
+	return r.readFindingsAndBridges(ctx, l, check.Number)
 }
 
 // buildMigration falls back on what the wave knows of a migration that has no record of its own.

@@ -18,11 +18,21 @@ steps:
       reconciliation:
         status: partial
         controls: [{groups: [{measure: AMOUNT, unit: EUR, source: 0.00, unexplained: -7.00, target: 7.00}]}, {status: match}]
+  - report: wave.default
+    expect:
+      green: false
+      reconciliation: {status: partial}
+      bridges: {includes: [{control: zero, unexplained: -7.00}]}
   - accept: wave.default
     all: control
     expect:
       done: ["zero:AMOUNT:EUR"]
       reconciliation: {status: match, matched: 2, controls: [{accepted: 1}, {accepted: 0}]}
+  - report: wave.default
+    expect:
+      green: true
+      headline: {contains: 1 exception accepted}
+      history: {includes: [{kind: accept}]}
   - run: wave.yaml
     expect: {reconciliation: {status: match}}
   - update: s4 ZRATES
@@ -30,3 +40,11 @@ steps:
     set: {AMOUNT: 7.01}
   - run: wave.yaml
     expect: {reconciliation: {status: partial}}
+  - run: wave.yaml
+    dry_run: true
+    expect: {status: previewed}
+  - report: wave.default
+    expect:
+      green: false
+      status: completed
+      reconciliation: {status: partial}
