@@ -7,9 +7,13 @@ name: accounting-document
 source_system: ecc
 source_table: BKPF
 source_filters: ["BSTAT = ''"] # posted, not parked or noted
+reject_if:
+  - sql: STBLG <> ''
+    message: the document is reversed or is a reversal, and would be posted as an ordinary document. Filter such documents out
 
 target_system: s4
 target_table: BKPF
+reversed_if: STBLG <> '' # holds for a reversed document and for its reversal, which both keep the reference
 target_bapi: BAPI_ACC_DOCUMENT_POST
 bapi:
   # OBJ_KEY is the new number, the company code and the year.
@@ -42,19 +46,26 @@ children:
     source_table: BSEG
     # SAP numbers the lines from 1, without gaps.
     sql: |
-      SELECT BUKRS, BELNR, GJAHR, BUZEI, HKONT, SHKZG, WRBTR, DMBTR, ZUONR, SGTXT, KOSTL, PRCTR, root.WAERS,
+      SELECT BUKRS, BELNR, GJAHR, BUZEI, HKONT, SHKZG, WRBTR, DMBTR, ZUONR, SGTXT, KOSTL, PRCTR, MWSKZ, AUGBL, GSBER, root.WAERS,
              CAST(row_number() OVER (PARTITION BY BUKRS, BELNR, GJAHR ORDER BY BUZEI) AS VARCHAR) AS LINE
       FROM bseg JOIN root USING (BUKRS, BELNR, GJAHR)
     join: {BUKRS: BUKRS, BELNR: BELNR, GJAHR: GJAHR}
+    reject_if:
+      - sql: MWSKZ <> ''
+        message: the tax code is not sent, so the line would be posted without tax data
+      - sql: AUGBL <> ''
+        message: the line is cleared, and would be posted as an open item
+      - sql: GSBER <> ''
+        message: the business area is not sent. Map it to ACCOUNTGL-BUS_AREA, and remove this rule
     target_table: BSEG
     exclusive: true # a line that was not sent counts as a difference
     field_mapping:
       - {source_field: LINE, bapi_field: ACCOUNTGL-ITEMNO_ACC, target_field: BUZEI}
       - {source_field: HKONT, bapi_field: ACCOUNTGL-GL_ACCOUNT, target_field: HKONT, transform: alpha}
-      - {source_field: ZUONR, bapi_field: ACCOUNTGL-ALLOC_NMBR, target_field: ZUONR}
+      - {source_field: ZUONR, bapi_field: ACCOUNTGL-ALLOC_NMBR, target_field: ZUONR, derived: true} # SAP fills a blank one
       - {source_field: SGTXT, bapi_field: ACCOUNTGL-ITEM_TEXT, target_field: SGTXT}
       - {source_field: KOSTL, bapi_field: ACCOUNTGL-COSTCENTER, target_field: KOSTL, transform: alpha}
-      - {source_field: PRCTR, bapi_field: ACCOUNTGL-PROFIT_CTR, target_field: PRCTR, transform: alpha}
+      - {source_field: PRCTR, bapi_field: ACCOUNTGL-PROFIT_CTR, target_field: PRCTR, transform: alpha, derived: true}
       - {source_field: LINE, bapi_field: CURRENCYAMOUNT-ITEMNO_ACC}
       - {source_field: WAERS, bapi_field: CURRENCYAMOUNT-CURRENCY}
       # BSEG has no signs: S is debit and H is credit. The BAPI takes credits as negative amounts.

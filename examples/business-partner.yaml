@@ -12,12 +12,15 @@ sources:
 
 # A customer and a supplier may have the same number, so the key gets a C or an S in front.
 sql: |
-  SELECT 'C' || KUNNR AS LEGACY_KEY, KUNNR, NAME1, NAME2, SORTL, STRAS, PSTLZ, ORT01, REGIO, LAND1, SPRAS
+  SELECT 'C' || KUNNR AS LEGACY_KEY, KUNNR, NAME1, NAME2, SORTL, STRAS, PSTLZ, ORT01, REGIO, LAND1, SPRAS, LIFNR AS LINKED_TO
   FROM kna1 WHERE LOEVM = ''
   UNION ALL
-  SELECT 'S' || LIFNR, NULL, NAME1, NAME2, SORTL, STRAS, PSTLZ, ORT01, REGIO, LAND1, SPRAS
+  SELECT 'S' || LIFNR, NULL, NAME1, NAME2, SORTL, STRAS, PSTLZ, ORT01, REGIO, LAND1, SPRAS, KUNNR
   FROM lfa1 WHERE LOEVM = ''
 key_fields: [LEGACY_KEY]
+reject_if:
+  - sql: LINKED_TO <> ''
+    message: one company is both customer and supplier, and would become two partners without a link. Combine them in the SQL
 
 target_system: s4
 target_table: BUT000

@@ -10,6 +10,9 @@ source_table: KNA1
 source_filters: ["LOEVM = ''"]
 sources:
   t001: {table: T001}
+reject_if:
+  - sql: LIFNR <> ''
+    message: the link to the supplier is not in the template, so one company would become two partners
 
 target_system: upload
 target_object: CUSTOMER

@@ -36,6 +36,9 @@ children:
   - name: cost_elements
     source_table: CSKB
     join: {KSTAR: SAKNR}
+    reject_if:
+      - sql: cell_key(KATYP) IN ('21', '31', '41', '42', '43', '50', '51', '52', '61', '66')
+        message: this is a secondary cost element, which needs the account type S and would get P
     target_table: S_CSKB
     field_mapping:
       - {source_field: KATYP, transform: alpha}

@@ -6,6 +6,9 @@ name: material
 source_system: ecc
 source_table: MARA
 source_filters: ["LVORM = ''"] # not flagged for deletion
+reject_if:
+  - sql: MSTAE <> ''
+    message: the material status is not sent, so a blocked material could be used. Map it to CLIENTDATA-PUR_STATUS, and remove this rule
 
 target_system: s4
 target_table: MARA
@@ -45,6 +48,9 @@ children:
     source_table: MARC
     source_filters: ["LVORM = ''"]
     join: {MATNR: MATNR}
+    reject_if:
+      - sql: MMSTA <> ''
+        message: the plant's material status is not sent, so a blocked material could be used there
     target_table: MARC
     call_per_row: true # the BAPI takes one plant per call; a material's calls share one commit
     field_mapping:

@@ -17,6 +17,9 @@ sql: |
     SELECT KOKRS, PRCTR, DATBI, SPRAS, KTEXT, LTEXT FROM texts
     QUALIFY row_number() OVER (PARTITION BY KOKRS, PRCTR, DATBI ORDER BY SPRAS <> 'E', SPRAS) = 1
   ) chosen USING (KOKRS, PRCTR, DATBI)
+reject_if:
+  - sql: DATAB > DATBI
+    message: the period ends before it begins, and the staging table would take it all the same
 
 target_system: cockpit
 target_object: Z_PRCTR_MSTR2 # as /1LT/DS_MAPPING has it, with or without the project's suffix

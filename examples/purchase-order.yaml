@@ -46,11 +46,19 @@ children:
     source_table: EKPO
     source_filters: ["LOEKZ = ''", "ELIKZ = ''"]
     sql: |
-      SELECT EBELN, EBELP, MATNR, WERKS, TXZ01, MEINS, BPRME, NETPR, PEINH, sum(eket.MENGE - eket.WEMNG) AS MENGE
+      SELECT EBELN, EBELP, MATNR, WERKS, TXZ01, MEINS, BPRME, NETPR, PEINH, PSTYP, MWSKZ,
+             sum(eket.MENGE - eket.WEMNG) AS MENGE
       FROM ekpo JOIN eket USING (EBELN, EBELP)
       WHERE eket.MENGE > eket.WEMNG
       GROUP BY ALL
     join: {EBELN: EBELN}
+    reject_if:
+      - sql: PSTYP NOT IN ('0', '')
+        message: the item category is not sent, so a special item, such as consignment, would become a purchase for stock
+      - sql: MWSKZ <> ''
+        message: the tax code is not sent. Map it to POITEM-TAX_CODE, and remove this rule
+      - sql: BPRME NOT IN (MEINS, '')
+        message: the conversion from the order unit to the price unit is not sent, so the item's value could change
     target_table: EKPO
     exclusive: true # an item that was not sent counts as a difference
     field_mapping:

@@ -4,6 +4,9 @@ name: rates
 source_system: ecc
 source_table: ZRATES
 # source_filters: ["LAND1 = 'DE'"]
+reject_if:
+  - sql: WAERS = '' AND AMOUNT <> 0
+    message: the amount has no currency, so its decimal places cannot be known
 
 target_system: s4
 target_table: ZRATES

@@ -13,8 +13,11 @@ sources:
   open_status: {table: VBUP, filters: ["GBSTA <> 'C'", "LFSTA <> 'C'"]}
 # The same orders as sales-order selects.
 sql: |
-  SELECT VBELN, FAKSK, ltrim(VBELN, '0') || '/' || right(ERDAT, 6) AS ASSIGNMENT FROM vbak
+  SELECT VBELN, FAKSK, ZUONR, ltrim(VBELN, '0') || '/' || right(ERDAT, 6) AS ASSIGNMENT FROM vbak
   WHERE VBELN IN (SELECT VBELN FROM vbap JOIN open_status USING (VBELN, POSNR))
+reject_if:
+  - sql: ZUONR <> ''
+    message: the order has an assignment of its own, and the old order number would take its place
 
 target_system: s4
 target_table: VBAK

@@ -3,6 +3,7 @@
 #
 # An item is open if it is not rejected, not completely delivered and not completed.
 # Its quantity is the ordered quantity minus the delivered quantity.
+# The billing block is not sent here: run sales-order-change afterwards, which carries it over.
 name: sales-order
 source_system: ecc
 source_table: VBAK
@@ -56,11 +57,20 @@ children:
       WITH delivered AS (
         SELECT VBELV AS VBELN, POSNV AS POSNR, sum(CASE PLMIN WHEN '-' THEN -RFMNG ELSE RFMNG END) AS DELIVERED
         FROM deliveries GROUP BY ALL)
-      SELECT VBELN, POSNR, MATNR, WERKS, ARKTX, VRKME,
+      SELECT VBELN, POSNR, MATNR, WERKS, ARKTX, VRKME, MEINS, PSTYV, UEPOS, CHARG,
              coalesce(DELIVERED, 0) AS DELIVERED, KWMENG - coalesce(DELIVERED, 0) AS KWMENG
       FROM vbap JOIN open_status USING (VBELN, POSNR) LEFT JOIN delivered USING (VBELN, POSNR)
       WHERE ABGRU = ''
     join: {VBELN: VBELN}
+    reject_if:
+      - sql: PSTYV NOT IN ('TAN', '')
+        message: the item category is not sent, so a special item, such as free goods, would become a standard item and be billed
+      - sql: UEPOS <> '000000'
+        message: the link to the main item is not sent, so this sub-item would become an item of its own
+      - sql: CHARG <> ''
+        message: the batch is not sent, so another batch could be delivered
+      - sql: VRKME <> MEINS AND DELIVERED <> 0
+        message: the delivered quantity is in the base unit, so the open quantity would be wrong. Convert it in the SQL
     target_table: VBAP
     exclusive: true # an item that was not sent counts as a difference
     field_mapping:
@@ -81,11 +91,14 @@ children:
     # Deliveries use up the earliest lines first. A child's SQL can read the children above it.
     sql: |
       WITH remaining AS (
-        SELECT VBELN, POSNR, ETENR, EDATU,
+        SELECT VBELN, POSNR, ETENR, EDATU, LIFSP,
                least(WMENG, sum(WMENG) OVER (PARTITION BY VBELN, POSNR ORDER BY EDATU, ETENR) - DELIVERED) AS REMAINING
         FROM vbep JOIN items USING (VBELN, POSNR))
-      SELECT VBELN, POSNR, ETENR, EDATU, REMAINING AS WMENG FROM remaining WHERE REMAINING > 0
+      SELECT VBELN, POSNR, ETENR, EDATU, LIFSP, REMAINING AS WMENG FROM remaining WHERE REMAINING > 0
     join: {VBELN: VBELN}
+    reject_if:
+      - sql: LIFSP <> ''
+        message: the delivery block of the schedule line is not sent, so the line could be delivered
     target_table: VBEP
     field_mapping:
       - {source_field: POSNR, bapi_field: ORDER_SCHEDULES_IN-ITM_NUMBER, target_field: POSNR}

@@ -103,6 +103,8 @@ func (d *Definition) check() []Problem {
 		c.function(d)
 	}
 	c.mapping("field_mapping", d.FieldMapping, d.SendsBatches())
+	c.rejectRules("reject_if", d.RejectIf)
+	c.reversedIf(d)
 	c.children(d)
 	c.controls(d.Controls, false, d.DryRun)
 	c.settings(d)
@@ -200,6 +202,7 @@ func (c *checker) mapping(path string, entries []FieldMapping, generated bool) {
 			continue
 		}
 		c.failIf(m.Skip, at, "skip works only where the mapping is generated, in the table form and the cockpit form: remove this entry instead")
+		c.failIf(m.Derived && m.TargetField == "", at, "derived is about the value in the target's table: add a target_field, or remove derived")
 		c.failIf(!goesSomewhere, at, "needs a bapi_field or a target_field")
 		c.failIf(m.SourceField == "" && m.Value == nil && len(m.Transform) == 0, at, "needs a source_field or a value")
 	}
@@ -217,6 +220,7 @@ func (c *checker) children(d *Definition) {
 			c.source(at+".source_table", child.SourceTable, d.DryRun)
 		}
 		c.optional(at+".target_table", child.TargetTable, sapName)
+		c.rejectRules(at+".reject_if", child.RejectIf)
 		c.each(at+".match_on", child.MatchOn, sapName)
 		c.failIf(!child.SharesRootRow() && len(child.Join) == 0, at+".join", "is required: say which fields link the child to the root, as {CHILD_FIELD: ROOT_FIELD}")
 		c.failIf(child.SharesRootRow() && len(child.Join) > 0, at+".join", "needs a source_table or sql in this child: add one, or remove join")

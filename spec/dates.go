@@ -18,6 +18,7 @@ func (d Definition) OnDay(day time.Time) Definition {
 	dated := func(table string) string { return macro.ExpandAll([]string{table}, day)[0] }
 	dateControlTables(copied.Controls, dated)
 	copied.SourceTable = dated(copied.SourceTable)
+	copied.ReversedIf = dated(copied.ReversedIf)
 	for i, child := range copied.Children {
 		copied.Children[i].SourceTable = dated(child.SourceTable)
 	}

@@ -27,11 +27,15 @@ type Definition struct {
 	SQL           string            `json:"sql,omitempty" yaml:"sql"`
 	// KeyFields identifies an object in the source. Empty means the key of SourceTable.
 	KeyFields []string `json:"key_fields,omitempty" yaml:"key_fields"`
+	// RejectIf lists conditions on the root's row that reject its object.
+	RejectIf []RejectRule `json:"reject_if,omitempty" yaml:"reject_if"`
 	// Spreadsheet applies to the fields of CSV files and workbooks.
 	Spreadsheet Spreadsheet `json:"spreadsheet,omitzero" yaml:"spreadsheet"`
 
 	TargetSystem string `json:"target_system" yaml:"target_system"`
 	TargetTable  string `json:"target_table" yaml:"target_table"`
+	// ReversedIf is a filter on TargetTable that holds for a reversed or deleted document, and for its reversal.
+	ReversedIf string `json:"reversed_if,omitempty" yaml:"reversed_if"`
 	// TargetObject names the Migration Cockpit's object, and selects the cockpit form: rows are
 	// written to its staging tables or files, a batch of objects at a time.
 	TargetObject string `json:"target_object,omitempty" yaml:"target_object"`
@@ -83,6 +87,8 @@ type Child struct {
 	SourceFilters []string `json:"source_filters,omitempty" yaml:"source_filters"`
 	SQL           string   `json:"sql,omitempty" yaml:"sql"`
 	Join          Join     `json:"join,omitempty" yaml:"join"`
+	// RejectIf lists conditions on each of the child's rows that reject the whole object.
+	RejectIf []RejectRule `json:"reject_if,omitempty" yaml:"reject_if"`
 
 	TargetTable string `json:"target_table,omitempty" yaml:"target_table"`
 	// TargetJoin leads from the root as read back, or from TargetVia's rows, to
@@ -124,6 +130,8 @@ type FieldMapping struct {
 	Transform   []Transform `json:"transform,omitempty" yaml:"transform"`
 	// Skip removes a field from the table form's generated mapping.
 	Skip bool `json:"skip,omitempty" yaml:"skip"`
+	// Derived means that the target fills the field in when it is sent blank. A value there is then no difference.
+	Derived bool `json:"derived,omitempty" yaml:"derived"`
 }
 
 // BAPI holds the settings for the function that loads.

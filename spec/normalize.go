@@ -23,6 +23,7 @@ func (d *Definition) normalize() {
 	}
 	normalizeControls(d.Controls, d.SourceSystem, d.TargetSystem)
 	normalizeMapping(d.FieldMapping)
+	normalizeRejectRules(d.RejectIf)
 	for i := range d.Children {
 		child := &d.Children[i]
 		child.SourceTable = tablename.Canonical(child.SourceTable)
@@ -35,6 +36,7 @@ func (d *Definition) normalize() {
 			via.Join = withCapitals(via.Join, capitals)
 		}
 		normalizeMapping(child.FieldMapping)
+		normalizeRejectRules(child.RejectIf)
 	}
 }
 

@@ -44,9 +44,35 @@ type TableCount struct {
 	Table string `json:"table"`
 	Read  int    `json:"read"`
 	// LeftOut counts rows that SQL dropped or that belong to no selected object.
-	// It is nil if the rows cannot be traced, because the result of the SQL does not have the table's key.
+	// It is nil if the rows cannot be traced, and NotCounted then says why.
 	LeftOut *int `json:"left_out,omitempty"`
+	// Dropped and NotSelected count the left-out rows with these reasons. The reason of any others is unknown.
+	Dropped     int `json:"dropped,omitempty"`
+	NotSelected int `json:"not_selected,omitempty"`
+	// Examples holds the first few left-out rows, the dropped ones first. The plan has all.
+	Examples   []LeftOutRow `json:"examples,omitempty"`
+	NotCounted string       `json:"not_counted,omitempty"`
 }
+
+// LeftOutRow is a source row that was read, and is in no object.
+type LeftOutRow struct {
+	Table  string        `json:"table"`
+	Key    string        `json:"key"`
+	Reason LeftOutReason `json:"reason"`
+}
+
+// LeftOutReason says why a row is in no object.
+type LeftOutReason string
+
+// The reasons.
+const (
+	// LeftOutDropped is a root row that the SQL has dropped, or a row that it has dropped from a selected object.
+	LeftOutDropped LeftOutReason = "dropped"
+	// LeftOutNotSelected is a child row whose root is not selected.
+	LeftOutNotSelected LeftOutReason = "not_selected"
+	// LeftOutUnknown is a child row whose root cannot be told, because the SQL computes the fields of the join.
+	LeftOutUnknown LeftOutReason = "unknown"
+)
 
 // Sample shows one object, source beside result.
 type Sample struct {

@@ -54,6 +54,18 @@ func TestTheShippedDefinitionsRunUnchangedBetweenTheSimulators(t *testing.T) {
 	for _, order := range orders {
 		require.Contains(t, keyMap, []string{order["XBLNR"], order["VBELN"]})
 	}
+	leftOut, err := csv.NewReader(strings.NewReader(s.succeed("left-out", "sales-order.mock1").stdout.String())).ReadAll()
+	require.NoError(t, err)
+	require.Equal(t, []string{"table", "key", "reason"}, leftOut[0])
+	counted := 0
+	for _, table := range document[spec.Status](s.succeed("status", "sales-order.mock1", "--json")).Preview.Tables {
+		counted += table.Dropped + table.NotSelected
+		for _, row := range table.Examples {
+			require.Contains(t, leftOut, []string{row.Table, row.Key, string(row.Reason)})
+		}
+	}
+	require.Positive(t, counted)
+	require.Len(t, leftOut[1:], counted)
 	require.Contains(t, s.exits(exitUsage, "init", "material").stderr.String(), "material.yaml exists")
 }
 

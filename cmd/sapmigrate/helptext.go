@@ -250,6 +250,14 @@ has assigned new numbers. A key of several fields is joined by /.
 Import the file into a spreadsheet as text, so that leading zeros are kept.`,
 		examples: []string{"sales-order.cutover --out keys.csv"},
 	},
+	"left-out": {
+		details: `It lists the rows that the run has read from the table of the root or of a child, and that are in
+no object. The reason "dropped" means that the SQL has dropped a root row, or a row of a selected
+object: check these. The reason "not_selected" means that the row's root is not selected.
+
+Import the file into a spreadsheet as text, so that leading zeros are kept.`,
+		examples: []string{"purchase-order.mock1 --out left-out.csv"},
+	},
 	"doubts": {
 		details: `An object is in doubt when sapmigrate cannot tell whether the target has saved it correctly.
 No run sends it again until a person has decided. The list covers the run's migration and cycle.

@@ -46,7 +46,7 @@ var jsonDocuments = []jsonDocument{
 	{"validation", reflect.TypeFor[validateResult](), []string{"validate"}},
 	{"reconciliation", reflect.TypeFor[reconcileResult](), []string{"reconcile"}},
 	{"report", reflect.TypeFor[*report.Report](), []string{"report"}},
-	{"written", reflect.TypeFor[writtenFile](), []string{"rejects", "keys"}},
+	{"written", reflect.TypeFor[writtenFile](), []string{"rejects", "left-out", "keys"}},
 	{"keys", reflect.TypeFor[[]keyPair](), []string{"keys"}},
 	{"doubts", reflect.TypeFor[[]doubt](), []string{"doubts"}},
 	{"decided", reflect.TypeFor[decideResult](), []string{"decide"}},

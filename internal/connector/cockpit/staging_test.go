@@ -102,6 +102,31 @@ func TestReplaceStagesAChangedProfitCenterAgain(t *testing.T) {
 	require.Equal(t, []string{"1520", "Armaturen"}, changed())
 }
 
+func TestAPeriodThatEndsBeforeItBeginsIsRejected(t *testing.T) {
+	s := profitCenterStage(t)
+	s.edit("CEPC_00001.xml", "<DATAB>2015-01-01<", "<DATAB>2025-01-01<")
+	require.Equal(t, map[string]string{"A000/0000001000/20231231": "reject_if"}, harness.Causes(s.DryRun(s.Example("profit-center")).Preview.Rejects))
+}
+
+func TestASecondaryCostElementIsRejected(t *testing.T) {
+	t.Parallel()
+	s := newStage(t, stagingtest.Empty(t))
+	folder := t.TempDir()
+	require.NoError(t, os.CopyFS(folder, os.DirFS("../../../examples/samples/gl-account")))
+	script, err := os.ReadFile(filepath.Join(folder, "staging.sql"))
+	require.NoError(t, err)
+	s.db.Exec(string(script))
+	require.NoError(t, os.Remove(filepath.Join(folder, "CSKB.xlsx")))
+	const elements = "KOKRS,KSTAR,DATBI,DATAB,KATYP\n1000,400000,31.12.9999,01.01.2017,42\n1000,999999,31.12.9999,01.01.2017,1\n"
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "CSKB.csv"), []byte(elements), 0o600))
+	s.AddFolder("workbooks", folder)
+	preview := s.DryRun(s.Example("gl-account")).Preview
+	require.Equal(t, map[string]string{"INT/400000": "reject_if"}, harness.Causes(preview.Rejects))
+	// Files have no key, and their rows are traced all the same.
+	require.Equal(t, []spec.LeftOutRow{{Table: "CSKB", Key: "999999", Reason: spec.LeftOutNotSelected}}, preview.Tables[2].Examples)
+	require.Empty(t, preview.Warnings)
+}
+
 func TestATamperedProfitCenterIsNoMatch(t *testing.T) {
 	s := profitCenterStage(t)
 	r := s.DryRun(s.Example("profit-center"))

@@ -133,6 +133,12 @@ func TestCustomersFillTheTemplate(t *testing.T) {
 	u.requireEachCustomerOnce()
 }
 
+func TestACustomerThatIsAlsoASupplierIsRejected(t *testing.T) {
+	u := newUploads(t, 2, nil)
+	u.Update(u.ECC, "KNA1", sim.Row{"KUNNR": harness.FirstCustomer}, sim.Row{"LIFNR": "0000300001"})
+	require.Equal(t, map[string]string{harness.FirstCustomer: "reject_if"}, harness.Causes(u.DryRun(u.Example("customer")).Preview.Rejects))
+}
+
 func TestCustomersFillCSVTemplates(t *testing.T) {
 	u := newUploads(t, 12, nil)
 	require.NoError(t, os.Remove(filepath.Join(u.dir, "CUSTOMER.xml")))

@@ -108,6 +108,7 @@ func (d *dryRun) checkLoaded(ctx context.Context, candidates []*candidate) error
 	if err != nil {
 		return err
 	}
+	layouts.UseReversedRule(d.layout)
 	for id, loaded := range byLayout {
 		sought := make([]readback.Sought, len(loaded))
 		for i, c := range loaded {

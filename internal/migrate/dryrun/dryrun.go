@@ -195,8 +195,15 @@ func (d *dryRun) finish(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if d.preview.Tables, err = d.shaper.Counts(ctx); err != nil {
+	var untraced []string
+	if d.preview.Tables, untraced, err = d.shaper.Counts(ctx, d.writer.LeaveOut); err != nil {
 		return Result{}, err
+	}
+	d.preview.Warnings = append(d.preview.Warnings, untraced...)
+	for _, table := range d.preview.Tables {
+		if table.LeftOut == nil {
+			d.writer.Manifest.NotCounted = append(d.writer.Manifest.NotCounted, table.Table+": "+table.NotCounted)
+		}
 	}
 	if err := d.finishControls(ctx); err != nil {
 		return Result{}, err

@@ -236,6 +236,9 @@ func (m *Migration) readTarget(ctx context.Context) error {
 			if hop.Table == part.Table {
 				query.Fields = slices.Concat(hop.Fields, part.StoredNames())
 			}
+			if p == 0 && layout.Reversed != nil {
+				query.Fields = slices.Concat(query.Fields, system.Names(layout.Reversed.Fields))
+			}
 			if _, err := m.Target.Find(ctx, query, []system.Row{initial}); err != nil {
 				return err
 			}

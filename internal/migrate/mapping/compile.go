@@ -17,6 +17,8 @@ type Need struct {
 	Fields []string
 	// Expressions holds the SQL of custom_expression transforms.
 	Expressions []string
+	// Conditions holds the SQL of reject_if rules.
+	Conditions []string
 }
 
 func (f Field) expression() string {
@@ -29,6 +31,12 @@ func (m *Mapping) Needs() []Need {
 	needs := make([]Need, len(m.Parts))
 	for p, part := range m.Parts {
 		need := &needs[part.rows]
+		for _, rule := range part.rules {
+			need.Conditions = append(need.Conditions, rule.SQL)
+			if rule.Field != "" {
+				need.Fields = append(need.Fields, rule.Field)
+			}
+		}
 		for _, field := range part.Fields {
 			if field.Source.Name != "" {
 				need.Fields = append(need.Fields, field.Source.Name)
@@ -55,6 +63,7 @@ type Converter struct {
 	mapping    *Mapping
 	kept       []system.Schema
 	parts      [][]step
+	rules      []rule
 	currencies currencies
 }
 
@@ -79,6 +88,7 @@ type step struct {
 func (m *Mapping) Compile(kept []system.Schema, lookups Lookups) (*Converter, error) {
 	c := &Converter{mapping: m, kept: kept, parts: make([][]step, len(m.Parts))}
 	needs := m.Needs()
+	c.rules = m.compileRules(kept, needs)
 	var problems []error
 	for p, part := range m.Parts {
 		for _, field := range part.Fields {

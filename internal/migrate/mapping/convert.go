@@ -41,6 +41,7 @@ type FieldValue struct{ Field, Value string }
 func (c *Converter) Convert(source system.SourceObject) Conversion {
 	layout := c.mapping.Layout
 	result := Conversion{Object: system.Object{Key: source.Key, Rows: make([][]system.Row, len(c.parts))}}
+	result.Messages = c.applyRules(source)
 	for p, steps := range c.parts {
 		for _, from := range source.Rows[c.mapping.Parts[p].rows] {
 			row := make(system.Row, len(layout.Parts[p].Columns))
@@ -58,7 +59,7 @@ func (c *Converter) Convert(source system.SourceObject) Conversion {
 	if len(result.Messages) == 0 {
 		result.Messages = checkReference(layout, result.Object.Root())
 	}
-	if len(result.Messages) == 0 && c.mapping.traits.TakesWholeRows {
+	if len(result.Messages) == 0 {
 		result.Messages = c.mapping.duplicateRows(result.Object)
 	}
 	return result

@@ -15,6 +15,8 @@ func (m *Mapping) layOut(ctx context.Context, target system.Catalog) error {
 		m.Layout.Parts = append(m.Layout.Parts, m.columns(p))
 	}
 	m.layOutKey()
+	m.checkReferenceIsSent()
+	m.layOutReversed()
 	for p, part := range m.Parts {
 		for _, field := range part.Fields {
 			if field.Stored.Type == spec.Curr {
@@ -51,6 +53,7 @@ func (m *Mapping) columns(p int) system.Part {
 		}
 		field.storedColumn = len(part.Columns) - 1
 		part.Columns[field.storedColumn].Stored, part.Columns[field.storedColumn].Type = field.Stored.Name, field.Stored
+		part.Columns[field.storedColumn].Derived = field.derived
 	}
 	return part
 }
@@ -124,6 +127,7 @@ func (m *Mapping) layOutChild(ctx context.Context, p int, target system.Catalog)
 		matchOn = slices.DeleteFunc(system.Names(table.Key()), func(name string) bool { return m.stored(p, name) == absent })
 	}
 	part.MatchOn, part.Exclusive = m.storedAll(p, "child "+child.Name+": match_on", matchOn), child.Exclusive || m.traits.TakesWholeRows
+	m.Parts[p].rowKey = m.rowKey(p)
 	return nil
 }
 

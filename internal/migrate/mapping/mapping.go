@@ -38,6 +38,9 @@ type Part struct {
 	// rows is the part whose source rows this one reads: itself, or the root.
 	rows   int
 	hasSQL bool
+	rules  []spec.RejectRule
+	// rowKey lists the columns that tell an object's rows apart in the target. It is nil where the target chooses some of the key.
+	rowKey []int
 }
 
 // Field is one mapped value. A spec.Field without a name is absent.
@@ -53,6 +56,7 @@ type Field struct {
 
 	// computed means that SQL may have made the value, so the dictionary does not say what it stands for.
 	computed bool
+	derived  bool
 	// Where the layout holds the sent and the stored value, or absent. They may be one column.
 	sentColumn, storedColumn int
 }
@@ -72,7 +76,7 @@ func (f Field) targetName() string { return cmp.Or(f.Stored.Name, f.Input) }
 // Build maps a definition. sources describes the shaped rows of the root and of each child.
 func Build(ctx context.Context, def spec.Definition, sources []system.Schema, target system.Target, client string) (*Mapping, error) {
 	m := &Mapping{def: def, traits: target.Traits(def), client: client}
-	children := append([]spec.Child{{SourceTable: def.SourceTable, SQL: def.SQL, TargetTable: def.TargetTable, FieldMapping: def.FieldMapping}}, def.Children...)
+	children := append([]spec.Child{{SourceTable: def.SourceTable, SQL: def.SQL, RejectIf: def.RejectIf, TargetTable: def.TargetTable, FieldMapping: def.FieldMapping}}, def.Children...)
 	for p, child := range children {
 		part := Part{Name: child.Name, Source: sources[p], rows: p}
 		if child.SharesRootRow() {
@@ -85,6 +89,7 @@ func Build(ctx context.Context, def spec.Definition, sources []system.Schema, ta
 				return nil, err
 			}
 		}
+		part.rules = m.rejectRules(child, part)
 		for _, entry := range m.entries(child, part) {
 			field, usable, err := m.resolve(ctx, part, entry, target)
 			if err != nil {
@@ -118,7 +123,7 @@ func (m *Mapping) problemf(check, format string, args ...any) {
 }
 
 func (m *Mapping) resolve(ctx context.Context, part Part, e entry, target system.Target) (field Field, usable bool, err error) {
-	field = Field{Constant: e.Value, MatchedBy: e.matchedBy, Transforms: e.Transform}
+	field = Field{Constant: e.Value, MatchedBy: e.matchedBy, Transforms: e.Transform, derived: e.Derived}
 	usable = true
 	if e.SourceField != "" {
 		if field.Source, usable = part.Source.Field(e.SourceField); !usable {

@@ -1,16 +1,12 @@
 package mapping
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
-
-// CodeDuplicateRow rejects an object of which two rows would have one key in the target.
-const CodeDuplicateRow = "duplicate_row"
 
 // targetJoin says which fields of a child's table hold which of its parent's: by default, those of the parent's key.
 func targetJoin(child spec.Child, parent system.Schema) spec.Join {
@@ -64,30 +60,4 @@ func (m *Mapping) checkWholeRows(p int) {
 			m.problemf(spec.CheckTargetKey, "child %s: the key field %s of %s is not mapped. Give it a target_field entry", child.Name, name, table.Table)
 		}
 	}
-}
-
-// duplicateRows finds the child rows of a converted object that share their key.
-func (m *Mapping) duplicateRows(object system.Object) []spec.Message {
-	var messages []spec.Message
-	for p, rows := range object.Rows {
-		if len(rows) < 2 || len(m.Parts[p].Target.Key()) == 0 {
-			continue
-		}
-		var key []int
-		for _, field := range m.Parts[p].Target.Key() {
-			if column := m.stored(p, field.Name); column != absent {
-				key = append(key, column)
-			}
-		}
-		seen := make(map[system.Key]int, len(rows))
-		for _, row := range rows {
-			own := system.KeyOf(row.Pick(key))
-			seen[own]++
-			if seen[own] == 2 {
-				messages = append(messages, spec.Message{Code: CodeDuplicateRow, Text: fmt.Sprintf(
-					"child %s has several rows with the key %q in %s", m.Parts[p].Name, own, m.Parts[p].Target.Table)})
-			}
-		}
-	}
-	return messages
 }

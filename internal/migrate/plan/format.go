@@ -38,7 +38,7 @@ func (m *Manifest) identify() error {
 	layout := *m.Layout
 	layout.ID, m.Layout = "", &layout
 	def := m.Definition
-	rules, err := json.Marshal(spec.Definition{SQL: def.SQL, Sources: def.Sources, Spreadsheet: def.Spreadsheet, FieldMapping: def.FieldMapping, Children: def.Children})
+	rules, err := json.Marshal(spec.Definition{SQL: def.SQL, Sources: def.Sources, Spreadsheet: def.Spreadsheet, RejectIf: def.RejectIf, FieldMapping: def.FieldMapping, Children: def.Children})
 	if err != nil {
 		return err
 	}

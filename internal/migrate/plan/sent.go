@@ -22,7 +22,7 @@ func (p *Plan) Version(run ledger.RunNumber, batch int, object system.Object) le
 // Settler returns what settles the commits of the migration, whichever of its plans has sent them.
 func (m *Manifest) Settler(s *store.Store, section *ledger.Section, target system.Finder) settle.Settler {
 	sent := &sentRows{store: s, section: section, plans: map[ledger.RunNumber]*Plan{}}
-	return settle.Settler{Section: section, Target: target, Protocol: m.Protocol, SettleTime: m.Definition.Timeouts.Settle.Std(), Sent: sent.rows}
+	return settle.Settler{Section: section, Target: target, Protocol: m.Protocol, Layout: m.Layout, SettleTime: m.Definition.Timeouts.Settle.Std(), Sent: sent.rows}
 }
 
 // Settler is Manifest.Settler for the plan's own store.

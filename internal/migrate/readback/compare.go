@@ -25,7 +25,7 @@ func asColumns(part system.Part, sent system.Row, stored record, columns []int) 
 }
 
 // compare adds one part to the copy. Each stored row is paired with at most one sent row.
-func (c *Copy) compare(part system.Part, isChild bool, sent []system.Row, dropped []string, stored []record) {
+func (c *Copy) compare(part system.Part, isChild bool, sent []system.Row, sought Sought, stored []record) {
 	columns := part.StoredColumns()
 	if isChild && len(columns) == 0 {
 		c.Rows = append(c.Rows, nil)
@@ -65,13 +65,24 @@ func (c *Copy) compare(part system.Part, isChild bool, sent []system.Row, droppe
 			unequal = append(unequal, row)
 		}
 	}
+	asCompared := func(row system.Row, r record) system.Row {
+		return withoutDerived(part, row, asColumns(part, row, r, columns), sought.Replaced)
+	}
+	// Rows with derived values come next, so that none takes the partner of a row that was sent with that value.
+	unequal = slices.DeleteFunc(unequal, func(row system.Row) bool {
+		_, equal := take(row, func(r record) bool { return slices.Equal(asCompared(row, r), row) })
+		if equal {
+			found = append(found, row)
+		}
+		return equal
+	})
 	for _, row := range unequal {
 		partner, paired := take(row, func(record) bool { return true })
 		if !paired {
 			note(row, "", aRow, noRow)
 			continue
 		}
-		actual := asColumns(part, row, partner, columns)
+		actual := asCompared(row, partner)
 		found = append(found, actual)
 		for _, column := range columns {
 			if actual[column] != row[column] {
@@ -82,7 +93,7 @@ func (c *Copy) compare(part system.Part, isChild bool, sent []system.Row, droppe
 	// A second row beside one that was sent, such as a price applied twice, is wrong in any table. So is one that only an earlier plan has sent.
 	for _, row := range stored {
 		surplus := asColumns(part, blank, row, columns)
-		if !part.Exclusive && !sentIDs[system.KeyOf(surplus.Pick(part.MatchOn))] && !slices.Contains(dropped, part.RowID(surplus)) {
+		if !part.Exclusive && !sentIDs[system.KeyOf(surplus.Pick(part.MatchOn))] && !slices.Contains(sought.Dropped, part.RowID(surplus)) {
 			continue
 		}
 		if _, left := take(surplus, func(r record) bool { return slices.Equal(r.values, row.values) }); left {

@@ -19,6 +19,10 @@ type Sought struct {
 	Rows [][]system.Row
 	// Dropped holds the RowID of each child row that was once sent, and is not in Rows.
 	Dropped []string
+	// Replaced holds the values that were loaded, if Rows has others. The target has not derived these.
+	Replaced Values
+	// KeepReversed also asks for reversed documents under Keys. Those that only have the legacy reference are never returned.
+	KeepReversed bool
 }
 
 // Copy is a root row of the target that may be a sought object.
@@ -28,6 +32,8 @@ type Copy struct {
 	Reference system.Row
 	// SameReference is false where the layout has no legacy reference.
 	SameReference bool
+	// Reversed is set only where the sought object has KeepReversed.
+	Reversed bool
 	// Rows holds, in the layout's shape, the target's rows that belong to the sent ones or are extra.
 	Rows [][]system.Row
 	// Differences lack the object's source key.
@@ -65,7 +71,7 @@ func Read(ctx context.Context, target system.Finder, layout *system.Layout, soug
 		for i := range copies {
 			for c := range copies[i] {
 				if sought[i].Rows != nil {
-					copies[i][c].compare(part, p > 0, sought[i].Rows[p], sought[i].Dropped, families[0])
+					copies[i][c].compare(part, p > 0, sought[i].Rows[p], sought[i], families[0])
 				}
 				families = families[1:]
 			}
@@ -110,6 +116,11 @@ func locate(ctx context.Context, target system.Finder, layout *system.Layout, so
 			references = append(references, object.Reference)
 		}
 	}
+	reversalFields, isReversed, err := reversedMatcher(layout.Reversed)
+	if err != nil {
+		return nil, nil, err
+	}
+	more = slices.Concat(more, reversalFields)
 	byKey, err := find(ctx, target, root.Table, keyFields, slices.Concat(referenceFields, more), keys)
 	if err != nil {
 		return nil, nil, err
@@ -122,21 +133,25 @@ func locate(ctx context.Context, target system.Finder, layout *system.Layout, so
 	roots, copies := make([][]record, len(sought)), make([][]Copy, len(sought))
 	for i, object := range sought {
 		seen := map[system.Key]bool{}
-		add := func(rows []record) {
+		add := func(rows []record, keepReversed bool) {
 			// A view can hold one key twice, so only what an earlier look-up found is dropped.
 			rows = slices.DeleteFunc(slices.Clone(rows), func(row record) bool { return seen[system.KeyOf(keyOf(layout, row))] })
 			for _, row := range rows {
+				reversed := isReversed(row)
+				if reversed && !keepReversed {
+					continue
+				}
 				key := keyOf(layout, row)
 				seen[system.KeyOf(key)] = true
 				reference := asColumns(root, make(system.Row, len(root.Columns)), row, layout.Reference).Pick(layout.Reference)
 				same := len(reference) > 0 && slices.Equal(reference, object.Reference)
-				roots[i], copies[i] = append(roots[i], row), append(copies[i], Copy{Key: key, Reference: reference, SameReference: same})
+				roots[i], copies[i] = append(roots[i], row), append(copies[i], Copy{Key: key, Reference: reference, SameReference: same, Reversed: reversed})
 			}
 		}
 		for _, key := range object.Keys {
-			add(byKey[system.KeyOf(key)])
+			add(byKey[system.KeyOf(key)], object.KeepReversed)
 		}
-		add(byReference[system.KeyOf(object.Reference)])
+		add(byReference[system.KeyOf(object.Reference)], false)
 	}
 	return roots, copies, nil
 }

@@ -24,7 +24,12 @@ type object struct {
 	hash  string
 	cause spec.StaleCause
 
+	// replaced holds the values that were loaded, if rows has others and the target derives any.
+	replaced readback.Values
+
 	copies []readback.Copy
+	// reversed means that the document under its key is reversed or deleted.
+	reversed bool
 	// sharedWith is another object that the ledger has under the same key, and that cannot be told from this one.
 	sharedWith system.Key
 }
@@ -35,6 +40,7 @@ func (r *reconciler) expect(ctx context.Context, items []plan.Item) ([]*object, 
 	if err != nil {
 		return nil, err
 	}
+	layouts.UseReversedRule(r.Plan.Layout)
 	objects := make([]*object, len(items))
 	for i, item := range items {
 		saved := item.Entry.Saved
@@ -52,6 +58,13 @@ func (r *reconciler) expect(ctx context.Context, items []plan.Item) ([]*object, 
 		}
 		if o.hash != saved.Hash || o.rows == nil {
 			o.cause = causeOf(*saved, item.Object.Source, r.Plan.Rules)
+		}
+		if o.cause != "" && o.layout.HasDerived() {
+			sent, err := r.settler.Sent(ctx, item.Entry.Key, *saved)
+			if err != nil {
+				return nil, err
+			}
+			o.replaced = readback.ValuesOf(layouts[saved.Layout], sent)
 		}
 		objects[i] = o
 	}
@@ -74,6 +87,7 @@ func causeOf(saved ledger.Version, source, rules string) spec.StaleCause {
 // sought looks under every key that the target has ever returned for the object.
 func (o *object) sought() readback.Sought {
 	sought := readback.Sent(*o.Entry.Saved, o.rows)
+	sought.Replaced, sought.KeepReversed = o.replaced, true
 	sought.Reference, sought.Keys = o.imprint.Reference, append(sought.Keys, o.Entry.ReturnedKeys...)
 	if len(o.Entry.Saved.ChildRows) > 0 && o.rows != nil {
 		planned := o.layout.Imprint(o.rows).ChildRows
@@ -82,10 +96,14 @@ func (o *object) sought() readback.Sought {
 	return sought
 }
 
-// dropOthers drops the copies that the ledger knows as other objects.
+// dropOthers drops the copies that are reversed, or that the ledger knows as other objects.
 func (o *object) dropOthers(owners readback.Owners) {
 	saved := o.Entry.Saved
 	o.copies = slices.DeleteFunc(o.copies, func(found readback.Copy) bool {
+		if found.Reversed {
+			o.reversed = o.reversed || (slices.Equal(found.Key, saved.TargetKey) && found.MayBeOwn(o.layout))
+			return true
+		}
 		other, isOther := owners.Other(found, o.Entry.Key, saved.Run)
 		if isOther && slices.Equal(found.Key, saved.TargetKey) && o.rows != nil && len(found.Differences) == 0 {
 			o.sharedWith = other
@@ -105,7 +123,11 @@ func newFinding(kind spec.FindingKind, entry *ledger.Entry, sides ...string) spe
 func (o *object) judge() (finding spec.Finding, wrong bool) {
 	if len(o.copies) == 0 {
 		// An acceptance ends when the object is sent again.
-		return newFinding(spec.FindingMissing, o.Entry, o.hash, fmt.Sprint(o.Entry.Saved.Run)), true
+		finding = newFinding(spec.FindingMissing, o.Entry, o.hash, fmt.Sprint(o.Entry.Saved.Run))
+		if o.reversed {
+			finding.Differences = []spec.Difference{{TargetKey: finding.TargetKey, Table: o.layout.Parts[0].Table, Expected: "one object", Found: "it reversed or deleted"}}
+		}
+		return finding, true
 	}
 	kind, differences := o.differences()
 	if len(differences) == 0 {

@@ -34,6 +34,7 @@ func Release(ctx context.Context, frozen *plan.Plan, section *ledger.Section, ta
 	if err != nil {
 		return nil, err
 	}
+	layouts.UseReversedRule(frozen.Layout)
 	r := releaser{Result: newResult(request), request: request, settler: frozen.Settler(section, target), layouts: layouts}
 	for chunk := range slices.Chunk(keys, objectsPerRead) {
 		if err := r.release(ctx, chunk); err != nil {
@@ -135,7 +136,7 @@ func (r *releaser) obstacle(layout *system.Layout, entry *ledger.Entry, sought r
 	})
 	switch mayBeOther := layout.AssignsKey() && !found.SameReference && (beyondReference || sought.Rows == nil); {
 	case !mayBeOther:
-		return "the target still has it as " + place + ". Delete or reverse it there first"
+		return "the target still has it as " + place + ". Delete or reverse it there first. A reversed document is recognised by the definition's reversed_if"
 	case !r.request.OtherDocument:
 		return "the target has " + place + ", which may be this object with changes, or another document that has got its number. " +
 			"Look at it in the target. If it is another document, add --other-document"

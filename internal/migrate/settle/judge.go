@@ -49,25 +49,8 @@ func (c *openCommit) judge(owners readback.Owners) (key system.Row, doubt string
 	return nil, doubt
 }
 
-// cell is a value that the target must hold.
-type cell struct {
-	row, field, value string
-}
-
-func cellsOf(layout *system.Layout, rows [][]system.Row) map[cell]bool {
-	cells := map[cell]bool{}
-	for p, part := range layout.Parts {
-		for _, row := range rows[p] {
-			for _, c := range part.StoredColumns() {
-				cells[cell{part.RowID(row), part.Columns[c].Stored, row[c]}] = true
-			}
-		}
-	}
-	return cells
-}
-
-// addsCell reports whether a look can tell a version from the one that it is to replace.
-func addsCell(before, after map[cell]bool) bool {
+// addsValue reports whether a look can tell a version from the one that it is to replace.
+func addsValue(before, after readback.Values) bool {
 	for value := range after {
 		if !before[value] {
 			return true

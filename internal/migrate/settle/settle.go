@@ -33,6 +33,8 @@ const (
 
 // Settler settles the entries of one section of the ledger.
 type Settler struct {
+	// Layout is that of the latest plan, which says what a reversed document is.
+	Layout   *system.Layout
 	Section  *ledger.Section
 	Target   system.Finder
 	Protocol system.Protocol

@@ -93,6 +93,7 @@ func (s Settler) openCommits(ctx context.Context, entries []*ledger.Entry) ([]*o
 	if err != nil {
 		return nil, err
 	}
+	layouts.UseReversedRule(s.Layout)
 	var commits []*openCommit
 	for _, entry := range entries {
 		for i, version := range slices.Backward(entry.Open) {
@@ -108,7 +109,7 @@ func (s Settler) openCommits(ctx context.Context, entries []*ledger.Entry) ([]*o
 				if err != nil {
 					return nil, err
 				}
-				commit.showsChange = before != nil && addsCell(cellsOf(layouts[saved.Layout], before), cellsOf(commit.layout, commit.rows))
+				commit.showsChange = before != nil && addsValue(readback.ValuesOf(layouts[saved.Layout], before), readback.ValuesOf(commit.layout, commit.rows))
 			}
 			commits = append(commits, commit)
 		}
@@ -128,6 +129,8 @@ func (s Settler) readBack(ctx context.Context, commits []*openCommit) (readback.
 		sought := make([]readback.Sought, len(group))
 		for i, commit := range group {
 			sought[i] = readback.Sent(commit.entry.Open[commit.version], commit.rows)
+			// A document under the returned key shows that the commit was saved, whatever has happened to it since.
+			sought[i].KeepReversed = true
 		}
 		copies, err := readback.Read(ctx, s.Target, layout, sought)
 		if err != nil {

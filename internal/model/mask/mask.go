@@ -120,6 +120,14 @@ func (m Mask) Preview(p spec.Preview) spec.Preview {
 			}
 		}
 	}
+	for _, table := range p.Tables {
+		for i := range table.Examples {
+			// The key of a child's row may hold a masked field.
+			if len(m.sources) > 0 {
+				table.Examples[i].Key = hidden
+			}
+		}
+	}
 	m.Corrections(p.Corrections.Examples)
 	return p
 }

@@ -65,6 +65,14 @@ type Layout struct {
 	Key []KeyField `json:"key"`
 	// Reference lists the root's columns that hold the legacy reference.
 	Reference []int `json:"reference,omitempty"`
+	// Reversed recognises the root rows that no longer count as objects.
+	Reversed *ReversedRule `json:"reversed,omitempty"`
+}
+
+// ReversedRule is a filter on the root's target table, with the fields that it names.
+type ReversedRule struct {
+	Filter string       `json:"filter"`
+	Fields []spec.Field `json:"fields"`
 }
 
 // KeyField is a field of the target's key.
@@ -108,6 +116,8 @@ type Column struct {
 	Origin string `json:"origin,omitempty"`
 	// Currency locates an amount's currency: in the same row, or in the root.
 	Currency *ColumnRef `json:"currency,omitempty"`
+	// Derived means that the target may store any value where a blank one is sent.
+	Derived bool `json:"derived,omitempty"`
 }
 
 // ColumnRef locates a column in a layout.
@@ -121,6 +131,18 @@ func (l *Layout) AssignsKey() bool {
 	for _, key := range l.Key {
 		if key.Column == Assigned {
 			return true
+		}
+	}
+	return false
+}
+
+// HasDerived reports whether the target fills any field in by itself.
+func (l *Layout) HasDerived() bool {
+	for _, part := range l.Parts {
+		for _, column := range part.Columns {
+			if column.Derived {
+				return true
+			}
 		}
 	}
 	return false

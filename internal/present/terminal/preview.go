@@ -18,6 +18,7 @@ func (out Printer) Preview(p *spec.Preview, digest string) {
 			leftOut = fmt.Sprintf(", of which %d are left out by the SQL or the join", *table.LeftOut)
 		}
 		out.detailf("Read from %s: %s%s", table.Table, spec.Plural(table.Read, "row"), leftOut)
+		out.leftOut(table)
 	}
 	if p.Ledger.New {
 		out.detailf("Ledger: %s (it has no objects of this migration, cycle and target yet)", p.Ledger.Location)

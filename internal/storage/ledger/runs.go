@@ -150,6 +150,16 @@ func (l *Ledger) Layouts(ctx context.Context) (Layouts, error) {
 	return layouts, l.explain(err)
 }
 
+// UseReversedRule gives all layouts of the latest one's table its rule for reversed documents.
+// An object may have been loaded before its definition had the rule, or while the rule was wrong.
+func (l Layouts) UseReversedRule(latest *system.Layout) {
+	for _, layout := range l {
+		if latest != nil && layout.Parts[0].Table == latest.Parts[0].Table && layout.AssignsKey() {
+			layout.Reversed = latest.Reversed
+		}
+	}
+}
+
 func readLayouts(ctx context.Context, db querier) (Layouts, error) {
 	layouts := Layouts{}
 	_, err := collect(ctx, db, func(rows *sql.Rows) (struct{}, error) {

@@ -24,7 +24,7 @@ func computed(expression string) string {
 
 // CheckExpressions checks each part's expressions against its rows.
 func (m *Model) CheckExpressions(ctx context.Context, selections []Selection) error {
-	if !slices.ContainsFunc(selections, func(s Selection) bool { return len(s.Expressions) > 0 }) {
+	if !slices.ContainsFunc(selections, func(s Selection) bool { return len(s.computed()) > 0 }) {
 		return nil
 	}
 	earlier := slices.Clip(m.Warnings)
@@ -42,7 +42,13 @@ func (m *Model) checkExpressions(ctx context.Context, selections []Selection) er
 			row := m.literalRow(p, schema, make([]*string, len(schema.Fields)))
 			for _, expression := range selections[p].Expressions {
 				place := fmt.Sprintf("%scustom_expression %q", m.parts[p].place, spec.Excerpt(expression))
-				if err := m.checkExpression(ctx, e, place, expression, row); err != nil {
+				if err := m.checkExpression(ctx, e, place, expression, row, checkValue); err != nil {
+					return fmt.Errorf("%s: %w", place, err)
+				}
+			}
+			for _, condition := range selections[p].Conditions {
+				place := fmt.Sprintf("%sreject_if %q", m.parts[p].place, spec.Excerpt(condition))
+				if err := m.checkExpression(ctx, e, place, condition, row, checkCondition); err != nil {
 					return fmt.Errorf("%s: %w", place, err)
 				}
 			}
@@ -51,7 +57,7 @@ func (m *Model) checkExpressions(ctx context.Context, selections []Selection) er
 	})
 }
 
-func (m *Model) checkExpression(ctx context.Context, e *duck.Engine, place, expression, row string) error {
+func (m *Model) checkExpression(ctx context.Context, e *duck.Engine, place, expression, row string, checkResult func(column) error) error {
 	tree, err := m.parse(ctx, e, place, "SELECT "+expression)
 	if err != nil {
 		return err
@@ -63,15 +69,26 @@ func (m *Model) checkExpression(ctx context.Context, e *duck.Engine, place, expr
 	if err != nil {
 		return err
 	}
-	if _, err := columns[0].field(); err != nil {
+	return checkResult(columns[0])
+}
+
+func checkValue(result column) error {
+	if _, err := result.field(); err != nil {
 		return fault.Permanentf("its result %w", err)
+	}
+	return nil
+}
+
+func checkCondition(result column) error {
+	if result.duckType != "BOOLEAN" {
+		return fault.Permanentf("its result is %s, but a condition must be true or false. Compare the value, as in FIELD <> ''", result.duckType)
 	}
 	return nil
 }
 
 // Recompute works out the expressions of a row of the current page again, after its values have been corrected.
 func (s *Shaper) Recompute(ctx context.Context, p int, key system.Key, row *system.SourceRow) error {
-	expressions := s.selections[p].Expressions
+	expressions := s.selections[p].computed()
 	if len(expressions) == 0 {
 		return nil
 	}

@@ -129,7 +129,11 @@ type Selection struct {
 	Fields []string
 	// Expressions are worked out for each row, into SourceRow.Computed.
 	Expressions []string
+	// Conditions follow them there, each as "true", "false", or blank for NULL.
+	Conditions []string
 }
+
+func (s Selection) computed() []string { return slices.Concat(s.Expressions, s.Conditions) }
 
 // A slash is part of a quoted name, such as "/BIC/ZONE", and an operator elsewhere.
 var word, quotableWord = regexp.MustCompile(`\w+`), regexp.MustCompile(`[\w/]+`)
@@ -159,7 +163,7 @@ func (m *Model) Kept(selections []Selection) []system.Schema {
 		if m.parts[p].sharesRootRow() {
 			continue
 		}
-		wanted := slices.Concat(m.rowID(p), selection.Fields, mentioned(selection.Expressions...))
+		wanted := slices.Concat(m.rowID(p), selection.Fields, mentioned(selection.computed()...))
 		kept[p] = system.Schema{Table: m.Schemas[p].Table, Fields: slices.DeleteFunc(slices.Clone(m.Schemas[p].Fields),
 			func(f spec.Field) bool { return !slices.Contains(wanted, f.Name) })}
 	}

@@ -145,7 +145,7 @@ func (s *Shaper) fill(ctx context.Context, p, first int, page []system.SourceObj
 	fields := s.Kept[p].Fields
 	query := "SELECT " + objectNumber + "::VARCHAR" +
 		duck.List(fields, "", func(f spec.Field) string { return ", " + duck.Name(f.Name) + "::VARCHAR" }) +
-		duck.List(s.selections[p].Expressions, "", func(expression string) string { return ", " + computed(expression) }) +
+		duck.List(s.selections[p].computed(), "", func(expression string) string { return ", " + computed(expression) }) +
 		fmt.Sprintf(" FROM %s own WHERE %s BETWEEN %d AND %d", shapedTable(p), objectNumber, first, first+len(page)-1)
 	if p > 0 {
 		query += " ORDER BY " + s.order(p)
@@ -187,43 +187,4 @@ func (s *Shaper) fill(ctx context.Context, p, first int, page []system.SourceObj
 		}
 		return nil
 	}, query)
-}
-
-// Counts accounts for the rows of each table. Those that only serve SQL have no left-out count.
-func (s *Shaper) Counts(ctx context.Context) ([]spec.TableCount, error) {
-	counts := make([]spec.TableCount, len(s.model.Tables))
-	for t, table := range s.model.Tables {
-		var err error
-		counts[t].Table = table.Table
-		if counts[t].Read, err = s.Count(ctx, "SELECT count(*) FROM "+rawTable(t)); err != nil {
-			return nil, err
-		}
-		if used := s.usedKeys(t); used != "" {
-			key := duck.List(table.Query.Schema.Key(), ", ", func(f spec.Field) string { return duck.Name(f.Name) + "::VARCHAR" })
-			leftOut, err := s.Count(ctx, "SELECT count(*) FROM (SELECT "+key+" FROM "+rawTable(t)+" EXCEPT ("+used+"))")
-			if err != nil {
-				return nil, err
-			}
-			counts[t].LeftOut = &leftOut
-		}
-	}
-	return counts, nil
-}
-
-// usedKeys returns a query for the keys of a table's rows that are in objects, if they can be followed.
-func (s *Shaper) usedKeys(t int) string {
-	key := s.model.Tables[t].Query.Schema.Key()
-	var users []int
-	for p, part := range s.model.parts {
-		if part.table != t {
-			continue
-		}
-		if len(key) == 0 || slices.ContainsFunc(key, func(f spec.Field) bool { return s.model.Schemas[p].Index(f.Name) < 0 }) {
-			return ""
-		}
-		users = append(users, p)
-	}
-	return duck.List(users, " UNION ", func(p int) string {
-		return "SELECT " + duck.List(key, ", ", func(f spec.Field) string { return duck.Name(f.Name) + "::VARCHAR" }) + " FROM " + shapedTable(p)
-	})
 }
