@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/ahead"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
@@ -107,14 +108,33 @@ func (l Loaded) read(ctx context.Context, controls []*reconciling, file store.Ha
 	}
 	var sought []readback.Sought
 	for _, entry := range p.entries {
-		if entry.Saved != nil {
-			next := readback.Sent(*entry.Saved, nil)
-			next.Keys = append(next.Keys, entry.ReturnedKeys...)
-			p.loaded, sought = append(p.loaded, entry.Key), append(sought, next)
+		if entry.Saved == nil {
+			continue
 		}
+		next, err := l.sought(ctx, entry)
+		if err != nil {
+			return p, err
+		}
+		p.loaded, sought = append(p.loaded, entry.Key), append(sought, next)
 	}
 	p.tables, err = c.readObjects(ctx, l.Target, l.Plan.Layout, p.loaded, sought)
 	return p, c.explain(err)
+}
+
+// sought also looks under the other keys that the target has returned for an object, unless it has since given them to another.
+func (l Loaded) sought(ctx context.Context, entry *ledger.Entry) (readback.Sought, error) {
+	sought := readback.Sent(*entry.Saved, nil)
+	others := slices.DeleteFunc(slices.Clone(entry.ReturnedKeys), func(key system.Row) bool { return slices.Equal(key, entry.Saved.TargetKey) })
+	if len(others) == 0 {
+		return sought, nil
+	}
+	owners, err := l.Section.Owners(ctx, others)
+	for _, key := range others {
+		if _, taken := owners.Other(key, entry.Key); !taken {
+			sought.Keys = append(sought.Keys, key)
+		}
+	}
+	return sought, err
 }
 
 func (c *reconciling) add(ctx context.Context, l Loaded, p page) (err error) {
