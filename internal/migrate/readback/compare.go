@@ -14,6 +14,11 @@ const (
 	noRow = "no row"
 )
 
+// HasAllSentRows reports whether the copy differs, if at all, only by child rows that were not sent.
+func (c Copy) HasAllSentRows() bool {
+	return !slices.ContainsFunc(c.Differences, func(d spec.Difference) bool { return d.Field != "" || d.Expected != noRow })
+}
+
 // asColumns returns sent with the given columns replaced by what the target stores.
 func asColumns(part system.Part, sent system.Row, stored record, columns []int) system.Row {
 	row := slices.Clone(sent)

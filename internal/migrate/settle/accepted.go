@@ -27,13 +27,16 @@ const (
 )
 
 // effectOf compares an object's own copies in the target before and after its commit.
-func effectOf(before, after []readback.Copy) effect {
+func (s Settler) effectOf(before, after []readback.Copy) effect {
 	sameDifferences := func(a, b readback.Copy) bool { return slices.Equal(a.Differences, b.Differences) }
 	switch {
 	case len(after) == 0:
 		return absent
 	case !slices.EqualFunc(before, after, sameDifferences):
 		return changed
+	case s.Protocol.Repeatable && after[0].HasAllSentRows():
+		// Sending an object again does not delete a child row. Reconciliation reports that row.
+		return alreadyEqual
 	case len(after[0].Differences) > 0:
 		return unchanged
 	}
@@ -96,7 +99,7 @@ func (s Settler) confirmOnce(ctx context.Context, layout *system.Layout, entries
 		if mustBeEqual {
 			before = after
 		}
-		if effectOf(before, after) >= alreadyEqual {
+		if s.effectOf(before, after) >= alreadyEqual {
 			entry.MarkSaved(len(entry.Open) - 1)
 			saved = append(saved, entry)
 		}
@@ -122,7 +125,7 @@ func (s Settler) Prove(ctx context.Context, layout *system.Layout, entries []*le
 			if err != nil {
 				return err
 			}
-			proof = proofOf(layout, entries, before, after)
+			proof = s.proofOf(layout, entries, before, after)
 			if proof.Failure != "" {
 				return nil
 			}
@@ -143,13 +146,13 @@ func (s Settler) Prove(ctx context.Context, layout *system.Layout, entries []*le
 	return proof, s.Settle(ctx, entries)
 }
 
-func proofOf(layout *system.Layout, entries []*ledger.Entry, before, after [][]readback.Copy) Proof {
+func (s Settler) proofOf(layout *system.Layout, entries []*ledger.Entry, before, after [][]readback.Copy) Proof {
 	var proof Proof
 	for i, entry := range entries {
 		if !entry.Latest().Findable(layout) {
 			continue
 		}
-		switch effectOf(before[i], after[i]) {
+		switch s.effectOf(before[i], after[i]) {
 		case absent:
 			return Proof{Failure: fmt.Sprintf("object %s is not in %s", entry.Key, layout.Parts[0].Table)}
 		case unchanged:
