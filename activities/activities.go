@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"github.com/sapmigrate/sapmigrate/internal/host/environment"
 	"github.com/sapmigrate/sapmigrate/internal/host/metrics"
@@ -27,6 +28,8 @@ type Activities struct {
 	mu sync.Mutex
 	// loaders holds a loader for each plan, so that a batch does not read the plan and the target's interface again.
 	loaders map[string]*load.Loader
+	// proven outlives a plan's loader, since an error does not change what kind of connection this worker has.
+	proven map[string]*atomic.Bool
 }
 
 // New returns the activities for these SAPMIGRATE_ variables, given by their full names.
@@ -37,7 +40,7 @@ func New(variables map[string]string) (*Activities, error) {
 		return nil, err
 	}
 	env.Metrics = metrics.New()
-	return &Activities{env: env, loaders: map[string]*load.Loader{}}, nil
+	return &Activities{env: env, loaders: map[string]*load.Loader{}, proven: map[string]*atomic.Bool{}}, nil
 }
 
 // Ready returns an error if the ledger or the store cannot be reached before ctx ends. It does not call

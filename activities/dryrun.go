@@ -23,6 +23,13 @@ func (a *Activities) extract(ctx context.Context, input step.DryRun) (step.None,
 	if err != nil {
 		return step.None{}, err
 	}
+	ledger, err := a.env.Ledger(ctx)
+	if err != nil {
+		return step.None{}, err
+	}
+	if err := dryrun.CheckSource(ctx, m, ledger); err != nil {
+		return step.None{}, err
+	}
 	err = m.Extract(ctx, a.snapshot(input.Snapshot))
 	return step.None{}, mask.For(m.Definition, m.Mapping.Layout).Error(err)
 }

@@ -2,6 +2,8 @@ package activities
 
 import (
 	"context"
+	"errors"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -17,21 +19,28 @@ import (
 const maxLoaders = 32
 
 // beginLoad checks the target again, since an approval can take days, and lets the plan claim objects.
-func (a *Activities) beginLoad(ctx context.Context, input step.Approved) (step.None, error) {
+func (a *Activities) beginLoad(ctx context.Context, input step.Approved) (step.Began, error) {
 	loader, err := a.newLoader(ctx, input.PlanID)
 	if err != nil {
-		return step.None{}, err
+		return step.Began{}, err
 	}
 	// A server may let callers run an activity on its own, which would skip the approval.
 	caller, frozen := activity.GetInfo(ctx), loader.Plan
 	if caller.WorkflowType == nil || caller.WorkflowType.Name != spec.WorkflowMigration || !input.Verdict.Approved || input.Verdict.Plan != frozen.Digest {
-		return step.None{}, fault.Permanentf("plan %s cannot be loaded, because it has not been approved in its run. Start the migration, and approve the plan there", frozen.Digest)
+		return step.Began{}, fault.Permanentf("plan %s cannot be loaded, because it has not been approved in its run. Start the migration, and approve the plan there", frozen.Digest)
+	}
+	if err := frozen.CheckReferences(ctx, loader.Section.Ledger, a.env.Systems()); err != nil {
+		return step.Began{}, maskOf(frozen).Error(err)
 	}
 	approval := ledger.Approval{WorkflowID: caller.WorkflowExecution.ID, Verdict: input.Verdict, Replaced: input.Replaced, Corrections: frozen.Corrections, Mask: frozen.Definition.Mask}
-	if err := loader.Section.Activate(ctx, frozen.ID, frozen.Layout, approval); err != nil {
-		return step.None{}, err
+	approval.Origin = new(frozen.FullOrigin())
+	err = loader.Section.Activate(ctx, frozen.ID, frozen.Layout, approval)
+	if busy, waits := errors.AsType[*ledger.BusyError](err); waits {
+		return step.Began{Waiting: busy.Error()}, nil
+	} else if err != nil {
+		return step.Began{}, err
 	}
-	return step.None{}, a.cacheLoader(ctx, loader)
+	return step.Began{}, a.cacheLoader(ctx, loader)
 }
 
 func (a *Activities) loadBatch(ctx context.Context, input step.Batch) (done step.BatchDone, err error) {
@@ -89,11 +98,22 @@ func (a *Activities) cacheLoader(ctx context.Context, loader *load.Loader) (err 
 	if loader.Run, err = loader.Section.RunOf(ctx, loader.Plan.ID); err != nil {
 		return err
 	}
+	// A load that the first release has begun has no origin yet, and other loads must wait for it too.
+	if err := loader.Section.KeepOrigin(ctx, loader.Plan.ID, loader.Plan.FullOrigin()); err != nil {
+		return err
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if len(a.loaders) >= maxLoaders {
 		clear(a.loaders)
 	}
+	if a.proven[loader.Plan.ID] == nil {
+		if len(a.proven) >= maxLoaders {
+			clear(a.proven)
+		}
+		a.proven[loader.Plan.ID] = new(atomic.Bool)
+	}
+	loader.Proven = a.proven[loader.Plan.ID]
 	a.loaders[loader.Plan.ID] = loader
 	return nil
 }

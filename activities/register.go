@@ -32,6 +32,7 @@ func (a *Activities) Register(r Registry) {
 	register(a, r, step.FreezePlan, a.freezePlan)
 	register(a, r, step.DiscardSnapshot, a.discardSnapshot)
 	register(a, r, step.BeginLoad, a.beginLoad)
+	register(a, r, step.AwaitTurn, a.awaitTurn)
 	register(a, r, step.LoadBatch, a.loadBatch)
 	register(a, r, step.EndLoad, a.endLoad)
 	register(a, r, step.Reconcile, a.reconcile)

@@ -66,6 +66,8 @@ type Definition struct {
 
 	Cycle  string `json:"cycle,omitempty" yaml:"cycle"`
 	DryRun bool   `json:"dry_run,omitempty" yaml:"dry_run"`
+	// NewSource allows another SAP system or client than the one that the cycle's earlier runs have read.
+	NewSource bool `json:"new_source,omitempty" yaml:"new_source"`
 	// Corrections names an edited rejects file that the command line has put in the store.
 	Corrections string `json:"corrections,omitempty" yaml:"corrections"`
 }

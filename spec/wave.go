@@ -20,9 +20,10 @@ type Wave struct {
 	Kind string `json:"kind" yaml:"kind"`
 	// Name is "wave" by default.
 	Name string `json:"name,omitempty" yaml:"name"`
-	// Cycle applies to all migrations, and so does DryRun if it is set.
+	// Cycle applies to all migrations, and so do DryRun and NewSource if they are set.
 	Cycle      string          `json:"cycle,omitempty" yaml:"cycle"`
 	DryRun     bool            `json:"dry_run,omitempty" yaml:"dry_run"`
+	NewSource  bool            `json:"new_source,omitempty" yaml:"new_source"`
 	Migrations []WaveMigration `json:"migrations" yaml:"migrations"`
 	// Controls are checked when all migrations have ended.
 	Controls []ControlTotal `json:"controls,omitempty" yaml:"controls"`
@@ -142,6 +143,7 @@ func (w *Wave) inline(c *checker, i int, read func(string) (Definition, error)) 
 		m.Definition = &def
 	}
 	m.Definition.Cycle, m.Definition.DryRun = w.Cycle, m.Definition.DryRun || w.DryRun
+	m.Definition.NewSource = m.Definition.NewSource || w.NewSource
 	def, err := m.Definition.Complete()
 	if invalid, found := errors.AsType[*DefinitionError](err); found {
 		for _, problem := range invalid.Problems {

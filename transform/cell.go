@@ -172,3 +172,19 @@ func finder(entries map[string]string, source spec.Field) func(string) (string, 
 		return entries[keys[0]], true, nil
 	}
 }
+
+// speller returns the key of the entry that finder has found for a text.
+func speller(entries map[string]string, source spec.Field) func(string) string {
+	sameNumber := map[string]string{}
+	if source.Type == spec.Cell {
+		for key := range entries {
+			sameNumber[cell.Key(key)] = max(key, sameNumber[cell.Key(key)])
+		}
+	}
+	return func(text string) string {
+		if _, found := entries[text]; found {
+			return text
+		}
+		return sameNumber[cell.Key(text)]
+	}
+}

@@ -63,6 +63,8 @@ type Env struct {
 	ValueTable func(spec.ValueTable) (map[string]string, error)
 	// KeyMap maps a migration's source keys to a field of its target keys.
 	KeyMap func(migration, field string) (map[string]string, error)
+	// UseKey, if set, is told of each source key that xref finds in a key map. An error rejects the value.
+	UseKey func(migration, key string) error
 }
 
 type kind struct {

@@ -117,10 +117,14 @@ func xref(config spec.TransformConfig, env Env) (Converter, error) {
 			return nil, err
 		}
 	}
-	find := finder(keys, env.Source)
+	find, spell := finder(keys, env.Source), speller(keys, env.Source)
 	return onText(func(text string) (string, error) {
 		text = strings.TrimRight(text, " ")
-		if key, found, err := find(text); found || err != nil || text == "" {
+		key, found, err := find(text)
+		if found && env.UseKey != nil {
+			err = env.UseKey(config.Migration, spell(text))
+		}
+		if found || err != nil || text == "" {
 			return key, err
 		}
 		return "", &MissingError{Value: text, Migration: config.Migration}

@@ -20,7 +20,7 @@ const batchesPerSegment = 500
 func (m *migration) load(ctx workflow.Context) error {
 	m.show(ctx, step.Progress{Load: spec.Load{StartedAt: workflow.Now(ctx), Batches: m.status.Preview.Batches}})
 	defer func() { m.status.Load.EndedAt, m.status.Waiting = workflow.Now(ctx), "" }()
-	if _, err := call(ctx, m.retryPolicy, step.BeginLoad, step.Approved{Plan: m.plan, Verdict: *m.status.Decision, Replaced: m.status.Replaced}); err != nil {
+	if err := m.beginLoad(ctx); err != nil {
 		return err
 	}
 	segment := step.Segment{Plan: m.plan, ErrorLimit: m.def.ErrorLimit, Timeouts: m.def.Timeouts}
@@ -39,6 +39,28 @@ func (m *migration) load(ctx workflow.Context) error {
 		}
 	}
 	return nil
+}
+
+// beginLoad waits, without a time limit, while another run may be sending the same objects.
+// No run of the first release has recorded a reason to wait, so its histories replay.
+func (m *migration) beginLoad(ctx workflow.Context) error {
+	for {
+		began, err := call(ctx, m.retryPolicy, step.BeginLoad, step.Approved{Plan: m.plan, Verdict: *m.status.Decision, Replaced: m.status.Replaced})
+		if err != nil || began.Waiting == "" {
+			return err
+		}
+		since, progress := workflow.Now(ctx), m.progress
+		progress.Waiting = began.Waiting
+		m.show(ctx, progress)
+		policy := m.retryPolicy
+		policy.show = func(reason string) { m.retryPolicy.show(cmp.Or(reason, began.Waiting)) }
+		if _, err := call(ctx, policy, step.AwaitTurn, step.Turn{Plan: m.plan, Waiting: began.Waiting}); err != nil {
+			return err
+		}
+		progress.Waiting = ""
+		progress.Load.Idle += spec.Duration(workflow.Now(ctx).Sub(since))
+		m.show(ctx, progress)
+	}
 }
 
 // show puts a load's progress into the status. It is paused only once no batch is running.

@@ -111,7 +111,7 @@ func (w *wave) migrate(ctx workflow.Context, i int) spec.Status {
 		if workflow.Await(ctx, func() bool { return before.State == spec.StateDone }) != nil || ctx.Err() != nil {
 			return ended(spec.Cancelled, "")
 		}
-		if reason := holdsBack(*before, w.def.Migrations[i].Definition.DryRun); reason != "" {
+		if reason := holdsBack(ctx, *before, w.def.Migrations[i].Definition.DryRun); reason != "" {
 			return ended(spec.Held, fmt.Sprintf("it depends on %s, which %s", name, reason))
 		}
 	}
@@ -131,8 +131,8 @@ func (w *wave) migrate(ctx workflow.Context, i int) spec.Status {
 }
 
 // holdsBack says why a migration that has ended keeps those that depend on it from
-// starting. A partial one does not: only objects that refer to its rejects are rejected.
-func holdsBack(before spec.Status, dryRun bool) string {
+// starting. Rejects and objects in doubt do not: only the objects that refer to them are rejected.
+func holdsBack(ctx workflow.Context, before spec.Status, dryRun bool) string {
 	switch {
 	case before.Status == spec.Previewed && dryRun:
 		return ""
@@ -141,7 +141,33 @@ func holdsBack(before spec.Status, dryRun bool) string {
 	case before.Reconciliation == nil || before.Reconciliation.Status == spec.Mismatch:
 		return "was not found in the target as it was sent"
 	}
-	return ""
+	open := openFindings(*before.Reconciliation)
+	if len(open) == 0 || workflow.GetVersion(ctx, changeHoldOnFindings, workflow.DefaultVersion, 1) == workflow.DefaultVersion {
+		return ""
+	}
+	return "does not agree with the target (" + strings.Join(open, ", ") + "). Resolve or accept these findings, and run the wave again"
+}
+
+// changeHoldOnFindings marks the waves that stop at a partial reconciliation. Those of the first release went on.
+const changeHoldOnFindings = "hold-on-findings"
+
+func openFindings(r spec.Reconciliation) (open []string) {
+	note := func(count int, kind spec.FindingKind) {
+		if count > 0 {
+			open = append(open, fmt.Sprintf("%d %s", count, kind))
+		}
+	}
+	note(r.Missing.Count, spec.FindingMissing)
+	note(r.Different.Count, spec.FindingDifferent)
+	note(r.Duplicated.Count, spec.FindingDuplicated)
+	note(r.Stale.Count, spec.FindingStale)
+	note(r.Orphaned.Count, spec.FindingOrphaned)
+	for _, control := range r.Controls {
+		if control.Unexplained > 0 {
+			open = append(open, "control "+control.Name+" does not tie")
+		}
+	}
+	return open
 }
 
 // statusUpdate is what a migration tells its wave. It is numbered, since signals may overtake each other.

@@ -16,12 +16,14 @@ import (
 type runFlags struct {
 	cycle         string
 	dryRun, reset bool
+	newSource     bool
 	corrections   []string
 }
 
 func (f *runFlags) addTo(command *cobra.Command) {
 	command.Flags().StringVar(&f.cycle, "cycle", "", "the `name` of the cycle, such as mock1 or cutover; a run skips only what was loaded in the same cycle")
 	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "show what would be loaded, and load nothing")
+	command.Flags().BoolVar(&f.newSource, "new-source", false, "allow another SAP system or client as the source than earlier runs of the cycle have read")
 	command.Flags().BoolVar(&f.reset, "reset", false, "for a replication: read the whole table again, not only the changes")
 	command.Flags().StringArrayVar(&f.corrections, "corrections", nil, "a rejects `file` that you have corrected (.xlsx or .csv); for a wave, repeat the flag for each migration")
 }
@@ -46,6 +48,7 @@ func (a *app) launch(file string, flags runFlags) (starter.Launch, error) {
 	def, err := spec.ReadFile(file)
 	if err == nil {
 		def.Cycle, def.DryRun = cmp.Or(flags.cycle, def.Cycle), def.DryRun || flags.dryRun
+		def.NewSource = def.NewSource || flags.newSource
 		err = a.addCorrections([]*spec.Definition{&def}, flags.corrections)
 	}
 	if err != nil {
@@ -58,6 +61,9 @@ func (a *app) launch(file string, flags runFlags) (starter.Launch, error) {
 func launchReplication(file string, flags runFlags) (starter.Launch, error) {
 	if flags.cycle != "" || len(flags.corrections) > 0 {
 		return starter.Launch{}, usagef("%s is a replication, which has neither cycles nor corrections. Remove --cycle and --corrections", file)
+	}
+	if flags.newSource {
+		return starter.Launch{}, usagef("%s is a replication, and --new-source works only for a migration or a wave. To read the whole table again, use --reset", file)
 	}
 	r, err := spec.ReadReplication(file)
 	if err != nil {
@@ -73,6 +79,7 @@ func (a *app) readWave(file string, flags runFlags) (spec.Wave, error) {
 		return wave, err
 	}
 	wave.Cycle, wave.DryRun = cmp.Or(flags.cycle, wave.Cycle), wave.DryRun || flags.dryRun
+	wave.NewSource = wave.NewSource || flags.newSource
 	defs := make([]*spec.Definition, len(wave.Migrations))
 	for i, m := range wave.Migrations {
 		defs[i] = m.Definition

@@ -22,7 +22,8 @@ const (
 	Extract         Activity[DryRun, None]     = "Extract"
 	FreezePlan      Activity[DryRun, Frozen]   = "FreezePlan"
 	DiscardSnapshot Activity[Snapshot, None]   = "DiscardSnapshot"
-	BeginLoad       Activity[Approved, None]   = "BeginLoad"
+	BeginLoad       Activity[Approved, Began]  = "BeginLoad"
+	AwaitTurn       Activity[Turn, None]       = "AwaitTurn"
 	LoadBatch       Activity[Batch, BatchDone] = "LoadBatch"
 	EndLoad         Activity[Plan, Accounts]   = "EndLoad"
 	// Archive keeps a finished run or wave in the ledger, where it outlives Temporal's retention.
@@ -108,6 +109,18 @@ type Approved struct {
 	Verdict spec.Verdict `json:"verdict"`
 	// Replaced holds the approvals that came before Verdict.
 	Replaced []spec.Verdict `json:"replaced,omitempty"`
+}
+
+// Began is the result of an attempt to begin a load.
+type Began struct {
+	// Waiting, if set, means that the load has not begun, and names the run that it has to wait for.
+	Waiting string `json:"waiting,omitempty"`
+}
+
+// Turn is a plan that waits for another run's load, with the reason that its status shows.
+type Turn struct {
+	Plan
+	Waiting string `json:"waiting"`
 }
 
 // Batch names one batch of a plan, counting from zero.

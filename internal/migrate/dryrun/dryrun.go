@@ -76,6 +76,9 @@ type dryRun struct {
 	writer    *plan.Writer
 	// controls is nil where the definition has none.
 	controls *control.Freezer
+
+	references references
+	rekeying   *rekeying
 }
 
 // Freeze works through an extracted snapshot. It first settles, without sending, what earlier runs left open.
@@ -99,7 +102,13 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 		def: def, traits: m.Traits, layout: m.Mapping.Layout, target: m.Target, section: section, shaper: shaper,
 		keys: newKeyCounts(m.Mapping.Layout), tester: &tester{Tester: m.Writer, def: def, traits: m.Traits, total: shaper.Objects}, preview: newPreview(m),
 	}
-	if d.converter, err = m.Mapping.Compile(shaper.Kept, lookup.For(ctx, def, m.Systems, section)); err != nil {
+	if manifest.Origin, err = d.recall(ctx, m, from); err != nil {
+		return Result{}, err
+	}
+	lookups := lookup.For(ctx, def, m.Systems, section)
+	d.references = references{}
+	lookups.UseKey = d.references.use
+	if d.converter, err = m.Mapping.Compile(shaper.Kept, lookups); err != nil {
 		return Result{}, err
 	}
 	if d.corrector, err = newCorrector(ctx, def, from.Store, section, shaper); err != nil {
@@ -115,6 +124,9 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 	}
 	// Two objects with one key are both rejected, so all keys must be known before any object is frozen.
 	if err = shaper.Pages(ctx, func(page []system.SourceObject) error { return d.count(ctx, page) }); err == nil {
+		err = d.checkReferences(ctx, m.Systems)
+	}
+	if err == nil {
 		err = d.freeze(ctx)
 	}
 	if err = cmp.Or(err, d.writer.Wait()); err != nil {
@@ -162,7 +174,7 @@ func (d *dryRun) freeze(ctx context.Context) error {
 
 // check runs for several pages at once, so it changes only its own candidates.
 func (d *dryRun) check(ctx context.Context, candidates []*candidate) error {
-	for _, check := range []func(context.Context, []*candidate) error{d.consultLedger, d.checkOwners, d.lookInTarget, d.checkLoaded} {
+	for _, check := range []func(context.Context, []*candidate) error{d.consultLedger, d.checkOwners, d.lookInTarget, d.checkLoaded, d.rekeying.checkSelected} {
 		if err := check(ctx, candidates); err != nil {
 			return err
 		}
@@ -176,6 +188,7 @@ func (d *dryRun) write(ctx context.Context, candidates []*candidate) (err error)
 	}
 	for _, c := range candidates {
 		d.preview.add(c, d.converter)
+		d.rekeying.hasNew = d.rekeying.hasNew || (c.converted && c.entry.Saved == nil)
 		c.Object.Source = c.source.Hash()
 		switch c.outcome {
 		case ledger.OutcomePending:

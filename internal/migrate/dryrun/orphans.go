@@ -32,10 +32,14 @@ func (d *dryRun) findOrphans(ctx context.Context) error {
 			unselected = append(unselected, entry.Key)
 		}
 	}
+	d.writer.Manifest.Origin.SelectsAllLoaded = len(unselected) == 0
 	slice := d.writer.Manifest.Slice()
 	for keys := range slices.Chunk(unselected, orphansPerFile) {
 		entries, err := d.section.Entries(ctx, keys)
 		if err != nil {
+			return err
+		}
+		if err := d.rekeying.checkUnselected(ctx, entries); err != nil {
 			return err
 		}
 		if err := d.addUnselectedToControls(ctx, entries); err != nil {

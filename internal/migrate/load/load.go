@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -33,6 +34,8 @@ type Loader struct {
 	Run     ledger.RunNumber
 	Target  system.Target
 	Writer  system.Writer
+	// Proven is set once a commit of this worker has been seen to save. Until then, each commit is read back before its batch goes on.
+	Proven *atomic.Bool
 }
 
 // item is an object on its way, with its entry as this attempt last wrote it.

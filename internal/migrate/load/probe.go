@@ -30,7 +30,10 @@ func (a *attempt) prove(ctx context.Context, items []item, before [][]readback.C
 	case proof.Failure != "":
 		return fault.Permanentf("system %s answered OK to the first commit, but %s, so the load has stopped. %s", a.def.TargetSystem, proof.Failure, a.advice().FirstCommit)
 	case proof.Changed:
-		return errProven
+		a.Proven.Store(true)
+		if a.probing {
+			return errProven
+		}
 	}
 	return nil
 }

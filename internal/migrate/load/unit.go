@@ -20,7 +20,8 @@ func (a *attempt) send(ctx context.Context, items []item) (system.Answer, error)
 		return system.Answer{}, err
 	}
 	var before [][]readback.Copy
-	if a.probing {
+	proving := a.probing || !a.Proven.Load()
+	if proving {
 		var err error
 		if before, err = readback.Read(ctx, a.Target, a.Plan.Layout, readback.Unsent(a.Plan.Layout, objectsOf(items))); err != nil {
 			return system.Answer{}, err
@@ -33,7 +34,7 @@ func (a *attempt) send(ctx context.Context, items []item) (system.Answer, error)
 	switch {
 	case answer.Refused():
 		return answer, a.abandon(ctx, inState(items, ledger.Committing), answer)
-	case a.probing:
+	case proving:
 		return answer, a.prove(ctx, items, before)
 	case a.Plan.Protocol.CommitsItself && items[0].entry.Latest().TargetKey != nil:
 		// They stay committing until the batch is confirmed.

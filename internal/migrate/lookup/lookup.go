@@ -72,9 +72,7 @@ func valueTable(ctx context.Context, systems system.Directory, from spec.ValueTa
 
 // keyMap reads what another migration of the same cycle has loaded into the same client.
 func keyMap(ctx context.Context, own *ledger.Section, migration, field string) (map[string]string, error) {
-	scope := own.Scope
-	scope.Migration = migration
-	section, err := own.Section(ctx, scope)
+	section, err := sectionOf(ctx, own, migration)
 	if err != nil {
 		return nil, err
 	}

@@ -68,6 +68,7 @@ func (m *Manifest) identifyBy(encoded json.RawMessage) error {
 	m.Layout.ID = checksum(written.Layout, layoutIDBytes)
 	// Inside a JSON string each quotation mark is escaped, so this can only match the key itself.
 	definition := bytes.Replace(written.Definition, []byte(`,"dry_run":true`), nil, 1)
+	definition = bytes.Replace(definition, []byte(`,"new_source":true`), nil, 1)
 	covered := fmt.Append(nil, checksum(definition, sha256.Size), m.Target.SystemID, m.Target.Client, m.Layout.ID, written.Batches, m.Held)
 	if len(m.Orphans) > 0 {
 		covered = fmt.Append(covered, m.Orphans)

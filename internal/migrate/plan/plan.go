@@ -46,6 +46,9 @@ type Manifest struct {
 	NotCounted []string     `json:"not_counted,omitempty"`
 	// Rules is equal for plans whose definitions shape and map their objects in the same way.
 	Rules string `json:"rules,omitempty"`
+	// References names files with the objects of other migrations that xref has used. The digest covers neither these nor Origin.
+	References []store.Hash  `json:"references,omitempty"`
+	Origin     ledger.Origin `json:"origin,omitzero"`
 }
 
 // Batch names the files of one batch: what is sent, and what it was made from.
@@ -106,6 +109,17 @@ func Open(s *store.Store, id string) (*Plan, error) {
 // Scope returns the part of the ledger that a definition uses on a target.
 func Scope(def spec.Definition, target spec.Identity) ledger.Scope {
 	return ledger.Scope{SystemID: target.SystemID, Client: target.Client, Cycle: def.Cycle, Migration: def.Name}
+}
+
+// FullOrigin returns the plan's origin as the ledger keeps it.
+func (m *Manifest) FullOrigin() ledger.Origin {
+	origin := m.Origin
+	origin.Definition = &m.Definition
+	if origin.Extent == nil && len(m.Batches) > 0 {
+		// Format 1 has not noted what it sends.
+		origin.Extent = &system.Extent{}
+	}
+	return origin
 }
 
 // Slice identifies the filters on the plan's root table.

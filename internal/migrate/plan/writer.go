@@ -37,6 +37,10 @@ func NewWriter(s *store.Store, runID string, manifest Manifest) *Writer {
 
 // Send adds an object to the batches. Close reports whether they could be written.
 func (w *Writer) Send(object system.Object, source system.SourceObject) {
+	if w.Manifest.Origin.Extent == nil {
+		w.Manifest.Origin.Extent = &system.Extent{}
+	}
+	w.Manifest.Origin.Extent.Add(w.Manifest.Layout, object.Root())
 	w.objects, w.sources = append(w.objects, object), append(w.sources, source)
 	// One batch for each session is kept back, so that Close can make the last batches smaller.
 	if def := w.Manifest.Definition; len(w.objects) >= def.BatchSize*(def.Sessions+1) {

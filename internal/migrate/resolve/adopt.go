@@ -47,6 +47,12 @@ func Adopt(ctx context.Context, frozen *plan.Plan, section *ledger.Section, targ
 			a.refusef(key, "this run has not selected it. Give the key with its leading zeros")
 		}
 	}
+	if len(a.adopted) > 0 {
+		// This comes first, so that no adopted object is ever without its source.
+		if err := section.KeepOrigin(ctx, frozen.ID, frozen.FullOrigin()); err != nil {
+			return nil, err
+		}
+	}
 	return a.Result, section.Resolve(ctx, a.Resolution, frozen.Layout, a.adopted)
 }
 

@@ -31,6 +31,8 @@ type Approval struct {
 	Verdict    spec.Verdict `json:"verdict"`
 	// Corrections holds those that came with this plan. They hold for later runs too.
 	Corrections []spec.Correction `json:"corrections,omitempty"`
+	// Origin is that of the approved plan. Activate keeps it apart from the approval, and Origins returns it.
+	Origin *Origin `json:"-"`
 	// Mask names the fields whose corrections must not be shown.
 	Mask []string `json:"mask,omitempty"`
 	// Replaced holds the approvals that came before Verdict.
@@ -38,11 +40,17 @@ type Approval struct {
 }
 
 // Activate lets a plan claim objects, and retires the section's other plans. It is safe to repeat.
+// It refuses a plan that is outdated, and returns a *BusyError for one that has to wait.
 func (s *Section) Activate(ctx context.Context, plan string, layout *system.Layout, approval Approval) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {
 		// Two approvals at once must not both stay active.
-		if err := s.lock(ctx, tx); err != nil {
+		if err := s.lockClient(ctx, tx); err != nil {
 			return err
+		}
+		if approval.Origin != nil {
+			if err := s.admit(ctx, tx, plan, *approval.Origin); err != nil {
+				return err
+			}
 		}
 		var run RunNumber
 		err := tx.QueryRowContext(ctx, `INSERT INTO runs (book, plan, approval, retired) VALUES ($1, $2, $3, FALSE)
@@ -55,6 +63,11 @@ func (s *Section) Activate(ctx context.Context, plan string, layout *system.Layo
 		}
 		if _, err := tx.ExecContext(ctx, `UPDATE runs SET retired = TRUE WHERE book = $1 AND number <> $2 AND NOT retired`, s.id, run); err != nil {
 			return err
+		}
+		if origin := approval.Origin; origin != nil {
+			if _, err := tx.ExecContext(ctx, keepOrigin, plan, asJSON(origin), origin.Definition.TargetTable); err != nil {
+				return err
+			}
 		}
 		return keepLayout(ctx, tx, layout)
 	})

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -39,6 +40,8 @@ func (s Snapshot) Discard() error {
 type split struct {
 	Hash       store.Hash         `json:"hash"`
 	Partitions []system.Partition `json:"partitions"`
+	// At comes before any row is read.
+	At time.Time `json:"at,omitzero"`
 }
 
 func (s Snapshot) splitFile(table int) string {
@@ -56,6 +59,12 @@ func (s Snapshot) readSplit(table int) (split, error) {
 		return known, err
 	}
 	return known, json.Unmarshal(content, &known)
+}
+
+// ReadAt returns when the extraction began. It is zero for a snapshot of the first release.
+func (s Snapshot) ReadAt() (time.Time, error) {
+	first, err := s.readSplit(0)
+	return first.At, err
 }
 
 // Extract reads the model's tables. Called again, it reads only the partitions that are missing.
@@ -108,7 +117,7 @@ func (s Snapshot) split(ctx context.Context, table int, source system.Source, qu
 	if err != nil {
 		return split{}, err
 	}
-	made := split{Partitions: partitions}
+	made := split{Partitions: partitions, At: time.Now()}
 	if made.Hash, err = store.Seal(s.Store, s.Folder(), partitions); err != nil {
 		return split{}, err
 	}

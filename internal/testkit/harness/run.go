@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/stretchr/testify/require"
 
@@ -65,8 +66,9 @@ func (r *Run) planRef() step.Plan { return step.Plan{PlanID: r.Plan.ID} }
 func (r *Run) BeginLoad() *Run {
 	r.T.Helper()
 	verdict := spec.Verdict{Decision: spec.Decision{Plan: r.Status.Plan, By: Approver}, Approved: true}
-	_, err := call(r.T.Context(), r, step.BeginLoad, step.Approved{Plan: r.planRef(), Verdict: verdict})
+	began, err := call(r.T.Context(), r, step.BeginLoad, step.Approved{Plan: r.planRef(), Verdict: verdict})
 	require.NoError(r.T, err)
+	require.Empty(r.T, began.Waiting)
 	r.byHand = true
 	return r
 }
@@ -83,7 +85,7 @@ func (r *Run) BeginLoadThrough(wrap func(system.Writer) system.Writer) *Run {
 	require.NoError(r.T, err)
 	number, err := section.RunOf(ctx, r.Plan.ID)
 	require.NoError(r.T, err)
-	r.loader = &load.Loader{Plan: r.Plan, Section: section, Run: number, Target: target, Writer: wrap(writer)}
+	r.loader = &load.Loader{Plan: r.Plan, Section: section, Run: number, Target: target, Writer: wrap(writer), Proven: new(atomic.Bool)}
 	return r
 }
 

@@ -1,0 +1,54 @@
+package dryrun
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
+)
+
+// CheckSource refuses a source other than the one that the migration's objects came from. It reads no rows.
+func CheckSource(ctx context.Context, m *inspect.Migration, l *ledger.Ledger) error {
+	section, err := l.Section(ctx, plan.Scope(m.Definition, m.TargetID))
+	if err != nil {
+		return err
+	}
+	origins, err := section.Origins(ctx)
+	if err != nil {
+		return err
+	}
+	_, err = compareSource(ctx, m, section, origins)
+	return err
+}
+
+// recall reads what the migration's earlier plans were made from, and returns the origin of this one.
+func (d *dryRun) recall(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot) (ledger.Origin, error) {
+	origins, err := d.section.Origins(ctx)
+	if err != nil {
+		return ledger.Origin{}, err
+	}
+	warnings, err := compareSource(ctx, m, d.section, origins)
+	if err != nil {
+		return ledger.Origin{}, err
+	}
+	d.preview.Warnings = append(d.preview.Warnings, warnings...)
+	d.rekeying = &rekeying{def: d.def, layout: d.layout, model: m.Model, target: d.target, section: d.section, origins: origins, changes: map[change]bool{}}
+	readAt, err := from.ReadAt()
+	return ledger.Origin{Source: m.SourceID, ReadAt: readAt, After: origins.Last(func(ledger.Origin) bool { return true })}, err
+}
+
+// compareSource returns a warning if the source has changed, and that is allowed.
+func compareSource(ctx context.Context, m *inspect.Migration, section *ledger.Section, origins ledger.Origins) ([]string, error) {
+	before := origins.Source()
+	if before.SystemID == "" || before.Same(m.SourceID) {
+		return nil, nil
+	}
+	if empty, err := section.IsEmpty(ctx); empty || err != nil {
+		return nil, err
+	}
+	return []string{fmt.Sprintf("this plan is read from another source than the earlier runs of cycle %s: from %s, and not from %s. "+
+		"An object that has the key of a loaded one is taken for that object", m.Definition.Cycle, m.SourceID, before)}, origins.CheckSource(m.Definition, m.SourceID)
+}
