@@ -6,6 +6,7 @@
 //	reconcile, readback        step 6: read the target back, and compare
 //	resolve                    accept, release and adopt: the ways from a finding to a match
 //	rejects                    the files in which people correct rejected objects
+//	sabotage                   switches a safeguard off, in the build that shows that the tests can fail
 //
 // The steps see a system only through package system. They go by a target's traits and quote its advice.
 package migrate

@@ -12,6 +12,9 @@ import (
 // as an unbuffered number range does. Without it, a rollback leaves a gap.
 func (s *Server) ReuseNumbers() { s.system.ReuseNumbers() }
 
+// ResetNumbers sets the number ranges back, as a refresh or a restore does. The next object gets the lowest number that is free.
+func (s *Server) ResetNumbers() { s.system.ResetNumbers() }
+
 // Report is an ABAP report for DefineReport.
 type Report = content.Report
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/sabotage"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -43,7 +44,7 @@ func Present(ctx context.Context, target system.Finder, layout *system.Layout, o
 	}
 	present := map[system.Key]spec.Message{}
 	for i, found := range copies {
-		if len(found) > 0 {
+		if len(found) > 0 && !sabotage.Disables(sabotage.Search) {
 			present[objects[i].Key] = spec.Message{Code: CodeInTarget, Text: fmt.Sprintf(
 				"the target already has it as %s %s, but the ledger does not say that this migration loaded it in this cycle. It is not sent, so that no duplicate is created. If it is this object, `sapmigrate adopt` takes it over",
 				layout.Parts[0].Table, system.KeyOf(found[0].Key))}

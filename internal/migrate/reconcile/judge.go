@@ -8,6 +8,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/sabotage"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -46,7 +47,7 @@ func (r *reconciler) expect(ctx context.Context, items []plan.Item) ([]*object, 
 		saved := item.Entry.Saved
 		o := &object{Item: item, layout: r.Plan.Layout, rows: item.Object.Rows, imprint: saved.Imprint, hash: saved.Hash}
 		switch {
-		case o.rows == nil && !r.Plan.HasSkippedObjects():
+		case o.rows == nil && !r.Plan.HasSkippedObjects(), sabotage.Disables(sabotage.Comparison):
 			o.layout = layouts[saved.Layout]
 			if o.rows, err = r.settler.Sent(ctx, item.Entry.Key, *saved); err != nil {
 				return nil, err

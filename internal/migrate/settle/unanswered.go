@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/sabotage"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -22,7 +23,11 @@ func (s Settler) All(ctx context.Context) error {
 // Settle looks for commits that were never seen to be saved, and returns once no entry is
 // committing any more. That can take until a commit's deadline plus its settle time.
 func (s Settler) Settle(ctx context.Context, entries []*ledger.Entry) error {
-	sabotage(entries)
+	for _, entry := range entries {
+		if sabotage.Disables(sabotage.Settling) && entry.State == ledger.Committing {
+			entry.AbandonCommit()
+		}
+	}
 	var doubts map[system.Key]string
 	return s.lookUntilDue(ctx, slices.DeleteFunc(slices.Clone(entries), func(e *ledger.Entry) bool { return !e.Unsettled() }), search{
 		look: func(ctx context.Context, entries []*ledger.Entry) (err error) {

@@ -43,3 +43,11 @@ func (s *System) giveBack(numbers []drawn) {
 		s.returned = append(s.returned, numbers...)
 	}
 }
+
+// ResetNumbers sets every number range back to its start.
+func (s *System) ResetNumbers() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.numbers)
+	s.returned = nil
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -74,8 +75,8 @@ func startCluster(t *testing.T, options Options) *cluster {
 	c.s4.Intercept(func(call sim.Call) sim.Fault { return c.round.Load().onCall(call) })
 	c.variables = slices.Concat(options.Variables, backendtest.AWSVariables, []string{
 		"HOME=" + c.folder, "TMPDIR=" + t.TempDir(), "SAPMIGRATE_LOG_LEVEL=error",
-		// Sixteen processes share the machine, so each uses more memory to save processor time.
-		"GOGC=400",
+		// Twenty processes share the machine, so each uses more memory to save processor time.
+		"GOGC=400", "TEST_SABOTAGE=" + os.Getenv("TEST_SABOTAGE"),
 		"SAPMIGRATE_ECC_URL=" + c.ecc.URL, "SAPMIGRATE_ECC_USER=demo", "SAPMIGRATE_ECC_PASSWORD=demo",
 		"SAPMIGRATE_S4_URL=" + c.s4.URL, "SAPMIGRATE_S4_USER=demo", "SAPMIGRATE_S4_PASSWORD=demo",
 	})
