@@ -2,10 +2,11 @@ package activities
 
 import (
 	"context"
-	"reflect"
+	"errors"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/activity"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/wait"
@@ -16,6 +17,8 @@ import (
 const (
 	firstTurnPause   = 100 * time.Millisecond
 	longestTurnPause = 5 * time.Second
+	// shortestRetention is how long a Temporal server remembers a closed run at the least.
+	shortestRetention = 24 * time.Hour
 )
 
 // awaitTurn returns once a plan's reason to wait is gone or has changed. It waits here, so that the run's history does not grow.
@@ -44,14 +47,14 @@ func (a *Activities) awaitTurn(ctx context.Context, input step.Turn) (step.None,
 	}
 }
 
-// hasClosed reports whether Temporal says that the other run is over. A run that it does not know may be open on another server.
+// hasClosed reports whether the other run is over. If it is wrong, that load stops, and nothing is sent twice.
 func hasClosed(ctx context.Context, other *ledger.BusyError) bool {
 	temporal := activity.GetClient(ctx)
-	// A test environment has no client, and returns a nil pointer in the interface.
-	if value := reflect.ValueOf(temporal); temporal == nil || (value.Kind() == reflect.Pointer && value.IsNil()) {
-		return false
-	}
 	own, err := temporal.DescribeWorkflowExecution(ctx, other.WorkflowID, other.RunID())
+	if errors.As(err, new(*serviceerror.NotFound)) {
+		// Either Temporal has forgotten the run, or it is open on another server that shares the ledger.
+		return time.Since(other.ReadAt) > shortestRetention
+	}
 	if err != nil || own.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
 		return false
 	}

@@ -136,6 +136,9 @@ type FieldMapping struct {
 	Derived bool `json:"derived,omitempty" yaml:"derived"`
 }
 
+// IsPairedByName reports whether the entry names no place in the target, and so goes to the field that has its source field's name.
+func (m FieldMapping) IsPairedByName() bool { return m.TargetField == "" && m.BAPIField == "" }
+
 // BAPI holds the settings for the function that loads.
 type BAPI struct {
 	// KeyFrom maps key fields that the target assigns to export parameters:

@@ -9,6 +9,6 @@ import (
 )
 
 func TestADifferenceNamesItsPlaceAndBothSides(t *testing.T) {
-	assert.Equal(t, `ADRC field CITY1: sent "Ulm", found "Neu-Ulm"`, spec.Difference{Table: "ADRC", Field: "CITY1", Expected: "Ulm", Found: "Neu-Ulm"}.String())
+	assert.Equal(t, `ADRC field CITY1: expected "Ulm", found "Neu-Ulm"`, spec.Difference{Table: "ADRC", Field: "CITY1", Expected: "Ulm", Found: "Neu-Ulm"}.String())
 	assert.Equal(t, "ADRC: expected a row, found no row", spec.Difference{Table: "ADRC", Expected: "a row", Found: "no row"}.String())
 }

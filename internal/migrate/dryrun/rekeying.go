@@ -198,7 +198,7 @@ func (r *rekeying) mappingDiffers(ctx context.Context, earlier spec.Definition, 
 // entryFor returns the parts of a definition's entry that make a target field's value. Without an entry, fields are paired by name.
 func entryFor(def spec.Definition, field string) spec.FieldMapping {
 	for _, entry := range def.FieldMapping {
-		if entry.TargetField == field || (entry.TargetField == "" && entry.BAPIField == "" && entry.SourceField == field) {
+		if entry.TargetField == field || (entry.IsPairedByName() && entry.SourceField == field) {
 			return spec.FieldMapping{SourceField: entry.SourceField, Value: entry.Value, Transform: entry.Transform}
 		}
 	}

@@ -197,11 +197,13 @@ func TestACancelledAttemptRecordsTheCommitThatItHasSent(t *testing.T) {
 	r := l.DryRun(l.Customers()).BeginLoad()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	harness.FailCall(l.S4, harness.Commit, 1, sim.Fault{BeforeAnswer: cancel})
-	err := r.LoadBatch(ctx, 0)
-	require.ErrorIs(t, err, context.Canceled)
-	assert.Equal(t, ledger.Loaded, r.Entry(harness.FirstCustomer).State)
-	harness.RequireMatch(t, r.Reconcile(), spec.Counts{Loaded: 1, Pending: 2})
+	// The first commit counts only once it has been read back, so the second is cancelled.
+	harness.FailCall(l.S4, harness.Commit, 2, sim.Fault{BeforeAnswer: cancel})
+	require.ErrorIs(t, r.LoadBatch(ctx, 0), context.Canceled)
+	objects, err := r.Plan.Objects(0)
+	require.NoError(t, err)
+	assert.Equal(t, ledger.Loaded, r.Entry(objects[1].Key).State)
+	harness.RequireMatch(t, r.Reconcile(), spec.Counts{Loaded: 2, Pending: 1})
 }
 
 func TestATamperedPlanLoadsNothing(t *testing.T) {

@@ -14,9 +14,10 @@ import (
 // BusyError says that a plan has to wait, because another migration or cycle may be sending the same objects to the same table.
 type BusyError struct {
 	Table string
-	// Scope, Plan and WorkflowID are those of the other run.
+	// Scope, Plan, WorkflowID and ReadAt are those of the other run.
 	Scope            Scope
 	Plan, WorkflowID string
+	ReadAt           time.Time
 	// Until is set once the other load has ended. The target may save one of its commits up to that time.
 	Until time.Time
 }
@@ -66,7 +67,7 @@ func (s *Section) busy(ctx context.Context, db querier, origin Origin) (*BusyErr
 		}
 		var approval Approval
 		err := cmp.Or(json.Unmarshal(encodedApproval, &approval), json.Unmarshal(encodedOrigin, &r.origin))
-		r.WorkflowID = approval.WorkflowID
+		r.WorkflowID, r.ReadAt = approval.WorkflowID, r.origin.ReadAt
 		return r, err
 	}, `SELECT books.id, books.cycle, books.migration, runs.number, runs.plan, runs.retired, runs.approval, runs.origin
 		FROM runs JOIN books ON books.id = runs.book

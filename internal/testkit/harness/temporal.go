@@ -17,6 +17,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/wait"
 	"github.com/sapmigrate/sapmigrate/internal/step"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/workflows"
@@ -24,6 +25,8 @@ import (
 
 // hangTimeout only keeps a broken test from hanging. The SDK's own limits are too short for a busy machine.
 const hangTimeout = 5 * time.Minute
+
+const turnPause = 50 * time.Millisecond
 
 func newSuite() *testsuite.WorkflowTestSuite {
 	suite := &testsuite.WorkflowTestSuite{}
@@ -117,13 +120,16 @@ type activityStart struct {
 	server *fakeServer
 }
 
-// ExecuteActivity answers FindFeatures and FindCancellation itself. They ask the server, and there is no server.
+// ExecuteActivity itself answers the activities that ask the server, since there is no server.
 func (a *activityStart) ExecuteActivity(ctx context.Context, input *interceptor.ExecuteActivityInput) (any, error) {
 	switch activity.GetInfo(ctx).ActivityType.Name {
 	case string(step.FindFeatures):
 		return step.Features{}, nil
 	case string(step.FindCancellation):
 		return (*spec.Cancellation)(nil), nil
+	case string(step.AwaitTurn):
+		// The workflow then tries again to begin its load.
+		return step.None{}, wait.For(ctx, turnPause)
 	}
 	return a.Next.ExecuteActivity(ctx, input)
 }

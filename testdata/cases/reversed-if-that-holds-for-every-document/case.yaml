@@ -7,7 +7,7 @@ steps:
     expect: {status: partial, error: {contains: [first commit]}}
   - run: examples/accounting-document.yaml
     with: {reversed_if: "USNAM <> ''"}
-    expect: {status: partial, error: {contains: [first commit]}}
+    expect: {error: {contains: [first commit]}, reconciliation: {status: mismatch}}
   - run: examples/accounting-document.yaml
     expect:
       status: completed
