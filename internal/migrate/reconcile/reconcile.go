@@ -5,7 +5,6 @@ package reconcile
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -207,23 +206,4 @@ func (r *reconciler) read(ctx context.Context, objects []*object) error {
 func (r *reconciler) noteSlice(ctx context.Context, entries []*ledger.Entry) error {
 	slice := r.Plan.Slice()
 	return r.Section.Save(ctx, slices.DeleteFunc(entries, func(e *ledger.Entry) bool { return !e.AddSlice(slice) })...)
-}
-
-// findOrphans reports the objects that the dry run has missed in the source, unless they have been released since.
-func (r *reconciler) findOrphans(ctx context.Context) error {
-	return r.Plan.EachOrphan(func(keys []system.Key) error {
-		entries, err := r.Section.Entries(ctx, keys)
-		var findings []spec.Finding
-		for _, entry := range entries {
-			if entry.Saved != nil {
-				findings = append(findings, r.note(newFinding(spec.FindingOrphaned, entry, fmt.Sprint(entry.Saved.Run)), entry))
-			} else if entry.State == ledger.InDoubt {
-				r.result.InDoubt.Add(string(entry.Key), r.result.examples)
-			}
-		}
-		if err != nil {
-			return err
-		}
-		return r.Section.KeepFindings(ctx, r.number, findings)
-	})
 }

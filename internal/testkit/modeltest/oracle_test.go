@@ -26,6 +26,8 @@ type cycle struct {
 	created map[object]creation
 	// accepted holds the differences that the user has accepted, as they stood.
 	accepted map[object][]string
+	// acceptedOrphans holds what the target had of each orphan when the user accepted it.
+	acceptedOrphans map[object][]string
 }
 
 type creation struct {
@@ -35,7 +37,7 @@ type creation struct {
 }
 
 func newCycle(name string) *cycle {
-	return &cycle{name: name, created: map[object]creation{}, accepted: map[object][]string{}}
+	return &cycle{name: name, created: map[object]creation{}, accepted: map[object][]string{}, acceptedOrphans: map[object][]string{}}
 }
 
 // converted returns what the target should have, by source key.
@@ -120,7 +122,9 @@ func (s *sequence) requireEqual(m *migration) {
 	for _, key := range m.keys {
 		o := object{m, key}
 		if difference := s.difference(o); difference != "" {
-			require.True(s.T, slices.Contains(s.cycle.accepted[o], difference), "FALSE GREEN: %s %s: %s", m.name, key, difference)
+			// Whoever accepts that SQL drops an object has given its source up, but not what the target has of it.
+			givenUp := s.variants[m].DropsRoots && slices.Contains(s.cycle.acceptedOrphans[o], fmt.Sprint(s.copiesOf(m, key)))
+			require.True(s.T, givenUp || slices.Contains(s.cycle.accepted[o], difference), "FALSE GREEN: %s %s: %s", m.name, key, difference)
 			s.count(greenWithAcceptance)
 		}
 	}

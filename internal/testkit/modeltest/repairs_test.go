@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -214,6 +215,9 @@ func (s *sequence) accept(m *migration, status spec.Status) {
 	for _, finding := range s.resolve(status, acceptedFinding, resolve.Request{Action: spec.ActionAccept, Keys: keys}).Findings {
 		if o := (object{m, sourceKey(finding.Key)}); finding.Key == s.ledgerKey(m, o.key) {
 			s.cycle.accepted[o] = append(s.cycle.accepted[o], s.difference(o))
+			if finding.Kind == spec.FindingOrphaned {
+				s.cycle.acceptedOrphans[o] = append(s.cycle.acceptedOrphans[o], fmt.Sprint(s.copiesOf(m, o.key)))
+			}
 		}
 	}
 	audit, err := s.ReconcileAgain(status)

@@ -46,3 +46,10 @@ steps:
     keys: [0000100002]
     expect:
       reconciliation: {status: match, orphaned: none, accepted_orphans: {count: 1}}
+  # The acceptance ends when the orphan changes in the target.
+  - update: s4 BUT000
+    where: {BPEXT: 0000100002}
+    set: {NAME_ORG1: Changed}
+  - run: customer.yaml
+    expect:
+      reconciliation: {status: partial, orphaned: {examples: [0000100002]}}
