@@ -131,8 +131,12 @@ children:
     source_filters: ["KINAK = ''"]
     sql: |
       SELECT konv.KNUMV, KPOSN, STUNR, ZAEHK, KSCHL, KBETR, WAERS, KPEIN, KMEIN
-      FROM konv JOIN root USING (KNUMV) JOIN items ON items.VBELN = root.VBELN AND items.POSNR = konv.KPOSN
+      FROM konv JOIN root USING (KNUMV)
+      WHERE KPOSN = '000000' OR EXISTS (FROM items WHERE items.VBELN = root.VBELN AND items.POSNR = konv.KPOSN)
     join: {KNUMV: KNUMV}
+    reject_if:
+      - sql: KPOSN = '000000'
+        message: a condition of the header, such as freight, is for the whole order, and it is not clear how much of it is still open
     target_table: PRCD_ELEMENTS
     target_join: {KNUMV: KNUMV} # from the order as it is read back
     match_on: [KPOSN, KSCHL]

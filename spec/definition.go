@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -205,6 +206,23 @@ func (d Definition) SendsBatches() bool { return d.TableForm() || d.CockpitForm(
 
 // Repeatable reports whether sending an object again changes it and creates nothing.
 func (d Definition) Repeatable() bool { return d.BAPI.Repeatable || d.Replace }
+
+// RefersTo returns the names of the migrations whose keys the mapping looks up with xref, in alphabetical order.
+func (d Definition) RefersTo() []string {
+	entries := slices.Clone(d.FieldMapping)
+	for _, child := range d.Children {
+		entries = append(entries, child.FieldMapping...)
+	}
+	var names []string
+	for _, entry := range entries {
+		for _, transform := range entry.Transform {
+			if transform.Config.Migration != "" {
+				names = append(names, transform.Config.Migration)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
 
 // SplitsFailedBatches reports whether a refused batch is split in halves until the bad rows are found.
 func (d Definition) SplitsFailedBatches() bool {

@@ -5,7 +5,7 @@ import "time"
 // FindingKind says what a reconciliation has found wrong.
 type FindingKind string
 
-// The kinds of finding. All but the last are about one object.
+// The kinds of finding. All but the last two are about one object of the migration.
 const (
 	FindingMissing    FindingKind = "missing"
 	FindingDifferent  FindingKind = "different"
@@ -13,6 +13,8 @@ const (
 	FindingStale      FindingKind = "stale"
 	FindingOrphaned   FindingKind = "orphaned"
 	FindingControl    FindingKind = "control"
+	// FindingReference is about an object of another migration, to which loaded objects refer and which the target has lost.
+	FindingReference FindingKind = "reference"
 )
 
 // StaleCause says why a plan has other values for an object than were loaded.
@@ -35,6 +37,8 @@ type Finding struct {
 	Cause     StaleCause `json:"cause,omitempty"`
 	// SinceProof means that an earlier reconciliation has matched with this object, and the target has changed since.
 	SinceProof bool `json:"since_proof,omitempty"`
+	// OtherSlice means that other filters select the object, and that the finding is that of an earlier reconciliation.
+	OtherSlice bool `json:"other_slice,omitempty"`
 	// Differences holds the first few.
 	Differences []Difference `json:"differences,omitempty"`
 	// Fingerprint changes when either side's value does. An acceptance holds for one fingerprint.

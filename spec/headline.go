@@ -10,11 +10,15 @@ type Extent struct {
 	Staged bool `json:"staged,omitempty"`
 	// Accepted counts the exceptions that a person has accepted.
 	Accepted int `json:"accepted,omitempty"`
+	// AcceptedMissing counts those among them that are objects which the target does not have.
+	AcceptedMissing int `json:"accepted_missing,omitempty"`
+	// OtherSlices counts the objects that the cycle has loaded with other filters, and that were not compared.
+	OtherSlices int `json:"other_slices,omitempty"`
 }
 
 // Extent returns how much its status stands for.
 func (r Reconciliation) Extent() Extent {
-	accepted := r.Accepted.Count + r.AcceptedOrphans.Count
+	accepted := r.Accepted.Count + r.AcceptedOrphans.Count + r.AcceptedReferences + r.OtherSlices.Accepted
 	for _, control := range r.Controls {
 		accepted += control.Accepted
 	}
@@ -22,6 +26,8 @@ func (r Reconciliation) Extent() Extent {
 		CompletenessChecked: len(r.Controls) > 0 && r.WithoutControls == 0,
 		Staged:              r.Staged,
 		Accepted:            accepted,
+		AcceptedMissing:     r.AcceptedMissing,
+		OtherSlices:         r.OtherSlices.NotCompared,
 	}
 }
 
@@ -39,6 +45,12 @@ func (e Extent) Qualify(agreement Agreement) string {
 	var limits []string
 	if e.Accepted > 0 {
 		limits = append(limits, Plural(e.Accepted, "exception")+" accepted")
+	}
+	if e.AcceptedMissing > 0 {
+		limits = append(limits, Plural(e.AcceptedMissing, "object")+" not in the target")
+	}
+	if e.OtherSlices > 0 {
+		limits = append(limits, Plural(e.OtherSlices, "object")+" of other slices not compared")
 	}
 	if e.Staged {
 		limits = append(limits, "staged, not loaded")

@@ -37,6 +37,8 @@ type Reconciliation struct {
 	Stale      Stale `json:"stale"`
 	// Accepted objects have one of those four findings, and a person has accepted it.
 	Accepted Keys `json:"accepted,omitzero"`
+	// AcceptedMissing counts those of them that are missing.
+	AcceptedMissing int `json:"accepted_missing,omitempty"`
 
 	// Orphaned objects were loaded in this cycle, and the same selection no longer finds them.
 	Orphaned        Keys `json:"orphaned"`
@@ -48,6 +50,11 @@ type Reconciliation struct {
 	// ChangedSinceProof lists those missing and different objects that were right when a reconciliation matched, at ProvenAt.
 	ChangedSinceProof Keys      `json:"changed_since_proof,omitzero"`
 	ProvenAt          time.Time `json:"proven_at,omitzero"`
+
+	OtherSlices OtherSlices `json:"other_slices,omitzero"`
+	// LostReferences names the objects of other migrations to which the plan refers, and which are no longer under their keys in the target.
+	LostReferences     Keys `json:"lost_references,omitzero"`
+	AcceptedReferences int  `json:"accepted_references,omitempty"`
 
 	// Controls is empty where the definition has none. Completeness is then not checked.
 	Controls []ControlResult `json:"controls,omitempty"`
@@ -67,6 +74,15 @@ type Stale struct {
 	MappingChanged int `json:"mapping_changed,omitempty"`
 }
 
+// OtherSlices is about the objects that this cycle has loaded with other filters, and that this plan does not select.
+type OtherSlices struct {
+	// NotCompared counts them all.
+	NotCompared int `json:"not_compared"`
+	// Open lists those in which the last reconciliation that compared them has found something wrong. Accepted counts the accepted findings.
+	Open     Keys `json:"open,omitzero"`
+	Accepted int  `json:"accepted,omitempty"`
+}
+
 // Difference is one place in which the target differs from the plan.
 type Difference struct {
 	Key       string `json:"key"`
@@ -78,6 +94,8 @@ type Difference struct {
 	Field    string `json:"field,omitempty"`
 	Expected string `json:"expected"`
 	Found    string `json:"found"`
+	// Stored means that both values are amounts as SAP's tables store them: 4500 JPY as 45.00.
+	Stored bool `json:"stored,omitempty"`
 }
 
 // TableRows compares the number of rows in one target table.
@@ -113,5 +131,13 @@ func (d Difference) String() string {
 	if d.Field == "" {
 		return fmt.Sprintf("%s: expected %s, found %s", place, d.Expected, d.Found)
 	}
-	return fmt.Sprintf("%s field %s: expected %q, found %q", place, d.Field, d.Expected, d.Found)
+	return fmt.Sprintf("%s field %s: expected %q, found %q", place, d.FieldText(), d.Expected, d.Found)
+}
+
+// FieldText names the field, and says if its values are stored amounts.
+func (d Difference) FieldText() string {
+	if d.Stored {
+		return d.Field + " (stored amount)"
+	}
+	return d.Field
 }

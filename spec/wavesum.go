@@ -72,6 +72,12 @@ func (r *Reconciliation) add(migration string, other Reconciliation) {
 	r.Stale.SourceChanged += other.Stale.SourceChanged
 	r.Stale.MappingChanged += other.Stale.MappingChanged
 	r.Accepted.Count += other.Accepted.Count
+	r.AcceptedMissing += other.AcceptedMissing
+	r.OtherSlices.NotCompared += other.OtherSlices.NotCompared
+	r.OtherSlices.Open.Count += other.OtherSlices.Open.Count
+	r.OtherSlices.Accepted += other.OtherSlices.Accepted
+	r.LostReferences.Count += other.LostReferences.Count
+	r.AcceptedReferences += other.AcceptedReferences
 	r.Orphaned.Count += other.Orphaned.Count
 	r.AcceptedOrphans.Count += other.AcceptedOrphans.Count
 	r.InDoubt.Count += other.InDoubt.Count

@@ -162,6 +162,8 @@ func openFindings(r spec.Reconciliation) (open []string) {
 	note(r.Duplicated.Count, spec.FindingDuplicated)
 	note(r.Stale.Count, spec.FindingStale)
 	note(r.Orphaned.Count, spec.FindingOrphaned)
+	note(r.LostReferences.Count, spec.FindingReference)
+	note(r.OtherSlices.Open.Count, "in other slices")
 	for _, control := range r.Controls {
 		if control.Unexplained > 0 {
 			open = append(open, "control "+control.Name+" does not tie")

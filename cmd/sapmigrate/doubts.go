@@ -37,7 +37,11 @@ func (a *app) doubtsCommand() *cobra.Command {
 		doubts, rows := make([]doubt, len(entries)), make([][]string, len(entries))
 		for i, entry := range entries {
 			d := doubt{Key: entry.Key, TargetKey: system.KeyOf(entry.Latest().TargetKey), SentBefore: entry.Latest().Deadline, Reason: entry.Messages[0].Text}
-			doubts[i], rows[i] = d, []string{string(d.Key), string(d.TargetKey), d.SentBefore.Local().Format(time.DateTime), d.Reason}
+			sentBefore := "not recorded"
+			if !d.SentBefore.IsZero() {
+				sentBefore = d.SentBefore.Local().Format(time.DateTime)
+			}
+			doubts[i], rows[i] = d, []string{string(d.Key), string(d.TargetKey), sentBefore, d.Reason}
 		}
 		return result(a, doubts, len(doubts) == 0, func(out terminal.Printer) {
 			if len(doubts) == 0 {

@@ -78,7 +78,7 @@ func (a *app) resolveCommand(request *resolve.Request, short, done string) *cobr
 			}
 			out.Linef("%s by %s: %d", done, request.By, len(document.Findings))
 			if request.Action == spec.ActionRelease && len(document.Findings) > 0 {
-				out.Linef("The next run of this migration and cycle sends them")
+				out.Linef("The next run of this migration and cycle sends them. After that, run again each migration that refers to them with xref")
 			}
 		})
 	})

@@ -24,7 +24,12 @@ func (a *app) statusCommand() *cobra.Command {
 		if c.ownsServer && status.State != spec.StateDone && status.State != spec.StateAwaitingApproval {
 			status.Waiting = "no worker is running. Use `sapmigrate run` or `sapmigrate dev` to continue the run"
 		}
-		return result(a, status, status.State != spec.StateDone || status.Clean(), func(out terminal.Printer) { out.Status(status) })
+		return result(a, status, status.State != spec.StateDone || status.Clean(), func(out terminal.Printer) {
+			out.Status(status)
+			if status.State == spec.StateDone && status.Reconciliation != nil {
+				out.Linef("This is how the run has ended. For what has been accepted or reconciled since: sapmigrate report %s", status.ID)
+			}
+		})
 	})
 }
 

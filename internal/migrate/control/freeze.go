@@ -26,6 +26,8 @@ type Planned struct {
 	// Rows is the converted object, if the plan has it.
 	Rows        [][]system.Row
 	Corrections []spec.Correction
+	// OtherSlice means that only other filters select it. If it is out of scope too, it counts on neither side.
+	OtherSlice bool
 }
 
 // Freezer freezes the source's side of the controls in a plan, and holds it against the plan's objects.
@@ -140,7 +142,14 @@ func (c *freezing) add(ctx context.Context, layout *system.Layout, objects []Pla
 	for _, object := range objects {
 		source[object.Key] = figures{}
 	}
-	err := c.rows.Take(ctx, keysOf(objects), func(row snapshot.SideRow) error { return c.read(source[row.Key], row) })
+	partlyOutside := map[system.Key]bool{}
+	err := c.rows.Take(ctx, keysOf(objects), func(row snapshot.SideRow) error {
+		partlyOutside[row.Key] = partlyOutside[row.Key] || row.OutOfScope
+		return c.read(source[row.Key], row)
+	})
+	objects = slices.DeleteFunc(slices.Clone(objects), func(object Planned) bool {
+		return object.OtherSlice && partlyOutside[object.Key] && len(source[object.Key]) == 0
+	})
 	var planned map[system.Key]figures
 	if err == nil && c.sql != nil {
 		converted := slices.DeleteFunc(slices.Clone(objects), func(object Planned) bool { return object.Rows == nil })

@@ -2,6 +2,7 @@ package dryrun
 
 import (
 	"context"
+	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/control"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
@@ -31,9 +32,9 @@ func (d *dryRun) addUnselectedToControls(ctx context.Context, entries []*ledger.
 	if d.controls == nil {
 		return nil
 	}
-	objects := make([]control.Planned, len(entries))
+	objects, slice := make([]control.Planned, len(entries)), d.writer.Manifest.Slice()
 	for i, entry := range entries {
-		objects[i] = control.Planned{Key: entry.Key, Outcome: ledger.OutcomeSkipped}
+		objects[i] = control.Planned{Key: entry.Key, Outcome: ledger.OutcomeSkipped, OtherSlice: !entry.IsIn(slice)}
 		if entry.Saved == nil {
 			objects[i].Outcome = ledger.OutcomeInDoubt
 		}
@@ -50,6 +51,12 @@ func (d *dryRun) finishControls(ctx context.Context) (err error) {
 	}
 	if d.preview.Controls, err = d.controls.Finish(ctx); err != nil {
 		return err
+	}
+	if delta := d.preview.Delta; delta.Changed.Count+delta.NotInTarget.Count+delta.Gone.Count > 0 {
+		for i := range d.preview.Controls {
+			note := &d.preview.Controls[i].Note
+			*note = strings.TrimSpace(*note + " Some objects that were loaded earlier have changed or are missing. They count here as the plan has them, so the target may not tie.")
+		}
 	}
 	d.preview.Warnings = append(d.preview.Warnings, d.controls.Warnings(d.preview.Controls)...)
 	return nil

@@ -45,9 +45,10 @@ func (d *dryRun) findOrphans(ctx context.Context) error {
 		if err := d.addUnselectedToControls(ctx, entries); err != nil {
 			return err
 		}
-		var orphans []system.Key
+		var orphans, ofOtherSlices []system.Key
 		for _, entry := range entries {
 			if !entry.IsIn(slice) {
+				ofOtherSlices = append(ofOtherSlices, entry.Key)
 				continue
 			}
 			orphans = append(orphans, entry.Key)
@@ -55,7 +56,7 @@ func (d *dryRun) findOrphans(ctx context.Context) error {
 				d.preview.Delta.Gone.Add(string(entry.Key), d.def.SampleSize)
 			}
 		}
-		if err := d.writer.Orphan(orphans); err != nil {
+		if err := d.writer.Unselected(orphans, ofOtherSlices); err != nil {
 			return err
 		}
 	}

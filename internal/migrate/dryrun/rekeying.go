@@ -174,7 +174,7 @@ func (r *rekeying) compare(ctx context.Context, c *candidate, what string, then,
 	case len(r.def.Mask) > 0:
 		return r.refusal(what, fmt.Sprintf("object %s would get another value in %s", c.Object.Key, strings.Join(now.fields, ", ")))
 	}
-	return r.refusal(what, fmt.Sprintf("object %s was loaded with %q, and would now get %q", c.Object.Key, system.KeyOf(then.values), system.KeyOf(now.values)))
+	return r.refusal(what, fmt.Sprintf("object %s was loaded with %q, and would now get %q", c.Object.Key, strings.Join(then.values, " "), strings.Join(now.values, " ")))
 }
 
 // mappingDiffers reports whether an earlier definition has made some fields of the target in another way.

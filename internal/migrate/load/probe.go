@@ -27,6 +27,9 @@ func (a *attempt) prove(ctx context.Context, items []item, before [][]readback.C
 	switch {
 	case err != nil:
 		return err
+	case proof.Failure != "" && proof.Doubt != "":
+		return fault.Permanentf("system %s answered OK to the first commit, but object %s is in doubt, so the load has stopped: %s. "+
+			"Check that the definition sends the legacy reference to the field from which it is read back", a.def.TargetSystem, items[0].Key, proof.Doubt)
 	case proof.Failure != "":
 		return fault.Permanentf("system %s answered OK to the first commit, but %s, so the load has stopped. %s", a.def.TargetSystem, proof.Failure, a.advice().FirstCommit)
 	case proof.Changed:

@@ -44,6 +44,8 @@ type Manifest struct {
 	// they cannot cover. The digest covers neither: rows of other objects may change without changing the load.
 	LeftOut    []store.Hash `json:"left_out,omitempty"`
 	NotCounted []string     `json:"not_counted,omitempty"`
+	// OtherSlices names files with the keys of the objects that only other filters have selected.
+	OtherSlices []store.Hash `json:"other_slices,omitempty"`
 	// Rules is equal for plans whose definitions shape and map their objects in the same way.
 	Rules string `json:"rules,omitempty"`
 	// References names files with the objects of other migrations that xref has used. The digest covers neither these nor Origin.
@@ -126,8 +128,15 @@ func (m *Manifest) FullOrigin() ledger.Origin {
 func (m *Manifest) Slice() system.Slice { return system.SliceOf(m.Definition.SourceFilters) }
 
 // EachOrphan calls visit with the keys of the plan's orphans, a file at a time.
-func (p *Plan) EachOrphan(visit func([]system.Key) error) error {
-	for _, hash := range p.Orphans {
+func (p *Plan) EachOrphan(visit func([]system.Key) error) error { return p.eachKeys(p.Orphans, visit) }
+
+// EachOfOtherSlices is EachOrphan for the objects that only other filters have selected.
+func (p *Plan) EachOfOtherSlices(visit func([]system.Key) error) error {
+	return p.eachKeys(p.OtherSlices, visit)
+}
+
+func (p *Plan) eachKeys(files []store.Hash, visit func([]system.Key) error) error {
+	for _, hash := range files {
 		keys, err := store.Unseal[[]system.Key](p.store, p.folder, hash)
 		if err != nil {
 			return err

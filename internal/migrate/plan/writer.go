@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
@@ -57,13 +58,18 @@ func (w *Writer) Hold(held Held) error {
 	return w.sealHeld()
 }
 
-// Orphan adds the keys of loaded objects that the same selection no longer finds.
-func (w *Writer) Orphan(keys []system.Key) error {
+// Unselected adds the keys of objects that are loaded or in doubt, and not selected: those that
+// the same selection no longer finds, and those that only other filters have selected.
+func (w *Writer) Unselected(orphans, ofOtherSlices []system.Key) error {
+	return cmp.Or(w.sealKeys(&w.Manifest.Orphans, orphans), w.sealKeys(&w.Manifest.OtherSlices, ofOtherSlices))
+}
+
+func (w *Writer) sealKeys(files *[]store.Hash, keys []system.Key) error {
 	if len(keys) == 0 {
 		return nil
 	}
 	hash, err := store.Seal(w.store, folderOf(w.runID), keys)
-	w.Manifest.Orphans = append(w.Manifest.Orphans, hash)
+	*files = append(*files, hash)
 	return err
 }
 

@@ -92,6 +92,7 @@ func (c *Copy) compare(part system.Part, isChild bool, sent []system.Row, sought
 		for _, column := range columns {
 			if actual[column] != row[column] {
 				note(row, part.Columns[column].Stored, row[column], actual[column])
+				c.Differences[len(c.Differences)-1].Stored = part.Columns[column].Type.Type == spec.Curr
 			}
 		}
 	}

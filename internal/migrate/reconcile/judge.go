@@ -165,10 +165,14 @@ func (o *object) differences() (spec.FindingKind, []spec.Difference) {
 		for i, found := range o.copies {
 			keys[i] = system.KeyOf(found.Key)
 		}
+		text := fmt.Sprintf("%d, with the keys %v", len(keys), keys)
+		if len(keys) == 2 && !found.MayBeOwn(o.layout) && o.copies[1].SameReference {
+			text = fmt.Sprintf("its legacy reference in %s, and another one in %s, which is the number that it was loaded under", keys[1], keys[0])
+		}
 		// A person who accepts the duplicate must see what else is wrong. The copy under the object's own key comes first.
-		return spec.FindingDuplicated, append([]spec.Difference{whole(one, fmt.Sprintf("%d, with the keys %v", len(keys), keys))}, found.Differences...)
+		return spec.FindingDuplicated, append([]spec.Difference{whole(one, text)}, found.Differences...)
 	case !slices.Equal(found.Key, saved.TargetKey):
-		return spec.FindingDifferent, append([]spec.Difference{whole(one, fmt.Sprintf("it under the key %s", system.KeyOf(found.Key)))}, found.Differences...)
+		return spec.FindingDifferent, append([]spec.Difference{whole("it under the key that it was loaded with", fmt.Sprintf("it under the key %s", system.KeyOf(found.Key)))}, found.Differences...)
 	case o.sharedWith != "":
 		return spec.FindingDifferent, []spec.Difference{whole(one, "one that the ledger also counts for another source object")}
 	case o.cause == "":

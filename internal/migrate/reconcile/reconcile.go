@@ -27,7 +27,7 @@ type Request struct {
 	Plan    *plan.Plan
 	Section *ledger.Section
 	Target  system.Target
-	// Systems is needed for a definition with controls.
+	// Systems is needed for a definition with controls or with xref.
 	Systems system.Directory
 	// Delta is that of the plan's preview. Only a plan without its skipped objects needs it.
 	Delta spec.Delta
@@ -40,7 +40,9 @@ type reconciler struct {
 	settler settle.Settler
 	mask    mask.Mask
 	// proof is the latest reconciliation that has shown everything to have arrived, if there is one.
-	proof       *ledger.Reconciliation
+	proof *ledger.Reconciliation
+	// before is the latest reconciliation of the latest plan before this one, if there is one.
+	before      *ledger.Reconciliation
 	acceptances ledger.Acceptances
 	// acceptedObjects holds the keys of the objects that have an accepted finding.
 	acceptedObjects map[system.Key]bool
@@ -59,11 +61,10 @@ func Run(ctx context.Context, request Request) (spec.Audit, error) {
 	if err != nil {
 		return spec.Audit{}, err
 	}
-	if err := r.findOrphans(ctx); err != nil {
-		return spec.Audit{}, err
-	}
-	if err := r.checkControls(ctx); err != nil {
-		return spec.Audit{}, err
+	for _, check := range []func(context.Context) error{r.findOrphans, r.recallOtherSlices, r.checkReferences, r.checkControls} {
+		if err := check(ctx); err != nil {
+			return spec.Audit{}, err
+		}
 	}
 	r.conclude(counted.Counts)
 	audit := r.mask.Audit(spec.Audit{Counts: counted.Counts, Rejects: counted.Rejects(), Reconciliation: r.result.Reconciliation})
@@ -92,6 +93,9 @@ func begin(ctx context.Context, request Request) (r *reconciler, err error) {
 	for _, reconciliation := range earlier {
 		if reconciliation.IsProof() {
 			r.proof = &reconciliation
+		}
+		if reconciliation.Run < r.run && (r.before == nil || reconciliation.Run >= r.before.Run) {
+			r.before = &reconciliation
 		}
 	}
 	r.number, err = section.BeginReconciliation(ctx)

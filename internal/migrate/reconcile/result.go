@@ -46,6 +46,9 @@ func (r *result) add(finding spec.Finding) {
 		return
 	case finding.Accepted:
 		r.Accepted.Add(finding.Key, r.examples)
+		if finding.Kind == spec.FindingMissing {
+			r.AcceptedMissing++
+		}
 		return
 	case finding.SinceProof:
 		r.ChangedSinceProof.Add(finding.Key, r.examples)
@@ -75,7 +78,7 @@ func (r *reconciler) conclude(counts spec.Counts) {
 		result.ProvenAt = r.proof.At
 	}
 	good := result.Matched + result.Accepted.Count
-	exceptions := result.Compared - good + result.InDoubt.Count + result.Orphaned.Count
+	exceptions := result.Compared - good + result.InDoubt.Count + result.Orphaned.Count + result.OtherSlices.Open.Count + result.LostReferences.Count
 	for _, control := range result.Controls {
 		exceptions += control.Unexplained
 	}

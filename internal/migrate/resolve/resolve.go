@@ -30,10 +30,10 @@ const (
 
 // Kinds returns the kinds that an action can be applied to as a whole.
 func Kinds(action spec.Action) []string {
-	findings := []string{string(spec.FindingMissing), string(spec.FindingDifferent), string(spec.FindingStale), string(spec.FindingOrphaned)}
+	findings := []string{string(spec.FindingMissing), string(spec.FindingDifferent), string(spec.FindingStale), string(spec.FindingOrphaned), string(spec.FindingDuplicated)}
 	switch action {
 	case spec.ActionAccept:
-		return append(findings, string(spec.FindingDuplicated), string(spec.FindingControl), KindChanged)
+		return append(findings, string(spec.FindingControl), string(spec.FindingReference), KindChanged)
 	case spec.ActionRelease:
 		return findings
 	default:

@@ -113,6 +113,8 @@ type Proof struct {
 	Changed bool
 	// Failure says what shows that it has not saved. It is empty if the objects are loaded.
 	Failure string
+	// Doubt is set if the target has something under the key that it has returned. It says what that is.
+	Doubt string
 }
 
 // Prove reads the objects of one commit back. A commit outside the session that has sent
@@ -143,7 +145,11 @@ func (s Settler) Prove(ctx context.Context, layout *system.Layout, entries []*le
 		return Proof{}, err
 	}
 	// If something else is under the key that the target has returned, the object is in doubt.
-	return proof, s.Settle(ctx, entries)
+	err := s.Settle(ctx, entries)
+	if entry := entries[0]; entry.State == ledger.InDoubt {
+		proof.Doubt = entry.Messages[0].Text
+	}
+	return proof, err
 }
 
 func (s Settler) proofOf(layout *system.Layout, entries []*ledger.Entry, before, after [][]readback.Copy) Proof {

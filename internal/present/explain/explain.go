@@ -45,7 +45,11 @@ func AllExceptions(id string, r spec.Reconciliation) []Exception {
 	return []Exception{
 		{Label: "Missing", Keys: r.Missing, Advice: "To send them again with the next run: " + release(spec.FindingMissing)},
 		{Label: "Different", Keys: r.Different, Advice: "Correct them in the target and reconcile again, or: " + accept(spec.FindingDifferent)},
-		{Label: "Duplicated", Keys: r.Duplicated, Advice: "Reverse or delete the copies in the target and reconcile again, or: " + accept(spec.FindingDuplicated)},
+		{
+			Label: "Duplicated", Keys: r.Duplicated,
+			Advice: "Look at each in the target. Reverse or delete a true copy, and reconcile again. If a refresh or a restore has given their numbers to other documents, delete nothing: " +
+				release(spec.FindingDuplicated) + " --other-document. Or: " + accept(spec.FindingDuplicated),
+		},
 		{
 			Label: "Stale", Keys: r.Stale.Keys, Detail: staleCauses(r.Stale),
 			Advice: "Change them in the target and reconcile again. Or reverse them there, and then: " + release(spec.FindingStale) + ". Or: " + accept(spec.FindingStale),
@@ -58,6 +62,14 @@ func AllExceptions(id string, r spec.Reconciliation) []Exception {
 			Label: "Changed since proof", Keys: r.ChangedSinceProof,
 			Detail: "among the missing and different ones; they were right at " + r.ProvenAt.UTC().Format(time.DateTime) + " UTC",
 			Advice: "If the business has changed them: " + command(spec.ActionAccept, id, "changed"),
+		},
+		{
+			Label: "Lost references", Keys: r.LostReferences, Detail: "objects of other migrations that loaded objects refer to, and that no longer have their numbers",
+			Advice: "Repair or load those objects again, and then run this migration again. Or: " + accept(spec.FindingReference),
+		},
+		{
+			Label: "Open in other slices", Keys: r.OtherSlices.Open, Detail: "loaded with other filters, and found wrong when they were last compared",
+			Advice: "Run the migration with their filters, or with none, and resolve the findings there",
 		},
 		{Label: "In doubt", Keys: r.InDoubt, Advice: "To decide on them: sapmigrate doubts " + id},
 		{Label: "Commit got no answer, and the target may still save it", Keys: r.Unanswered, Advice: "To look again later: sapmigrate reconcile " + id},
@@ -85,8 +97,12 @@ func staleCauses(stale spec.Stale) string {
 
 // Cause says why an object is stale.
 func Cause(cause spec.StaleCause) string {
-	if cause == spec.SourceOrMappingChanged {
+	switch cause {
+	case spec.SourceOrMappingChanged:
 		return "the source or the mapping has changed"
+	case spec.MappingChanged:
+		return "the mapping, or what it looks up, has changed"
+	case spec.SourceChanged:
 	}
 	return "the " + string(cause) + " has changed"
 }

@@ -137,6 +137,11 @@ func buildCycle(ctx context.Context, l *ledger.Ledger, record ledger.Record, asO
 		}
 	}
 	r.noteWhatCameLater(c)
+	if !asOfRun {
+		if err := r.noteReleasedReferences(ctx, l, record.Definition); err != nil {
+			return nil, err
+		}
+	}
 	return r, r.applyMasks(ctx, l, c)
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/present/explain"
@@ -106,5 +107,15 @@ func summary(r *Report) string {
 		tied := len(found.Controls) - len(explain.Untied(found.Controls))
 		sentences = append(sentences, fmt.Sprintf("Controls that tie: %s of %s.", number(tied), number(len(found.Controls))))
 	}
+	if found := r.Reconciliation; found != nil && found.OtherSlices.NotCompared > 0 {
+		sentences = append(sentences, fmt.Sprintf("Loaded in this cycle with other filters, and not compared by this run: %s.", number(found.OtherSlices.NotCompared)))
+	}
+	if slices.ContainsFunc(r.parts(), hasAdopted) {
+		sentences = append(sentences, "Objects were adopted, as after a lost ledger. If the target has one that the ledger has lost and the source has dropped since, no check here can see it.")
+	}
 	return strings.TrimSpace(strings.Join(sentences, " "))
+}
+
+func hasAdopted(r *Report) bool {
+	return slices.ContainsFunc(r.History, func(e Event) bool { return e.Kind == EventKind(spec.ActionAdopt) })
 }

@@ -48,7 +48,7 @@ func (out Printer) Preview(p *spec.Preview, digest string) {
 	if len(p.Controls) == 0 {
 		out.detailf("Completeness is not checked, because the definition has no controls")
 	} else {
-		out.detailf("Controls, with the target as it will be after the load:")
+		out.detailf("Controls, with the target as this plan expects it:")
 		out.controls(p.Controls)
 	}
 	for _, warning := range p.Warnings {

@@ -65,7 +65,7 @@ func (s *sequence) repair(m *migration, status spec.Status) {
 	}
 	s.decideDoubts(m, status)
 	for _, finding := range s.findings(status) {
-		if finding.Kind != spec.FindingControl {
+		if isAboutOwnObject(finding) {
 			s.repairFinding(m, status, finding)
 		}
 	}
@@ -76,6 +76,10 @@ func (s *sequence) repair(m *migration, status spec.Status) {
 		}
 	}
 	s.forgetRemoved()
+}
+
+func isAboutOwnObject(finding spec.Finding) bool {
+	return finding.Kind != spec.FindingControl && finding.Kind != spec.FindingReference
 }
 
 func (s *sequence) section(status spec.Status) *ledger.Section {
@@ -205,7 +209,7 @@ func (s *sequence) accept(m *migration, status spec.Status) {
 	}
 	var keys []system.Key
 	for _, finding := range s.findings(status) {
-		if !finding.Accepted && finding.Kind != spec.FindingControl {
+		if !finding.Accepted && isAboutOwnObject(finding) {
 			keys = append(keys, system.Key(finding.Key))
 		}
 	}

@@ -126,6 +126,16 @@ steps:
         rejects: [{code: reject_if, field: schedule.LIFSP}]
   - update: ecc VBEP
     set: {LIFSP: ""}
+  - insert: ecc KONV
+    values: [{KNUMV: 0000500001, KPOSN: 000000, STUNR: 100, ZAEHK: 01, KSCHL: KF00, KBETR: 9000.00, WAERS: EUR}]
+  - run: examples/sales-order.yaml
+    dry_run: true
+    expect:
+      status: previewed
+      preview:
+        rejects: [{code: reject_if, field: prices.KPOSN}]
+  - delete: ecc KONV
+    where: {KPOSN: 000000}
   - update: ecc EKPO
     set: {PSTYP: 2}
   - run: examples/purchase-order.yaml
