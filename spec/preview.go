@@ -47,11 +47,10 @@ type TableCount struct {
 	// It is nil if the rows cannot be traced, and NotCounted then says why.
 	LeftOut *int `json:"left_out,omitempty"`
 	// Dropped and NotSelected count the left-out rows with these reasons. The reason of any others is unknown.
-	Dropped     int `json:"dropped,omitempty"`
-	NotSelected int `json:"not_selected,omitempty"`
-	// Examples holds the first few left-out rows, the dropped ones first. The plan has all.
-	Examples   []LeftOutRow `json:"examples,omitempty"`
-	NotCounted string       `json:"not_counted,omitempty"`
+	// Dropped is nil if there are none. The plan has the keys of all.
+	Dropped     *Keys  `json:"dropped,omitempty"`
+	NotSelected int    `json:"not_selected,omitempty"`
+	NotCounted  string `json:"not_counted,omitempty"`
 }
 
 // LeftOutRow is a source row that was read, and is in no object.

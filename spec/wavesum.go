@@ -39,10 +39,12 @@ func WaveReconciliation(migrations []Status) *Reconciliation {
 			continue
 		}
 		sum.add(m.Name, *r)
-		if r.Status == Match {
+		switch r.Status {
+		case Match:
 			matching++
-		} else if r.Status == NothingLoaded {
+		case NothingLoaded:
 			empty++
+		case Mismatch, PartialMatch:
 		}
 	}
 	if unreconciled > 0 {

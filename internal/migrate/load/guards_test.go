@@ -22,7 +22,7 @@ func TestTwoRunsOverTheSameObjectsLoadEachOnce(t *testing.T) {
 		loading.Go(r.Approve)
 	}
 	loading.Wait()
-	require.Equal(t, objects, len(l.S4.Rows("BUT000")))
+	require.Len(t, l.S4.Rows("BUT000"), objects)
 	counts := runs[0].Status.Counts
 	counts.Add(runs[1].Status.Counts)
 	require.Equal(t, spec.Counts{Selected: 2 * objects, Loaded: objects, Rejected: objects}, counts)

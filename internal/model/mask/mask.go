@@ -121,11 +121,9 @@ func (m Mask) Preview(p spec.Preview) spec.Preview {
 		}
 	}
 	for _, table := range p.Tables {
-		for i := range table.Examples {
-			// The key of a child's row may hold a masked field.
-			if len(m.sources) > 0 {
-				table.Examples[i].Key = hidden
-			}
+		// The key of a child's row may hold a masked field.
+		if table.Dropped != nil && len(m.sources) > 0 {
+			table.Dropped.Examples = []string{hidden}
 		}
 	}
 	m.Corrections(p.Corrections.Examples)

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -180,13 +181,10 @@ func addLeftOut(count *spec.TableCount, row spec.LeftOutRow) {
 	*count.LeftOut++
 	switch row.Reason {
 	case spec.LeftOutDropped:
-		count.Dropped++
+		count.Dropped = cmp.Or(count.Dropped, &spec.Keys{})
+		count.Dropped.Add(spec.Excerpt(row.Key), leftOutExamples)
 	case spec.LeftOutNotSelected:
 		count.NotSelected++
 	case spec.LeftOutUnknown:
-	}
-	if len(count.Examples) < leftOutExamples {
-		row.Key = spec.Excerpt(row.Key)
-		count.Examples = append(count.Examples, row)
 	}
 }

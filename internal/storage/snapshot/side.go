@@ -85,7 +85,7 @@ func (s *Side) Select(key, columns []string) error {
 	}
 	s.columns = columns
 	selections := make([]Selection, len(s.parts))
-	selections[0].Fields = append(needed, mentioned(s.scope)...)
+	selections[0].Fields = slices.Concat(needed, mentioned(s.scope))
 	s.Narrow(selections)
 	return nil
 }

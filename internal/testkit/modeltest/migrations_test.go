@@ -17,8 +17,6 @@ type variant struct {
 	DropsRoots, DropsChildren, MergesChildren, OmitsReference, MisplacesReference bool
 }
 
-func (v variant) losesReference() bool { return v.OmitsReference || v.MisplacesReference }
-
 // field is a field that edits change, with the values that they choose from. There are few, so that old values come back.
 type field struct {
 	name   string

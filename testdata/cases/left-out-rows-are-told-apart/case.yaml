@@ -15,9 +15,8 @@ steps:
           includes:
             - table: EKPO
               left_out: 2
-              dropped: 1
+              dropped: {count: 1, examples: [4500000001/00900]}
               not_selected: 1
-              examples: [{key: 4500000001/00900, reason: dropped}, {key: 4599999999/00010, reason: not_selected}]
         warnings: none
   - run: examples/material.yaml
     with:
