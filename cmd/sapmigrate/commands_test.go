@@ -59,9 +59,10 @@ func TestTheShippedDefinitionsRunUnchangedBetweenTheSimulators(t *testing.T) {
 	require.Equal(t, []string{"table", "key", "reason"}, leftOut[0])
 	counted := 0
 	for _, table := range document[spec.Status](s.succeed("status", "sales-order.mock1", "--json")).Preview.Tables {
-		counted += table.Dropped + table.NotSelected
-		for _, row := range table.Examples {
-			require.Contains(t, leftOut, []string{row.Table, row.Key, string(row.Reason)})
+		counted += table.NotSelected
+		if dropped := table.Dropped; dropped != nil {
+			counted += dropped.Count
+			require.Contains(t, leftOut, []string{table.Table, dropped.Examples[0], string(spec.LeftOutDropped)})
 		}
 	}
 	require.Positive(t, counted)

@@ -140,7 +140,7 @@ func TestAStructureThatChangesUnderTheLibraryIsRefused(t *testing.T) {
 
 	_, err = f.send(session, sap.Record{"ID": "2", "NEW": "X"}, sap.Record{"ID": "3"})
 
-	require.ErrorContains(t, err, "restart the worker")
+	require.ErrorContains(t, err, "Restart the worker")
 	assert.True(t, fault.IsPermanent(err))
 	assert.Equal(t, 1, f.Calls(loader))
 }
