@@ -94,7 +94,7 @@ func TestReplaceStagesAChangedProfitCenterAgain(t *testing.T) {
 	}
 	unchanged := s.DryRun(def)
 	require.Equal(t, 2, unchanged.Preview.Delta.Changed.Count)
-	harness.RequireMatch(t, unchanged.Complete(), spec.Counts{Skipped: 6})
+	require.Equal(t, 2, unchanged.Complete().Reconciliation.Stale.Count)
 	require.Equal(t, []string{"1510", "Ventile"}, changed())
 
 	def.Replace = true
