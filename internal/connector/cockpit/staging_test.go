@@ -123,7 +123,7 @@ func TestASecondaryCostElementIsRejected(t *testing.T) {
 	preview := s.DryRun(s.Example("gl-account")).Preview
 	require.Equal(t, map[string]string{"INT/400000": "reject_if"}, harness.Causes(preview.Rejects))
 	// Files have no key, and their rows are traced all the same.
-	require.Equal(t, []spec.LeftOutRow{{Table: "CSKB", Key: "999999", Reason: spec.LeftOutNotSelected}}, preview.Tables[2].Examples)
+	require.Equal(t, spec.TableCount{Table: "CSKB", Read: 2, LeftOut: new(1), NotSelected: 1}, preview.Tables[2])
 	require.Empty(t, preview.Warnings)
 }
 
