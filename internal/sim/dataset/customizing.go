@@ -2,6 +2,8 @@
 package dataset
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,6 +14,17 @@ import (
 // company is a company code. Its plant, sales organisation and purchasing organisation share its number.
 type company struct {
 	code, name, city, country, currency, language string
+}
+
+func (c company) taxCategory() string {
+	if c.country == "US" {
+		return "UTXJ"
+	}
+	return "MWST"
+}
+
+func companyOf(code string) company {
+	return companies[slices.IndexFunc(companies, func(c company) bool { return c.code == code })]
 }
 
 var companies = []company{
@@ -46,7 +59,20 @@ var codeLists = map[string]string{
 	"TB001": "0001 0002:X",
 	"TCURR": "CHF:EUR:1.05 CNY:EUR:0.13 GBP:EUR:1.17 HUF:EUR:0.0025 JPY:EUR:0.0062 KWD:EUR:3 USD:EUR:0.92",
 	"TINC":  "CFR CIF CIP CPT DAP DDP EXW FCA FOB",
-	"TPAR":  "AG RE RG WE",
+	"TPAR":  "AG:KU RE:KU RG:KU WE:KU BA:LI LF:LI RS:LI",
+	"TPAUM": "E:AG:SP E:RE:BP E:RG:PY E:WE:SH E:BA:OA E:LF:VN E:RS:PI",
+	"TAUUM": "E:TA:OR E:KB:CF",
+	"T008":  "A B R",
+	"T077D": "0001:01 0002:01 0003:01 0004:01 CUST:01 DEBI:01 KUNA:XX",
+	"T077K": "0001:01 0002:01 KRED:01 LIEF:XX SUPL:01",
+	"T151":  "01 02 03",
+	"TB003": "BUP001 FLCU00 FLCU01 FLVN00 FLVN01",
+	"TPTM":  "BANS LEIS NORM",
+	"TSKD":  "MWST:0 MWST:1 UTXJ:0 UTXJ:1",
+	"TVAST": "01 02",
+	"TVFS":  "01 02 03",
+	"TVMS":  "01 02",
+	"TVSB":  "01 02 10",
 	"TSPA":  "00 01 10",
 	"TVAG":  "00 01 02 03",
 	"TVAK":  "KB SO TA",
@@ -61,6 +87,9 @@ var releaseCodeLists = map[ddic.Release]map[string]string{
 	ddic.ECC: {"T006": "KAR:CT:X", "CVERS": "SAP_BASIS:731 SAP_APPL:606"},
 	ddic.S4:  {"T006": "CAR:CT:X", "CVERS": "SAP_BASIS:758 S4CORE:108"},
 }
+
+// englishUnits lists the units whose English name is not their key.
+var englishUnits = map[string]string{"ST": "PC", "STD": "HR", "TAG": "DAY", "PAK": "PAC", "KAR": "CAR"}
 
 const (
 	countries = "AE AR AT AU BE BH BR CA CH CL CN CO CZ DE DK EG ES FI FR GB GR HK HU ID IE IL IN IS IT JO JP KR KW LU " +
@@ -88,6 +117,15 @@ func (w *writer) insert(row ddic.Record) {
 	}
 }
 
+// change sets fields of a stored row, and returns the row as it is then.
+func (w *writer) change(stored ddic.Record, values ddic.Row) ddic.Record {
+	row := stored.Clone().With(values)
+	if w.err == nil {
+		w.err = w.database.Apply(db.Changes(db.Modify, row))
+	}
+	return row
+}
+
 func (w *writer) addCodes(table, list string) {
 	for _, entry := range strings.Fields(list) {
 		row := w.database.NewRow(table)
@@ -111,8 +149,19 @@ func Customize(database *db.Database, release ddic.Release) error {
 		}
 	}
 	w.addCodes("T023", strings.Join(materialGroups, " "))
+	for _, row := range database.Rows("T006") {
+		unit := row.Get("MSEHI")
+		w.add("T006A", ddic.Row{"SPRAS": "D", "MSEHI": unit, "MSEH3": unit})
+		w.add("T006A", ddic.Row{"SPRAS": "E", "MSEHI": unit, "MSEH3": cmp.Or(englishUnits[unit], unit)})
+	}
+	if release == ddic.S4 {
+		for index := range bankNames {
+			w.add("BANK_DIRECTORY", ddic.Row{"BANKS": firms[index].country, "BANKL": bankKey(index)})
+		}
+	}
 	for _, country := range strings.Fields(countries) {
 		w.add("T005", ddic.Row{"LAND1": country, "INTCA": country})
+		w.addCodes("TFKTAXNUMTYPE", country+"0 "+country+"1 "+country+"2")
 	}
 	for _, currency := range strings.Fields(twoDecimalCurrencies) {
 		w.add("TCURC", ddic.Row{"WAERS": currency, "ISOCD": currency})
@@ -138,6 +187,7 @@ func (w *writer) addCompany(c company) {
 	w.add("T001W", ddic.Row{
 		"WERKS": c.code, "NAME1": c.name, "ORT01": c.city, "EKORG": c.code, "BWKEY": c.code, "LAND1": c.country, "SPRAS": c.language,
 	})
+	w.add("TSTL", ddic.Row{"TALND": c.country, "LFDNR": "1", "TATYP": c.taxCategory()})
 	w.add("T024E", ddic.Row{"EKORG": c.code, "BUKRS": c.code})
 	w.add("TVKO", ddic.Row{"VKORG": c.code, "WAERS": c.currency, "BUKRS": c.code})
 	for _, channel := range strings.Fields(codeLists["TVTW"]) {

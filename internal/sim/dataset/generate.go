@@ -24,19 +24,29 @@ type generator struct {
 	count   int
 	// stocked lists the materials of each plant.
 	stocked map[string][]material
+	// lastInArea names the latest customer of each sales area that is complete.
+	lastInArea map[string]string
 }
 
 // Generate adds count objects of each kind. They use only customizing that both releases have.
 func Generate(database *db.Database, release ddic.Release, count int, seed uint64) error {
 	g := &generator{
 		writer: writer{database: database}, random: rand.New(rand.NewPCG(seed, 0)),
-		release: release, count: count, stocked: map[string][]material{},
+		release: release, count: count, stocked: map[string][]material{}, lastInArea: map[string]string{},
 	}
 	for _, add := range []func(index int){
 		g.addRate, g.addMaterial, g.addCustomer, g.addSupplier, g.addBank, g.addSalesOrder, g.addPurchaseOrder, g.addJournalEntry,
 		// A new kind goes last, so that a seed keeps giving the same rows of the others.
 		g.addCustomerViews, g.addOrderText, g.addDrawing,
 	} {
+		for index := range count {
+			add(index)
+		}
+	}
+	// What completes the master data has a stream of its own, so that it can grow without changing the rows above.
+	g.random = rand.New(rand.NewPCG(seed, 1))
+	g.extendForOrders()
+	for _, add := range []func(index int){g.completeCustomer, g.completeSupplier, g.addSalesViews} {
 		for index := range count {
 			add(index)
 		}

@@ -111,3 +111,51 @@ func TestDocumentsAreConsistent(t *testing.T) {
 		}
 	}
 }
+
+func TestPartnersHaveWhatTheirOrdersNeed(t *testing.T) {
+	for _, release := range []ddic.Release{ddic.ECC, ddic.S4} {
+		d, _ := generate(t, release, 60, 4)
+		for _, order := range d.All("VBAK") {
+			for _, partner := range d.Rows("VBPA", order.Get("VBELN")) {
+				area, found := d.Get("KNVV", partner.Get("KUNNR"), order.Get("VKORG"), order.Get("VTWEG"), order.Get("SPART"))
+				require.True(t, found)
+				assert.Empty(t, area.Get("AUFSD"))
+			}
+			for _, item := range d.Rows("VBAP", order.Get("VBELN")) {
+				assert.True(t, d.Exists("MVKE", item.Get("MATNR"), order.Get("VKORG"), order.Get("VTWEG")))
+			}
+		}
+		for _, order := range d.All("EKKO") {
+			organisation, found := d.Get("LFM1", order.Get("LIFNR"), order.Get("EKORG"))
+			require.True(t, found)
+			assert.Empty(t, organisation.Get("SPERM"))
+		}
+		for _, function := range d.All("KNVP") {
+			assert.True(t, d.Exists("KNVV", function.Get("KUNN2"), function.Get("VKORG"), function.Get("VTWEG"), function.Get("SPART")))
+		}
+		for _, account := range append(d.All("KNBK"), d.All("LFBK")...) {
+			assert.True(t, d.Exists("BNKA", account.Get("BANKS"), account.Get("BANKL")))
+		}
+		assert.NotEqual(t, column(d, "KNVP", "KUNNR"), column(d, "KNVP", "KUNN2"), "a ship-to party is another customer")
+		assert.Contains(t, column(d, "KNVV", "AUFSD"), "01")
+		assert.Contains(t, column(d, "LFM1", "SPERM"), "X")
+	}
+}
+
+func TestOneCustomerInTwelveIsAlsoASupplier(t *testing.T) {
+	for count, want := range map[int]int{11: 0, 12: 1, 60: 5} {
+		d, _ := generate(t, ddic.ECC, count, 1)
+		linked := 0
+		for _, customer := range d.All("KNA1") {
+			supplier, found := d.Get("LFA1", customer.Get("LIFNR"))
+			if !found {
+				continue
+			}
+			linked++
+			for _, field := range []string{"KUNNR", "LIFNR", "NAME1", "STRAS", "LAND1", "STCEG"} {
+				assert.Equal(t, customer.Get(field), supplier.Get(field), field)
+			}
+		}
+		assert.Equal(t, want, linked)
+	}
+}

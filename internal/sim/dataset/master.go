@@ -76,6 +76,16 @@ func (g *generator) addMaterial(index int) {
 	})
 }
 
+// addSalesViews lets a material be sold wherever it is kept.
+func (g *generator) addSalesViews(index int) {
+	number := g.materialNumber(index)
+	for _, plant := range g.database.Rows("MARC", number) {
+		c := companyOf(plant.Get("WERKS"))
+		g.add("MVKE", ddic.Row{"MATNR": number, "VKORG": c.code, "VTWEG": "10", "MTPOS": "NORM", "DWERK": c.code, "KTGRM": pick(g, "01", "03")})
+		g.add("MLAN", ddic.Row{"MATNR": number, "ALAND": c.country, "TAXM1": "1"})
+	}
+}
+
 // firm is an invented company.
 type firm struct{ name, street, postalCode, city, country, language string }
 
@@ -147,11 +157,13 @@ func (g *generator) partner(f firm, searchPrefix string, index int) ddic.Row {
 	}
 }
 
+func partnerGUID(index int) string { return fmt.Sprintf("B9%030X", index+1) }
+
 func (g *generator) addBusinessPartner(customer ddic.Row, index int) {
 	number, address := customer["KUNNR"], tenDigits(index+1)
 	g.add("BUT000", ddic.Row{
 		"PARTNER": number, "TYPE": "2", "BU_GROUP": "0002", "BU_SORT1": customer["SORTL"], "NAME_ORG1": customer["NAME1"],
-		"CRUSR": creator, "CRDAT": customer["ERDAT"],
+		"CRUSR": creator, "CRDAT": customer["ERDAT"], "PARTNER_GUID": partnerGUID(index),
 	})
 	g.add("BUT020", ddic.Row{"PARTNER": number, "ADDRNUMBER": address, "XDFADR": "X"})
 	g.add("ADRC", ddic.Row{
@@ -162,8 +174,10 @@ func (g *generator) addBusinessPartner(customer ddic.Row, index int) {
 
 var bankNames = []string{"Beispielbank Süd", "Example Savers' Bank", "架空銀行", "Placeholder Bank; Head Office", "Példa Takarék"}
 
+func bankKey(index int) string { return strconv.Itoa(99000001 + index) }
+
 func (g *generator) addBank(index int) {
-	f, key := inTurn(firms[:len(bankNames)], index), strconv.Itoa(99000001+index)
+	f, key := inTurn(firms[:len(bankNames)], index), bankKey(index)
 	g.add("BNKA", ddic.Row{
 		"BANKS": f.country, "BANKL": key, "BNKLZ": key, "BANKA": inTurn(bankNames, index), "ORT01": f.city,
 		"STRAS": f.street + " " + strconv.Itoa(g.between(1, 199)), "SWIFT": "XMPL" + f.country + "X0",

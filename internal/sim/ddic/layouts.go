@@ -55,7 +55,7 @@ var (
 func Standard(release Release) (*Dictionary, error) {
 	d := &Dictionary{types: map[string]*Structure{}}
 	// Later files use the types of earlier ones.
-	for _, file := range []string{"basis", "customizing", "master", "documents", "bapi", "content"} {
+	for _, file := range []string{"basis", "customizing", "master", "partners", "documents", "bapi", "content"} {
 		text, err := layouts.ReadFile("layouts/" + file + ".txt")
 		if err != nil {
 			return nil, err
