@@ -96,13 +96,19 @@ func (d *Definition) check() []Problem {
 	}
 
 	c.required("target_system", d.TargetSystem, labelName)
-	c.required("target_table", d.TargetTable, sapName)
-	if d.CockpitForm() {
+	c.required("target_table", d.TargetTable, d.targetName())
+	switch {
+	case d.ServiceForm():
+		c.service(d)
+	case d.CockpitForm():
+		c.noService(d)
 		c.cockpit(d)
-	} else {
+	default:
+		c.noService(d)
 		c.function(d)
 	}
-	c.mapping("field_mapping", d.FieldMapping, d.SendsBatches())
+	c.otherKeys(d)
+	c.mapping(d, "field_mapping", d.FieldMapping, d.SendsBatches())
 	c.rejectRules("reject_if", d.RejectIf)
 	c.reversedIf(d)
 	c.children(d)
@@ -114,7 +120,7 @@ func (d *Definition) check() []Problem {
 }
 
 func (c *checker) function(d *Definition) {
-	c.failIf(d.TargetBAPI == "", "target_bapi", "is required: name the function that loads, or set target_object to use the Migration Cockpit")
+	c.failIf(d.TargetBAPI == "", "target_bapi", "is required: name the function that loads, or set target_service for an OData service, or target_object for the Migration Cockpit")
 	c.optional("target_bapi", d.TargetBAPI, sapName)
 	c.optional("bapi_table_param", d.BAPITableParam, sapName)
 	c.each("bapi_import_template", sortedKeys(d.BAPIImportTemplate), inputName)
@@ -184,17 +190,19 @@ func (c *checker) bapi(d *Definition) {
 	}
 }
 
-func (c *checker) mapping(path string, entries []FieldMapping, generated bool) {
+func (c *checker) mapping(d *Definition, path string, entries []FieldMapping, generated bool) {
 	targets, inputs := map[string]bool{}, map[string]bool{}
 	for i, m := range entries {
 		at := fmt.Sprintf("%s[%d]", path, i)
 		c.optional(at+".source_field", m.SourceField, sapName)
-		c.optional(at+".target_field", m.TargetField, sapName)
+		if !d.ServiceForm() {
+			c.optional(at+".target_field", m.TargetField, sapName)
+		}
 		c.optional(at+".bapi_field", m.BAPIField, inputName)
 		c.failIf(m.SourceField != "" && m.Value != nil, at, "give source_field or value, not both")
-		c.failIf(m.TargetField != "" && targets[m.TargetField], at, "target_field %s is mapped twice: remove one of the entries", m.TargetField)
+		c.failIf(m.TargetField != "" && targets[strings.ToUpper(m.TargetField)], at, "target_field %s is mapped twice: remove one of the entries", m.TargetField)
 		c.failIf(m.BAPIField != "" && inputs[m.BAPIField], at, "bapi_field %s is mapped twice: remove one of the entries", m.BAPIField)
-		targets[m.TargetField], inputs[m.BAPIField] = true, true
+		targets[strings.ToUpper(m.TargetField)], inputs[m.BAPIField] = true, true
 
 		goesSomewhere := m.TargetField != "" || m.BAPIField != ""
 		if generated {
@@ -203,7 +211,7 @@ func (c *checker) mapping(path string, entries []FieldMapping, generated bool) {
 		}
 		c.failIf(m.Skip, at, "skip works only where the mapping is generated, in the table form and the cockpit form: remove this entry instead")
 		c.failIf(m.Derived && m.TargetField == "", at, "derived is about the value in the target's table: add a target_field, or remove derived")
-		c.failIf(!goesSomewhere, at, "needs a bapi_field or a target_field")
+		c.failIf(!goesSomewhere && !d.ServiceForm(), at, "needs a bapi_field or a target_field")
 		c.failIf(m.SourceField == "" && m.Value == nil && len(m.Transform) == 0, at, "needs a source_field or a value")
 	}
 }
@@ -221,7 +229,6 @@ func (c *checker) children(d *Definition) {
 		}
 		c.optional(at+".target_table", child.TargetTable, sapName)
 		c.rejectRules(at+".reject_if", child.RejectIf)
-		c.each(at+".match_on", child.MatchOn, sapName)
 		c.failIf(!child.SharesRootRow() && len(child.Join) == 0, at+".join", "is required: say which fields link the child to the root, as {CHILD_FIELD: ROOT_FIELD}")
 		c.failIf(child.SharesRootRow() && len(child.Join) > 0, at+".join", "needs a source_table or sql in this child: add one, or remove join")
 		c.failIf(child.SourceTable == "" && len(child.SourceFilters) > 0, at+".source_filters", "need a source_table in this child: add one, or remove the filters")
@@ -233,8 +240,8 @@ func (c *checker) children(d *Definition) {
 		}
 		c.failIf(len(child.FieldMapping) == 0 && !d.CockpitForm(), at+".field_mapping", "is required")
 		stores := slices.ContainsFunc(child.FieldMapping, func(m FieldMapping) bool { return m.TargetField != "" })
-		c.failIf(stores && !d.CockpitForm() && child.TargetTable == "", at+".target_table", "is required, because entries of this child have a target_field")
-		c.mapping(at+".field_mapping", child.FieldMapping, d.CockpitForm())
+		c.failIf(stores && !d.CockpitForm() && !d.ServiceForm() && child.TargetTable == "", at+".target_table", "is required, because entries of this child have a target_field")
+		c.mapping(d, at+".field_mapping", child.FieldMapping, d.CockpitForm())
 	}
 }
 

@@ -55,7 +55,7 @@ func normalizeControls(controls []ControlTotal, sourceSystem, targetSystem strin
 		control.Target.normalize(targetSystem)
 		for g := range control.GroupBy {
 			capitalize(&control.GroupBy[g].Field)
-			normalizeMapping([]FieldMapping{{Transform: control.GroupBy[g].Transform}})
+			normalizeMapping([]FieldMapping{{Transform: control.GroupBy[g].Transform}}, capitals)
 		}
 		for s := range control.Sums {
 			capitalize(&control.Sums[s].Field, &control.Sums[s].Currency, &control.Sums[s].Unit)

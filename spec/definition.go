@@ -28,6 +28,8 @@ type Definition struct {
 	SQL           string            `json:"sql,omitempty" yaml:"sql"`
 	// KeyFields identifies an object in the source. Empty means the key of SourceTable.
 	KeyFields []string `json:"key_fields,omitempty" yaml:"key_fields"`
+	// OtherKeys lists further keys by which other migrations refer to an object.
+	OtherKeys []OtherKey `json:"other_keys,omitempty" yaml:"other_keys"`
 	// RejectIf lists conditions on the root's row that reject its object.
 	RejectIf []RejectRule `json:"reject_if,omitempty" yaml:"reject_if"`
 	// Spreadsheet applies to the fields of CSV files and workbooks.
@@ -47,6 +49,9 @@ type Definition struct {
 	BAPITableParam     string     `json:"bapi_table_param,omitempty" yaml:"bapi_table_param"`
 	BAPIImportTemplate Parameters `json:"bapi_import_template,omitempty" yaml:"bapi_import_template"`
 	BAPI               BAPI       `json:"bapi,omitzero" yaml:"bapi"`
+	// TargetService names an OData service, or gives its path, and selects the service form. TargetTable is then an entity set.
+	TargetService string  `json:"target_service,omitempty" yaml:"target_service"`
+	Service       Service `json:"service,omitzero" yaml:"service"`
 
 	FieldMapping []FieldMapping `json:"field_mapping,omitempty" yaml:"field_mapping"`
 	Children     []Child        `json:"children,omitempty" yaml:"children"`
@@ -94,6 +99,8 @@ type Child struct {
 	RejectIf []RejectRule `json:"reject_if,omitempty" yaml:"reject_if"`
 
 	TargetTable string `json:"target_table,omitempty" yaml:"target_table"`
+	// Navigation stands in place of TargetTable in the service form. It leads from the root to the rows, as to_Customer/to_CustomerCompany does.
+	Navigation string `json:"navigation,omitempty" yaml:"navigation"`
 	// TargetJoin leads from the root as read back, or from TargetVia's rows, to
 	// TargetTable. Empty means the root's key fields, by name.
 	TargetJoin Join `json:"target_join,omitempty" yaml:"target_join"`
@@ -198,13 +205,17 @@ func (d Definition) TableForm() bool { return d.BAPITableParam != "" }
 // CockpitForm reports whether rows are written as they are, for the Migration Cockpit to load.
 func (d Definition) CockpitForm() bool { return d.TargetObject != "" }
 
-// Loader names what the definition loads through: its function, or the cockpit's object.
-func (d Definition) Loader() string { return cmp.Or(d.TargetBAPI, d.TargetObject) }
+// ServiceForm reports whether objects are sent to an OData service.
+func (d Definition) ServiceForm() bool { return d.TargetService != "" }
+
+// Loader names what the definition loads through: its function, its service, or the cockpit's object.
+func (d Definition) Loader() string { return cmp.Or(d.TargetBAPI, d.TargetService, d.TargetObject) }
 
 // SendsBatches reports whether a unit of work carries a batch of objects rather than one.
 func (d Definition) SendsBatches() bool { return d.TableForm() || d.CockpitForm() }
 
 // Repeatable reports whether sending an object again changes it and creates nothing.
+// That never holds for a service, to which a create and a change are different requests.
 func (d Definition) Repeatable() bool { return d.BAPI.Repeatable || d.Replace }
 
 // RefersTo returns the names of the migrations whose keys the mapping looks up with xref, in alphabetical order.

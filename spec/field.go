@@ -47,6 +47,8 @@ type Field struct {
 	RefField string `json:"ref_field,omitempty"`
 	// RealAmount marks an amount that is as people write it, not as a CURR field stores it: 4500 JPY as 4500.
 	RealAmount bool `json:"real_amount,omitempty"`
+	// External marks a text that is as SAP shows it, after any conversion exit: 4711 for 0000004711, and EN for E.
+	External bool `json:"external,omitempty"`
 }
 
 // TypeText is the type as people write it: "CHAR 18", "CURR 13,2".

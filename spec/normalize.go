@@ -6,11 +6,20 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/model/tablename"
 )
 
-// normalize puts SAP's names in capitals, as the dictionary has them. Values stay as typed.
+// normalize puts SAP's names in capitals, as the dictionary has them. Values stay as typed, and so do the names of a service.
 func (d *Definition) normalize() {
+	d.TargetService = strings.TrimSpace(d.TargetService)
+	spell := capitals
+	if d.ServiceForm() {
+		spell = strings.TrimSpace
+	}
+	d.TargetTable = spell(d.TargetTable)
+	for i, key := range d.OtherKeys {
+		d.OtherKeys[i] = OtherKey{SourceField: capitals(key.SourceField), TargetField: spell(key.TargetField)}
+	}
 	d.SourceTable = tablename.Canonical(d.SourceTable)
-	capitalize(&d.TargetTable, &d.TargetObject, &d.TargetBAPI, &d.BAPITableParam, &d.BAPI.CheckFunction)
-	capitalizeEach(d.KeyFields, d.Mask, d.BAPI.LegacyReference, d.BAPI.LockMessages)
+	capitalize(&d.TargetObject, &d.TargetBAPI, &d.BAPITableParam, &d.BAPI.CheckFunction)
+	capitalizeEach(d.KeyFields, d.Mask, d.BAPI.LegacyReference, d.BAPI.LockMessages, d.Service.LockMessages)
 	d.BAPIImportTemplate = withCapitals(d.BAPIImportTemplate, strings.Clone)
 	d.BAPI.TestRun = withCapitals(d.BAPI.TestRun, strings.Clone)
 	d.BAPI.KeyFrom = withCapitals(d.BAPI.KeyFrom, capitals)
@@ -22,28 +31,32 @@ func (d *Definition) normalize() {
 		d.Sources[alias] = source
 	}
 	normalizeControls(d.Controls, d.SourceSystem, d.TargetSystem)
-	normalizeMapping(d.FieldMapping)
+	normalizeMapping(d.FieldMapping, spell)
 	normalizeRejectRules(d.RejectIf)
 	for i := range d.Children {
 		child := &d.Children[i]
 		child.SourceTable = tablename.Canonical(child.SourceTable)
 		capitalize(&child.TargetTable)
-		capitalizeEach(child.MatchOn)
+		child.Navigation = strings.TrimSpace(child.Navigation)
+		for j, name := range child.MatchOn {
+			child.MatchOn[j] = spell(name)
+		}
 		child.Join = withCapitals(child.Join, capitals)
 		child.TargetJoin = withCapitals(child.TargetJoin, capitals)
 		if via := child.TargetVia; via != nil {
 			capitalize(&via.Table)
 			via.Join = withCapitals(via.Join, capitals)
 		}
-		normalizeMapping(child.FieldMapping)
+		normalizeMapping(child.FieldMapping, spell)
 		normalizeRejectRules(child.RejectIf)
 	}
 }
 
-func normalizeMapping(entries []FieldMapping) {
+func normalizeMapping(entries []FieldMapping, spellTarget func(string) string) {
 	for i := range entries {
 		entry := &entries[i]
-		capitalize(&entry.SourceField, &entry.TargetField, &entry.BAPIField)
+		capitalize(&entry.SourceField, &entry.BAPIField)
+		entry.TargetField = spellTarget(entry.TargetField)
 		for j := range entry.Transform {
 			config := &entry.Transform[j].Config
 			capitalize(&config.CurrencyField, &config.Field)

@@ -31,7 +31,7 @@ func (c *checker) rejectRules(path string, rules []RejectRule) {
 
 func (c *checker) reversedIf(d *Definition) {
 	c.dates("reversed_if", []string{d.ReversedIf})
-	c.failIf(d.ReversedIf != "" && len(d.BAPI.KeyFrom) == 0, "reversed_if",
-		"works only where the target assigns the key (bapi.key_from). A deleted object that keeps its key cannot be created again: "+
+	c.failIf(d.ReversedIf != "" && len(d.BAPI.KeyFrom)+len(d.Service.AssignedKey) == 0, "reversed_if",
+		"works only where the target assigns the key (bapi.key_from or service.assigned_key). A deleted object that keeps its key cannot be created again: "+
 			"remove reversed_if, and reconcile the deletion flag with an entry such as {value: \"\", target_field: LVORM}")
 }

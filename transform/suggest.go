@@ -3,11 +3,12 @@ package transform
 import (
 	"fmt"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
 // Suggest returns the first of the nine rules that fits a pair of fields, if one does.
-// For a cell, rule 10 replaces rules 2 to 9.
+// For a cell, rule 10 replaces rules 2 to 9. So does rule 11 for a key that the target shows without its zeros.
 func Suggest(source, target spec.Field, targetClient string) (spec.Suggestion, bool) {
 	either := func(t spec.DataType) bool { return source.Type == t || target.Type == t }
 	both := func(t spec.DataType) bool { return source.Type == t && target.Type == t }
@@ -29,6 +30,8 @@ func Suggest(source, target spec.Field, targetClient string) (spec.Suggestion, b
 		return applies(1, MandtSet, spec.TransformConfig{TargetMandt: targetClient}, "the field is set to the target's client")
 	case source.Type == spec.Cell:
 		return applies(10, Cell, spec.TransformConfig{}, "cells are read by the target's type, and rejected where they have two meanings")
+	case target.External && abap.HasZeros(source):
+		return applies(11, StripZeros, spec.TransformConfig{}, "the target shows numbers without their leading zeros")
 	case target.Type == spec.Numc && source.Length != target.Length:
 		return applies(2, NumcPad, spec.TransformConfig{TargetLength: target.Length}, "digits get leading zeros")
 	case either(spec.Dats):

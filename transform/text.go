@@ -94,6 +94,11 @@ func matn1(config spec.TransformConfig, _ Env) (Converter, error) {
 	return padNumbers(cmp.Or(config.TargetLength, numericMaterialLength))
 }
 
+// stripZeros undoes alpha and matn1.
+func stripZeros(spec.TransformConfig, Env) (Converter, error) {
+	return onText(func(text string) (string, error) { return abap.WithoutZeros(strings.TrimRight(text, " ")), nil }), nil
+}
+
 // padNumbers gives all-digit values leading zeros and leaves others alone.
 // A number longer than length is not cut. The target field then accepts or rejects it.
 func padNumbers(length int) (Converter, error) {

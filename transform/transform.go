@@ -31,6 +31,7 @@ const (
 	MandtSet         = "mandt_set"
 	Alpha            = "alpha"
 	Matn1            = "matn1"
+	StripZeros       = "strip_zeros"
 	CustomExpression = "custom_expression"
 	Cell             = "cell"
 )
@@ -90,6 +91,7 @@ var kinds = map[string]kind{
 	MandtSet:         {"target_mandt", mandtSet},
 	Alpha:            {"target_length", alpha},
 	Matn1:            {"target_length", matn1},
+	StripZeros:       {"", stripZeros},
 	CustomExpression: {"sql", customExpression},
 	Cell:             {"read_as date_order latest_year decimal_mark exponents amounts", readCell},
 }

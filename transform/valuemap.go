@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -118,11 +119,16 @@ func xref(config spec.TransformConfig, env Env) (Converter, error) {
 		}
 	}
 	find, spell := finder(keys, env.Source), speller(keys, env.Source)
+	// A service gives its keys without the zeros that a function or a table needs.
+	padTo := map[string]int{"ALPHA": env.Target.Length, "MATN1": numericMaterialLength}[env.Target.ConvExit]
 	return onText(func(text string) (string, error) {
 		text = strings.TrimRight(text, " ")
 		key, found, err := find(text)
 		if found && env.UseKey != nil {
 			err = env.UseKey(config.Migration, spell(text))
+		}
+		if abap.IsDigits(key) {
+			key = abap.PadZeros(key, padTo)
 		}
 		if found || err != nil || text == "" {
 			return key, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/diagnose"
 	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
+	"github.com/sapmigrate/sapmigrate/spec"
 )
 
 // checkResult is the JSON result of check. It names no host and no user, so it can go into a bug report.
@@ -19,7 +20,7 @@ type checkResult struct {
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	var tables []string
+	var tables, services []string
 	command := &cobra.Command{
 		Use:   "check SYSTEM",
 		Short: "Test the connection, the logon and the authorizations for a system",
@@ -36,6 +37,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if found.Report, err = a.diagnose(command.Context(), args[0], tables); err != nil {
 				return err
 			}
+			a.diagnoseServices(command.Context(), &found.Report, args[0], services)
 			found.SystemID = anonymous(found.SystemID)
 			for i := range found.Checks {
 				found.Checks[i].Message = anonymous(found.Checks[i].Message)
@@ -44,7 +46,28 @@ func (a *app) checkCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringSliceVar(&tables, "tables", nil, "the `names` of more tables that the SAP user must be able to read, separated by commas")
+	command.Flags().StringSliceVar(&services, "services", nil, "the `names` or paths of the OData services that must be usable, separated by commas")
 	return command
+}
+
+// shippedServices are those that the definitions of init load through.
+var shippedServices = []string{"API_BUSINESS_PARTNER", "API_PRODUCT_SRV", "API_SALES_ORDER_SRV"}
+
+// diagnoseServices tries the shipped services unless some are named, in a system that can be expected to have them.
+func (a *app) diagnoseServices(ctx context.Context, report *diagnose.Report, systemName string, names []string) {
+	severity, needed := spec.SeverityError, a.env.DependsOnServices(systemName)
+	if len(names) == 0 {
+		if !needed && !strings.HasPrefix(report.Product, "S/4") {
+			return
+		}
+		names, severity = shippedServices, spec.SeverityWarning
+	}
+	systems, services := a.env.Systems(), make([]diagnose.Service, len(names))
+	for i, name := range names {
+		services[i].Name = strings.TrimSpace(name)
+		services[i].Target, services[i].Err = systems.Service(systemName, services[i].Name)
+	}
+	report.AddServices(ctx, services, severity, needed)
 }
 
 func (a *app) diagnose(ctx context.Context, name string, tables []string) (diagnose.Report, error) {
@@ -54,6 +77,9 @@ func (a *app) diagnose(ctx context.Context, name string, tables []string) (diagn
 	}
 	if own, err := a.env.Systems().SAP(name); err == nil {
 		return diagnose.Run(ctx, own, tables), nil
+	}
+	if a.env.DependsOnServices(name) {
+		return diagnose.OnlyServices(ctx, name, source, tables), nil
 	}
 	return diagnose.Tables(ctx, name, source, tables), nil
 }
@@ -89,6 +115,6 @@ func (c checkResult) show(out terminal.Printer) {
 		out.Linef("Missing authorizations: %s", strings.Join(c.Missing, ", "))
 	}
 	if c.Connection != "" {
-		out.Linef("BAPIs and BAPI_TRANSACTION_COMMIT were not tested, because they would change data")
+		out.Linef("Nothing was written, so BAPIs, BAPI_TRANSACTION_COMMIT and the right to create through a service were not tested")
 	}
 }

@@ -34,11 +34,15 @@ type parameter struct {
 var parameterKinds = map[sap.Class]string{sap.Import: "import", sap.Export: "export", sap.Changing: "changing", sap.Tables: "table"}
 
 func (a *app) describeCommand() *cobra.Command {
-	return &cobra.Command{
+	var service string
+	command := &cobra.Command{
 		Use:   "describe SYSTEM NAME",
-		Short: "List the fields of a table, or the parameters of a function",
+		Short: "List the fields of a table, the parameters of a function, or the properties of an entity set",
 		Args:  needs("SYSTEM", "NAME"),
 		RunE: func(command *cobra.Command, args []string) error {
+			if service != "" {
+				return a.describeInService(command.Context(), args[0], strings.TrimSpace(service), strings.TrimSpace(args[1]))
+			}
 			name := tablename.Canonical(args[1])
 			if tablename.IsPlain(name) && strings.Contains(name, "*") {
 				return a.search(command.Context(), args[0], name)
@@ -50,6 +54,8 @@ func (a *app) describeCommand() *cobra.Command {
 			return result(a, found, true, found.show)
 		},
 	}
+	command.Flags().StringVar(&service, "service", "", "the `name` or path of the OData service that has NAME as an entity set")
+	return command
 }
 
 // searchResult is the JSON result of describe with a pattern.
@@ -66,6 +72,10 @@ func (a *app) search(ctx context.Context, systemName, pattern string) error {
 	if err != nil {
 		return asUsageError(err)
 	}
+	return a.showMatches(matches)
+}
+
+func (a *app) showMatches(matches []system.Found) error {
 	return result(a, searchResult{append([]system.Found{}, matches...)}, true, func(out terminal.Printer) {
 		rows := make([][]string, len(matches))
 		for i, match := range matches {

@@ -89,9 +89,10 @@ than timeouts.approval.`,
 	"check": {
 		details: `Use it first when you connect a new system. It changes nothing in the system. For an SAP
 system it shows the release, how tables can be read, and the authorizations that are missing.
+For S/4HANA it also tries the OData services that the shipped definitions load through.
 
 The output names no host and no user, so you can paste it into a bug report.`,
-		examples: []string{"ecc --tables MARA,MAKT"},
+		examples: []string{"ecc --tables MARA,MAKT", "s4 --services API_BUSINESS_PARTNER"},
 	},
 	"read": {
 		details: `Use it to look at the data before you write a definition. Values are printed as SAP stores
@@ -100,8 +101,9 @@ them: with leading zeros, and dates as YYYYMMDD. It changes nothing in the syste
 	},
 	"describe": {
 		details: `Use it to find the names for source_field, target_field and bapi_field in a definition.
-With * in NAME, it lists the tables and functions whose names match.`,
-		examples: []string{"ecc MARA", "s4 BAPI_MATERIAL_SAVEDATA", "s4 'BAPI_SALESORDER*'"},
+With * in NAME, it lists the tables and functions whose names match.
+With --service, NAME is an entity set, and navigations may follow it after slashes.`,
+		examples: []string{"ecc MARA", "s4 BAPI_MATERIAL_SAVEDATA", "s4 'BAPI_SALESORDER*'", "s4 A_BusinessPartner/to_Customer --service API_BUSINESS_PARTNER"},
 	},
 	"map": {
 		details: `Use it while you write a definition. It shows which source field goes to which target field,

@@ -1,95 +1,58 @@
-// Package odata reads the entity sets of an OData V2 or V4 service as tables. docs/reference/odata.md describes it.
 package odata
 
 import (
-	"cmp"
+	"bytes"
 	"context"
-	"encoding/json"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/cookiejar"
+	"net/http/httptrace"
 	"net/url"
-	"regexp"
 	"strconv"
-	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sessions"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/model/wait"
 )
 
 const (
 	maxAnswerBytes = 256 << 20
-	maxErrorBytes  = 64 << 10
 	// A busy service is asked again here, since a step's retry would read the table again from its beginning.
 	attempts             = 4
 	firstPause, maxPause = time.Second, time.Minute
 )
 
-var clientNumber = regexp.MustCompile(`^\d{3}$`)
+// errUnproven keeps the pool from taking a proxy's failure for a logon that has worked.
+var errUnproven = errors.New("the answer does not show whether the logon works")
 
-// Client sends requests to one service, and never to another origin. It is safe for concurrent use.
+// Client sends requests to one service.
 type Client struct {
-	// Pool limits the requests that are under way, and keeps a refused logon from being repeated.
-	Pool *sessions.Pool
-
-	name string
+	*Gateway
 	// root has no query, and its path ends in a slash.
 	root *url.URL
-	// fixed holds the URL's parameters, which go with every request.
+	// fixed holds the parameters that go with every request.
 	fixed url.Values
-	http  *http.Client
+	// lease is set while all requests use one place in the pool.
+	lease *sessions.Lease
 }
 
-// Settings say how to reach a service.
-type Settings struct {
-	// Name is the system's name in definitions.
-	Name string
-	// Address is like odata+https://host/sap/opu/odata/sap/SERVICE?sap-client=100.
-	Address  *url.URL
-	Route    sessions.Route
-	Logon    func() (sessions.Logon, error)
-	Sessions int
-}
-
-// NewClient checks the address, and does not reach the service yet.
-func NewClient(s Settings) (*Client, error) {
-	path := strings.TrimSuffix(strings.TrimSuffix(s.Address.Path, "/"), "/$metadata")
-	fixed, err := url.ParseQuery(s.Address.RawQuery)
-	if err != nil || s.Address.Host == "" {
-		return nil, errors.New("must be like odata+https://host/sap/opu/odata/sap/SERVICE?sap-client=100")
-	}
-	for name, values := range fixed {
-		switch {
-		case name == "client" || name == "lang" || strings.HasPrefix(name, "$"):
-			return nil, fmt.Errorf("has the parameter %q. Give the address of the service itself, with sap-client and sap-language if they are needed", name)
-		case name == "sap-client" && (len(values) > 1 || !clientNumber.MatchString(values[0])):
-			return nil, errors.New("needs three digits as its sap-client")
-		}
-	}
-	client := s.Route.HTTPClient()
-	// A request without the logon's cookies opens a security session in SAP, which has only a few.
-	if client.Jar, err = cookiejar.New(nil); err != nil {
-		return nil, err
-	}
-	return &Client{
-		Pool: sessions.NewPool(s.Name, cmp.Or(fixed.Get("sap-client"), "(default)"), s.Logon, s.Sessions),
-		name: s.Name, fixed: fixed, http: client,
-		root: &url.URL{Scheme: strings.TrimPrefix(s.Address.Scheme, "odata+"), Host: s.Address.Host, Path: path + "/"},
-	}, nil
-}
-
-// Close ends the connections that are idle.
-func (c *Client) Close() { c.http.CloseIdleConnections() }
-
-// answer is the body and header of a request that has succeeded.
-type answer struct {
-	body   []byte
+type request struct {
+	method string
+	to     link
 	header http.Header
+	body   []byte
+	// session is needed for any request but a GET.
+	session *writeSession
+}
+
+type response struct {
+	status int
+	header http.Header
+	body   []byte
 }
 
 // busyError is a failure that may be over after a pause.
@@ -98,91 +61,148 @@ type busyError struct {
 	retryAfter string
 }
 
-func (c *Client) get(ctx context.Context, to link, header http.Header) (answer, error) {
+func (e busyError) Unwrap() error { return e.error }
+
+func pauseOf(retryAfter string, otherwise time.Duration) time.Duration {
+	if seconds, err := strconv.ParseUint(retryAfter, 10, 16); err == nil {
+		return min(time.Duration(seconds)*time.Second, maxPause)
+	} else if at, err := http.ParseTime(retryAfter); err == nil {
+		return min(time.Until(at), maxPause)
+	}
+	return otherwise
+}
+
+// patiently repeats what changes nothing, while the service is busy.
+func patiently[T any](ctx context.Context, read func() (T, error)) (T, error) {
 	backoff := wait.Backoff{First: firstPause, Longest: maxPause}
 	for attempt := 1; ; attempt++ {
-		var got answer
-		err := c.Pool.Request(ctx, "OData GET", func(ctx context.Context, logon sessions.Logon) (err error) {
-			got, err = c.send(ctx, to, header, logon)
-			return err
-		})
+		got, err := read()
 		busy, isBusy := errors.AsType[busyError](err)
 		if !isBusy || attempt == attempts {
 			return got, err
 		}
-		pause := backoff.Next()
-		if seconds, err := strconv.ParseUint(busy.retryAfter, 10, 16); err == nil {
-			pause = min(time.Duration(seconds)*time.Second, maxPause)
-		}
-		if wait.For(ctx, pause) != nil {
-			return answer{}, errors.Join(err, ctx.Err())
+		if wait.For(ctx, pauseOf(busy.retryAfter, backoff.Next())) != nil {
+			return got, errors.Join(err, ctx.Err())
 		}
 	}
 }
 
-func (c *Client) send(ctx context.Context, to link, header http.Header, logon sessions.Logon) (answer, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.address(to), nil)
+func (c *Client) get(ctx context.Context, to link, header http.Header) (response, error) {
+	return patiently(ctx, func() (response, error) {
+		got, err := c.do(ctx, request{method: http.MethodGet, to: to, header: header})
+		if err == nil && got.status != http.StatusOK {
+			err = c.readError(to, got)
+		}
+		return got, err
+	})
+}
+
+// do sends a request once. Any status is a response, except that of a refused logon.
+func (c *Client) do(ctx context.Context, r request) (got response, err error) {
+	lease := c.lease
+	if lease == nil {
+		if lease, err = c.Pool.Lease(ctx); err != nil {
+			return response{}, err
+		}
+		defer lease.Return()
+	}
+	err = lease.Do(ctx, func(ctx context.Context) (err error) {
+		defer c.Pool.Took("OData "+r.method, time.Now())
+		if got, err = c.exchange(ctx, r, lease.Logon); err == nil && got.status >= http.StatusInternalServerError {
+			return errUnproven
+		}
+		return err
+	})
+	switch {
+	case errors.Is(err, errUnproven):
+		return got, nil
+	case errors.Is(err, sessions.ErrLogon):
+		return got, system.NotSentError{Err: err}
+	}
+	return got, err
+}
+
+func (c *Client) exchange(ctx context.Context, r request, logon sessions.Logon) (response, error) {
+	logon, err := c.tokens.authorize(ctx, c.http, logon)
 	if err != nil {
-		return answer{}, fault.Permanentf("%s cannot be requested: %w", to.resource, errors.Unwrap(err))
+		return response{}, system.NotSentError{Err: err}
 	}
-	request.Header = header.Clone()
-	sessions.Authorize(request, logon)
-	response, err := c.http.Do(request)
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	outgoing, err := http.NewRequestWithContext(ctx, r.method, c.address(r.to), bytes.NewReader(r.body))
 	if err != nil {
-		return answer{}, sessions.NoAnswer(c.root.Host, "the request for "+to.resource, errors.Unwrap(err))
+		return response{}, system.NotSentError{Err: fault.Permanentf("%s cannot be requested: %w", r.to.resource, errors.Unwrap(err))}
 	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return answer{}, refusal(to, response)
+	outgoing.Header = r.header.Clone()
+	sessions.Authorize(outgoing, logon)
+	client := c.http
+	if r.session != nil {
+		client = r.session.prepare(outgoing)
 	}
-	var body []byte
-	if response.ContentLength <= maxAnswerBytes {
-		body, err = io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes+1))
+	if r.body != nil {
+		// Without a way to read the body again, no layer of net/http can send the request a second time.
+		outgoing.GetBody = nil
+	}
+	incoming, err := client.Do(outgoing)
+	if err != nil {
+		if err = sessions.NoAnswer(c.root.Host, "the request for "+r.to.name(), errors.Unwrap(err)); !connected.Load() {
+			err = system.NotSentError{Err: err}
+		}
+		return response{}, err
+	}
+	defer incoming.Body.Close()
+	if incoming.StatusCode == http.StatusUnauthorized {
+		return response{}, system.NotSentError{Err: c.tokens.refused(logon)}
+	}
+	c.tokens.accepted(logon)
+	c.noteLogon(incoming)
+	body, err := readBody(r.to, incoming)
+	return response{status: incoming.StatusCode, header: incoming.Header, body: body}, err
+}
+
+func readBody(to link, incoming *http.Response) (body []byte, err error) {
+	if incoming.ContentLength <= maxAnswerBytes {
+		body, err = io.ReadAll(io.LimitReader(incoming.Body, maxAnswerBytes+1))
 	}
 	switch {
 	case err != nil:
-		return answer{}, fmt.Errorf("the answer for %s was interrupted: %w", to.resource, err)
-	case max(response.ContentLength, int64(len(body))) > maxAnswerBytes:
-		return answer{}, fault.Permanentf("the answer for %s is larger than %d MiB. Have the service send it in pages, or add filters", to.resource, maxAnswerBytes>>20)
+		return nil, fmt.Errorf("the answer for %s was interrupted: %w", to.name(), err)
+	case max(incoming.ContentLength, int64(len(body))) > maxAnswerBytes:
+		return nil, fault.Permanentf("the answer for %s is larger than %d MiB. Have the service send it in pages, or add filters", to.name(), maxAnswerBytes>>20)
 	}
-	return answer{body, response.Header}, nil
+	return body, nil
 }
 
-func refusal(to link, response *http.Response) error {
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status says enough without it
-	status := response.StatusCode
-	err := fmt.Errorf("%s: HTTP %d %s", to.resource, status, http.StatusText(status))
-	if message := errorMessage(body); message != "" {
-		err = fmt.Errorf("%w: %.500q", err, message)
+// statusError words a response that is not the expected one.
+func (c *Client) statusError(to link, got response) error {
+	err := fmt.Errorf("system %s: %s: HTTP %d %s", c.name, to.name(), got.status, http.StatusText(got.status))
+	if said, found := parseProblem(got.body); found {
+		err = fmt.Errorf("%w: %.500q", err, said.text)
 	}
-	switch {
-	case status == http.StatusUnauthorized:
-		return sessions.ErrLogon
+	return err
+}
+
+// readError says whether a read that has failed is worth another try.
+func (c *Client) readError(to link, got response) error {
+	err := c.statusError(to, got)
+	switch status := got.status; {
 	case status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || (status >= 500 && status != http.StatusNotImplemented):
-		return busyError{err, response.Header.Get("Retry-After")}
+		return busyError{err, got.header.Get("Retry-After")}
 	case status >= 300 && status < 400:
 		return fault.Permanentf("%w. A redirect is not followed, because the credentials would be sent to the other address. Give the service's own URL", err)
 	}
 	return fault.Permanent(err)
 }
 
-// errorMessage reads an error's body: the JSON of either version, or the XML that SAP sends for $metadata.
-func errorMessage(body []byte) string {
-	var v2 struct {
-		Error struct{ Message struct{ Value string } }
+// jsonHeader asks for JSON in which no number passes through a float.
+func jsonHeader(v version) http.Header {
+	if v == v4 {
+		return http.Header{"Accept": {jsonV4}, "Odata-Maxversion": {"4.0"}}
 	}
-	var v4 struct{ Error struct{ Message string } }
-	var atom struct {
-		XMLName xml.Name `xml:"error"`
-		Message string   `xml:"message"`
-	}
-	switch {
-	case json.Unmarshal(body, &v2) == nil:
-		return v2.Error.Message.Value
-	case json.Unmarshal(body, &v4) == nil:
-		return v4.Error.Message
-	case xml.Unmarshal(body, &atom) == nil:
-		return atom.Message
-	}
-	return ""
+	return http.Header{"Accept": {jsonV2}}
 }
+
+const (
+	jsonV2 = "application/json"
+	jsonV4 = "application/json;IEEE754Compatible=true"
+)

@@ -39,6 +39,16 @@ type column struct {
 	kind     kind
 
 	isParameter, nullable, filterable, sortable bool
+	creatable, updatable                        bool
+	// upperCase means that the service turns a text into capitals.
+	upperCase bool
+}
+
+// described returns the field as a target has it, under the service's own spelling.
+func (c *column) described() spec.Field {
+	field := c.field
+	field.Name, field.External = c.property, c.kind == text && field.Type != spec.Numc
+	return field
 }
 
 var plainTypes = map[string]struct {
@@ -70,6 +80,11 @@ func columnsOf(v version, t edmType, restrictions annotations, prefix string) []
 			filterable: p.Filterable != "false" && !restrictions.term("FilterRestrictions").forbids("Filterable", "NonFilterableProperties", prefix+p.Name),
 			sortable:   p.Sortable != "false" && !restrictions.term("SortRestrictions").forbids("Sortable", "NonSortableProperties", prefix+p.Name),
 		}
+		computed := p.Annotations.term("Computed").holds()
+		c.creatable = p.Creatable != "false" && !computed && !restrictions.term("InsertRestrictions").forbids("", "NonInsertableProperties", p.Name)
+		c.updatable = p.Updatable != "false" && !computed && !p.Annotations.term("Immutable").holds() &&
+			!restrictions.term("UpdateRestrictions").forbids("", "NonUpdatableProperties", p.Name)
+		c.upperCase = p.DisplayFormat == "UpperCase" || p.Annotations.term("IsUpperCase").holds()
 		unit := cmp.Or(p.Unit, p.Annotations.term("ISOCurrency").path(), p.Annotations.term("Unit").path())
 		c.kind, c.field = typeOf(v, p)
 		if p.Type == "Edm.Decimal" {

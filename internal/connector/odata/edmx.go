@@ -41,6 +41,8 @@ type edmSet struct {
 	Countable   string      `xml:"countable,attr"`
 	Topable     string      `xml:"topable,attr"`
 	Pageable    string      `xml:"pageable,attr"`
+	Creatable   string      `xml:"creatable,attr"`
+	Updatable   string      `xml:"updatable,attr"`
 	Annotations annotations `xml:"Annotation"`
 }
 
@@ -51,14 +53,16 @@ type edmType struct {
 	Key       []struct {
 		Name string `xml:"Name,attr"`
 	} `xml:"Key>PropertyRef"`
-	Properties  []edmProperty `xml:"Property"`
-	Navigations []struct {
-		Name         string `xml:"Name,attr"`
-		Type         string `xml:"Type,attr"`
-		Relationship string `xml:"Relationship,attr"`
-		ToRole       string `xml:"ToRole,attr"`
-	} `xml:"NavigationProperty"`
-	Annotations annotations `xml:"Annotation"`
+	Properties  []edmProperty   `xml:"Property"`
+	Navigations []edmNavigation `xml:"NavigationProperty"`
+	Annotations annotations     `xml:"Annotation"`
+}
+
+type edmNavigation struct {
+	Name         string `xml:"Name,attr"`
+	Type         string `xml:"Type,attr"`
+	Relationship string `xml:"Relationship,attr"`
+	ToRole       string `xml:"ToRole,attr"`
 }
 
 type edmProperty struct {
@@ -75,6 +79,8 @@ type edmProperty struct {
 	VariableScale string      `xml:"variable-scale,attr"`
 	Filterable    string      `xml:"filterable,attr"`
 	Sortable      string      `xml:"sortable,attr"`
+	Creatable     string      `xml:"creatable,attr"`
+	Updatable     string      `xml:"updatable,attr"`
 	Annotations   annotations `xml:"Annotation"`
 }
 

@@ -1,6 +1,7 @@
 package odata
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -11,6 +12,9 @@ import (
 
 // link is an address below the service's root, escaped. It has no host, so none can lead elsewhere.
 type link struct{ resource, query string }
+
+// name is for messages.
+func (l link) name() string { return cmp.Or(l.resource, "the service document") }
 
 // escape writes a blank as %20, since not every service reads a plus as one.
 func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }

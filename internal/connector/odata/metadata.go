@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 )
@@ -22,9 +23,13 @@ type metadata struct {
 	types   map[string]edmType
 	// annotations holds those that stand apart, by their target.
 	annotations map[string]annotations
-	// ends holds the type at each "association/role" that leads to many rows.
-	ends       map[string]string
+	// ends says where each "association/role" of V2 leads.
+	ends       map[string]navigation
 	namespaces map[string]string
+
+	mu sync.Mutex
+	// places holds each place once, by its path in capitals.
+	places map[string]*place
 }
 
 // table is an entity set, or the result of one that holds a view's parameters.
@@ -46,7 +51,7 @@ func parseMetadata(document []byte) (*metadata, error) {
 	}
 	m := &metadata{
 		version: v2, types: map[string]edmType{}, annotations: map[string]annotations{},
-		ends: map[string]string{}, namespaces: map[string]string{},
+		ends: map[string]navigation{}, namespaces: map[string]string{}, places: map[string]*place{},
 	}
 	if strings.HasPrefix(parsed.Version, "4.") {
 		m.version = v4
@@ -84,9 +89,7 @@ func (m *metadata) add(schema edmSchema) {
 	}
 	for _, association := range schema.Associations {
 		for _, end := range association.Ends {
-			if end.Multiplicity == "*" {
-				m.ends[schema.Namespace+"."+association.Name+"/"+end.Role] = m.qualified(end.Type)
-			}
+			m.ends[schema.Namespace+"."+association.Name+"/"+end.Role] = navigation{toType: m.qualified(end.Type), many: end.Multiplicity == "*"}
 		}
 	}
 	for _, container := range schema.Containers {
@@ -112,16 +115,22 @@ func (m *metadata) result(typeName string) (navigation, result string) {
 		return "", ""
 	}
 	for _, n := range t.Navigations {
-		to := m.ends[m.qualified(n.Relationship)+"/"+n.ToRole]
-		if element, many := strings.CutPrefix(n.Type, "Collection("); many {
-			to = m.qualified(strings.TrimSuffix(element, ")"))
-		}
 		// Any other leads to a parameter's value help.
-		if to != "" && (navigation == "" || n.Name == "Set" || n.Name == "Results") {
-			navigation, result = n.Name, to
+		if to := m.navigation(n); to.many && (navigation == "" || n.Name == "Set" || n.Name == "Results") {
+			navigation, result = n.Name, to.toType
 		}
 	}
 	return navigation, result
+}
+
+func (m *metadata) navigation(declared edmNavigation) navigation {
+	to := m.ends[m.qualified(declared.Relationship)+"/"+declared.ToRole]
+	if declared.Type != "" {
+		element, many := strings.CutPrefix(declared.Type, "Collection(")
+		to = navigation{toType: m.qualified(strings.TrimSuffix(element, ")")), many: many}
+	}
+	to.name = declared.Name
+	return to
 }
 
 // entityType returns a type with all that it inherits.
@@ -132,6 +141,7 @@ func (m *metadata) entityType(name string) (edmType, error) {
 		base, known = m.types[m.qualified(t.Base)]
 		known = known && depth < len(m.types)
 		t.Base, t.Key, t.Properties = base.Base, slices.Concat(base.Key, t.Key), slices.Concat(base.Properties, t.Properties)
+		t.Navigations = slices.Concat(base.Navigations, t.Navigations)
 	}
 	if !known {
 		return t, fmt.Errorf("$metadata does not define the type %s in full", name)
@@ -180,6 +190,17 @@ func (t *table) column(name string) *column {
 		return &t.columns[at]
 	}
 	return nil
+}
+
+// keyOrder is the value of $orderby without which pages may overlap. It is empty if the key cannot be sorted.
+func (t *table) keyOrder() string {
+	var order []string
+	for _, c := range t.columns {
+		if c.field.Key && c.sortable && !t.aggregates {
+			order = append(order, c.property)
+		}
+	}
+	return strings.Join(order, ",")
 }
 
 func (t *table) schema() system.Schema {

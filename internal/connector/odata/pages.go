@@ -41,24 +41,32 @@ type pagedRequest struct {
 	prefer  []string
 }
 
+func (w pagedRequest) header() http.Header {
+	header := jsonHeader(w.version)
+	if len(w.prefer) > 0 {
+		header.Set("Prefer", strings.Join(w.prefer, ","))
+	}
+	return header
+}
+
 func pageSize(rows int) string {
 	return fmt.Sprintf("odata.maxpagesize=%d", cmp.Or(rows, defaultPageSize))
 }
 
 // pages hands each page to visit, up to the one that has no link to another.
 func (c *Client) pages(ctx context.Context, w pagedRequest, visit func(page) error) error {
-	header := http.Header{"Accept": {"application/json"}, "Prefer": {strings.Join(w.prefer, ",")}}
-	if w.version == v4 {
-		header.Set("Accept", "application/json;IEEE754Compatible=true")
-		header.Set("OData-MaxVersion", "4.0")
+	got, err := c.get(ctx, w.first, w.header())
+	if err != nil {
+		return err
 	}
+	return c.pagesFrom(ctx, w, got, visit)
+}
+
+// pagesFrom is pages for a request whose first answer is there.
+func (c *Client) pagesFrom(ctx context.Context, w pagedRequest, got response, visit func(page) error) error {
 	seen, empty := map[string]bool{}, 0
 	for at := w.first; ; {
 		seen[c.address(at)] = true
-		got, err := c.get(ctx, at, header)
-		if err != nil {
-			return err
-		}
 		p, err := parsePage(w.version, got.body)
 		if err != nil {
 			return c.about(w.first, fmt.Errorf("page %d: %w", len(seen), err))
@@ -76,11 +84,14 @@ func (c *Client) pages(ctx context.Context, w pagedRequest, visit func(page) err
 		} else if seen[c.address(at)] || empty == maxEmptyPages {
 			return c.about(w.first, fault.Permanentf("the service's link after page %d does not advance: it repeats an earlier page, or leads only to empty pages", len(seen)))
 		}
+		if got, err = c.get(ctx, at, w.header()); err != nil {
+			return err
+		}
 	}
 }
 
 func (c *Client) about(l link, err error) error {
-	return fmt.Errorf("system %s: %s: %w", c.name, l.resource, err)
+	return fmt.Errorf("system %s: %s: %w", c.name, l.name(), err)
 }
 
 type envelopeV2 struct {

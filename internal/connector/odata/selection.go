@@ -92,13 +92,7 @@ func (s *selection) link() link {
 
 // whole asks for a count too, and for the order of the key, without which pages may overlap.
 func (s *selection) whole() link {
-	var order []string
-	for _, at := range s.key {
-		if s.read[at].sortable && !s.aggregates {
-			order = append(order, s.read[at].property)
-		}
-	}
-	l := s.link().with("$orderby", strings.Join(order, ","))
+	l := s.link().with("$orderby", s.keyOrder())
 	switch {
 	case !s.countable:
 		return l

@@ -22,9 +22,6 @@ type Source struct {
 	metadata *metadata
 }
 
-// Source returns a source that reads $metadata again.
-func (c *Client) Source() *Source { return &Source{client: c} }
-
 func (s *Source) model(ctx context.Context) (*metadata, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -43,9 +40,12 @@ func (s *Source) model(ctx context.Context) (*metadata, error) {
 
 // Identity implements system.Source. OData has no name for a system but its address.
 func (s *Source) Identity(ctx context.Context) (spec.Identity, error) {
-	c := s.client
 	_, err := s.model(ctx)
-	return spec.Identity{Name: c.name, SystemID: c.root.Host + strings.TrimSuffix(c.root.Path, "/"), Client: c.fixed.Get("sap-client")}, err
+	return s.client.addressIdentity(), err
+}
+
+func (c *Client) addressIdentity() spec.Identity {
+	return spec.Identity{Name: c.name, SystemID: c.root.Host + strings.TrimSuffix(c.root.Path, "/"), Client: c.fixed.Get("sap-client")}
 }
 
 // Tables lists the entity sets, in capitals.
@@ -137,20 +137,26 @@ func (s *Source) Read(ctx context.Context, query system.Query, _ system.Partitio
 	if err != nil {
 		return err
 	}
+	if selected.canSkip() {
+		return s.readInWindows(ctx, query, selected, visit)
+	}
 	return s.read(ctx, query, selected, selected.whole(), visit)
 }
 
 func (s *Source) read(ctx context.Context, query system.Query, selected *selection, first link, visit func([]system.Row) error) error {
 	received := newReadCheck(selected)
-	err := s.client.pages(ctx, pagedRequest{first, selected.version, []string{pageSize(query.PageSize)}}, func(p page) error {
+	if err := s.readPages(ctx, query, received, first, visit); err != nil {
+		return err
+	}
+	return s.about(query.Schema.Table, received.complete())
+}
+
+func (s *Source) readPages(ctx context.Context, query system.Query, received *readCheck, first link, visit func([]system.Row) error) error {
+	return s.client.pages(ctx, pagedRequest{first, received.version, []string{pageSize(query.PageSize)}}, func(p page) error {
 		rows, err := received.add(p)
 		if err != nil || len(rows) == 0 {
 			return s.about(query.Schema.Table, err)
 		}
 		return visit(rows)
 	})
-	if err != nil {
-		return err
-	}
-	return s.about(query.Schema.Table, received.complete())
 }

@@ -25,7 +25,7 @@ import (
 type service struct {
 	*testing.T
 	sim    *simtest.System
-	source *odata.Source
+	source system.Source
 	// before sees each request for rows, and after rewrites its answer. Requests come one at a time.
 	before   func(*http.Request)
 	after    func(answer *httptest.ResponseRecorder)
@@ -76,7 +76,7 @@ func inBothVersions(t *testing.T, test func(*service)) {
 			t.Cleanup(server.Close)
 			address, err := url.Parse("odata+" + server.URL + root + "?sap-client=100")
 			require.NoError(t, err)
-			client, err := odata.NewClient(odata.Settings{
+			client, err := odata.NewGateway(odata.Settings{
 				Name: "cloud", Address: address, Sessions: 1, Logon: func() (sessions.Logon, error) { return sessions.Logon{User: sim.User, Password: sim.Password}, nil },
 			})
 			require.NoError(t, err)

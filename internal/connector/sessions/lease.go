@@ -49,7 +49,7 @@ func (l *Lease) Broken() bool { return l.broken }
 
 // Return gives back a session that holds no uncommitted work. The lease must not be used again.
 func (l *Lease) Return() {
-	if l.broken || l.Session == nil {
+	if l.broken {
 		l.Discard()
 		return
 	}

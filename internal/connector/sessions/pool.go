@@ -66,20 +66,6 @@ func (p *Pool) Took(label string, began time.Time) {
 	}
 }
 
-// Request runs a request that needs no session, under the same limits as a call.
-// send returns ErrLogon if the logon is refused.
-func (p *Pool) Request(ctx context.Context, label string, send func(context.Context, Logon) error) error {
-	lease, err := p.Lease(ctx)
-	if err != nil {
-		return err
-	}
-	defer lease.Discard()
-	return lease.Do(ctx, func(ctx context.Context) error {
-		defer p.Took(label, time.Now())
-		return send(ctx, lease.Logon)
-	})
-}
-
 // Lease waits for a free session and lends it out.
 func (p *Pool) Lease(ctx context.Context) (*Lease, error) {
 	select {

@@ -2,8 +2,10 @@ package environment
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/connector/odata"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/bapi"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/content"
@@ -21,6 +23,8 @@ type sapConnection struct {
 	pool     *sap.Pool
 	pace     *sessions.Pace
 	settings systemSettings
+	// gateway is nil if the address of the system's services is not known.
+	gateway *odata.Gateway
 }
 
 func connectSAP(e *Environment, s systemSettings) (connection, error) {
@@ -30,7 +34,12 @@ func connectSAP(e *Environment, s systemSettings) (connection, error) {
 	}
 	pool := sap.NewPool(s.name, connector, s.logon, s.Sessions)
 	e.limitAndMeasure(pool.Pool, s)
-	return &sapConnection{pool: pool, pace: sessions.NewPace(s.Sessions, s.SlowRead), settings: s}, nil
+	c := &sapConnection{pool: pool, pace: sessions.NewPace(s.Sessions, s.SlowRead), settings: s}
+	address, err := s.gatewayAddress(connector.Client())
+	if err == nil && address != nil {
+		c.gateway, err = s.gateway("ODATA_URL", address, pool.Pool)
+	}
+	return c, err
 }
 
 // limitAndMeasure binds a worker's pool to the limit that all workers share, and measures its calls.
@@ -61,7 +70,19 @@ func (c *sapConnection) target(def spec.Definition) (system.Target, error) {
 	return bapi.Target{Reader: c.reader()}, nil
 }
 
-func (c *sapConnection) close() { c.pool.CloseIdle() }
+func (c *sapConnection) service(name string) (odata.Target, error) {
+	if c.gateway == nil {
+		return odata.Target{}, settingError(c.settings.name, fmt.Errorf("%w. Set %sODATA_URL to that of its Gateway, such as https://host:44300", ErrNoGateway, c.settings.prefix))
+	}
+	return c.gateway.Target(name, c.reader()), nil
+}
+
+func (c *sapConnection) close() {
+	c.pool.CloseIdle()
+	if c.gateway != nil {
+		c.gateway.Close()
+	}
+}
 
 // SAP returns the table reader of a system that is reached by RFC, or ErrNotSAP.
 func (s *Systems) SAP(name string) (*reader.Reader, error) {

@@ -42,6 +42,12 @@ type systemSettings struct {
 	Reports     []string      `env:"REPORTS"`
 	UploadLimit int64         `env:"UPLOAD_LIMIT"`
 
+	// ODataURL is where the services of a system with RFC are. The OAuth client logs on to services only.
+	ODataURL          string `env:"ODATA_URL"`
+	OAuthTokenURL     string `env:"OAUTH_TOKEN_URL"`
+	OAuthClientID     string `env:"OAUTH_CLIENT_ID"`
+	OAuthClientSecret string `env:"OAUTH_CLIENT_SECRET"`
+
 	// name is the name of the system, and prefix is the start of each variable's name.
 	name, prefix string
 	address      *url.URL
@@ -80,12 +86,17 @@ func (s systemSettings) isNative() bool { return s.address.Scheme == "rfc" }
 func (s systemSettings) isPlainHTTP() bool { return strings.HasSuffix(s.address.Scheme, "http") }
 
 func (s systemSettings) checkLogon() error {
-	hasToken := s.Token+s.TokenFile != ""
+	if err := s.checkOAuth(); err != nil {
+		return err
+	}
+	hasToken, onlyOAuth := s.Token+s.TokenFile != "", s.usesOAuth() && strings.HasPrefix(s.address.Scheme, "odata+")
 	switch {
-	case s.isNative() && s.Token+s.TokenFile+s.CAFile+s.CertFile+s.KeyFile+s.Proxy != "":
+	case onlyOAuth && (hasToken || s.User+s.Password+s.PasswordFile != ""):
+		return fmt.Errorf("more than one way to log on is set: with %sOAUTH_TOKEN_URL, remove %[1]sUSER, its password and any token", s.prefix)
+	case s.isNative() && (hasToken || (s.ODataURL == "" && s.CAFile+s.CertFile+s.KeyFile+s.Proxy != "")):
 		return fmt.Errorf("%sURL begins with rfc://, but tokens, certificates and proxies are for https:// only. "+
 			"Remove those variables. For RFC, put the settings for SNC or a SAProuter in the URL", s.prefix)
-	case s.isPlainHTTP() && s.CAFile+s.CertFile+s.KeyFile != "":
+	case s.isPlainHTTP() && !strings.Contains(s.ODataURL, "https://") && s.CAFile+s.CertFile+s.KeyFile != "":
 		return fmt.Errorf("%sURL begins with http://, which cannot use the certificates that are set. Change it to https://, or remove the variables for the certificates", s.prefix)
 	case (s.CertFile == "") != (s.KeyFile == ""):
 		return fmt.Errorf("a client certificate needs its key, but only one of the two is set: set both %sCERT_FILE and %[1]sKEY_FILE, or neither", s.prefix)
@@ -94,7 +105,7 @@ func (s systemSettings) checkLogon() error {
 	case s.User != "" && (s.Password == "") == (s.PasswordFile == "") && (!s.isNative() || s.Password != ""):
 		return fmt.Errorf("the user needs exactly one password: set either %sPASSWORD or %[1]sPASSWORD_FILE", s.prefix)
 	// A certificate, SNC or an entry of sapnwrfc.ini may log on by itself.
-	case s.User == "" && (s.Password+s.PasswordFile != "" || (!hasToken && s.CertFile == "" && !s.isNative())):
+	case s.User == "" && (s.Password+s.PasswordFile != "" || (!hasToken && !onlyOAuth && s.CertFile == "" && !s.isNative())):
 		return fmt.Errorf("%sUSER is not set. Set it to the user who logs on to this system", s.prefix)
 	}
 	return nil
@@ -147,8 +158,21 @@ func (s systemSettings) route() (sessions.Route, error) {
 
 // isUnencrypted reports whether calls leave this machine unencrypted.
 func (s systemSettings) isUnencrypted() bool {
-	host := s.address.Hostname()
-	return s.isPlainHTTP() && !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback()
+	return slices.ContainsFunc(s.addresses(), func(address *url.URL) bool {
+		host := address.Hostname()
+		return strings.HasSuffix(address.Scheme, "http") && !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback()
+	})
+}
+
+// addresses returns those of the system's URLs that are set.
+func (s systemSettings) addresses() []*url.URL {
+	all := []*url.URL{s.address}
+	for _, text := range []string{s.ODataURL, s.OAuthTokenURL} {
+		if address, err := url.Parse(strings.TrimSpace(text)); err == nil && address.Host != "" {
+			all = append(all, address)
+		}
+	}
+	return all
 }
 
 func (s systemSettings) logon() (sessions.Logon, error) {
@@ -172,7 +196,10 @@ var ipAddress = regexp.MustCompile(`\b\d{1,3}(\.\d{1,3}){3}\b|\[[0-9a-fA-F:.]+\]
 
 // anonymous removes the system's hosts and its user from a text.
 func (s systemSettings) anonymous(text string) string {
-	hosts := []string{s.address.Hostname()}
+	var hosts []string
+	for _, address := range s.addresses() {
+		hosts = append(hosts, address.Hostname())
+	}
 	for name, values := range s.address.Query() {
 		name = strings.ToLower(name)
 		if strings.HasSuffix(name, "host") || strings.HasSuffix(name, "name") || name == "saprouter" {
@@ -191,5 +218,6 @@ func (s systemSettings) anonymous(text string) string {
 		hide(host, "<host>")
 	}
 	hide(s.User, "<user>")
+	hide(s.OAuthClientID, "<user>")
 	return ipAddress.ReplaceAllString(text, "<host>")
 }

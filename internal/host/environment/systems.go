@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sapmigrate/sapmigrate/internal/connector/odata"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/customizing"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
@@ -82,11 +83,13 @@ type Systems struct {
 	environment *Environment
 	mu          sync.Mutex
 	sources     map[string]system.Source
+	// services holds them by the names of system and service.
+	services map[[2]string]odata.Target
 }
 
 // Systems returns a directory for one step.
 func (e *Environment) Systems() *Systems {
-	return &Systems{environment: e, sources: map[string]system.Source{}}
+	return &Systems{environment: e, sources: map[string]system.Source{}, services: map[[2]string]odata.Target{}}
 }
 
 // Source implements system.Directory.
@@ -110,6 +113,11 @@ func (s *Systems) Currencies(ctx context.Context, name string) (map[string]int, 
 
 // Units implements system.Directory.
 func (s *Systems) Units(ctx context.Context, from, to string) (map[string]string, error) {
+	if c, _ := s.environment.connection(to); c != nil {
+		if _, onlyServices := c.(odataConnection); onlyServices {
+			return nil, fault.Permanentf("system %s has only OData services, so its table of units cannot be read. Use a value map, such as one from the source's table T006A", to)
+		}
+	}
 	return customizing.Units(ctx, s, from, to)
 }
 
@@ -127,13 +135,16 @@ func (s *Systems) Lake(name string) (*lake.Lake, error) {
 
 // Target implements system.Directory.
 func (s *Systems) Target(def spec.Definition) (system.Target, error) {
+	if def.ServiceForm() {
+		return s.Service(def.TargetSystem, def.TargetService)
+	}
 	c, err := s.environment.connection(def.TargetSystem)
 	if err != nil {
 		return nil, err
 	}
 	if _, isSAP := c.(*sapConnection); !isSAP && !def.CockpitForm() {
 		return nil, fault.Permanentf("the definition has target_bapi, but system %s has no functions to call. "+
-			"Choose a system that is reached by RFC, or replace target_bapi with target_object, which names the Migration Cockpit's object", def.TargetSystem)
+			"Choose a system that is reached by RFC. Or replace target_bapi with target_service for an OData service, or with target_object, which names the Migration Cockpit's object", def.TargetSystem)
 	}
 	return c.target(def)
 }

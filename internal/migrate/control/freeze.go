@@ -198,7 +198,7 @@ func (c *freezing) correctionOf(layout *system.Layout, edits []spec.Correction) 
 		for _, part := range layout.Parts {
 			for _, column := range part.Columns {
 				if column.Origin == system.Qualified(edit.Part, edit.Field) && column.Stored != "" {
-					names = append(names, column.Stored)
+					names = append(names, strings.ToUpper(column.Stored))
 				}
 			}
 		}

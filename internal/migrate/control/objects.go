@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
@@ -32,14 +33,14 @@ func (c *control) describeObjects(ctx context.Context, m Migration, layout *syst
 			continue
 		}
 		offered = append(offered, part.Table)
-		if at := slices.IndexFunc(c.tables, func(t objectTable) bool { return t.schema.Table == part.Table }); at >= 0 {
+		if at := slices.IndexFunc(c.tables, func(t objectTable) bool { return strings.EqualFold(t.schema.Table, part.Table) }); at >= 0 {
 			c.tables[at].parts = append(c.tables[at].parts, p)
 		} else if snapshot.NamesTable(c.Target.SQL, part.Table) || (c.Target.SQL == "" && p == 0) {
-			schema, err := m.Target.Describe(ctx, part.Table)
+			schema, err := m.Target.Describe(ctx, part.Location())
 			if err != nil {
 				return err
 			}
-			c.tables = append(c.tables, objectTable{schema: system.Schema{Table: part.Table, Fields: schema.Fields}, parts: []int{p}})
+			c.tables = append(c.tables, objectTable{schema: system.Schema{Table: part.Table, Fields: schema.Fields}.Own().InCapitals(), parts: []int{p}})
 		}
 	}
 	if len(c.tables) == 0 {
@@ -70,16 +71,16 @@ func (c *control) storedFields(table int) []string {
 // probeObjects shows that the fields can be read: a load that cannot be reconciled must not begin.
 func (c *control) probeObjects(ctx context.Context, target system.Finder, layout *system.Layout) error {
 	for t, table := range c.tables {
-		by := layout.KeyNames()
-		if path := layout.Parts[table.parts[0]].Path; len(path) > 0 {
-			by = path[len(path)-1].Fields
+		by, part := layout.KeyNames(), layout.Parts[table.parts[0]]
+		if len(part.Path) > 0 {
+			by = part.Path[len(part.Path)-1].Fields
 		}
 		initial := make(system.Row, len(by))
 		for i, name := range by {
 			field, _ := table.schema.Field(name)
 			initial[i] = abap.Canonical(field, "")
 		}
-		query := system.Query{Schema: table.schema, Fields: slices.Concat(by, c.storedFields(t))}
+		query := system.Query{Schema: system.Schema{Table: part.Location()}, Fields: slices.Concat(by, c.storedFields(t))}
 		if _, err := target.Find(ctx, query, []system.Row{initial}); err != nil {
 			return err
 		}
@@ -162,21 +163,21 @@ func origins(layout *system.Layout, p int) map[string]origin {
 	known := map[string]origin{}
 	if p == 0 {
 		for _, name := range layout.KeyNames() {
-			known[name] = assigned
+			known[strings.ToUpper(name)] = assigned
 		}
 		for _, child := range layout.Parts {
 			for i := 0; len(child.Path) > 0 && i < len(child.Path[0].ParentFields); i++ {
-				known[child.Path[0].ParentFields[i]] = assigned
+				known[strings.ToUpper(child.Path[0].ParentFields[i])] = assigned
 			}
 		}
 	} else if path := layout.Parts[p].Path; len(path) == 1 {
 		ofRoot := origins(layout, 0)
 		for i, name := range path[0].Fields {
-			known[name] = ofRoot[path[0].ParentFields[i]]
+			known[name] = ofRoot[strings.ToUpper(path[0].ParentFields[i])]
 		}
 	}
 	for _, column := range layout.Parts[p].StoredColumns() {
-		known[layout.Parts[p].Columns[column].Stored] = origin{part: p, column: column}
+		known[strings.ToUpper(layout.Parts[p].Columns[column].Stored)] = origin{part: p, column: column}
 	}
 	return known
 }

@@ -79,6 +79,8 @@ type dryRun struct {
 
 	references references
 	rekeying   *rekeying
+	// otherKeys holds the further source keys of the objects that are loaded.
+	otherKeys map[system.Key]ledger.OtherKey
 }
 
 // Freeze works through an extracted snapshot. It first settles, without sending, what earlier runs left open.
@@ -103,6 +105,9 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 		keys: newKeyCounts(m.Mapping.Layout), tester: &tester{Tester: m.Writer, def: def, traits: m.Traits, total: shaper.Objects}, preview: newPreview(m),
 	}
 	if manifest.Origin, err = d.recall(ctx, m, from); err != nil {
+		return Result{}, err
+	}
+	if d.otherKeys, err = section.OtherKeys(ctx); err != nil {
 		return Result{}, err
 	}
 	lookups := lookup.For(ctx, def, m.Systems, section)
@@ -142,6 +147,9 @@ func (d *dryRun) convert(ctx context.Context, page []system.SourceObject) ([]*ca
 			return nil, err
 		}
 		candidates[i] = &candidate{Conversion: d.converter.Convert(source), source: source}
+		if checker, checks := d.tester.Tester.(system.Checker); checks && len(candidates[i].Messages) == 0 {
+			candidates[i].Messages = checker.Check(candidates[i].Object)
+		}
 		candidates[i].converted = len(candidates[i].Messages) == 0
 	}
 	return candidates, nil
@@ -174,7 +182,7 @@ func (d *dryRun) freeze(ctx context.Context) error {
 
 // check runs for several pages at once, so it changes only its own candidates.
 func (d *dryRun) check(ctx context.Context, candidates []*candidate) error {
-	for _, check := range []func(context.Context, []*candidate) error{d.consultLedger, d.checkOwners, d.lookInTarget, d.checkLoaded, d.rekeying.checkSelected} {
+	for _, check := range []func(context.Context, []*candidate) error{d.consultLedger, d.checkOtherKeys, d.checkOwners, d.lookInTarget, d.checkLoaded, d.rekeying.checkSelected} {
 		if err := check(ctx, candidates); err != nil {
 			return err
 		}

@@ -25,18 +25,21 @@ func hashOf(key system.Key) [16]byte {
 func (t hashCounts) add(key system.Key)      { t[hashOf(key)]++ }
 func (t hashCounts) of(key system.Key) int32 { return t[hashOf(key)] }
 
-// keyCounts counts how many objects have each source key, target key and legacy reference.
+// keyCounts counts how many objects have each source key, other key, target key and legacy reference.
 type keyCounts struct {
-	layout                       *system.Layout
-	sources, targets, references hashCounts
+	layout                               *system.Layout
+	sources, others, targets, references hashCounts
 }
 
 func newKeyCounts(layout *system.Layout) *keyCounts {
-	return &keyCounts{layout: layout, sources: hashCounts{}, targets: hashCounts{}, references: hashCounts{}}
+	return &keyCounts{layout: layout, sources: hashCounts{}, others: hashCounts{}, targets: hashCounts{}, references: hashCounts{}}
 }
 
 func (c *keyCounts) add(object *candidate) {
 	c.sources.add(object.Object.Key)
+	for _, key := range otherKeysOf(c.layout, object.Object) {
+		c.others.add(key)
+	}
 	if len(object.Messages) > 0 {
 		return
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
 )
@@ -42,6 +43,9 @@ func (d *dryRun) recall(ctx context.Context, m *inspect.Migration, from snapshot
 
 // compareSource returns a warning if the source has changed, and that is allowed.
 func compareSource(ctx context.Context, m *inspect.Migration, section *ledger.Section, origins ledger.Origins) ([]string, error) {
+	if err := compareService(ctx, m, section, origins); err != nil {
+		return nil, err
+	}
 	before := origins.Source()
 	if before.SystemID == "" || before.Same(m.SourceID) {
 		return nil, nil
@@ -51,4 +55,23 @@ func compareSource(ctx context.Context, m *inspect.Migration, section *ledger.Se
 	}
 	return []string{fmt.Sprintf("this plan is read from another source than the earlier runs of cycle %s: from %s, and not from %s. "+
 		"An object that has the key of a loaded one is taken for that object", m.Definition.Cycle, m.SourceID, before)}, origins.CheckSource(m.Definition, m.SourceID)
+}
+
+// compareService refuses another way into the target than the one by which objects are loaded. It could not find them.
+func compareService(ctx context.Context, m *inspect.Migration, section *ledger.Section, origins ledger.Origins) error {
+	def := m.Definition
+	last, known := origins[origins.Last(func(ledger.Origin) bool { return true })]
+	if !known || last.Definition.TargetService == def.TargetService {
+		return nil
+	}
+	refusal := fault.Permanentf("in cycle %s, migration %s has loaded objects through %s, and this run would use %s, which cannot be relied on to find them. "+
+		"Restore the definition. Or give the migration another name, or use a new --cycle", def.Cycle, def.Name, last.Definition.Loader(), def.Loader())
+	unsettled, err := section.Unsettled(ctx)
+	switch {
+	case err != nil:
+		return err
+	case len(unsettled) > 0:
+		return refusal
+	}
+	return section.KeyMap(ctx, func(ledger.KeyPair) error { return refusal })
 }

@@ -222,6 +222,9 @@ func (m *Migration) readTarget(ctx context.Context) error {
 		if p == 0 {
 			hops = []system.Hop{{Table: part.Table, Fields: layout.KeyNames()}}
 		}
+		if p == 0 && len(layout.Reference) > 0 {
+			hops = append(hops, system.Hop{Table: part.Table, Fields: layout.ReferenceNames()})
+		}
 		for _, hop := range hops {
 			schema, err := m.Target.Describe(ctx, hop.Table)
 			if err != nil {
@@ -232,8 +235,8 @@ func (m *Migration) readTarget(ctx context.Context) error {
 				field, _ := schema.Field(name)
 				initial = append(initial, abap.Canonical(field, ""))
 			}
-			query := system.Query{Schema: schema, Fields: hop.Fields}
-			if hop.Table == part.Table {
+			query := system.Query{Schema: system.Schema{Table: hop.Table}, Fields: hop.Fields}
+			if hop.Table == part.Location() {
 				query.Fields = slices.Concat(hop.Fields, part.StoredNames())
 			}
 			if p == 0 && layout.Reversed != nil {

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
-	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/settle"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/model/wait"
@@ -110,19 +109,17 @@ func (a *attempt) outcome(it item) ledger.Outcome {
 // announce records which objects are about to be sent, and returns them.
 func (a *attempt) announce(ctx context.Context, items []item) ([]item, error) {
 	due := slices.DeleteFunc(slices.Clone(items), func(it item) bool { return a.outcome(it) != ledger.OutcomePending })
-	var present map[system.Key]spec.Message
-	if !a.Plan.Protocol.Repeatable {
-		// The dry run has looked too, but that may be days ago.
-		var err error
-		if present, err = readback.Present(ctx, a.Target, a.Plan.Layout, objectsOf(due)); err != nil {
-			return nil, err
-		}
+	obstacles, err := a.search(ctx, due)
+	if err != nil {
+		return nil, err
 	}
 	slice := a.Plan.Slice()
 	for _, it := range due {
 		it.entry.AddSlice(slice)
 		it.entry.State, it.entry.Run, it.entry.Hash, it.entry.Messages = ledger.Sending, a.Run, it.version.Hash, nil
-		if message, found := present[it.Key]; found {
+		if message, found := obstacles[it.Key]; found {
+			it.entry.State, it.entry.Messages = ledger.Rejected, []spec.Message{message}
+		} else if message, failing := a.keepsFailing(it.entry); failing {
 			it.entry.State, it.entry.Messages = ledger.Rejected, []spec.Message{message}
 		}
 	}
@@ -161,7 +158,7 @@ func (a *attempt) sendAll(ctx context.Context, due []item) error {
 
 // sendSplitting halves a refused unit until its bad objects are alone.
 func (a *attempt) sendSplitting(ctx context.Context, unit []item) error {
-	answer, err := a.send(ctx, unit)
+	answer, err := a.sendWhenReady(ctx, unit)
 	if err != nil || !answer.Refused() {
 		return err
 	}

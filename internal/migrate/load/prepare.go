@@ -32,7 +32,7 @@ func Prepare(ctx context.Context, frozen *plan.Plan, target system.Target) (syst
 				}
 			}
 			if column.Stored != "" {
-				schema, err := target.Describe(ctx, part.Table)
+				schema, err := target.Describe(ctx, part.Location())
 				if err != nil {
 					return nil, err
 				}

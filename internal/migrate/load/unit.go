@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -20,7 +21,9 @@ func (a *attempt) send(ctx context.Context, items []item) (system.Answer, error)
 		return system.Answer{}, err
 	}
 	var before [][]readback.Copy
-	proving := a.probing || !a.Proven.Load()
+	// A change needs no proof: the object was found, and the target answers once it has saved.
+	changing := items[0].version.Change
+	proving := !changing && (a.probing || !a.Proven.Load())
 	if proving {
 		var err error
 		if before, err = readback.Read(ctx, a.Target, a.Plan.Layout, readback.Unsent(a.Plan.Layout, objectsOf(items))); err != nil {
@@ -36,7 +39,9 @@ func (a *attempt) send(ctx context.Context, items []item) (system.Answer, error)
 		return answer, a.abandon(ctx, inState(items, ledger.Committing), answer)
 	case proving:
 		return answer, a.prove(ctx, items, before)
-	case a.Plan.Protocol.CommitsItself && items[0].entry.Latest().TargetKey != nil:
+	case changing && a.probing:
+		return answer, cmp.Or(a.accept(ctx, items), errProven)
+	case !changing && a.Plan.Protocol.CommitsItself && items[0].entry.Latest().TargetKey != nil:
 		// They stay committing until the batch is confirmed.
 		return answer, nil
 	}
@@ -63,8 +68,12 @@ func (a *attempt) sendAndCommit(ctx context.Context, items []item) (system.Answe
 	// Settling waits for the commit's deadline, so that is fixed before the ledger
 	// is written: an attempt that stalls past it can no longer send the commit.
 	deadline := time.Now().Add(a.def.Timeouts.Commit.Std())
-	for _, it := range items {
+	for i, it := range items {
 		it.version.Deadline, it.version.Settle = deadline, a.def.Timeouts.Settle
+		if a.Plan.Protocol.SearchesFirst && !it.version.Change {
+			it.version.Request = requestFor(it.entry, it.version.Hash)
+			items[i].Request = it.version.Request
+		}
 		it.entry.BeginCommit(it.version)
 	}
 	a.noteKeys(items, sent)
@@ -76,7 +85,7 @@ func (a *attempt) sendAndCommit(ctx context.Context, items []item) (system.Answe
 	defer cancel()
 	if a.Plan.Protocol.CommitsItself {
 		if sent, err = unit.Send(inTime, objectsOf(items)); err != nil || sent.Refused() {
-			return sent, unanswered(err)
+			return sent, a.noteError(ctx, items, err)
 		}
 		// The object may exist by now, and the key be the only way to find it.
 		a.noteKeys(items, sent)
@@ -133,7 +142,7 @@ func (a *attempt) abandon(ctx context.Context, items []item, answer system.Answe
 	}
 	for _, it := range items {
 		// Where there is no way to look, the refusal is the only evidence.
-		if doubt := doubts[it.Key]; doubt != "" && !a.Plan.Protocol.Repeatable && it.entry.Latest().Findable(a.Plan.Layout) {
+		if doubt := doubts[it.Key]; doubt != "" && !it.entry.MayRepeat(a.Plan.Protocol) && it.entry.Latest().Findable(a.Plan.Layout) {
 			it.entry.State, it.entry.Messages = ledger.InDoubt, []spec.Message{{
 				Code: settle.CodeInDoubt, Text: fmt.Sprintf("it was refused (%s), but %s", answer.Refusals[0].Text, doubt),
 			}}

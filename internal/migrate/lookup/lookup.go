@@ -5,8 +5,6 @@ package lookup
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
@@ -38,7 +36,7 @@ func For(ctx context.Context, def spec.Definition, systems system.Directory, sec
 	}
 	if section != nil {
 		lookups.KeyMap = func(migration, field string) (map[string]string, error) {
-			return cached(migration+" "+field, func() (map[string]string, error) { return keyMap(ctx, section, migration, field) })
+			return cached(migration+" "+field, func() (map[string]string, error) { return keyMap(ctx, def, systems, section, migration, field) })
 		}
 	}
 	return lookups
@@ -68,30 +66,4 @@ func valueTable(ctx context.Context, systems system.Directory, from spec.ValueTa
 		mapped[row[0]] = row[1]
 	}
 	return mapped, nil
-}
-
-// keyMap reads what another migration of the same cycle has loaded into the same client.
-func keyMap(ctx context.Context, own *ledger.Section, migration, field string) (map[string]string, error) {
-	section, err := sectionOf(ctx, own, migration)
-	if err != nil {
-		return nil, err
-	}
-	layouts, err := section.Layouts(ctx)
-	if err != nil {
-		return nil, err
-	}
-	keys := map[string]string{}
-	err = section.KeyMap(ctx, func(pair ledger.KeyPair) error {
-		names := layouts[pair.Layout].KeyNames()
-		at := slices.Index(names, field)
-		if field == "" && len(names) == 1 {
-			at = 0
-		}
-		if at < 0 {
-			return fault.Permanentf("the target key of migration %s has the fields %s. Set field in the xref transform to one of these", migration, strings.Join(names, ", "))
-		}
-		keys[string(pair.Source)] = pair.Target[at]
-		return nil
-	})
-	return keys, err
 }

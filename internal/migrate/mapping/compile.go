@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,6 +32,7 @@ func (m *Mapping) Needs() []Need {
 	needs := make([]Need, len(m.Parts))
 	for p, part := range m.Parts {
 		need := &needs[part.rows]
+		need.Fields = append(need.Fields, part.otherKeys...)
 		for _, rule := range part.rules {
 			need.Conditions = append(need.Conditions, rule.SQL)
 			if rule.Field != "" {
@@ -161,7 +163,7 @@ func (c *Converter) compile(p int, field Field, env transform.Env) (step, error)
 		transforms, s.suggested = []spec.Transform{suggestion.Transform}, true
 	}
 	env.Source, env.Target, env.TargetClient = field.Source, narrower(field), m.client
-	env.Spreadsheet = m.def.Spreadsheet
+	env.Spreadsheet, env.Target.ConvExit = m.def.Spreadsheet, cmp.Or(field.Stored.ConvExit, field.Sent.ConvExit)
 	if field.Source.Type == spec.Cell {
 		env.Target, s.cellAmounts = cellTarget(field), m.cellAmounts(field)
 	}

@@ -56,6 +56,7 @@ func (c *Converter) Convert(source system.SourceObject) Conversion {
 			}
 		}
 	}
+	c.copyOtherKeys(source.Rows[0][0], result.Object.Root())
 	if len(result.Messages) == 0 {
 		result.Messages = checkReference(layout, result.Object.Root())
 	}

@@ -19,14 +19,14 @@ func (m *Mapping) rowKey(p int) []int {
 	if len(part.Target.Key()) == 0 {
 		return nil
 	}
-	columns := []int{}
+	columns := append([]int{}, m.parentColumns(p)...)
 	for _, key := range part.Target.Key() {
 		// A key field that is sent but not reconciled is known by the name of its source field.
 		sent := slices.IndexFunc(part.Fields, func(f Field) bool { return f.Source.Name == key.Name && f.Input != "" && f.Stored.Name == "" })
 		switch stored := m.stored(p, key.Name); {
 		case stored != absent:
 			columns = append(columns, stored)
-		case len(path) == 1 && slices.Contains(path[0].Fields, key.Name):
+		case len(path) == 1 && slices.Contains(path[0].Fields, key.Name), isInherited(part.Target, key.Name):
 		case sent >= 0 && len(m.def.Children[p-1].MatchOn) == 0:
 			columns = append(columns, part.Fields[sent].sentColumn)
 		default:

@@ -3,6 +3,7 @@ package mapping
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
@@ -56,8 +57,8 @@ func (m *Mapping) entryFor(group Group) (found Field, mapped bool) {
 		return Field{}, false
 	}
 	for _, part := range m.Parts {
-		at := slices.IndexFunc(part.Fields, func(f Field) bool { return f.Stored.Name == group.To.Name })
-		if at >= 0 && slices.Contains(group.Tables, part.Target.Table) {
+		at := slices.IndexFunc(part.Fields, func(f Field) bool { return strings.EqualFold(f.Stored.Name, group.To.Name) })
+		if at >= 0 && hasName(group.Tables, part.Target.Table) {
 			return part.Fields[at], true
 		}
 		if at >= 0 && !mapped {

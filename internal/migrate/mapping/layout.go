@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -15,6 +16,7 @@ func (m *Mapping) layOut(ctx context.Context, target system.Catalog) error {
 		m.Layout.Parts = append(m.Layout.Parts, m.columns(p))
 	}
 	m.layOutKey()
+	m.layOutOtherKeys()
 	m.checkReferenceIsSent()
 	m.layOutReversed()
 	for p, part := range m.Parts {
@@ -68,14 +70,18 @@ func (m *Mapping) origin(p int, field Field) string {
 
 // stored returns the column that holds a field of a part's target table.
 func (m *Mapping) stored(p int, name string) int {
-	return slices.IndexFunc(m.Layout.Parts[p].Columns, func(c system.Column) bool { return c.Stored == name && name != "" })
+	return slices.IndexFunc(m.Layout.Parts[p].Columns, func(c system.Column) bool { return strings.EqualFold(c.Stored, name) && name != "" })
+}
+
+func hasName(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }
 
 func (m *Mapping) layOutKey() {
 	table, advice := m.Parts[0].Target, m.traits.Advice
 	for _, field := range table.Key() {
 		column := m.stored(0, field.Name)
-		if slices.Contains(m.traits.AssignedKey, field.Name) {
+		if hasName(m.traits.AssignedKey, field.Name) {
 			column = system.Assigned
 		} else if column == absent {
 			remedy := "Give it a target_field entry"
@@ -91,7 +97,7 @@ func (m *Mapping) layOutKey() {
 		m.problemf(spec.CheckTargetKey, "system %s, table %s has no key, so loaded objects could not be found again. Choose another target_table", m.def.TargetSystem, table.Table)
 	}
 	for _, name := range m.traits.AssignedKey {
-		if !slices.Contains(system.Names(table.Key()), name) {
+		if !hasName(system.Names(table.Key()), name) {
 			m.problemf(spec.CheckTargetKey, "%s: %s is not a key field of %s", advice.AssignedKeySetting, name, table.Table)
 		}
 	}
@@ -120,13 +126,19 @@ func (m *Mapping) layOutChild(ctx context.Context, p int, target system.Catalog)
 		}
 		part.Path, parent = append(part.Path, m.hop(child.Name, parent, link, via.Join)), link
 	}
-	part.Path = append(part.Path, m.hop(child.Name, parent, table, targetJoin(child, parent)))
+	if child.Navigation != "" {
+		part.Path = []system.Hop{m.nestedHop(child)}
+	} else {
+		part.Path = append(part.Path, m.hop(child.Name, parent, table, targetJoin(child, parent)))
+	}
 
 	matchOn := child.MatchOn
 	if len(matchOn) == 0 {
 		matchOn = slices.DeleteFunc(system.Names(table.Key()), func(name string) bool { return m.stored(p, name) == absent })
 	}
 	part.MatchOn, part.Exclusive = m.storedAll(p, "child "+child.Name+": match_on", matchOn), child.Exclusive || m.traits.TakesWholeRows
+	// Rows below different rows are never the same row.
+	part.MatchOn = append(slices.DeleteFunc(m.parentColumns(p), func(c int) bool { return slices.Contains(part.MatchOn, c) }), part.MatchOn...)
 	m.Parts[p].rowKey = m.rowKey(p)
 	return nil
 }

@@ -39,6 +39,8 @@ type Part struct {
 	rows   int
 	hasSQL bool
 	rules  []spec.RejectRule
+	// otherKeys names the root's source fields that hold further keys.
+	otherKeys []string
 	// rowKey lists the columns that tell an object's rows apart in the target. It is nil where the target chooses some of the key.
 	rowKey []int
 }
@@ -83,9 +85,9 @@ func Build(ctx context.Context, def spec.Definition, sources []system.Schema, ta
 			part.rows = 0
 		}
 		part.hasSQL = children[part.rows].SQL != ""
-		if child.TargetTable != "" {
+		if table := m.location(child); table != "" {
 			var err error
-			if part.Target, err = target.Describe(ctx, child.TargetTable); err != nil {
+			if part.Target, err = target.Describe(ctx, table); err != nil {
 				return nil, err
 			}
 		}
@@ -104,8 +106,18 @@ func Build(ctx context.Context, def spec.Definition, sources []system.Schema, ta
 	return m, m.layOut(ctx, target)
 }
 
+// location is the name under which the target knows a part's rows.
+func (m *Mapping) location(child spec.Child) string {
+	if child.Navigation != "" {
+		return m.def.TargetTable + "/" + child.Navigation
+	}
+	return child.TargetTable
+}
+
 func (m *Mapping) entries(child spec.Child, part Part) []entry {
 	switch {
+	case m.traits.SendsTargetFields:
+		return sentAsStored(child, part.Target)
 	case m.traits.RowInput != "":
 		return sentIn(m.traits.RowInput, generate(child.FieldMapping, part.Source, part.Target))
 	case !m.traits.TakesWholeRows:
@@ -134,8 +146,8 @@ func (m *Mapping) resolve(ctx context.Context, part Part, e entry, target system
 	if e.TargetField != "" {
 		var found bool
 		if field.Stored, found = part.Target.Field(e.TargetField); !found {
-			m.problemf(spec.CheckTargetFields, "system %s, table %s has no field %s. `sapmigrate describe %[1]s %[2]s` lists the fields",
-				m.def.TargetSystem, part.Target.Table, e.TargetField)
+			m.problemf(spec.CheckTargetFields, "system %s, table %s has no field %s. `sapmigrate describe %[1]s %[2]s%[4]s` lists the fields",
+				m.def.TargetSystem, part.Target.Table, e.TargetField, m.traits.Advice.DescribeFlags)
 			return field, false, nil
 		}
 	}
@@ -150,6 +162,8 @@ func (m *Mapping) resolve(ctx context.Context, part Part, e entry, target system
 		return field, false, err
 	case isClient(field.Stored) && m.traits.RowInput != "":
 		// The logon sets the client, so a function need not take it.
+	case e.Derived && m.traits.SendsTargetFields:
+		// The target works the value out by itself, and it is only compared.
 	default:
 		m.problemf(spec.CheckInterface, "%v", err)
 	}

@@ -29,7 +29,7 @@ func (m *Mapping) Report() *spec.MappingReport {
 			shown.Fields = append(shown.Fields, line)
 		}
 		shown.UnmappedSource = m.unmappedSource(p)
-		shown.UnmappedTarget = slices.DeleteFunc(system.Names(part.Target.Fields), func(name string) bool {
+		shown.UnmappedTarget = slices.DeleteFunc(system.Names(part.Target.Own().Fields), func(name string) bool {
 			return m.stored(p, name) != absent || slices.Contains(m.joinFields(p), name)
 		})
 		shown.CoveragePercent = 100 * (len(part.Source.Fields) - len(shown.UnmappedSource)) / len(part.Source.Fields)
@@ -41,7 +41,7 @@ func (m *Mapping) Report() *spec.MappingReport {
 // unmappedSource lists the fields of a part's rows that no part maps.
 func (m *Mapping) unmappedSource(p int) []string {
 	return slices.DeleteFunc(system.Names(m.Parts[p].Source.Fields), func(name string) bool {
-		return slices.Contains(m.joinFields(p), name) || slices.ContainsFunc(m.Parts, func(part Part) bool {
+		return slices.Contains(m.joinFields(p), name) || slices.Contains(m.Parts[p].otherKeys, name) || slices.ContainsFunc(m.Parts, func(part Part) bool {
 			return part.rows == m.Parts[p].rows && slices.ContainsFunc(part.Fields, func(f Field) bool { return f.Source.Name == name })
 		})
 	})
@@ -97,6 +97,9 @@ func (m *Mapping) Remarks() []string {
 			}
 			if exit := field.missingZeros(); exit != "" {
 				remarks = append(remarks, field.targetName()+": "+field.Source.Name+" may lack the leading zeros that the target's keys have. Add the transform "+exit)
+			}
+			if risk := field.externalFormRisk(); risk != "" {
+				remarks = append(remarks, field.targetName()+": "+field.Source.Name+" "+risk)
 			}
 			if t, _ := field.transformOf(transform.MandtSet); t.Config.TargetMandt != "" && t.Config.TargetMandt != m.client && isClient(field.Stored) {
 				remarks = append(remarks, field.targetName()+": target_mandt is "+t.Config.TargetMandt+", but the rows are loaded into the logon client "+m.client)

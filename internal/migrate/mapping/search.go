@@ -17,7 +17,7 @@ func (m *Mapping) checkReferenceIsSent() {
 	}
 	root := m.Parts[0]
 	for _, field := range root.Fields {
-		if field.Input != "" || field.derived || field.Stored.Key || !slices.Contains(m.traits.LegacyReference, field.Stored.Name) || m.sendsRootField(field.Source.Name) {
+		if field.Input != "" || field.derived || field.Stored.Key || !hasName(m.traits.LegacyReference, field.Stored.Name) || m.sendsRootField(field.Source.Name) {
 			continue
 		}
 		at := slices.IndexFunc(m.def.FieldMapping, func(entry spec.FieldMapping) bool { return entry.TargetField == field.Stored.Name })
@@ -38,7 +38,7 @@ func (m *Mapping) layOutReversed() {
 	if m.def.ReversedIf == "" {
 		return
 	}
-	table := m.Parts[0].Target
+	table := m.Parts[0].Target.InCapitals()
 	where, err := filter.Compile([]string{m.def.ReversedIf}, table.Fields)
 	if err != nil {
 		m.problemf(spec.CheckTargetFields, "reversed_if: system %s, table %s: %v", m.def.TargetSystem, table.Table, err)

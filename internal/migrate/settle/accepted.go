@@ -83,7 +83,7 @@ func (s Settler) Confirm(ctx context.Context, layout *system.Layout, entries []*
 func (s Settler) confirmOnce(ctx context.Context, layout *system.Layout, entries []*ledger.Entry) error {
 	// A new object was seen to be absent before it was sent, so it is enough to find it. But a changed
 	// one was there before, and without a legacy reference a number may have been given to another document.
-	mustBeEqual := s.Protocol.Repeatable || (layout.AssignsKey() && len(layout.Reference) == 0)
+	mustBeEqual := (s.Protocol.Repeatable && !s.Protocol.SearchesFirst) || (layout.AssignsKey() && len(layout.Reference) == 0)
 	read := readback.Locate
 	if mustBeEqual {
 		read = readback.Read

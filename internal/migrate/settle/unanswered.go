@@ -31,13 +31,13 @@ func (s Settler) Settle(ctx context.Context, entries []*ledger.Entry) error {
 	var doubts map[system.Key]string
 	return s.lookUntilDue(ctx, slices.DeleteFunc(slices.Clone(entries), func(e *ledger.Entry) bool { return !e.Unsettled() }), search{
 		look: func(ctx context.Context, entries []*ledger.Entry) (err error) {
-			if doubts, err = s.Look(ctx, entries); err != nil || s.Protocol.Repeatable {
+			if doubts, err = s.Look(ctx, entries); err != nil {
 				return err
 			}
 			// A commit that was given up may have been saved since.
 			var doubtful []*ledger.Entry
 			for _, entry := range entries {
-				if doubt := doubts[entry.Key]; doubt != "" && entry.Unsettled() && entry.State != ledger.Committing && entry.State != ledger.InDoubt {
+				if doubt := doubts[entry.Key]; doubt != "" && !entry.MayRepeat(s.Protocol) && entry.Unsettled() && entry.State != ledger.Committing && entry.State != ledger.InDoubt {
 					putInDoubt(entry, "an earlier commit was not seen to be saved, but "+doubt)
 					doubtful = append(doubtful, entry)
 				}
@@ -47,7 +47,7 @@ func (s Settler) Settle(ctx context.Context, entries []*ledger.Entry) error {
 		due: s.Due,
 		giveUp: func(entry *ledger.Entry) {
 			entry.State = ledger.Pending
-			if doubt := doubts[entry.Key]; doubt != "" && !s.Protocol.Repeatable {
+			if doubt := doubts[entry.Key]; doubt != "" && !entry.MayRepeat(s.Protocol) {
 				putInDoubt(entry, "its commit got no answer, and "+doubt)
 			}
 		},

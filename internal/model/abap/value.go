@@ -130,6 +130,17 @@ func PadZeros(text string, length int) string {
 	return strings.Repeat("0", max(0, length-len(text))) + text
 }
 
+// WithoutZeros returns an all-digit text without its leading zeros, and any other text as it is.
+func WithoutZeros(text string) string {
+	if !IsDigits(text) {
+		return text
+	}
+	return strings.TrimLeft(text[:len(text)-1], "0") + text[len(text)-1:]
+}
+
+// HasZeros reports whether a field's conversion exit gives a number leading zeros.
+func HasZeros(field spec.Field) bool { return field.ConvExit == "ALPHA" || field.ConvExit == "MATN1" }
+
 func fitText(value string, length int) (string, error) {
 	if units := Length(value); length > 0 && units > length {
 		return "", Unfitf(CodeTooLong, "%q has %d characters, but the field holds only %d", value, units, length)

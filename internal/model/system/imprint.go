@@ -14,6 +14,8 @@ import (
 type Imprint struct {
 	// Reference holds the values of the legacy reference, if the layout has one.
 	Reference Row `json:"reference,omitempty"`
+	// OtherKeys holds a value for each of the layout's other keys. A blank one is no key.
+	OtherKeys []Key `json:"other_keys,omitempty"`
 	// Unread holds a hash for each input whose values cannot be read back.
 	Unread []string `json:"unread,omitempty"`
 	// ChildRows names the rows that were sent to tables in which other rows are ignored.
@@ -27,6 +29,7 @@ func (l *Layout) Imprint(rows [][]Row) Imprint {
 	if len(l.Reference) > 0 {
 		imprint.Reference = rows[0][0].Pick(l.Reference)
 	}
+	imprint.OtherKeys = l.OtherKeysOf(rows[0][0])
 	for p, part := range l.Parts {
 		for c, column := range part.Columns {
 			if !part.isReadBack(column) && len(rows[p]) > 0 {
@@ -41,6 +44,14 @@ func (l *Layout) Imprint(rows [][]Row) Imprint {
 		}
 	}
 	return imprint
+}
+
+// OtherKeysOf returns a root's value for each of the layout's other keys.
+func (l *Layout) OtherKeysOf(root Row) (keys []Key) {
+	for _, other := range l.OtherKeys {
+		keys = append(keys, Key(root[other.Column]))
+	}
+	return keys
 }
 
 // hashOfColumn counts each value once, so that a further row with the same constants changes nothing.

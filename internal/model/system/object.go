@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -49,6 +50,21 @@ type Object struct {
 	Rows [][]Row `json:"rows"`
 	// Source is the hash of the SourceObject that it was converted from.
 	Source string `json:"source,omitempty"`
+
+	// A load sets the rest just before it sends, where the protocol has SearchesFirst.
+	// Existing is the key under which the target has the object, if it is to be changed and not created.
+	Existing Row `json:"-"`
+	// Loaded holds the rows that a change replaces, if the layout has derived columns and the rows are known.
+	Loaded  [][]Row `json:"-"`
+	Request Request `json:"-"`
+}
+
+// Request identifies the attempts to create an object, so that a target can tell that one repeats another.
+type Request struct {
+	ID string    `json:"id"`
+	At time.Time `json:"at"`
+	// Repeats means that the target may have got a request with this id before.
+	Repeats bool `json:"-"`
 }
 
 // Root returns the root's row.
@@ -67,6 +83,15 @@ type Layout struct {
 	Reference []int `json:"reference,omitempty"`
 	// Reversed recognises the root rows that no longer count as objects.
 	Reversed *ReversedRule `json:"reversed,omitempty"`
+	// OtherKeys lists the further source keys by which other migrations refer to an object.
+	OtherKeys []OtherKey `json:"other_keys,omitempty"`
+}
+
+// OtherKey says which of the root's columns holds a further source key, and what that key stands for in the target.
+type OtherKey struct {
+	Column int `json:"column"`
+	// Field is a field of the root's table. Without a name, it is the target key.
+	Field spec.Field `json:"field,omitzero"`
 }
 
 // ReversedRule is a filter on the root's target table, with the fields that it names.
@@ -90,7 +115,7 @@ type Part struct {
 	Name    string   `json:"name,omitempty"`
 	Table   string   `json:"table,omitempty"`
 	Columns []Column `json:"columns"`
-	// Path leads from the root's table to Table, which is its last hop.
+	// Path leads from the root's table to the rows. Its last hop is Table, or the way by which a target reaches that.
 	Path []Hop `json:"path,omitempty"`
 	// MatchOn lists the columns that pair a sent row with a stored one.
 	MatchOn   []int `json:"match_on,omitempty"`
@@ -194,6 +219,14 @@ func (l *Layout) ReferenceNames() []string {
 		names[i] = l.Parts[0].Columns[column].Stored
 	}
 	return names
+}
+
+// Location is the name under which the target describes and finds the part's rows.
+func (p Part) Location() string {
+	if len(p.Path) == 0 {
+		return p.Table
+	}
+	return p.Path[len(p.Path)-1].Table
 }
 
 // StoredColumns lists the columns that can be read back.

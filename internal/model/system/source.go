@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/filter"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -29,9 +30,27 @@ type Schema struct {
 	Fields []spec.Field `json:"fields"`
 }
 
-// Index returns the position of a field, or -1.
+// Index returns the position of a field, or -1. Upper and lower case are alike, since only services have both.
 func (s Schema) Index(name string) int {
-	return slices.IndexFunc(s.Fields, func(f spec.Field) bool { return f.Name == name })
+	return slices.IndexFunc(s.Fields, func(f spec.Field) bool { return len(f.Name) == len(name) && strings.EqualFold(f.Name, name) })
+}
+
+// Own returns the schema without the fields of the rows above its own.
+func (s Schema) Own() Schema {
+	s.Fields = slices.DeleteFunc(slices.Clone(s.Fields), func(f spec.Field) bool { return IsParentField(f.Name) })
+	return s
+}
+
+// IsParentField reports whether a name is that of a field of a row above, as a table that lies below another has them.
+func IsParentField(name string) bool { return strings.HasPrefix(name, spec.ParentPrefix) }
+
+// InCapitals returns the schema as filters and SQL see it.
+func (s Schema) InCapitals() Schema {
+	s.Table, s.Fields = strings.ToUpper(s.Table), slices.Clone(s.Fields)
+	for i, field := range s.Fields {
+		s.Fields[i].Name, s.Fields[i].RefField = strings.ToUpper(field.Name), strings.ToUpper(field.RefField)
+	}
+	return s
 }
 
 // Field returns a field by name.

@@ -33,6 +33,11 @@ type Tester interface {
 	Test(ctx context.Context, objects []Object) (Answer, error)
 }
 
+// Checker is a Tester that can see by itself, without the target, that an object cannot be sent.
+type Checker interface {
+	Check(object Object) []spec.Message
+}
+
 // Writer sends objects of one layout. It is safe for concurrent use.
 type Writer interface {
 	Tester
@@ -41,7 +46,7 @@ type Writer interface {
 
 // Unit is one unit of work on one connection, which is never reopened. It ends
 // with Commit or Rollback. An error means that there was no answer, so the
-// outcome is unknown; a refusal is an Answer.
+// outcome is unknown, unless it is a NotSentError. A refusal is an Answer.
 type Unit interface {
 	Send(ctx context.Context, objects []Object) (Answer, error)
 	Commit(ctx context.Context) (Answer, error)
@@ -62,3 +67,15 @@ type Answer struct {
 
 // Refused reports whether the target said no.
 func (a Answer) Refused() bool { return len(a.Refusals) > 0 }
+
+// NotSentError says that nothing has changed in the target, and that the objects are not at fault: the target is busy, or wants a new logon.
+type NotSentError struct{ Err error }
+
+func (e NotSentError) Error() string { return e.Err.Error() }
+func (e NotSentError) Unwrap() error { return e.Err }
+
+// FailedError says that the target's own program has failed on the objects. Their outcome is unknown, as it is without an answer.
+type FailedError struct{ Err error }
+
+func (e FailedError) Error() string { return e.Err.Error() }
+func (e FailedError) Unwrap() error { return e.Err }

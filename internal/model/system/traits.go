@@ -9,6 +9,8 @@ type Traits struct {
 	// TakesWholeRows means that every row is stored as it is sent: the target completes and checks nothing.
 	// Fields are then paired by name, and a child's rows get their parent's key from the root.
 	TakesWholeRows bool
+	// SendsTargetFields means that each target field is also the input that takes its value.
+	SendsTargetFields bool
 	// OnlyStages means that the target holds objects ready for a later load, and SAP does not have them yet.
 	OnlyStages bool
 	// AssignedKey lists the key fields whose values the target chooses, in alphabetical order.
@@ -28,6 +30,9 @@ type Protocol struct {
 	TakesBatches bool `json:"takes_batches,omitempty"`
 	// Repeatable means that sending an object again changes it and creates nothing.
 	Repeatable bool `json:"repeatable,omitempty"`
+	// SearchesFirst means that creating and changing are different requests. Each object is searched for
+	// before it is sent, and only a change is Repeatable. The target answers a change once it has saved it.
+	SearchesFirst bool `json:"searches_first,omitempty"`
 }
 
 // Advice holds the target's own words, which the steps put into their messages.
@@ -40,6 +45,8 @@ type Advice struct {
 	NotSaved string
 	// FirstCommit says why the first commit of a load may have saved nothing, and what to do.
 	FirstCommit string
+	// DescribeFlags is what the command describe needs after a table's name. It begins with a blank.
+	DescribeFlags string
 	// AssignedKeySetting and LegacyReferenceSetting name the keys of the definition behind those traits, if there are any.
 	AssignedKeySetting, LegacyReferenceSetting string
 }

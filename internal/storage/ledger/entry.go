@@ -65,6 +65,12 @@ type Version struct {
 	Decided bool `json:"decided,omitempty"`
 	// Settle is the sender's timeouts.settle: so long after its deadline, the commit may still be saved.
 	Settle spec.Duration `json:"settle,omitempty"`
+
+	// These are set only where the protocol has SearchesFirst. Change means that the commit has changed an object that the target had.
+	Change  bool           `json:"change,omitempty"`
+	Request system.Request `json:"request,omitzero"`
+	// Failure is what the target has said if its own program failed on this commit.
+	Failure string `json:"failure,omitempty"`
 }
 
 // Findable reports whether there is a key or a legacy reference to look for the version under.
@@ -82,6 +88,12 @@ type Ruling struct {
 
 // Unsettled reports whether a commit may yet turn out to have loaded the object.
 func (e *Entry) Unsettled() bool { return e.State != Loaded && len(e.Open) > 0 }
+
+// MayRepeat reports whether the object can be sent again whatever has become of its open commits.
+func (e *Entry) MayRepeat(protocol system.Protocol) bool {
+	mayHaveCreated := func(v Version) bool { return !v.Change && !v.Decided && (e.Saved == nil || v.Run > e.Saved.Run) }
+	return protocol.Repeatable && (!protocol.SearchesFirst || !slices.ContainsFunc(e.Open, mayHaveCreated))
+}
 
 // BeginCommit opens a version. The entry must be saved before the commit is sent.
 func (e *Entry) BeginCommit(version Version) {

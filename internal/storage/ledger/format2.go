@@ -16,8 +16,6 @@ CREATE INDEX reconciliations_by_book ON reconciliations (book, number);
 CREATE TABLE reconciliation_pages (number {serial}, reconciliation BIGINT NOT NULL, kind TEXT NOT NULL, page TEXT NOT NULL);
 CREATE INDEX reconciliation_pages_by_kind ON reconciliation_pages (reconciliation, kind, number);
 ALTER TABLE runs ADD COLUMN origin TEXT;
-ALTER TABLE runs ADD COLUMN target_table TEXT;
-CREATE INDEX runs_by_target_table ON runs (target_table);
 CREATE TABLE resolutions (number {serial}, book BIGINT NOT NULL REFERENCES books, resolution TEXT NOT NULL);
 CREATE INDEX resolutions_by_book ON resolutions (book, number)
 `

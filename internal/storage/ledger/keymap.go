@@ -17,6 +17,8 @@ type KeyPair struct {
 	Layout string
 }
 
+const loadedPerPage = 1000
+
 const selectPairs = `SELECT key, target_key, layout FROM `
 
 func scanPair(rows *sql.Rows) (KeyPair, error) {
@@ -30,10 +32,9 @@ func scanPair(rows *sql.Rows) (KeyPair, error) {
 
 // KeyMap hands every object that is loaded to visit, in the order of source keys.
 func (s *Section) KeyMap(ctx context.Context, visit func(KeyPair) error) error {
-	const pageSize = 1000
 	after, comparison := system.Key(""), ">="
 	for {
-		pairs, err := collect(ctx, s.db, scanPair, selectPairs+`objects WHERE book = $1 AND target_key IS NOT NULL AND key `+comparison+` $2 ORDER BY key LIMIT $3`, s.id, stored(after), pageSize)
+		pairs, err := collect(ctx, s.db, scanPair, selectPairs+`objects WHERE book = $1 AND target_key IS NOT NULL AND key `+comparison+` $2 ORDER BY key LIMIT $3`, s.id, stored(after), loadedPerPage)
 		if err != nil || len(pairs) == 0 {
 			return s.explain(err)
 		}
@@ -76,4 +77,44 @@ func (s *Section) Owners(ctx context.Context, targetKeys []system.Row) (Owners, 
 		owners.Add(pair.Target, pair.Source)
 	}
 	return owners, s.explain(err)
+}
+
+// EachLoaded hands the entries of all loaded objects to visit, a page at a time.
+func (s *Section) EachLoaded(ctx context.Context, visit func([]*Entry) error) error {
+	after, comparison := system.Key(""), ">="
+	for {
+		entries, err := readEntries(ctx, s.db, selectEntries+`objects WHERE book = $1 AND target_key IS NOT NULL AND key `+comparison+` $2 ORDER BY key LIMIT $3`, s.id, stored(after), loadedPerPage)
+		if err != nil || len(entries) == 0 {
+			return s.explain(err)
+		}
+		after, comparison = entries[len(entries)-1].Key, ">"
+		if err := visit(entries); err != nil {
+			return err
+		}
+	}
+}
+
+// OtherKey says which loaded object has a further source key, and which of its layout's other keys that is.
+type OtherKey struct {
+	Owner    system.Key
+	Position int
+}
+
+// OtherKeys returns the further source keys of the loaded objects.
+func (s *Section) OtherKeys(ctx context.Context) (map[system.Key]OtherKey, error) {
+	keys := map[system.Key]OtherKey{}
+	origins, err := s.Origins(ctx)
+	if err != nil || origins.Last(func(origin Origin) bool { return len(origin.Definition.OtherKeys) > 0 }) == 0 {
+		return keys, err
+	}
+	return keys, s.EachLoaded(ctx, func(entries []*Entry) error {
+		for _, entry := range entries {
+			for position, key := range entry.Saved.OtherKeys {
+				if key != "" {
+					keys[key] = OtherKey{Owner: entry.Key, Position: position}
+				}
+			}
+		}
+		return nil
+	})
 }

@@ -89,11 +89,11 @@ func (s *Section) origins(ctx context.Context, db querier) (Origins, error) {
 	return origins, err
 }
 
-const keepOrigin = `UPDATE runs SET origin = $2, target_table = $3 WHERE plan = $1 AND origin IS NULL`
+const keepOrigin = `UPDATE runs SET origin = $2 WHERE plan = $1 AND origin IS NULL`
 
 // KeepOrigin records the origin of a plan that has a number, unless the ledger has it already.
 func (s *Section) KeepOrigin(ctx context.Context, plan string, origin Origin) error {
-	_, err := s.db.ExecContext(ctx, keepOrigin, plan, asJSON(origin), origin.Definition.TargetTable)
+	_, err := s.db.ExecContext(ctx, keepOrigin, plan, asJSON(origin))
 	return s.explain(err)
 }
 

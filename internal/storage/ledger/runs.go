@@ -65,7 +65,7 @@ func (s *Section) Activate(ctx context.Context, plan string, layout *system.Layo
 			return err
 		}
 		if origin := approval.Origin; origin != nil {
-			if _, err := tx.ExecContext(ctx, keepOrigin, plan, asJSON(origin), origin.Definition.TargetTable); err != nil {
+			if _, err := tx.ExecContext(ctx, keepOrigin, plan, asJSON(origin)); err != nil {
 				return err
 			}
 		}

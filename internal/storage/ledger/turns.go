@@ -36,13 +36,20 @@ func (e *BusyError) Error() string {
 	return fmt.Sprintf("run %s is loading into %s, and may send the same objects. This run waits until that load has ended", e.WorkflowID, e.Table)
 }
 
-// mayCollide reports whether two loads into one table could each miss an object that the other is creating.
+// mayCollide reports whether two loads into one client could each miss an object that the other is creating.
 func (o Origin) mayCollide(other Origin) bool {
-	return o.Extent != nil && other.Extent != nil && o.Definition.TargetObject == other.Definition.TargetObject &&
-		(!o.Definition.Repeatable() || !other.Definition.Repeatable()) && o.Extent.MayOverlap(*other.Extent)
+	own, theirs := o.Definition, other.Definition
+	switch {
+	case o.Extent == nil || other.Extent == nil || own.TargetObject != theirs.TargetObject || (own.Repeatable() && theirs.Repeatable()):
+		return false
+	case own.TargetService != theirs.TargetService:
+		// A service has names of its own for the target's tables and fields, so only the source shows that the objects may be the same.
+		return own.SourceTable == theirs.SourceTable || strings.EqualFold(own.TargetTable, theirs.TargetTable)
+	}
+	return strings.EqualFold(own.TargetTable, theirs.TargetTable) && o.Extent.MayOverlap(*other.Extent)
 }
 
-// rival is a run of another section that has loaded into the same table.
+// rival is a run of another section that has loaded into the same client.
 type rival struct {
 	BusyError
 	section int64
@@ -58,22 +65,23 @@ func (s *Section) Busy(ctx context.Context, origin Origin) (*BusyError, error) {
 }
 
 func (s *Section) busy(ctx context.Context, db querier, origin Origin) (*BusyError, error) {
-	table := origin.Definition.TargetTable
 	rivals, err := collect(ctx, db, func(rows *sql.Rows) (rival, error) {
-		r := rival{BusyError: BusyError{Table: table, Scope: s.Scope}}
+		r := rival{BusyError: BusyError{Scope: s.Scope}}
 		var encodedApproval, encodedOrigin []byte
 		if err := rows.Scan(&r.section, &r.Scope.Cycle, &r.Scope.Migration, &r.run, &r.Plan, &r.retired, &encodedApproval, &encodedOrigin); err != nil {
 			return r, err
 		}
 		var approval Approval
 		err := cmp.Or(json.Unmarshal(encodedApproval, &approval), json.Unmarshal(encodedOrigin, &r.origin))
-		r.WorkflowID, r.ReadAt = approval.WorkflowID, r.origin.ReadAt
+		if err == nil {
+			r.WorkflowID, r.ReadAt, r.Table = approval.WorkflowID, r.origin.ReadAt, r.origin.Definition.TargetTable
+		}
 		return r, err
 	}, `SELECT books.id, books.cycle, books.migration, runs.number, runs.plan, runs.retired, runs.approval, runs.origin
 		FROM runs JOIN books ON books.id = runs.book
-		WHERE books.system_id = $1 AND books.client = $2 AND books.id <> $3 AND runs.target_table = $4
+		WHERE books.system_id = $1 AND books.client = $2 AND books.id <> $3 AND runs.origin IS NOT NULL
 			AND (NOT runs.retired OR EXISTS (SELECT 1 FROM objects WHERE objects.book = books.id AND unsettled))
-		ORDER BY runs.retired, runs.number DESC`, s.Scope.SystemID, s.Scope.Client, s.id, table)
+		ORDER BY runs.retired, runs.number DESC`, s.Scope.SystemID, s.Scope.Client, s.id)
 	if err != nil {
 		return nil, err
 	}

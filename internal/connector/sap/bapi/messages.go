@@ -12,12 +12,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-var (
-	// lockMessages say that another user has locked the object. bapi.lock_messages adds to them.
-	lockMessages = []string{"MC 601", "MC 602", "M3 020", "M3 021", "M3 022", "V1 042", "R1 086", "ME 006"}
-	// headlines only announce that a cause follows. They are dropped where one does.
-	headlines = []string{"RW 609", "BAPI 001", "MEPO 000", "MEPO 002", "V4 219", "V4 248"}
-)
+// headlines only announce that a cause follows. They are dropped where one does.
+var headlines = []string{"RW 609", "BAPI 001", "MEPO 000", "MEPO 002", "V4 219", "V4 248"}
 
 // MayHoldMessages reports whether a parameter is, or may be, a RETURN.
 func MayHoldMessages(param sap.Param) bool {
@@ -50,7 +46,7 @@ func Failures(function *sap.Function, out sap.Params) ([]spec.Message, error) {
 }
 
 func newMessageReader(function *sap.Function, moreLocks []string, layout *system.Layout) (messageReader, error) {
-	r := messageReader{params: messageParams(function), locks: slices.Concat(lockMessages, moreLocks), origins: map[string]string{}}
+	r := messageReader{params: messageParams(function), locks: slices.Concat(sap.LockMessages(), moreLocks), origins: map[string]string{}}
 	for _, part := range layout.Parts {
 		for _, column := range part.Columns {
 			r.origins[column.Input] = column.Origin

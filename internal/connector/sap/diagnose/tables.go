@@ -18,6 +18,18 @@ func Tables(ctx context.Context, name string, source system.Source, tables []str
 	if !d.record("logon", spec.SeverityError, err) {
 		return d.Report
 	}
+	d.tryTables(ctx, name, source, tables)
+	return d.Report
+}
+
+// OnlyServices is Tables for a system that can be reached only through its services. AddServices tries the logon.
+func OnlyServices(ctx context.Context, name string, source system.Source, tables []string) Report {
+	d := &diagnosis{Report: Report{Connection: "OData", Missing: []string{}}}
+	d.tryTables(ctx, name, source, tables)
+	return d.Report
+}
+
+func (d *diagnosis) tryTables(ctx context.Context, name string, source system.Source, tables []string) {
 	for _, table := range tables {
 		query, err := system.NewQuery(ctx, source, spec.Source{System: name, Table: table}, nil)
 		if err == nil {
@@ -25,5 +37,4 @@ func Tables(ctx context.Context, name string, source system.Source, tables []str
 		}
 		d.record("table "+table, spec.SeverityError, err)
 	}
-	return d.Report
 }

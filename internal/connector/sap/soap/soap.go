@@ -74,13 +74,17 @@ func NewConnector(address *url.URL, route sessions.Route) (*Connector, error) {
 	if err != nil {
 		return nil, err
 	}
-	prefix := strings.TrimSuffix(strings.TrimSuffix(address.Path, "/"), servicePath)
 	return &Connector{
-		endpoint:     url.URL{Scheme: address.Scheme, Host: address.Host, Path: prefix + servicePath, RawQuery: parameters.Encode()},
+		endpoint:     url.URL{Scheme: address.Scheme, Host: address.Host, Path: PathPrefix(address) + servicePath, RawQuery: parameters.Encode()},
 		client:       client,
 		http:         route.HTTPClient(),
 		logonCookies: jar,
 	}, nil
+}
+
+// PathPrefix returns what a reverse proxy puts before SAP's own paths.
+func PathPrefix(address *url.URL) string {
+	return strings.TrimSuffix(strings.TrimSuffix(address.Path, "/"), servicePath)
 }
 
 // Client implements sap.Connector.

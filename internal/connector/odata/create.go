@@ -1,0 +1,70 @@
+package odata
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+)
+
+const codeNotCreatable = "not_creatable"
+
+// create sends one deep insert, and returns the key that the service has chosen.
+func (u *unit) create(ctx context.Context, root *node, id system.Request) (system.Answer, error) {
+	if !root.creatable {
+		return refusal(codeNotCreatable, "the target does not have it, and %s can only be changed. Load it with the migration that creates it", root.name), nil
+	}
+	body, err := root.deepInsert()
+	if err != nil {
+		return refusal(codeNotCreatable, "%v", err), nil
+	}
+	post := withBody(http.MethodPost, link{resource: escape(root.name)}, root.rows.version, body)
+	post.session = u.session
+	identified := id.ID != "" && !u.client.refusesRequestIDs.Load()
+	if identified {
+		// SAP answers a repeat with the first answer, and creates nothing.
+		post.header.Set("RequestID", strings.ToUpper(id.ID))
+		post.header.Set("RepeatabilityCreation", id.At.UTC().Format(http.TimeFormat))
+	}
+	got, err := u.client.do(ctx, post)
+	if err != nil {
+		return system.Answer{}, err
+	}
+	result := strings.ToLower(got.header.Get("RepeatabilityResult"))
+	switch {
+	case got.status == http.StatusCreated || got.status == http.StatusOK || got.status == http.StatusNoContent:
+		return u.created(root, post.to, got)
+	case identified && (result == "unsupported" || (result == "rejected" && !id.Repeats)):
+		u.client.refusesRequestIDs.Store(true)
+		return system.Answer{}, system.NotSentError{Err: u.client.statusError(post.to, got)}
+	case identified && result == "rejected":
+		// The first request with this id may still be running.
+		return system.Answer{}, u.client.statusError(post.to, got)
+	}
+	return u.failure(post.to, got)
+}
+
+// created reads the assigned key. If the answer has none, the object is looked up by its legacy reference.
+func (u *unit) created(root *node, to link, got response) (system.Answer, error) {
+	if got.status == http.StatusNoContent {
+		return system.Answer{}, nil
+	}
+	e, err := parseEntity(root.rows.version, got.body)
+	if err != nil {
+		// A proxy's page may say 200, whatever has happened behind it.
+		return system.Answer{}, u.client.about(to, err)
+	}
+	answer := system.Answer{Assigned: map[string]string{}}
+	for _, key := range u.layout.Key {
+		c, _, err := root.property(key.Field.Name)
+		if err != nil || key.Column != system.Assigned {
+			continue
+		}
+		if value, err := c.internal(e[c.property]); err == nil && !abap.IsInitial(c.field, value) {
+			answer.Assigned[key.Field.Name] = value
+		}
+	}
+	return answer, nil
+}

@@ -1,0 +1,51 @@
+package dryrun
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// otherKeysOf returns an object's further source keys, each once, without its own key.
+func otherKeysOf(layout *system.Layout, object system.Object) []system.Key {
+	keys := slices.DeleteFunc(layout.OtherKeysOf(object.Root()), func(key system.Key) bool { return key == "" || key == object.Key })
+	return slices.Compact(slices.Sorted(slices.Values(keys)))
+}
+
+// checkOtherKeys rejects an object that has a key of another, in this plan or as that was loaded. What the key stands for would exist twice.
+func (d *dryRun) checkOtherKeys(ctx context.Context, candidates []*candidate) error {
+	if len(d.layout.OtherKeys)+len(d.otherKeys) == 0 {
+		return nil
+	}
+	pending := only(candidates, isPending)
+	var keys []system.Key
+	for _, c := range pending {
+		keys = append(keys, otherKeysOf(d.layout, c.Object)...)
+	}
+	entries, err := d.section.Entries(ctx, keys)
+	if err != nil {
+		return err
+	}
+	sentAlone := map[system.Key]bool{}
+	for _, entry := range entries {
+		sentAlone[entry.Key] = entry.Saved != nil || entry.Unsettled()
+	}
+	const remedy = "Correct the source, or remove that object from the target and use `sapmigrate release` on it"
+	for _, c := range pending {
+		for _, key := range append(otherKeysOf(d.layout, c.Object), c.Object.Key) {
+			loaded, isLoaded := d.otherKeys[key]
+			switch shared := d.keys.sources.of(key) + d.keys.others.of(key); {
+			case shared > 1:
+				c.reject(spec.Message{Code: codeSameSourceKey, Text: fmt.Sprintf("%d objects have the key %s, as their own or in other_keys, and only one may. Check the source and the sql", shared, key)})
+			case sentAlone[key] && key != c.Object.Key:
+				c.reject(spec.Message{Code: codeSameSourceKey, Text: fmt.Sprintf("its key %s has been loaded as an object of its own. %s", key, remedy)})
+			case isLoaded && loaded.Owner != c.Object.Key:
+				c.reject(spec.Message{Code: codeSameSourceKey, Text: fmt.Sprintf("its key %s has been loaded as part of object %s. %s", key, loaded.Owner, remedy)})
+			}
+		}
+	}
+	return nil
+}
