@@ -112,6 +112,42 @@ func TestFiveRowsInPagesOfTwoComeOnceEach(t *testing.T) {
 	})
 }
 
+// ignoring makes a service overlook some options.
+func ignoring(options ...string) func(*http.Request) {
+	return func(r *http.Request) {
+		query := r.URL.Query()
+		for _, option := range options {
+			query.Del(option)
+		}
+		r.URL.RawQuery = query.Encode()
+	}
+}
+
+func TestEveryRowComesOnceWhateverAServiceKnowsOfPaging(t *testing.T) {
+	// Without the header Prefer, the simulator puts all that is asked for into one answer.
+	neverLinks := func(then func(*http.Request)) func(*http.Request) {
+		return func(r *http.Request) {
+			r.Header.Del("Prefer")
+			then(r)
+		}
+	}
+	inBothVersions(t, func(s *service) {
+		for name, kind := range map[string]func(*http.Request){
+			"only $top and $skip":  neverLinks(ignoring()),
+			"no count":             neverLinks(ignoring("$count", "$inlinecount")),
+			"only links":           ignoring("$top", "$skip"),
+			"$top but no $skip":    neverLinks(ignoring("$skip")),
+			"nothing":              neverLinks(ignoring("$top", "$skip", "$count", "$inlinecount")),
+			"one row at most, cut": neverLinks(func(r *http.Request) { r.URL.RawQuery = strings.Replace(r.URL.RawQuery, "$top=2", "$top=1", 1) }),
+		} {
+			s.before = kind
+			got, err := s.ids()
+			require.NoError(s, err, name)
+			assert.Equal(s, "1 2 3 4 5", got, name)
+		}
+	})
+}
+
 func TestFiltersSelectAsOnATable(t *testing.T) {
 	inBothVersions(t, func(s *service) {
 		for where, want := range map[string]string{
@@ -160,9 +196,10 @@ func TestAChangeBetweenPagesFailsTheReadForARetry(t *testing.T) {
 func TestAServiceThatMisbehavesGivesNoWrongRows(t *testing.T) {
 	inBothVersions(t, func(s *service) {
 		const link = `[^"]*skiptoken[^"]*`
+		s.before = ignoring("$top", "$skip")
 		for message, edit := range map[string][2]string{
 			"leads outside the service": {link, "http://localhost:1/other"},
-			"no link to more":           {link, ""},
+			"counts 5 rows, but sent 2": {link, ""},
 			"the service has left it":   {`"Id":`, `"Other":`},
 			"is not JSON":               {`^`, "<html>"},
 		} {
