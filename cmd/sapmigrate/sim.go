@@ -22,7 +22,7 @@ func (a *app) simCommand() *cobra.Command {
 	var listen string
 	command := &cobra.Command{
 		Use:   "sim --kind ecc|s4",
-		Short: "Start a simulated SAP system, which answers SOAP RFC calls",
+		Short: "Start a simulated SAP system, which answers SOAP RFC calls and OData requests",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if listen == "" {
@@ -51,6 +51,8 @@ func (a *app) simCommand() *cobra.Command {
 	flags.BoolVar(&options.Stateless, "stateless", false, "keep no session between calls (ignore session_mode), as an SAP system does by default")
 	flags.DurationVar(&options.SessionTimeout, "session-timeout", 30*time.Second, "how long an idle session keeps its work and locks")
 	flags.StringVar(&options.SystemID, "system-id", "", "the system's id (default ECC or S4H)")
+	flags.BoolVar(&options.Idempotent, "idempotent", false, "accept idempotent OData requests (RequestID), as a Gateway does that is set up for them")
+	flags.BoolVar(&options.NoRFC, "no-rfc", false, "serve only OData, as S/4HANA Cloud does")
 	return command
 }
 

@@ -1,15 +1,13 @@
 package sim
 
 import (
-	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
-	"github.com/sapmigrate/sapmigrate/internal/sim/odata"
 	"github.com/sapmigrate/sapmigrate/internal/sim/rfc"
 	"github.com/sapmigrate/sapmigrate/internal/sim/soap"
 )
@@ -24,17 +22,31 @@ const (
 // errDropped stands for an answer that never leaves the system.
 var errDropped = errors.New("the connection is dropped")
 
-// ServeHTTP serves the SOAP RFC service at Path, and the tables as OData below ODataV2Path, ODataV4Path and ODPPath.
+// proxyError stands for an answer that something in front of the system gives in its place.
+type proxyError struct {
+	status     int
+	retryAfter time.Duration
+}
+
+func (e *proxyError) Error() string { return http.StatusText(e.status) }
+
+// ServeHTTP serves the SOAP RFC service at Path, the OData services, and OAuth's tokens at TokenPath.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	gateway, isOData := odata.At(s.system, &s.queue, r.URL.Path)
-	switch {
-	case !isOData && strings.TrimSuffix(r.URL.Path, "/") != Path:
+	r.Body = http.MaxBytesReader(w, r.Body, maxRequestBytes)
+	if r.URL.Path == TokenPath {
+		s.serveToken(w, r)
+		return
+	}
+	gateway, isOData := s.catalog.At(r.URL.Path)
+	if !isOData && (s.options.NoRFC || strings.TrimSuffix(r.URL.Path, "/") != Path) {
 		writePage(w, http.StatusNotFound, "Service cannot be reached")
-	case !s.logOn(w, r):
-		w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Basic realm="SAP NetWeaver Application Server [%s/%s]"`, s.system.ID, Client))
-		writePage(w, http.StatusUnauthorized, "Logon failed")
+		return
+	}
+	csrfToken, isLoggedOn := s.logOn(w, r, isOData)
+	switch {
+	case !isLoggedOn:
 	case isOData:
-		gateway.ServeHTTP(w, r)
+		s.serveOData(w, r, gateway, csrfToken)
 	case r.Method != http.MethodPost || !strings.HasPrefix(r.Header.Get("Content-Type"), "text/xml"):
 		writePage(w, http.StatusUnsupportedMediaType, "The service takes a POST of text/xml")
 	default:
@@ -42,27 +54,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Server) logOn(w http.ResponseWriter, r *http.Request) bool {
-	user, password, given := r.BasicAuth()
-	if !given {
-		return false
-	}
-	if !strings.EqualFold(user, User) || password != Password || cmp.Or(r.URL.Query().Get("sap-client"), Client) != Client {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.failedLogons++
-		return false
-	}
-	// This cookie names a security session, which keeps no work.
-	name := "SAP_SESSIONID_" + s.system.ID + "_" + Client
-	if _, err := r.Cookie(name); err != nil {
-		http.SetCookie(w, &http.Cookie{Name: name, Value: rand.Text(), Path: "/", HttpOnly: true})
-	}
-	return true
-}
-
 func (s *Server) serveCall(w http.ResponseWriter, r *http.Request) {
-	call, err := soap.ReadCall(s.system, http.MaxBytesReader(w, r.Body, maxRequestBytes))
+	call, err := soap.ReadCall(s.system, r.Body)
 	session := s.sessionFor(w, r)
 	if session == nil {
 		writePage(w, http.StatusBadRequest, "Session timed out or not found")
@@ -77,12 +70,11 @@ func (s *Server) serveCall(w http.ResponseWriter, r *http.Request) {
 		}()
 		if err == nil {
 			function, call.Unit = call.Function.Name, session.unit
-			err = s.execute(call, r.Host)
+			err = s.execute(Call{Function: function, Host: r.Host, Query: r.URL.RawQuery, inputs: call}, func(fault Fault) error { return run(call, fault) })
 		}
 	}()
 	switch {
-	case errors.Is(err, errDropped):
-		panic(http.ErrAbortHandler)
+	case writeFault(w, err):
 	case err != nil:
 		write(w, http.StatusInternalServerError, "text/xml", soap.Fault(function, err))
 	default:
@@ -105,25 +97,36 @@ func (s *Server) sessionFor(w http.ResponseWriter, r *http.Request) *session {
 	return session
 }
 
-func (s *Server) execute(call *rfc.Call, host string) error {
-	fault := s.faultFor(call, host)
-	if !s.system.Sleep(fault.Delay) || fault.DropRequest {
-		return errDropped
-	}
-	err := s.inWorkProcess(call, fault)
+func run(call *rfc.Call, fault Fault) error {
+	call.Update = fault.updatePlan()
+	err := call.Function.Run(call)
 	if err == nil && fault.Return != nil && call.Function.Param("RETURN") != nil {
 		call.Report("RETURN", *fault.Return)
 	}
+	return err
+}
+
+// execute runs a call's work, with whatever the hook wants to go wrong around it.
+func (s *Server) execute(call Call, work func(Fault) error) error {
+	fault := s.faultFor(call)
+	if !s.system.Sleep(fault.Delay) || fault.DropRequest {
+		return errDropped
+	} else if fault.Status != 0 {
+		return &proxyError{fault.Status, fault.RetryAfter}
+	}
+	err := s.inWorkProcess(call.Function, fault, work)
 	if fault.BeforeAnswer != nil {
 		fault.BeforeAnswer()
 	}
-	if fault.dropsAnswer() {
+	if fault.StatusAfter != 0 {
+		return errors.Join(&proxyError{fault.StatusAfter, fault.RetryAfter}, err)
+	} else if fault.dropsAnswer() {
 		return errors.Join(errDropped, err)
 	}
 	return err
 }
 
-func (s *Server) inWorkProcess(call *rfc.Call, fault Fault) (err error) {
+func (s *Server) inWorkProcess(function string, fault Fault, work func(Fault) error) (err error) {
 	s.workProcesses <- struct{}{}
 	defer func() {
 		<-s.workProcesses
@@ -135,13 +138,27 @@ func (s *Server) inWorkProcess(call *rfc.Call, fault Fault) (err error) {
 	switch {
 	case !s.system.Sleep(s.options.Latency):
 		return errDropped
-	case s.system.Denies(call.Function.Name):
+	case s.system.Denies(function):
 		return rfc.ErrNoAuthority
 	case fault.Dump != "":
 		return &rfc.Dump{Name: fault.Dump, Text: "The ABAP program was terminated"}
 	}
-	call.Update = rfc.UpdatePlan{Fail: fault.FailUpdate, Delay: fault.LandAfter, Start: fault.LandWhen, Saved: fault.Saved}
-	return call.Function.Run(call)
+	return work(fault)
+}
+
+// writeFault cuts the connection or answers as a proxy, if an error asks for that. It reports whether it has answered.
+func writeFault(w http.ResponseWriter, err error) bool {
+	proxy, isProxy := errors.AsType[*proxyError](err)
+	if errors.Is(err, errDropped) {
+		panic(http.ErrAbortHandler)
+	} else if !isProxy {
+		return false
+	}
+	if proxy.retryAfter > 0 {
+		w.Header().Set("Retry-After", strconv.Itoa(int(proxy.retryAfter.Seconds())))
+	}
+	writePage(w, proxy.status, proxy.Error())
+	return true
 }
 
 func writePage(w http.ResponseWriter, status int, text string) {

@@ -22,7 +22,7 @@ type Report = content.Report
 func (s *Server) DefineReport(name string, report Report) { s.jobs.Define(name, report) }
 
 // ExpireDeltaTokens makes ODP forget the tokens that it has given out.
-func (s *Server) ExpireDeltaTokens() { s.queue.Expire() }
+func (s *Server) ExpireDeltaTokens() { s.catalog.Queue.Expire() }
 
 // EndSessions does what a restart of the application server does: each session loses its
 // uncommitted work, once its running call has ended. What was committed is still saved.

@@ -1,4 +1,4 @@
-// Package sim simulates an SAP ECC or S/4HANA system behind the SOAP RFC service.
+// Package sim simulates an SAP ECC or S/4HANA system behind the SOAP RFC service and SAP Gateway.
 //
 // The product's tests are judged by it, so it shares no code with the product. It refuses
 // what SAP refuses, and silently accepts what SAP silently accepts.
@@ -27,13 +27,19 @@ import (
 
 // Where the services are, and the one logon that they accept.
 const (
-	Path        = "/sap/bc/soap/rfc"
-	ODataV2Path = odata.V2Path
-	ODataV4Path = odata.V4Path
-	ODPPath     = odata.ODPPath
-	Client      = db.Client
-	User        = "demo"
-	Password    = "demo"
+	Path             = "/sap/bc/soap/rfc"
+	ODataV2Path      = odata.V2Path
+	ODataV4Path      = odata.V4Path
+	ODPPath          = odata.ODPPath
+	ODataClassicPath = odata.ClassicPath
+	PartnerPath      = odata.PartnerPath
+	PartnerV4Path    = odata.PartnerV4Path
+	ProductPath      = odata.ProductPath
+	SalesOrderPath   = odata.SalesOrderPath
+	TokenPath        = "/sap/bc/sec/oauth2/token"
+	Client           = db.Client
+	User             = "demo"
+	Password         = "demo"
 )
 
 const (
@@ -68,6 +74,10 @@ type Options struct {
 	SessionTimeout time.Duration
 	// SystemID is ECC or S4H unless set.
 	SystemID string
+	// Idempotent makes the Gateway accept idempotent requests.
+	Idempotent bool
+	// NoRFC turns the SOAP service off, as in S/4HANA Cloud.
+	NoRFC bool
 }
 
 func (o Options) withDefaults() (Options, error) {
@@ -101,12 +111,14 @@ type Server struct {
 	system        *rfc.System
 	sessions      *sessions
 	workProcesses chan struct{}
-	queue         odata.Queue
+	catalog       *odata.Catalog
+	idempotent    idempotentRequests
 	jobs          *content.Jobs
 
 	mu           sync.Mutex
 	calls        map[string]int
 	failedLogons int
+	security     security
 	hook         func(Call) Fault
 }
 
@@ -124,6 +136,7 @@ func New(options Options) (*Server, error) {
 	s := &Server{
 		options: options, system: system, sessions: newSessions(system, options.SessionTimeout),
 		workProcesses: make(chan struct{}, options.WorkProcesses), calls: map[string]int{},
+		catalog: odata.NewCatalog(system), idempotent: idempotentRequests{answers: map[string]*keptAnswer{}}, security: newSecurity(),
 	}
 	if err := s.setUp(); err != nil {
 		s.Close()

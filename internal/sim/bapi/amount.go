@@ -33,11 +33,15 @@ func (p *posting) storageFactor(currency string) *big.Rat {
 
 // storedAmount converts an input's real amount, which must be a whole number of the currency's smallest unit.
 func (p *posting) storedAmount(in input, field, currency string) *big.Rat {
+	return p.toStored(in.at(field), in.Number(field), currency)
+}
+
+func (p *posting) toStored(at place, amount *big.Rat, currency string) *big.Rat {
 	decimals := p.decimals(currency)
-	if !product(in.Number(field), powerOfTen(decimals)).IsInt() {
-		p.addMessage(in.at(field), tooManyDecimals, strconv.Itoa(decimals), currency)
+	if !product(amount, powerOfTen(decimals)).IsInt() {
+		p.addMessage(at, tooManyDecimals, strconv.Itoa(decimals), currency)
 	}
-	return product(in.Number(field), p.storageFactor(currency))
+	return product(amount, p.storageFactor(currency))
 }
 
 // exchange converts a stored amount at the given rate or, if that is zero, at the system's.

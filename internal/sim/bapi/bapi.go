@@ -1,7 +1,8 @@
-// Package bapi holds the simulator's business functions.
+// Package bapi holds the simulator's business logic: the BAPIs, and Edit, through which the OData services write.
 package bapi
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -56,12 +57,17 @@ func (p *posting) prependMessage(m message, variables ...string) {
 
 func isError(m rfc.Message) bool { return m.Type == "E" }
 
-func (p *posting) failed() bool { return slices.ContainsFunc(p.messages, isError) }
+func (p *posting) failed() bool { return p.failedSince(0) }
+
+// failedSince looks only at the messages that came after a number of them.
+func (p *posting) failedSince(known int) bool {
+	return slices.ContainsFunc(p.messages[known:], isError)
+}
 
 // require reports each of an input's fields whose table field is still initial.
 func (p *posting) require(in input, row ddic.Record, m message, fields ...string) {
 	for _, name := range fields {
-		if !row.Filled(in.Field(name).StoredAs) {
+		if !row.Filled(cmp.Or(in.Field(name).StoredAs, name)) {
 			p.addMessage(in.at(name), m, name, in.param)
 		}
 	}

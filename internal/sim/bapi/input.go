@@ -19,6 +19,17 @@ type input struct {
 
 func (in input) at(field string) place { return place{in.param, in.row, field} }
 
+// inputOf treats a table's row as what the caller sent.
+func inputOf(row ddic.Record) input { return input{Record: row, param: row.Name} }
+
+// fieldFor names the input's field that fills a table's field.
+func (in input) fieldFor(column string) string {
+	if at := slices.IndexFunc(in.Fields, func(f ddic.Field) bool { return f.StoredAs == column }); at >= 0 {
+		return in.Fields[at].Name
+	}
+	return column
+}
+
 // counts reports whether SAP looks at a field: if the X structure has a flag for it, that flag must be set.
 func (in input) counts(field string) bool {
 	if in.xRow == nil {

@@ -77,14 +77,18 @@ func (p *posting) saveMaterial() {
 	}
 	client := p.structure("CLIENTDATA")
 	p.move(client, general)
-	p.require(client, general, materialRequired, "BASE_UOM")
-	if general.Filled("NTGEW") {
-		p.require(client, general, materialRequired, "UNIT_OF_WT")
-	}
+	p.requireUnits(client, general)
 	rows := slices.Concat([]ddic.Record{general}, p.descriptions(number), p.plantData(head, number))
 	if !p.failed() {
 		p.Unit.Queue(db.Modify, rows...)
 		p.addMessage(nowhere, materialSaved, external(number))
+	}
+}
+
+func (p *posting) requireUnits(in input, general ddic.Record) {
+	p.require(in, general, materialRequired, in.fieldFor("MEINS"))
+	if general.Filled("NTGEW") || general.Filled("BRGEW") {
+		p.require(in, general, materialRequired, in.fieldFor("GEWEI"))
 	}
 }
 
@@ -134,18 +138,18 @@ func (p *posting) plantData(head input, number string) []ddic.Record {
 
 // orderedMaterial finds the material of an order's item, which must be kept in the item's
 // plant. The simulator has no alternative units, so the item's unit must be the base unit.
-func (p *posting) orderedMaterial(in input, item ddic.Record, unitField string) (general ddic.Record, text string, found bool) {
-	number, plant, unit := item.Get("MATNR"), item.Get("WERKS"), item.Get(in.Field(unitField).StoredAs)
+func (p *posting) orderedMaterial(in input, item ddic.Record, unitColumn string) (general ddic.Record, text string, found bool) {
+	number, plant, unit := item.Get("MATNR"), item.Get("WERKS"), item.Get(unitColumn)
 	general, found = p.DB.Get("MARA", number)
 	if !found {
-		p.addMessage(in.at("MATERIAL"), unknownMaterial, external(number))
+		p.addMessage(in.at(in.fieldFor("MATNR")), unknownMaterial, external(number))
 		return general, "", false
 	}
 	if plant != "" && !p.DB.Exists("MARC", number, plant) {
-		p.addMessage(in.at("PLANT"), notInPlant, external(number), plant)
+		p.addMessage(in.at(in.fieldFor("WERKS")), notInPlant, external(number), plant)
 	}
 	if unit != "" && unit != general.Get("MEINS") {
-		p.addMessage(in.at(unitField), noUnitConversion, unit, general.Get("MEINS"), external(number))
+		p.addMessage(in.at(in.fieldFor(unitColumn)), noUnitConversion, unit, general.Get("MEINS"), external(number))
 	}
 	if description, described := p.DB.Get("MAKT", number, "E"); described {
 		text = description.Get("MAKTX")

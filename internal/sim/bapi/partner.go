@@ -56,7 +56,7 @@ func (p *posting) createPartner() {
 		return
 	}
 	grouping := cmp.Or(p.Value("PARTNERGROUP"), internalGrouping)
-	p.checkPartnerNumber(grouping, number)
+	p.checkPartnerNumber(place{param: "PARTNERGROUP"}, place{param: "BUSINESSPARTNEREXTERN"}, grouping, number)
 	partner := p.DB.NewRow("BUT000").With(ddic.Row{"TYPE": category, "BU_GROUP": grouping, "CRUSR": rfc.User, "CRDAT": today()})
 	p.move(p.structure("CENTRALDATA"), partner)
 	p.move(p.structure(name.param), partner)
@@ -74,17 +74,19 @@ func (p *posting) createPartner() {
 		number = p.draw("BUT000", firstPartner)
 	}
 	partner.Set("PARTNER", number)
+	if partner.Has("PARTNER_GUID") {
+		partner.Set("PARTNER_GUID", guidOf(number))
+	}
 	address.Set("ADDRNUMBER", p.draw("ADRC", firstAddress))
 	link := p.DB.NewRow("BUT020").With(ddic.Row{"PARTNER": number, "ADDRNUMBER": address.Get("ADDRNUMBER"), "XDFADR": "X"})
 	p.Unit.Queue(db.Insert, partner, link, address)
 	p.SetValue("BUSINESSPARTNER", number)
 }
 
-func (p *posting) checkPartnerNumber(grouping, number string) {
-	at := place{param: "BUSINESSPARTNEREXTERN"}
+func (p *posting) checkPartnerNumber(groupingAt, at place, grouping, number string) {
 	switch group, found := p.DB.Get("TB001", grouping); {
 	case !found:
-		p.addMessage(place{param: "PARTNERGROUP"}, noEntry, grouping, "TB001")
+		p.addMessage(groupingAt, noEntry, grouping, "TB001")
 	case group.Filled("XEXST") && number == "":
 		p.addMessage(at, wrongNumbering, grouping, "external")
 	case number == "":

@@ -174,7 +174,7 @@ func (o *purchaseOrder) takeItem(in input) {
 	if !item.Filled("MATNR") {
 		return
 	}
-	if material, text, found := o.orderedMaterial(in, item, "PO_UNIT"); found {
+	if material, text, found := o.orderedMaterial(in, item, "MEINS"); found {
 		preset(item, ddic.Row{
 			"BUKRS": o.header.Get("BUKRS"), "TXZ01": text, "MATKL": material.Get("MATKL"),
 			"MEINS": material.Get("MEINS"), "BPRME": material.Get("MEINS"), "PEINH": "1", "PSTYP": "0",

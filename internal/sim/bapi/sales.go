@@ -93,15 +93,20 @@ func (p *posting) createSalesOrder() {
 	if !o.complete("ORDER_ITEMS_IN", "ORDER_SCHEDULES_IN", "ORDER_CONDITIONS_IN") || p.Flag("TESTRUN") {
 		return
 	}
-	if number == "" {
-		number = p.draw("VBAK", firstSalesOrder)
+	o.number(number)
+	o.save()
+	p.SetValue("SALESDOCUMENT", o.header.Get("VBELN"))
+}
+
+// number gives a new order the number that the caller has chosen, or else the next one.
+func (o *salesOrder) number(chosen string) {
+	if chosen == "" {
+		chosen = o.draw("VBAK", firstSalesOrder)
 	}
 	o.header.With(ddic.Row{
-		"VBELN": number, "KNUMV": p.draw(p.Release.ConditionTable(), firstConditionRecord),
+		"VBELN": chosen, "KNUMV": o.draw(o.Release.ConditionTable(), firstConditionRecord),
 		"ERDAT": today(), "ERZET": time.Now().Format("150405"), "ERNAM": rfc.User, "VBTYP": "C",
 	})
-	o.save()
-	p.SetValue("SALESDOCUMENT", number)
 }
 
 func (p *posting) changeSalesOrder() {
@@ -140,20 +145,28 @@ func (o *salesOrder) editHeader(in input) {
 	o.move(in, o.header)
 	o.move(in, o.business)
 	o.require(in, o.header, requiredField, "SALES_ORG", "DISTR_CHAN", "DIVISION")
-	if o.failed() {
-		return
+	if !o.failed() && o.enterSalesArea(in) {
+		o.completeBusinessData()
+		o.addMessage(place{param: in.param}, partProcessed, "SALES_HEADER_IN")
 	}
+}
+
+// enterSalesArea fills the header from its sales area, and reports whether there is such an area.
+func (o *salesOrder) enterSalesArea(in input) bool {
 	area := []string{o.header.Get("VKORG"), o.header.Get("VTWEG"), o.header.Get("SPART")}
 	organisation, found := o.DB.Get("TVKO", area[0])
 	if !found || !o.DB.Exists("TVTA", area...) {
-		o.addMessage(in.at("SALES_ORG"), noSalesArea, area...)
-		return
+		o.addMessage(in.at(in.fieldFor("VKORG")), noSalesArea, area...)
+		return false
 	}
 	preset(o.header, ddic.Row{"WAERK": organisation.Get("WAERS"), "BUKRS_VF": organisation.Get("BUKRS"), "AUDAT": today(), "VDATU": today()})
+	return true
+}
+
+func (o *salesOrder) completeBusinessData() {
 	preset(o.business, ddic.Row{"PRSDT": today()})
 	// VBAK keeps only the start of the customer's order number.
 	o.header.With(ddic.Row{"BSTNK": o.business.Get("BSTKD"), "BSTDK": o.business.Get("BSTDK"), "IHREZ": o.business.Get("IHREZ")})
-	o.addMessage(place{param: in.param}, partProcessed, "SALES_HEADER_IN")
 }
 
 func (o *salesOrder) setPartner(in input, numberField string) {
@@ -178,7 +191,7 @@ func (o *salesOrder) changePartner(in input) {
 	}
 }
 
-// derivePartners lets the sold-to party stand in for every role that nobody else has.
+// derivePartners fills each role that nobody has from the sold-to party's master record.
 func (o *salesOrder) derivePartners() {
 	buyer, found := o.partners.find(ddic.Row{"POSNR": headerPosition, "PARVW": soldTo})
 	if !found {
@@ -188,9 +201,20 @@ func (o *salesOrder) derivePartners() {
 	o.header.Set("KUNNR", buyer.Get("KUNNR"))
 	for _, role := range []string{"RE", "RG", "WE"} {
 		if _, found := o.partners.find(ddic.Row{"POSNR": headerPosition, "PARVW": role}); !found {
-			o.partners = append(o.partners, buyer.Clone().With(ddic.Row{"PARVW": role}))
+			o.partners = append(o.partners, buyer.Clone().With(ddic.Row{"PARVW": role, "KUNNR": o.usualPartner(role)}))
 		}
 	}
+}
+
+// usualPartner returns the sold-to party's default partner for a role, or its first, or else the party itself.
+func (o *salesOrder) usualPartner(role string) string {
+	buyer := o.header.Get("KUNNR")
+	candidates := rows(o.DB.Rows("KNVP", buyer, o.header.Get("VKORG"), o.header.Get("VTWEG"), o.header.Get("SPART"), role))
+	candidates = append(candidates.where(ddic.Row{"DEFPA": "X"}), candidates...)
+	if len(candidates) > 0 {
+		return candidates[0].Get("KUNN2")
+	}
+	return buyer
 }
 
 // complete takes the tables of these names, prices the order and reports whether it can be saved.
@@ -213,17 +237,24 @@ func (o *salesOrder) complete(items, lines, conditions string) bool {
 	return !o.failed()
 }
 
-func (o *salesOrder) save() {
-	number := o.header.Get("VBELN")
+// document returns all rows of the order, ready to be saved.
+func (o *salesOrder) document() rows {
+	if o.header.Has("UPD_TMSTMP") {
+		o.header.Set("UPD_TMSTMP", time.Now().UTC().Format("20060102150405.0000000"))
+	}
 	o.conditions.setAll("KNUMV", o.header.Get("KNUMV"))
 	numbered := slices.Concat(rows{o.business}, o.items, o.lines, o.partners, o.statusRows())
-	numbered.setAll("VBELN", number)
+	numbered.setAll("VBELN", o.header.Get("VBELN"))
+	return slices.Concat(rows{o.header}, numbered, o.conditions)
+}
+
+func (o *salesOrder) save() {
 	operation := db.Modify
 	if o.creating {
 		operation = db.Insert
 	}
-	o.Unit.Queue(operation, slices.Concat(rows{o.header}, numbered, o.conditions)...)
-	o.addMessage(nowhere, orderSaved, "Standard Order", external(number))
+	o.Unit.Queue(operation, o.document()...)
+	o.addMessage(nowhere, orderSaved, "Standard Order", external(o.header.Get("VBELN")))
 }
 
 // statusRows marks what is new as open: in VBUK and VBUP on ECC, in the order's own rows on S/4HANA.

@@ -82,20 +82,27 @@ func (o *salesOrder) editItem(in input, action string) {
 		return
 	}
 	o.move(in, item)
-	if !item.Filled("MATNR") {
-		o.require(in, item, requiredField, "MATERIAL")
-		return
+	if o.completeItem(in, item) {
+		o.addMessage(in.at(""), partProcessed, "SALES_ITEM_IN")
 	}
-	material, text, found := o.orderedMaterial(in, item, "SALES_UNIT")
+}
+
+// completeItem fills an item from its material, and reports whether there is such a material.
+func (o *salesOrder) completeItem(in input, item ddic.Record) bool {
+	if !item.Filled("MATNR") {
+		o.require(in, item, requiredField, in.fieldFor("MATNR"))
+		return false
+	}
+	material, text, found := o.orderedMaterial(in, item, "VRKME")
 	if !found {
-		return
+		return false
 	}
 	unit := material.Get("MEINS")
 	preset(item, ddic.Row{
 		"ARKTX": text, "MATKL": material.Get("MATKL"), "MEINS": unit, "VRKME": unit, "KMEIN": unit, "KPEIN": "1",
 		"PSTYV": "TAN", "ERDAT": today(),
 	})
-	o.addMessage(in.at(""), partProcessed, "SALES_ITEM_IN")
+	return true
 }
 
 func (o *salesOrder) itemOf(in input) (ddic.Record, bool) {
@@ -122,10 +129,14 @@ func (o *salesOrder) editLine(in input, action string) {
 		return
 	}
 	o.move(in, line)
+	o.completeLine(in, line, item)
+}
+
+func (o *salesOrder) completeLine(in input, line, item ddic.Record) {
 	preset(line, ddic.Row{"EDATU": o.header.Get("VDATU"), "ETTYP": "CP", "VRKME": item.Get("VRKME")})
 	line.Set("BMENG", line.Get("WMENG"))
 	if line.Number("WMENG").Sign() < 0 {
-		o.addMessage(in.at("REQ_QTY"), negativeQuantity, "REQ_QTY")
+		o.addMessage(in.at(in.fieldFor("WMENG")), negativeQuantity, in.fieldFor("WMENG"))
 	}
 }
 
@@ -151,12 +162,16 @@ func (o *salesOrder) editCondition(in input, action string) {
 		return
 	}
 	o.move(in, condition)
-	preset(condition, ddic.Row{"KAPPL": "V", "KRECH": "C", "WAERS": o.header.Get("WAERK"), "KPEIN": "1", "KMEIN": item.Get("VRKME")})
-	if unit := condition.Get("KMEIN"); unit != item.Get("MEINS") {
-		o.addMessage(in.at("COND_UNIT"), noUnitConversion, unit, item.Get("MEINS"), external(item.Get("MATNR")))
-	}
+	o.completeCondition(in, condition, item)
 	if in.counts("COND_VALUE") {
 		o.setNumber(condition, "KBETR", o.storedAmount(in, "COND_VALUE", condition.Get("WAERS")))
+	}
+}
+
+func (o *salesOrder) completeCondition(in input, condition, item ddic.Record) {
+	preset(condition, ddic.Row{"KAPPL": "V", "KRECH": "C", "WAERS": o.header.Get("WAERK"), "KPEIN": "1", "KMEIN": item.Get("VRKME")})
+	if unit := condition.Get("KMEIN"); unit != item.Get("MEINS") {
+		o.addMessage(in.at(in.fieldFor("KMEIN")), noUnitConversion, unit, item.Get("MEINS"), external(item.Get("MATNR")))
 	}
 }
 

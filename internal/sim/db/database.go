@@ -32,6 +32,8 @@ type table struct {
 	layout *ddic.Structure
 	orders []func(a, b string) int
 	rows   *btree.BTreeG[entry]
+	// indexes holds, by field, those that Matching has needed.
+	indexes map[string]index
 }
 
 // New returns a database with these tables, all empty.
@@ -45,7 +47,7 @@ func New(layouts []*ddic.Structure, collation Collation) *Database {
 
 // Create adds an empty table, in place of any of that name.
 func (d *Database) Create(layout *ddic.Structure) {
-	t := &table{layout: layout}
+	t := &table{layout: layout, indexes: map[string]index{}}
 	for i := range layout.KeyLength {
 		t.orders = append(t.orders, d.Collation.order(&layout.Fields[i]))
 	}
@@ -180,11 +182,11 @@ func (d *Database) Apply(changes []Change) error {
 	defer d.mu.Unlock()
 	before := make([]entry, len(changes))
 	for i, change := range changes {
-		rows, row := d.tables[change.Row.Name].rows, entry{values: change.Row.Values}
+		t, row := d.tables[change.Row.Name], entry{values: change.Row.Values}
 		var existed bool
 		if change.Operation == Delete {
-			before[i], _ = rows.Delete(row)
-		} else if before[i], existed = rows.Set(row); existed && change.Operation == Insert {
+			before[i] = t.remove(row)
+		} else if before[i], existed = t.set(row); existed && change.Operation == Insert {
 			d.undo(changes[:i+1], before)
 			return fmt.Errorf("table %s already has the key %q", change.Row.Name, change.Row.Key())
 		}
@@ -194,11 +196,11 @@ func (d *Database) Apply(changes []Change) error {
 
 func (d *Database) undo(changes []Change, before []entry) {
 	for i := len(changes) - 1; i >= 0; i-- {
-		rows := d.tables[changes[i].Row.Name].rows
+		t := d.tables[changes[i].Row.Name]
 		if before[i].values != nil {
-			rows.Set(before[i])
+			t.set(before[i])
 		} else {
-			rows.Delete(entry{values: changes[i].Row.Values})
+			t.remove(entry{values: changes[i].Row.Values})
 		}
 	}
 }

@@ -2,6 +2,7 @@ package odata
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -12,7 +13,14 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
 )
 
-const maxPageSize = 1000
+const (
+	// A V2 service that pages has pages of this size. RAP has its default page without $top, and up to its maximum with it.
+	maxPageSize    = 1000
+	rapDefaultPage = 100
+	rapMaxPage     = 5000
+	// maxClassicRows is what a service that does not page can hold in memory.
+	maxClassicRows = 10_000
+)
 
 var (
 	viewCall       = regexp.MustCompile(`^` + viewName + `\(` + viewParameter + `=([^()]*)\)/(\w+)$`)
@@ -54,11 +62,11 @@ type result struct {
 func (g Gateway) apply(set entitySet, r *result, option, value string) error {
 	switch {
 	case option == "$filter":
-		holds, err := g.parseFilter(set, value)
+		filter, err := g.parseFilter(set, value)
 		if err != nil {
 			return err
 		}
-		r.rows = slices.DeleteFunc(r.rows, func(row ddic.Record) bool { return !holds(row) })
+		r.rows = slices.DeleteFunc(r.rows, func(row ddic.Record) bool { return !filter.holds(row) })
 	case option == "$select" || option == "$orderby":
 		var listed []property
 		for name := range strings.SplitSeq(value, ",") {
@@ -108,14 +116,23 @@ func (g Gateway) selected(resource, query string) (entitySet, result, error) {
 	return set, r, nil
 }
 
-func pageSize(header http.Header, request *http.Request) int {
-	preferred := pagePreference.FindStringSubmatch(request.Header.Get("Prefer"))
+func (g Gateway) pageSize(answer, request http.Header, hasTop bool) int {
+	limit := maxPageSize
+	switch {
+	case g.root == ClassicPath:
+		return math.MaxInt32
+	case g.isV4 && hasTop:
+		limit = rapMaxPage
+	case g.isV4:
+		limit = rapDefaultPage
+	}
+	preferred := pagePreference.FindStringSubmatch(request.Get("Prefer"))
 	if preferred == nil {
-		return maxPageSize
+		return limit
 	}
 	size, _ := strconv.Atoi(preferred[1]) // nine digits
-	header.Set("Preference-Applied", fmt.Sprint("odata.maxpagesize=", min(size, maxPageSize)))
-	return min(size, maxPageSize)
+	answer.Set("Preference-Applied", fmt.Sprint("odata.maxpagesize=", min(size, limit)))
+	return min(size, limit)
 }
 
 func (g Gateway) feed(header http.Header, request *http.Request, resource string) (object, error) {
@@ -123,25 +140,33 @@ func (g Gateway) feed(header http.Header, request *http.Request, resource string
 	if err != nil {
 		return nil, err
 	}
-	options, size := request.URL.Query(), pageSize(header, request)
+	options := request.URL.Query()
+	size := g.pageSize(header, request.Header, options.Has("$top"))
 	// The token is an offset, as in Gateway, so a change between two pages moves the rows.
 	end := min(len(r.rows), r.numbers["$skip"]+r.numbers["$top"])
 	from := min(end, r.numbers["$skip"]+r.numbers["$skiptoken"])
+	if g.root == ClassicPath && end-from > maxClassicRows {
+		return nil, dump("TSV_TNEW_PAGE_ALLOC_FAILED")
+	}
 	entities, err := g.entities(r.rows[from:min(end, from+size)], r.properties, request)
 	if err != nil {
 		return nil, err
 	}
 	var next string
 	if from+size < end {
-		options.Set("$skiptoken", strconv.Itoa(r.numbers["$skiptoken"]+size))
-		options.Del("sap-client")
-		next = strings.TrimPrefix(request.URL.EscapedPath(), g.root+"/") + "?" + strings.ReplaceAll(options.Encode(), "+", "%20")
+		next = nextLink(strings.TrimPrefix(request.URL.EscapedPath(), g.root+"/"), options, r.numbers["$skiptoken"]+size)
 	}
 	return g.envelope(request, set, r, entities, next), nil
 }
 
-func (g Gateway) wantsStrings(request *http.Request) bool {
-	return !g.isV4 || strings.Contains(request.Header.Get("Accept"), "IEEE754Compatible=true")
+func nextLink(path string, options url.Values, skipToken int) string {
+	options.Set("$skiptoken", strconv.Itoa(skipToken))
+	options.Del("sap-client")
+	return path + "?" + strings.ReplaceAll(options.Encode(), "+", "%20")
+}
+
+func (g Gateway) wantsStrings(request http.Header) bool {
+	return !g.isV4 || strings.Contains(request.Get("Accept"), "IEEE754Compatible=true")
 }
 
 func (g Gateway) entities(rows []ddic.Record, properties []property, request *http.Request) ([]object, error) {
@@ -150,7 +175,7 @@ func (g Gateway) entities(rows []ddic.Record, properties []property, request *ht
 		entities[i] = object{}
 		for _, p := range properties {
 			var err error
-			if entities[i][p.name], err = g.external(p, row, g.wantsStrings(request)); err != nil {
+			if entities[i][p.name], err = g.external(p, row, g.wantsStrings(request.Header)); err != nil {
 				return nil, err
 			}
 		}
@@ -164,7 +189,7 @@ func (g Gateway) envelope(request *http.Request, set entitySet, r result, entiti
 	if g.isV4 {
 		body, countName, nextName, base = object{"@odata.context": "$metadata#" + set.name, "value": entities}, "@odata.count", "@odata.nextLink", ""
 	}
-	if r.counted && g.wantsStrings(request) {
+	if r.counted && g.wantsStrings(request.Header) {
 		body[countName] = strconv.Itoa(len(r.rows))
 	} else if r.counted {
 		body[countName] = len(r.rows)

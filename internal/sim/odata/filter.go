@@ -16,7 +16,17 @@ var (
 	outcomes = map[string][]int{"eq": {0}, "ne": {-1, 1}, "lt": {-1}, "le": {-1, 0}, "gt": {1}, "ge": {0, 1}}
 )
 
-type condition func(ddic.Record) bool
+type condition struct {
+	holds func(ddic.Record) bool
+	// choices is set if every row that the condition holds for has all the values of one choice.
+	choices [][]pin
+}
+
+// pin demands one value of a property.
+type pin struct {
+	property
+	value string
+}
 
 // filterParser keeps its first error and then sees no more tokens.
 type filterParser struct {
@@ -28,7 +38,7 @@ type filterParser struct {
 
 func (g Gateway) parseFilter(set entitySet, text string) (condition, error) {
 	if len(text) > maxFilterBytes {
-		return nil, badRequest("The $filter is too long")
+		return condition{}, badRequest("The $filter is too long")
 	}
 	p := &filterParser{Gateway: g, set: set, tokens: filterToken.FindAllString(text, -1)}
 	parsed := p.or()
@@ -67,7 +77,11 @@ func (p *filterParser) or() condition {
 		return left
 	}
 	right := p.or()
-	return func(row ddic.Record) bool { return left(row) || right(row) }
+	either := condition{holds: func(row ddic.Record) bool { return left.holds(row) || right.holds(row) }}
+	if left.choices != nil && right.choices != nil {
+		either.choices = append(right.choices, left.choices...)
+	}
+	return either
 }
 
 func (p *filterParser) and() condition {
@@ -76,7 +90,19 @@ func (p *filterParser) and() condition {
 		return left
 	}
 	right := p.and()
-	return func(row ddic.Record) bool { return left(row) && right(row) }
+	both := condition{holds: func(row ddic.Record) bool { return left.holds(row) && right.holds(row) }}
+	// The longer list is the one that tells rows apart.
+	longer, shorter := left.choices, right.choices
+	if len(longer) < len(shorter) {
+		longer, shorter = shorter, longer
+	}
+	for _, choice := range longer {
+		if len(shorter) == 1 {
+			choice = slices.Concat(choice, shorter[0])
+		}
+		both.choices = append(both.choices, choice)
+	}
+	return both
 }
 
 func (p *filterParser) enclosed() condition {
@@ -91,32 +117,60 @@ func (p *filterParser) term() condition {
 		// It binds more tightly than a comparison does.
 		p.expect("(")
 		inner := p.enclosed()
-		return func(row ddic.Record) bool { return !inner(row) }
+		return condition{holds: func(row ddic.Record) bool { return !inner.holds(row) }}
 	case p.accept("("):
 		return p.enclosed()
 	case p.accept("startswith"):
-		p.expect("(")
-		left := p.property()
-		p.expect(",")
-		prefix := p.literal(left)
-		p.expect(")")
-		return func(row ddic.Record) bool { return strings.HasPrefix(row.Get(left.Name), prefix) }
+		return p.textTest(strings.HasPrefix)
+	case p.accept("endswith"):
+		return p.textTest(strings.HasSuffix)
+	case p.isV4 && p.accept("contains"):
+		return p.textTest(strings.Contains)
+	case !p.isV4 && p.accept("substringof"):
+		// V2 names the part first.
+		if len(p.tokens) > 3 {
+			p.tokens[1], p.tokens[3] = p.tokens[3], p.tokens[1]
+		}
+		return p.textTest(strings.Contains)
 	}
+	return p.comparison()
+}
+
+func (p *filterParser) textTest(test func(text, part string) bool) condition {
+	p.expect("(")
+	left := p.property()
+	p.expect(",")
+	part := p.literal(left)
+	p.expect(")")
+	if p.accept("eq") {
+		p.expect("true")
+	}
+	return condition{holds: func(row ddic.Record) bool { return test(row.Get(left.Name), part) }}
+}
+
+func (p *filterParser) comparison() condition {
 	left, operator := p.property(), p.next()
 	if outcomes[operator] == nil {
 		p.check(badRequest("Invalid token '%s' in $filter", operator))
 	}
+	if (operator == "eq" || operator == "ne") && p.accept("null") {
+		return condition{holds: func(row ddic.Record) bool { return left.isNull(row) == (operator == "eq") }}
+	}
 	right := p.literal(left)
-	return func(row ddic.Record) bool {
+	compared := condition{holds: func(row ddic.Record) bool {
 		switch {
-		case left.Type.IsNumber():
-			return slices.Contains(outcomes[operator], ddic.Number(p.number(left, row)).Cmp(ddic.Number(right)))
-		case left.Type == ddic.Date && !row.Filled(left.Name):
+		case left.isNull(row):
 			// Null is neither less nor greater than anything.
 			return operator == "ne"
+		case left.Type.IsNumber():
+			return slices.Contains(outcomes[operator], ddic.Number(p.number(left, row)).Cmp(ddic.Number(right)))
 		}
 		return slices.Contains(outcomes[operator], strings.Compare(row.Get(left.Name), right))
+	}}
+	if p.err == nil && operator == "eq" && !left.Type.IsNumber() {
+		compared.choices = [][]pin{{{left, right}}}
 	}
+	return compared
 }
 
 func (p *filterParser) property() property {

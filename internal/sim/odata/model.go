@@ -1,6 +1,7 @@
 package odata
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,8 @@ type entitySet struct {
 	name       string
 	table      *ddic.Structure
 	properties []property
+	// etag names the property that a change must match, if there is one.
+	etag string
 }
 
 type property struct {
@@ -29,6 +32,17 @@ type property struct {
 	name string
 	// unit names the field of the same row that holds the currency or unit, if one does.
 	unit string
+
+	// The rest is set only in the writable services, where Field is a copy of the table's field under the property's name.
+	// source is the position of that table among the set's sources, and column is empty if the value is computed.
+	source int
+	column string
+	// edm overrules the type that follows from Field.
+	edm               string
+	readOnly, isUpper bool
+	codes             *codeList
+	// size and scale overrule the length or precision and the decimals of Field.
+	size, scale int
 }
 
 // externalName turns RATE_ID into Rate_Id. Names in the service are case-sensitive.
@@ -72,9 +86,20 @@ func (s entitySet) property(name string) (property, error) {
 	return property{}, badRequest("Property '%s' not found in type '%sType'", name, s.name)
 }
 
+func (s entitySet) unitName(of property) string {
+	return s.properties[slices.IndexFunc(s.properties, func(p property) bool { return p.Name == of.unit })].name
+}
+
 func (p property) isAmount() bool { return p.Type == "CURR" && p.unit != "" }
 
+func (p property) maxLength() int { return cmp.Or(p.size, p.Length) }
+
 func (p property) isGUID() bool { return p.Type == ddic.Raw && p.Length == 16 }
+
+// isNull reports whether a row has no value of a type that has no initial value in OData.
+func (p property) isNull(row ddic.Record) bool {
+	return (p.Type == ddic.Date || p.edm == timestamp || p.isGUID()) && !row.Filled(p.Name)
+}
 
 // isComparable reports whether $filter and $orderby may name the property.
 func (p property) isComparable() bool { return p.Type != ddic.String && p.Type != ddic.RawString }
@@ -86,6 +111,8 @@ var edmTypes = map[ddic.DataType]string{
 
 func (g Gateway) edmType(p property) string {
 	switch {
+	case p.edm != "":
+		return p.edm
 	case p.isGUID():
 		return "Guid"
 	case p.Type == ddic.Date && !g.isV4:

@@ -60,7 +60,7 @@ func (g Gateway) extract(header http.Header, r *http.Request, resource string) (
 	if served == nil || from < 0 || from > len(served.entities) {
 		return nil, badRequest("The skip token is not known")
 	}
-	to, link := min(len(served.entities), from+pageSize(header, r)), "http://"+r.Host+g.root+"/"+resource
+	to, link := min(len(served.entities), from+g.pageSize(header, r.Header, false)), "http://"+r.Host+g.root+"/"+resource
 	body := object{"results": served.entities[from:to]}
 	if to < len(served.entities) {
 		body["__next"] = fmt.Sprintf("%s?$skiptoken=%s_%d", link, token, to)

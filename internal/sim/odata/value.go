@@ -31,19 +31,25 @@ func (g Gateway) number(p property, row ddic.Record) string {
 	}
 	smallestUnits := strings.Replace(row.Get(p.Name), ".", "", 1)
 	amount, _ := new(big.Rat).SetString(fmt.Sprintf("%se-%d", smallestUnits, decimals)) // digits
-	return amount.FloatString(decimals)
+	return amount.FloatString(max(decimals, p.scale))
 }
 
 // external returns a field as JSON holds it. V4 writes long numbers without quotes unless they are asked for as strings.
 func (g Gateway) external(p property, row ddic.Record, asStrings bool) (any, error) {
 	value := row.Get(p.Name)
 	switch {
+	case p.isNull(row):
+		return nil, nil
+	case p.edm == boolean:
+		return value != "", nil
+	case p.edm == timestamp:
+		return g.timestamp(p, row)
+	case p.codes != nil:
+		return g.shownCode(p.codes, value), nil
 	case (p.Type.IsPacked() || p.Type == "INT8" || (p.Type == ddic.Float && !g.isV4)) && asStrings:
 		return g.number(p, row), nil
 	case p.Type.IsNumber():
 		return json.Number(g.number(p, row)), nil
-	case (p.Type == ddic.Date || p.isGUID()) && !row.Filled(p.Name):
-		return nil, nil
 	case p.Type == ddic.Date || p.Type == ddic.Time:
 		return g.dateOrTime(p, value)
 	case p.isGUID():
@@ -78,6 +84,27 @@ func (g Gateway) dateOrTime(p property, value string) (string, error) {
 	return fmt.Sprintf("/Date(%d)/", moment.UnixMilli()), nil
 }
 
+// The types that no field has by itself.
+const (
+	boolean   = "Boolean"
+	timestamp = "DateTimeOffset"
+)
+
+const storedTimestamp = "20060102150405"
+
+func (g Gateway) timestamp(p property, row ddic.Record) (string, error) {
+	moment, err := time.Parse(storedTimestamp, row.Get(p.Name))
+	switch {
+	case err != nil:
+		return "", refuse(http.StatusInternalServerError, "Property '%s' has the invalid value '%s'", p.name, row.Get(p.Name))
+	case g.isV4:
+		return moment.Format(time.RFC3339Nano), nil
+	}
+	return fmt.Sprintf("/Date(%d+0000)/", moment.UnixMilli()), nil
+}
+
+const timestampDigits = `(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(\.\d+)?Z`
+
 const guidDigits = `([0-9a-fA-F]{8})-([0-9a-fA-F]{4})-([0-9a-fA-F]{4})-([0-9a-fA-F]{4})-([0-9a-fA-F]{12})`
 
 // literals holds each type's form in a URL. Its groups, joined, are the value. Those of V4 come second.
@@ -93,6 +120,8 @@ var literals = map[string][2]*regexp.Regexp{
 	"Date":      forms(``, `(\d{4})-(\d\d)-(\d\d)`),
 	"Time":      forms(`time'PT(\d\d)H(\d\d)M(\d\d)S'`, ``),
 	"TimeOfDay": forms(``, `(\d\d):(\d\d):(\d\d)`),
+	boolean:     forms(`(true|false)`, `(true|false)`),
+	timestamp:   forms(`datetimeoffset'`+timestampDigits+`'`, timestampDigits),
 	"Guid":      forms(`guid'`+guidDigits+`'`, guidDigits),
 }
 
@@ -110,9 +139,20 @@ func (g Gateway) internal(p property, literal string) (string, error) {
 		return "", badRequest("Invalid token %s for property '%s' of type Edm.%s", literal, p.name, g.edmType(p))
 	}
 	value := strings.ReplaceAll(strings.Join(form.FindStringSubmatch(literal)[1:], ""), "''", "'")
-	if p.isAmount() {
+	return g.stored(p, value)
+}
+
+// stored applies a property's conversion exit, and refuses what does not fit. An amount stays a real amount.
+func (g Gateway) stored(p property, value string) (string, error) {
+	switch {
+	case p.edm == boolean:
+		return map[string]string{"true": "X"}[value], nil
+	case p.isAmount():
 		return value, nil
+	case p.codes != nil:
+		return g.storedCode(p, value)
 	}
+	given := value
 	if length := p.Length; p.hasZeros() && ddic.AllDigits(value) {
 		if p.ConvExit == "MATN1" {
 			length = min(length, 18)
@@ -121,7 +161,7 @@ func (g Gateway) internal(p property, literal string) (string, error) {
 	}
 	fitted, err := p.Fit(value)
 	if err != nil {
-		return "", badRequest("Value %s is not valid for property '%s': %v", literal, p.name, err)
+		return "", badRequest("Value '%s' is not valid for property '%s': %v", given, p.name, err)
 	}
 	return fitted, nil
 }
