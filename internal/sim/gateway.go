@@ -4,7 +4,6 @@ import (
 	"maps"
 	"net/http"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -77,9 +76,6 @@ func (s *Server) runOData(r *http.Request, request *odata.Request, id string) (a
 
 func writeAnswer(w http.ResponseWriter, answer odata.Answer) {
 	maps.Copy(w.Header(), answer.Header)
-	if answer.Status != http.StatusNoContent {
-		w.Header().Set("Content-Length", strconv.Itoa(len(answer.Body)))
-	}
 	w.WriteHeader(answer.Status)
 	_, _ = w.Write(answer.Body) // the caller may have gone
 }

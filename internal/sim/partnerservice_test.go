@@ -141,6 +141,8 @@ func TestPartnersAreReadWithQueryOptions(t *testing.T) {
 	for _, path := range []string{"Supplier", "to_Supplier", "to_Customer/Customer", "to_Customer/to_CustomerCompany/results/0/CompanyCode"} {
 		assert.Equal(t, "<absent>", narrow.at("d/"+path), path)
 	}
+	// A generated partner passes the service's checks, with its IBAN.
+	b.must(http.StatusNoContent, http.MethodPatch, "A_BusinessPartnerBank(BusinessPartner='100001',BankIdentification='0001')", `{"CollectionAuthInd":true}`)
 	b.must(http.StatusNotFound, http.MethodGet, "A_BusinessPartner('5')", "")
 	for _, query := range []string{"$select=Nothing", "$expand=to_Nothing", "$filter=Customer eq 3000000", "$filter=Customer eq '12345678901'"} {
 		b.must(http.StatusBadRequest, http.MethodGet, partners+"?"+query, "")

@@ -31,6 +31,8 @@ type uploads struct {
 func newUploads(t *testing.T, customers int, settings map[string]string) uploads {
 	u := uploads{harness.New(t, customers), t.TempDir()}
 	require.NoError(t, os.CopyFS(u.dir, os.DirFS("../../../examples/samples/customer")))
+	// The definition rejects a customer that is also a supplier.
+	u.Update(u.ECC, "KNA1", sim.Row{}, sim.Row{"LIFNR": ""})
 	u.AddFolder("upload", u.dir)
 	u.Set(settings)
 	return u
@@ -202,6 +204,10 @@ func TestTheTemplatesRulesRejectInTheDryRun(t *testing.T) {
 		`"FIELDHEADER"><Data ss:Type="String">Sales`, `"FIELDHEADERMAND"><Data ss:Type="String">Sales`, "ETE;20;0;C;20;0", "ETE;5;0;C;5;0").Replace)
 	u.Update(u.ECC, "KNB1", sim.Row{"KUNNR": harness.FirstCustomer}, sim.Row{"AKONT": ""})
 	u.Update(u.ECC, "KNA1", sim.Row{"KUNNR": harness.SecondCustomer}, sim.Row{"SORTL": "TOOLONG"})
+	for _, customer := range []string{"0000100003", "0000100006"} {
+		_, err := u.ECC.Delete("KNVV", sim.Row{"KUNNR": customer})
+		require.NoError(t, err)
+	}
 	r := u.DryRun(u.Example("customer"))
 	require.Equal(t, map[string]string{
 		harness.FirstCustomer: "mandatory_field", harness.SecondCustomer: "too_long", "0000100003": "mandatory_structure", "0000100006": "mandatory_structure",
@@ -232,7 +238,7 @@ func TestAnEditedFileIsNoMatch(t *testing.T) {
 	r := u.DryRun(def)
 	harness.RequireMatch(t, r.Complete(), spec.Counts{Loaded: 6})
 
-	u.edit("CUSTOMER-0001.xml", strings.NewReplacer("Dayton", "Daytona").Replace)
+	u.edit("CUSTOMER-0001.xml", strings.NewReplacer("45402", "45403").Replace)
 	require.Equal(t, 1, r.Reconcile().Reconciliation.Different.Count)
 	require.NoError(t, os.Remove(filepath.Join(u.dir, "CUSTOMER-0002.xml")))
 	require.Equal(t, 2, r.Reconcile().Reconciliation.Missing.Count)

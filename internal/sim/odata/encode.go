@@ -3,6 +3,7 @@ package odata
 import (
 	"encoding/json"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -133,11 +134,16 @@ func (w *encoder) children(entities []entity, s *shape) {
 
 func (w *encoder) list(entities []entity, s *shape) {
 	w.raw("[")
-	for _, e := range entities {
+	start := len(w.text)
+	for i, e := range entities {
 		w.separate()
 		w.raw("{")
 		w.members(e, s)
 		w.raw("}")
+		// The first entity tells how much room a page needs.
+		if i == 0 {
+			w.text = slices.Grow(w.text, (len(w.text)-start)*len(entities))
+		}
 	}
 	w.raw("]")
 }

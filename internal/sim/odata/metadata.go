@@ -148,7 +148,7 @@ func (d *document) property(set entitySet, p property) string {
 		return element + "/>"
 	}
 	element += map[ddic.DataType]string{
-		ddic.Date: ` Precision="0" sap:display-format="Date"`, ddic.Digits: ` sap:display-format="NonNegative"`,
+		ddic.Time: ` Precision="0"`, ddic.Date: ` Precision="0" sap:display-format="Date"`, ddic.Digits: ` sap:display-format="NonNegative"`,
 		"CUKY": ` sap:semantics="currency-code"`, "UNIT": ` sap:semantics="unit-of-measure"`,
 	}[p.Type]
 	if p.unit != "" {

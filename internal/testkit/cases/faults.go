@@ -39,15 +39,18 @@ func (s countCalls) do(c *runner) (any, error) {
 // addFault makes calls of a function go wrong from now on.
 type addFault struct {
 	Function string `yaml:"fault"`
-	// When selects calls by their inputs, given as PARAMETER or PARAMETER-FIELD.
+	// When selects calls by their inputs, given as PARAMETER or PARAMETER-FIELD, or for OData as a top-level property.
 	When map[string]string `yaml:"when"`
 	// Call and FromCall count the selected calls from 1. Without them, every selected call goes wrong.
 	Call     int `yaml:"call"`
 	FromCall int `yaml:"from_call"`
 
-	Effect  string `yaml:"effect"`
-	Dump    string `yaml:"dump"`
-	Message *struct {
+	Effect string `yaml:"effect"`
+	Dump   string `yaml:"dump"`
+	// Status and StatusAfter are HTTP statuses that come in place of running the call, and after it.
+	Status      int `yaml:"status"`
+	StatusAfter int `yaml:"status_after"`
+	Message     *struct {
 		Type, ID, Number, Text string
 	} `yaml:"message"`
 	// Then holds steps that run before the worker learns what has happened to the call.
@@ -72,7 +75,7 @@ func (s addFault) do(c *runner) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &activeFault{addFault: s, system: system, name: name, fault: sim.Fault{Dump: s.Dump}}
+	f := &activeFault{addFault: s, system: system, name: name, fault: sim.Fault{Dump: s.Dump, Status: s.Status, StatusAfter: s.StatusAfter}}
 	if m := s.Message; m != nil {
 		f.fault.Return = &sim.Message{Type: m.Type, ID: m.ID, Number: m.Number, Text: m.Text}
 	}
@@ -86,8 +89,8 @@ func (s addFault) do(c *runner) (any, error) {
 	case s.Effect == "late_commit":
 		f.late = make(chan struct{})
 		f.fault.LandWhen = f.late
-	case s.Effect != "" || (s.Dump == "" && s.Message == nil):
-		return nil, errors.New("a fault needs a message, a dump or one of these effects: drop_request, drop_answer, fail_update, late_commit")
+	case s.Effect != "" || (s.Dump == "" && s.Message == nil && s.Status == 0 && s.StatusAfter == 0):
+		return nil, errors.New("a fault needs a message, a dump, a status or one of these effects: drop_request, drop_answer, fail_update, late_commit")
 	}
 	for _, then := range s.Then {
 		switch then.action.(type) {
@@ -131,7 +134,7 @@ func (c *runner) faultFor(system *simtest.System, call sim.Call) sim.Fault {
 	}
 	due.struck++
 	fault := due.fault
-	if fault.DropRequest {
+	if fault.DropRequest || fault.Status != 0 {
 		due.runThen(c)
 	} else {
 		fault.BeforeAnswer = func() {

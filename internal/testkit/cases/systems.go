@@ -17,13 +17,14 @@ import (
 // systemConfig describes a system. Most keys are flags of the command sim.
 type systemConfig struct {
 	// Kind is ecc, s4 or folder. It is the system's name unless set.
-	Kind      string   `yaml:"kind"`
-	Generate  int      `yaml:"generate"`
-	Data      string   `yaml:"data"`
-	Stateless bool     `yaml:"stateless"`
-	SystemID  string   `yaml:"system_id"`
-	Reader    string   `yaml:"reader"`
-	Deny      []string `yaml:"deny"`
+	Kind       string   `yaml:"kind"`
+	Generate   int      `yaml:"generate"`
+	Data       string   `yaml:"data"`
+	Stateless  bool     `yaml:"stateless"`
+	SystemID   string   `yaml:"system_id"`
+	Reader     string   `yaml:"reader"`
+	Deny       []string `yaml:"deny"`
+	Idempotent bool     `yaml:"idempotent"`
 }
 
 // startSystems starts the systems that the case describes. Every case has ecc and s4.
@@ -44,7 +45,7 @@ func (c *runner) startSystems(described map[string]systemConfig) error {
 func (c *runner) startSystem(name string, config systemConfig) error {
 	options := sim.Options{
 		Kind: cmp.Or(config.Kind, name), Generate: config.Generate, Stateless: config.Stateless,
-		SystemID: config.SystemID, Reader: config.Reader, Denied: config.Deny,
+		SystemID: config.SystemID, Reader: config.Reader, Denied: config.Deny, Idempotent: config.Idempotent,
 	}
 	if config.Data != "" {
 		options.DataDir = filepath.Join(c.folder, config.Data)
