@@ -42,7 +42,8 @@ func (s *Server) serveOData(w http.ResponseWriter, r *http.Request, gateway odat
 		answer, err := s.runOData(r, request, id)
 		if writeFault(w, err) {
 			return
-		} else if err != nil {
+		}
+		if err != nil {
 			answer = request.Failure(err)
 		} else if id != "" {
 			w.Header().Set(outcomeHeader, "accepted")

@@ -79,7 +79,7 @@ func (p *filterParser) or() condition {
 	right := p.or()
 	either := condition{holds: func(row ddic.Record) bool { return left.holds(row) || right.holds(row) }}
 	if left.choices != nil && right.choices != nil {
-		either.choices = append(right.choices, left.choices...)
+		either.choices = slices.Concat(left.choices, right.choices)
 	}
 	return either
 }
