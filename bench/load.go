@@ -5,39 +5,56 @@ import (
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/examples"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/testkit/backendtest"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
+const loadSessions, loadLatency = 32, 40 * time.Millisecond
+
 func example(name string) spec.Definition {
-	return must(spec.Parse(name, must(examples.Files.ReadFile(name+".yaml"))))
+	def := must(spec.Parse(name, must(examples.Files.ReadFile(name+".yaml"))))
+	def.Sessions = loadSessions
+	return def
 }
 
 // loadOrders loads the shipped sales orders, after the materials and partners that they refer to. Several workers share a ledger on PostgreSQL.
 func loadOrders(l *testbed, workers int, target float64) {
-	const sessions, latency = 32, 40 * time.Millisecond
 	orders := l.size(20_000)
 	if workers > 1 {
 		server := must(backendtest.StartPostgres())
 		l.cleanups = append(l.cleanups, server.Remove)
 		l.variables["SAPMIGRATE_LEDGER"] = must(server.CreateDatabase(l.ctx))
 	}
-	l.simulate("ecc", sessions, "--generate", fmt.Sprint(orders))
-	l.simulate("s4", sessions, "--latency", latency.String())
+	l.simulate("ecc", loadSessions, "--generate", fmt.Sprint(orders))
+	l.simulate("s4", loadSessions, "--latency", loadLatency.String())
 	c := l.cluster(workers)
-	var status spec.Status
-	for _, step := range []struct {
-		name    string
-		objects int
-	}{{"material", orders}, {"business-partner", 2 * orders}, {"sales-order", orders}} {
-		def := example(step.name)
-		def.Sessions = sessions
-		if len(def.BAPI.TestRun) > 0 {
-			def.BAPI.TestSample = 100
-		}
-		status = c.migrate(def, step.objects)
-	}
+	c.migrate(example("material"), orders)
+	c.migrate(example("business-partner"), partnersOf(l))
+	def := example("sales-order")
+	def.BAPI.TestSample = 100
+	const callAndCommit = 2
+	l.shareOfLimit(c.migrate(def, orders), callAndCommit, "orders", target)
+}
+
+// loadPartners loads the shipped business partners through their OData service, each with one request.
+func loadPartners(l *testbed) {
+	l.simulate("ecc", loadSessions, "--generate", fmt.Sprint(l.size(20_000)))
+	l.simulate("s4", loadSessions, "--latency", loadLatency.String())
+	l.shareOfLimit(l.cluster(1).migrate(example("business-partner"), partnersOf(l)), 1, "partners", 0.90)
+}
+
+// partnersOf counts the source's customers, and its suppliers that are not also customers.
+func partnersOf(l *testbed) int {
+	systems := l.environment().Systems()
+	customers := must(system.ReadAll(l.ctx, systems, spec.Source{System: "ecc", Table: "KNA1"}, "KUNNR"))
+	suppliers := must(system.ReadAll(l.ctx, systems, spec.Source{System: "ecc", Table: "LFA1", Filters: []string{"KUNNR = ''"}}, "LIFNR"))
+	return len(customers) + len(suppliers)
+}
+
+// shareOfLimit compares a load, from its approval to its end, with sessions that never pause between their calls.
+func (l *testbed) shareOfLimit(status spec.Status, callsPerObject float64, objects string, target float64) {
 	took := status.Load.EndedAt.Sub(status.Decision.At).Seconds()
-	rate, limit := float64(orders)/took, sessions/(2*latency.Seconds())
-	l.atLeast("share of the sessions' limit", rate/limit, target, fmt.Sprintf("%.0f of %.0f orders a second, %.1f s", rate, limit, took))
+	rate, limit := float64(status.Counts.Loaded)/took, loadSessions/(callsPerObject*loadLatency.Seconds())
+	l.atLeast("share of the sessions' limit", rate/limit, target, fmt.Sprintf("%.0f of %.0f %s a second, %.1f s", rate, limit, objects, took))
 }

@@ -23,6 +23,7 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"orders", func(l *testbed) { loadOrders(l, 1, 0.90) }},
 	{"orders-postgres", func(l *testbed) { loadOrders(l, 2, 0.85) }},
+	{"partners-odata", loadPartners},
 	{"six-steps", sixSteps},
 	{"extract", extract},
 	{"unsorted", extractUnsorted},

@@ -57,6 +57,7 @@ type attempt struct {
 	lockDeadline time.Time
 	// recording writes the last commit's outcome to the ledger while the next unit is sent.
 	recording errgroup.Group
+	opening
 }
 
 // Batch loads what is still to load of a batch, and reports on all of it.
@@ -74,7 +75,7 @@ func (l *Loader) attempt(ctx context.Context, batch int, probing bool) (spec.Bat
 	if err != nil {
 		return spec.BatchResult{}, err
 	}
-	if err := cmp.Or(a.sendAll(ctx, due), a.recording.Wait()); err != nil {
+	if err := cmp.Or(a.sendAll(ctx, due), a.endOpening(ctx)); err != nil {
 		return spec.BatchResult{}, err
 	}
 	if err := a.settler.Confirm(ctx, a.Plan.Layout, entriesOf(inState(due, ledger.Committing)), a.advice().NotSaved); err != nil {
@@ -138,7 +139,11 @@ func (a *attempt) sendAll(ctx context.Context, due []item) error {
 	units := slices.Collect(slices.Chunk(due, perUnit))
 	backoff := wait.Backoff{First: firstLockPause, Longest: longestLockPause}
 	for {
-		for _, unit := range units {
+		for i, unit := range units {
+			a.next = nil
+			if i+1 < len(units) {
+				a.next = units[i+1]
+			}
 			if err := a.sendSplitting(ctx, unit); err != nil {
 				return err
 			}

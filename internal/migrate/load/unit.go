@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/settle"
@@ -61,35 +60,22 @@ func (a *attempt) sendAndCommit(ctx context.Context, items []item) (system.Answe
 			return sent, err
 		}
 	}
-	// At most one commit of a batch is ever open.
-	if err := a.recording.Wait(); err != nil {
-		return system.Answer{}, err
-	}
-	// Settling waits for the commit's deadline, so that is fixed before the ledger
-	// is written: an attempt that stalls past it can no longer send the commit.
-	deadline := time.Now().Add(a.def.Timeouts.Commit.Std())
-	for i, it := range items {
-		it.version.Deadline, it.version.Settle = deadline, a.def.Timeouts.Settle
-		if a.Plan.Protocol.SearchesFirst && !it.version.Change {
-			it.version.Request = requestFor(it.entry, it.version.Hash)
-			items[i].Request = it.version.Request
-		}
-		it.entry.BeginCommit(it.version)
-	}
-	a.noteKeys(items, sent)
-	if err := a.Section.Announce(ctx, a.Run, entriesOf(items)...); err != nil {
+	if err := a.open(ctx, items, sent); err != nil {
 		return system.Answer{}, err
 	}
 	// Cancelling a commit would only lose its answer.
-	inTime, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
+	opened := items[0].entry.Latest()
+	inTime, cancel := context.WithDeadline(context.WithoutCancel(ctx), opened.Deadline)
 	defer cancel()
 	if a.Plan.Protocol.CommitsItself {
+		items[0].Request = opened.Request
+		a.openNext(ctx)
 		if sent, err = unit.Send(inTime, objectsOf(items)); err != nil || sent.Refused() {
 			return sent, a.noteError(ctx, items, err)
 		}
 		// The object may exist by now, and the key be the only way to find it.
 		a.noteKeys(items, sent)
-		if err := a.record(ctx, items); err != nil {
+		if err := a.recordKeys(ctx, items); err != nil {
 			return system.Answer{}, err
 		}
 	}
