@@ -26,6 +26,8 @@ type changeSet struct {
 	// loaded holds the rows that were sent last, if they are known.
 	loaded   [][]system.Row
 	requests []request
+	// parts holds, for each request, the parts whose rows it carries.
+	parts [][]*part
 }
 
 // change reads the object, and sends what differs as one change set. Each request names the version that it has read.
@@ -51,7 +53,7 @@ func (u *unit) change(ctx context.Context, root *node, object system.Object) (sy
 	// The batch succeeds even if its change set fails.
 	responses, err := unpack(got.header.Get("Content-Type"), bytes.NewReader(got.body))
 	if at := slices.IndexFunc(responses, func(r response) bool { return !r.succeeded() }); at >= 0 {
-		return u.failure(batchLink, responses[at])
+		return u.failure(batchLink, responses[at], changes.parts...)
 	}
 	if err == nil && len(responses) != len(changes.requests) {
 		err = fmt.Errorf("%d requests have got %d answers", len(changes.requests), len(responses))
@@ -78,9 +80,13 @@ func (s *changeSet) read(ctx context.Context, root *node, key system.Row) error 
 	}
 	to := root.shape().addTo(link{resource: address}, v)
 	got, err := s.client.get(ctx, to, jsonHeader(v))
-	if _, isOwn := parseProblem(got.body); isOwn && got.status == http.StatusNotFound {
+	switch said, isOwn := parseProblem(got.body); {
+	case isOwn && got.status == http.StatusNotFound:
 		return unchangeablef("the target had it as %s a moment ago, and no longer has it. Run again", system.KeyOf(key))
-	} else if err != nil {
+	// The search has just worked, so this refusal is about one object, and must not stop the others.
+	case isOwn && (got.status == http.StatusBadRequest || got.status == http.StatusForbidden):
+		return unchangeablef("the target has it as %s, but refuses to show it by that key: %.500q", system.KeyOf(key), said.text)
+	case err != nil:
 		return err
 	}
 	existing, err := parseEntity(v, got.body)
@@ -158,7 +164,7 @@ func (s *changeSet) addPatch(n *node, existing entity, address string) error {
 	if etag := existing.etag(); etag != "" {
 		change.header.Set("If-Match", etag)
 	}
-	s.requests = append(s.requests, change)
+	s.requests, s.parts = append(s.requests, change), append(s.parts, []*part{n.part})
 	return nil
 }
 
@@ -211,5 +217,6 @@ func (s *changeSet) addPost(n *node, above string) error {
 		return unchangeableError{err}
 	}
 	s.requests = append(s.requests, withBody(http.MethodPost, link{resource: above + "/" + escape(n.via.name)}, n.rows.version, body))
+	s.parts = append(s.parts, n.parts())
 	return nil
 }

@@ -43,7 +43,7 @@ func (u *unit) create(ctx context.Context, root *node, id system.Request) (syste
 		// The first request with this id may still be running.
 		return system.Answer{}, u.client.statusError(post.to, got)
 	}
-	return u.failure(post.to, got)
+	return u.failure(post.to, got, u.parts)
 }
 
 // created reads the assigned key. If the answer has none, the object is looked up by its legacy reference.

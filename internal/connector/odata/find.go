@@ -97,10 +97,25 @@ func (f *finder) shape() *shape {
 	return below[0]
 }
 
-// filters lists the values of the last property for each combination of the others. Every Gateway can turn that into select-options.
+// mostVaried returns the position that has the most distinct values, and of several such the last.
+func mostVaried(tuples []system.Row) (position int) {
+	most := 0
+	for at := range tuples[0] {
+		distinct := map[string]bool{}
+		for _, tuple := range tuples {
+			distinct[tuple[at]] = true
+		}
+		if len(distinct) >= most {
+			position, most = at, len(distinct)
+		}
+	}
+	return position
+}
+
+// filters lists the values of one property for each combination of the others. Every Gateway can turn that into select-options.
 func (f *finder) filters(tuples []system.Row) ([]string, error) {
 	var prefixes []string
-	alternatives := map[string][]string{}
+	alternatives, listed := map[string][]string{}, mostVaried(tuples)
 	for _, tuple := range tuples {
 		conditions, err := f.conditions(tuple)
 		if err != nil {
@@ -108,11 +123,11 @@ func (f *finder) filters(tuples []system.Row) ([]string, error) {
 		} else if conditions == nil {
 			continue
 		}
-		prefix := strings.Join(append(slices.Clone(conditions[:len(conditions)-1]), ""), " and ")
+		prefix := strings.Join(slices.Concat(conditions[:listed], conditions[listed+1:], []string{""}), " and ")
 		if alternatives[prefix] == nil {
 			prefixes = append(prefixes, prefix)
 		}
-		alternatives[prefix] = append(alternatives[prefix], conditions[len(conditions)-1])
+		alternatives[prefix] = append(alternatives[prefix], conditions[listed])
 	}
 	var filters []string
 	for _, prefix := range prefixes {

@@ -3,6 +3,8 @@ package odata
 import (
 	"encoding/json"
 	"encoding/xml"
+	"errors"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,8 +14,10 @@ import (
 type problem struct {
 	code, text string
 	// target is the property at fault, perhaps with a path before it.
-	target  string
-	details []problem
+	target string
+	// contentID names the request of a change set that the message is about, if the service says it.
+	contentID string
+	details   []problem
 }
 
 // messageText is a text, which V2 wraps with its language.
@@ -46,9 +50,27 @@ type jsonProblem struct {
 	PropertyRef string
 	// Severity is V2's. V4 counts it, and has 4 for an error.
 	Severity        string
-	NumericSeverity int `json:"@SAP__common.numericSeverity"`
+	NumericSeverity int
+	ContentID       messageCode
 	Details         []jsonProblem
 	InnerError      struct{ ErrorDetails []jsonProblem }
+}
+
+// UnmarshalJSON reads an annotation by its name without the vocabulary, whose alias each service chooses.
+func (j *jsonProblem) UnmarshalJSON(encoded []byte) error {
+	type plain jsonProblem
+	var members entity
+	err := errors.Join(json.Unmarshal(encoded, (*plain)(j)), json.Unmarshal(encoded, &members))
+	for name, value := range members {
+		// An annotation of another form says nothing, and the message still counts.
+		switch path.Ext(name) {
+		case ".numericSeverity":
+			_ = json.Unmarshal(value, &j.NumericSeverity)
+		case ".ContentID":
+			_ = json.Unmarshal(value, &j.ContentID)
+		}
+	}
+	return err
 }
 
 func (j jsonProblem) isError() bool {
@@ -61,7 +83,7 @@ var classAndNumber = regexp.MustCompile(`^(\S+)/(\d{3})$`)
 
 func (j jsonProblem) problem() problem {
 	// A function's messages have a blank there, and rejects are grouped by their code.
-	p := problem{code: classAndNumber.ReplaceAllString(string(j.Code), "$1 $2"), text: string(j.Message), target: j.Target}
+	p := problem{code: classAndNumber.ReplaceAllString(string(j.Code), "$1 $2"), text: string(j.Message), target: j.Target, contentID: string(j.ContentID)}
 	if p.target == "" {
 		p.target = j.PropertyRef
 	}
@@ -97,7 +119,7 @@ func (p problem) causes() []problem {
 	for _, said := range append(slices.Clone(p.details), p) {
 		announces := strings.HasPrefix(said.code, "/IWBEP/CX_") || strings.HasPrefix(said.code, "SY ") || said.code == "MULTIPLE_ERRORS"
 		repeats := slices.ContainsFunc(causes, func(known problem) bool {
-			return known.text == said.text && (said.target == "" || known.target == said.target)
+			return known.text == said.text && (said.target == "" || (known.target == said.target && (said.contentID == "" || known.contentID == said.contentID)))
 		})
 		if !announces && !repeats {
 			causes = append(causes, said)

@@ -129,6 +129,15 @@ func (n *node) lowerOf(p *part) []*node {
 	return slices.DeleteFunc(slices.Clone(n.lower), func(lower *node) bool { return lower.part != p })
 }
 
+// parts returns the part of a row, and that of each row below it.
+func (n *node) parts() []*part {
+	parts := []*part{n.part}
+	for _, lower := range n.lower {
+		parts = append(parts, lower.parts()...)
+	}
+	return parts
+}
+
 // isLeftToTarget reports whether a blank value asks the target to choose one.
 func (n *node) isLeftToTarget(m mapped) bool {
 	return n.Columns[m.at].Derived && abap.IsInitial(m.field, n.row[m.at])

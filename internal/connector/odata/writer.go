@@ -109,7 +109,8 @@ func withBody(method string, to link, v version, body entity) request {
 }
 
 // failure says what a response that is no success means. Only the service's own refusal shows that nothing was saved.
-func (u *unit) failure(to link, got response) (system.Answer, error) {
+// sent holds, for each request that the response answers, the parts whose rows it has carried.
+func (u *unit) failure(to link, got response, sent ...[]*part) (system.Answer, error) {
 	said, isOwn := parseProblem(got.body)
 	err := u.client.statusError(to, got)
 	switch status := got.status; {
@@ -129,15 +130,19 @@ func (u *unit) failure(to link, got response) (system.Answer, error) {
 	answer := system.Answer{Locked: got.status == http.StatusLocked || got.status == http.StatusPreconditionFailed}
 	for _, cause := range said.causes() {
 		answer.Locked = answer.Locked || slices.Contains(sap.LockMessages(), cause.code) || slices.Contains(u.lockMessages, cause.code)
-		answer.Refusals = append(answer.Refusals, spec.Message{Code: cmp.Or(cause.code, "HTTP "+strconv.Itoa(got.status)), Text: cause.text, Field: u.originOf(cause.target)})
+		answer.Refusals = append(answer.Refusals, spec.Message{Code: cmp.Or(cause.code, "HTTP "+strconv.Itoa(got.status)), Text: cause.text, Field: originOf(cause, sent)})
 	}
 	return answer, nil
 }
 
 // originOf names the source field behind the property that a message is about, if only one part can be meant.
-func (w *writer) originOf(target string) string {
+func originOf(cause problem, sent [][]*part) string {
+	if number, err := strconv.Atoi(cause.contentID); err == nil && number >= 1 && number <= len(sent) {
+		sent = sent[number-1 : number]
+	}
+	target := cause.target
 	var origins []string
-	for _, p := range w.parts {
+	for _, p := range slices.Concat(sent...) {
 		at := slices.IndexFunc(p.own, func(m mapped) bool { return m.property == path.Base(target) })
 		if at < 0 {
 			continue
