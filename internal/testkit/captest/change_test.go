@@ -43,11 +43,12 @@ func TestAChangeSetThatFailsSavesNothing(t *testing.T) {
 	inBothVersions(t, func(t *testing.T, s *shop) {
 		id, before := s.loadOrder()
 		s.Update(s.ECC, "ZORDER", id, sim.Row{"NOTE": "Valid by itself"})
+		s.Update(s.ECC, "ZITEM", id, sim.Row{"ORDERED": "9"})
 		s.Update(s.ECC, "ZSCHEDULE", harness.With(id, sim.Row{"LINE": "2"}), sim.Row{"CONFIRMED": "1001"})
 
 		audit := s.Migrate(s.definition("orders"))
 		assert.Equal(t, spec.Counts{Selected: 1, Rejected: 1}, audit.Counts)
-		assert.Equal(t, []string{s.id(1) + ": CONFIRMED"}, causes(audit), "%+v", audit.Rejects)
+		assert.Equal(t, []string{s.id(1) + ": schedules.CONFIRMED"}, causes(audit), "%+v", audit.Rejects)
 		assert.Equal(t, before, s.onlyOrder())
 	})
 }
@@ -85,12 +86,35 @@ func TestALostAnswerToAChangeAddsNoRowTwice(t *testing.T) {
 	})
 }
 
-func TestAnyKeptKeyCanBeSearchedAndAddressed(t *testing.T) {
+func TestAnObjectThatMayNotBeReadStopsNoOtherChange(t *testing.T) {
+	inBothVersions(t, func(t *testing.T, s *shop) {
+		s.putOrder(1)
+		s.putOrder(2)
+		harness.RequireMatch(t, s.Migrate(s.definition("orders")), spec.Counts{Loaded: 2})
+		s.Update(s.ECC, "ZORDER", nil, sim.Row{"NOTE": "Changed"})
+		hidden := s.orders()[0].ID
+		s.disturb(disturbance{
+			matches: func(e exchange) bool { return strings.Contains(e.uri, "/Orders(") && strings.Contains(e.uri, hidden) },
+			answer: func(w http.ResponseWriter, _ *http.Request) {
+				http.Error(w, `{"error": {"code": "403", "message": "No authorization"}}`, http.StatusForbidden)
+			},
+		})
+
+		audit := s.Migrate(s.definition("orders"))
+		assert.Equal(t, spec.Counts{Selected: 2, Loaded: 1, Rejected: 1}, audit.Counts)
+		assert.Equal(t, map[string]string{s.id(1): "not_changeable"}, harness.Causes(audit.Rejects))
+		orders := s.orders()
+		assert.Equal(t, []string{"Ring twice", "Changed"}, []string{orders[0].Note, orders[1].Note})
+	})
+}
+
+func TestAKeptKeyIsSearchedAndAddressedWithAnyPunctuation(t *testing.T) {
 	type price struct {
 		Product, ValidFrom, Amount string
 		Scales                     []struct{ Discount string }
 	}
-	products := []string{"A B", "A&B=C", "A'B", "A(1),B", "A+B", "A/B", "A?B#C", "100%", "A%20B"}
+	// CAP never answers the create of a key outside Latin-1, and its adapter cuts a key at an equals sign.
+	products := []string{"A B", "A&B", "Äß", "A'B", "A(1),B", "A+B", "A/B", "A?B#C", "100%", "A%20B"}
 	inBothVersions(t, func(t *testing.T, s *shop) {
 		loadWith := func(amount, discount string) {
 			var expected []price
@@ -107,5 +131,6 @@ func TestAnyKeptKeyCanBeSearchedAndAddressed(t *testing.T) {
 		loadWith("0.0001", "2.75")
 		assert.Len(t, s.passed(exchange.isCreate), len(products))
 		assert.Len(t, s.passed(exchange.isChangeSet), len(products))
+		assert.Empty(t, s.passed(exchange.isReadBatch), "one filter can list all products")
 	})
 }

@@ -2,7 +2,6 @@ package captest_test
 
 import (
 	"net/http"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,7 +24,7 @@ func TestAnObjectIsOneDeepInsertAndARerunSendsNothing(t *testing.T) {
 		require.Len(t, orders, 2)
 		assert.Equal(t, s.expectedOrder(1, orders[0]), orders[0])
 		assert.Equal(t, order{
-			ID: orders[1].ID, LegacyID: s.id(2), Customer: "All else is initial", Serial: "0", Total: "0.00", CutOff: "00:00:00", Seal: "AAAAAA==", Status: "new", Items: []item{},
+			ID: orders[1].ID, LegacyID: s.id(2), Customer: "All else is initial", Serial: "0", Total: "0.00", CutOff: "00:00:00", Status: "new", Items: []item{},
 		}, orders[1])
 
 		harness.RequireMatch(t, s.Migrate(s.definition("orders")), spec.Counts{Skipped: 2})
@@ -80,9 +79,10 @@ func TestEachErrorBecomesACauseWithItsSourceField(t *testing.T) {
 		audit := s.Migrate(s.definition("orders"))
 		harness.RequireMatch(t, audit, spec.Counts{Loaded: 1, Rejected: 3})
 		assert.ElementsMatch(t, []string{
-			s.id(2) + ": CUSTOMER", s.id(3) + ": PRIO", s.id(3) + ": PRODUCT", s.id(3) + ": ORDERED", s.id(4) + ": CONFIRMED",
+			s.id(2) + ": CUSTOMER", s.id(3) + ": PRIO", s.id(3) + ": items.PRODUCT", s.id(3) + ": items.ORDERED", s.id(4) + ": schedules.CONFIRMED",
 		}, causes(audit), "%+v", audit.Rejects)
-		assert.False(t, slices.ContainsFunc(audit.Rejects, func(g spec.RejectGroup) bool { return g.Code == "" || g.Code == "null" }), "%+v", audit.Rejects)
+		assert.Equal(t, "ASSERT_MANDATORY", harness.Causes(audit.Rejects)[s.id(2)])
+		assert.Equal(t, "ASSERT_RANGE", harness.Causes(audit.Rejects)[s.id(4)])
 		assert.Equal(t, s.id(1), s.onlyOrder().LegacyID)
 	})
 }

@@ -35,6 +35,20 @@ func TestManyObjectsAreReadBackInBatchesAndPages(t *testing.T) {
 	})
 }
 
+func TestAnObjectMayHaveMoreRowsThanAPage(t *testing.T) {
+	const items = 45
+	inBothVersions(t, func(t *testing.T, s *shop) {
+		s.Put(s.ECC, "ZORDER", sim.Row{"ID": s.id(1), "CUSTOMER": "Wholesale"})
+		for _, product := range []string{"BOLT", "NUT"} {
+			for position := range items {
+				s.Put(s.ECC, "ZITEM", sim.Row{"ID": s.id(1), "POS": strconv.Itoa(position), "PRODUCT": product})
+			}
+			harness.RequireMatch(t, s.Migrate(s.definition("orders")), spec.Counts{Loaded: 1})
+			assert.Len(t, readAll[item](t, "Items?$filter=Order_ID eq "+s.onlyOrder().ID+" and Product eq '"+product+"'"), items)
+		}
+	})
+}
+
 func TestReconciliationFindsWhatWasChangedInTheServer(t *testing.T) {
 	inBothVersions(t, func(t *testing.T, s *shop) {
 		for number := range 4 {
@@ -52,7 +66,7 @@ func TestReconciliationFindsWhatWasChangedInTheServer(t *testing.T) {
 		found := audit.Reconciliation
 		assert.Equal(t, spec.PartialMatch, found.Status)
 		assert.Equal(t, []int{1, 1, 1, 1}, []int{found.Different.Count, found.Missing.Count, found.Duplicated.Count, found.Matched})
-		require.Len(t, found.Differences, 1)
+		require.Len(t, found.Differences, 2, "the value and the duplicate")
 		difference := found.Differences[0]
 		assert.Equal(t, []string{s.id(0), "Quantity", "5.000", "5.001"}, []string{difference.Key, difference.Field, difference.Expected, difference.Found})
 	})

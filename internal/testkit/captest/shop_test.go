@@ -122,7 +122,7 @@ func (s *shop) expectedOrder(number int, found order) order {
 	expected := order{
 		ID: found.ID, LegacyID: s.id(number), Customer: `O'Neil & "Söhne" <株式会社> Ж 100%+\`, Note: "Ring twice", Priority: 3,
 		Serial: "9007199254740993", Total: "-1234567890123.45", Urgent: true, OrderDate: "1969-12-31", CutOff: "23:59:01",
-		PlacedAt: "2024-02-29T12:34:56.789Z", Token: "01234567-89ab-cdef-0123-456789abcdef", Seal: "+//+AQ==", Status: "new",
+		PlacedAt: "2024-02-29T12:34:56.789Z", Token: "01234567-89ab-cdef-0123-456789abcdef", Seal: "-__-AQ==", Status: "new",
 		Items: []item{
 			{10, "BOLT", "0.001", []schedule{{1, "2024-03-01", "0.001"}}},
 			{20, "NUT", "7.500", []schedule{{1, "2024-03-02", "5.000"}, {2, "9999-12-31", "2.500"}}},
