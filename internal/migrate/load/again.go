@@ -29,7 +29,9 @@ const (
 func (a *attempt) sendWhenReady(ctx context.Context, items []item) (system.Answer, error) {
 	for tries := 1; ; tries++ {
 		answer, err := a.send(ctx, items)
-		if !errors.As(err, new(system.NotSentError)) || fault.IsPermanent(err) || tries == triesInPlace {
+		// A look that follows the commit can be turned away too. Only the entries say whether the unit itself was.
+		unsent := errors.As(err, new(system.NotSentError)) && len(inState(items, ledger.Sending)) == len(items)
+		if !unsent || fault.IsPermanent(err) || tries == triesInPlace {
 			return answer, err
 		}
 	}

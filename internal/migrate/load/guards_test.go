@@ -1,6 +1,7 @@
 package load_test
 
 import (
+	"strings"
 	"sync"
 	"testing"
 
@@ -53,4 +54,18 @@ func TestEachWorkerProvesItsOwnFirstCommit(t *testing.T) {
 	for _, object := range objects {
 		require.Nil(t, r.Entry(object.Key).Saved)
 	}
+}
+
+func TestAGatewayOfAnotherSystemIsRefusedBeforeAndAfterTheApproval(t *testing.T) {
+	l := harness.New(t, 2)
+	r := l.DryRun(l.Partners())
+	other := l.StartSystem("other", sim.Options{Kind: "s4", SystemID: "S4Q"})
+	host, _, _ := strings.Cut(other.URL, "?")
+	l.Set(map[string]string{"SAPMIGRATE_S4_ODATA_URL": host})
+
+	const refusal = "RFC reaches S4H client 100, but the service is in S4Q client 100"
+	r.Approve()
+	require.Contains(t, r.Status.Error, refusal)
+	require.Contains(t, l.Findings(l.Partners(), spec.SeverityError), refusal)
+	require.Zero(t, other.Count("BUT000")+l.S4.Count("BUT000"))
 }

@@ -64,6 +64,23 @@ func (l *Landscape) CustomersWithoutReference() spec.Definition {
 	return def
 }
 
+// Partners is like Customers, through a service.
+func (l *Landscape) Partners() spec.Definition {
+	return l.read(definitions, "definitions/partner", nil)
+}
+
+// RepeatablePartners is Partners, and changes those that the target has.
+func (l *Landscape) RepeatablePartners() spec.Definition {
+	def := l.Partners()
+	def.Service.Repeatable = true
+	return def
+}
+
+// Products is like Banks, through a service.
+func (l *Landscape) Products() spec.Definition {
+	return l.read(definitions, "definitions/product", nil)
+}
+
 // Correct returns a definition that brings these corrections.
 func (l *Landscape) Correct(def spec.Definition, corrections ...spec.Correction) spec.Definition {
 	l.T.Helper()

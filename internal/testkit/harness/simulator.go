@@ -24,6 +24,9 @@ const (
 	SaveMaterial  = "BAPI_MATERIAL_SAVEDATA"
 	CreateBank    = "BAPI_BANK_CREATE"
 	ReadTable     = "RFC_READ_TABLE"
+	PostPartner   = "POST A_BusinessPartner"
+	GetPartners   = "GET A_BusinessPartner"
+	ChangeSet     = "POST $batch"
 )
 
 // The keys of the first generated objects.
