@@ -33,10 +33,14 @@ func (a *attempt) search(ctx context.Context, due []item) (map[system.Key]spec.M
 	if err != nil {
 		return nil, err
 	}
+	owners, err := readback.OwnersOf(ctx, a.Section, system.Keys(objectsOf(due)), copies)
+	if err != nil {
+		return nil, err
+	}
 	obstacles := map[system.Key]spec.Message{}
 	for i := range due {
 		own := slices.DeleteFunc(copies[i], func(found readback.Copy) bool { return !found.MayBeOwn(layout) })
-		if obstacle := a.obstacle(due[i], own); obstacle != "" {
+		if obstacle := a.obstacle(due[i], own, owners); obstacle != "" {
 			obstacles[due[i].Key] = spec.Message{Code: codeNotChangeable, Text: obstacle}
 		} else if len(own) == 1 {
 			due[i].Existing, due[i].version.TargetKey, due[i].version.Change = own[0].Key, own[0].Key, true
@@ -51,7 +55,7 @@ func (a *attempt) search(ctx context.Context, due []item) (map[system.Key]spec.M
 }
 
 // obstacle says why an object can be neither created nor changed, given what the target has of it.
-func (a *attempt) obstacle(it item, own []readback.Copy) string {
+func (a *attempt) obstacle(it item, own []readback.Copy, owners readback.Owners) string {
 	layout, saved := a.Plan.Layout, it.entry.Saved
 	switch {
 	case len(own) > 1:
@@ -62,6 +66,11 @@ func (a *attempt) obstacle(it item, own []readback.Copy) string {
 			"Repair it there, or use `sapmigrate release` on it and run again", system.KeyOf(saved.TargetKey))
 	case saved == nil && len(own) == 1 && !layout.AssignsKey() && !slices.Equal(own[0].Key, it.version.TargetKey):
 		return fmt.Sprintf("the target has its legacy reference under another key, %s", system.KeyOf(own[0].Key))
+	case saved == nil && len(own) == 1:
+		if other, taken := owners.Other(own[0], it.Key, 0); taken {
+			return fmt.Sprintf("object %s was loaded as %s with the same key or legacy reference, and this one would overwrite it. "+
+				"Correct the source, or remove that object from the target and use `sapmigrate release` on it", other, system.KeyOf(own[0].Key))
+		}
 	}
 	return ""
 }
