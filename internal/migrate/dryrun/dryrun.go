@@ -107,7 +107,7 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 	if manifest.Origin, err = d.recall(ctx, m, from); err != nil {
 		return Result{}, err
 	}
-	if d.otherKeys, err = section.OtherKeys(ctx); err != nil {
+	if d.otherKeys, err = takenOtherKeys(ctx, section); err != nil {
 		return Result{}, err
 	}
 	lookups := lookup.For(ctx, def, m.Systems, section)

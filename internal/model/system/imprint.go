@@ -54,6 +54,18 @@ func (l *Layout) OtherKeysOf(root Row) (keys []Key) {
 	return keys
 }
 
+// OtherKeysAfter returns the other keys that an object has in the target if this version is sent after an earlier one.
+// Sending deletes nothing, so a key that has become blank still stands for something there.
+func (i Imprint) OtherKeysAfter(earlier Imprint) []Key {
+	keys := slices.Clone(i.OtherKeys)
+	for at, key := range earlier.OtherKeys {
+		if len(keys) == len(earlier.OtherKeys) && keys[at] == "" && !slices.Contains(keys, key) {
+			keys[at] = key
+		}
+	}
+	return keys
+}
+
 // hashOfColumn counts each value once, so that a further row with the same constants changes nothing.
 func hashOfColumn(column Column, rows []Row, c int) string {
 	const digits = 16

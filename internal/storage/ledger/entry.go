@@ -116,6 +116,7 @@ func (e *Entry) MarkSaved(index int) {
 	if e.Saved != nil {
 		// Sending an object again does not delete the child rows that it no longer has.
 		saved.ChildRows = slices.Compact(slices.Sorted(slices.Values(slices.Concat(saved.ChildRows, e.Saved.ChildRows))))
+		saved.OtherKeys = saved.OtherKeysAfter(e.Saved.Imprint)
 	}
 	e.State, e.Saved, e.Messages = Loaded, &saved, nil
 	e.Open = slices.Delete(e.Open, index, index+1)
