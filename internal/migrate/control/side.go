@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -38,6 +39,8 @@ type sum struct {
 	// stored means that the column has amounts as SAP's tables do, in a field with so many decimals.
 	stored   bool
 	decimals int
+	// padded means that the column has real amounts, with as many decimals as any currency may need.
+	padded bool
 }
 
 // dimensions returns the columns to group by, followed by those that have the sums' currencies and units.
@@ -91,7 +94,7 @@ func newSide(ctx context.Context, def spec.ControlTotal, described *snapshot.Sid
 func (s *side) describeSum(wanted spec.ControlSum, sheet spec.Spreadsheet) (described sum, err error) {
 	const usualDecimals = 2
 	field, _ := s.Schema().Field(wanted.Field)
-	described = sum{name: field.Name}
+	described = sum{name: field.Name, padded: field.RealAmount}
 	if described.read, err = transform.Compile(nil, transform.Env{Source: field, Target: spec.Field{Type: spec.Dec, Length: 31, Decimals: 14}, Spreadsheet: sheet}); err != nil {
 		return described, fault.Permanent(err)
 	}
@@ -107,6 +110,7 @@ func (s *side) describeSum(wanted spec.ControlSum, sheet spec.Spreadsheet) (desc
 		described.stored, described.decimals = sheet.Amounts == spec.AmountsInternal, usualDecimals
 	default:
 		described.stored, described.decimals, err = s.amountForm(field)
+		described.padded = !described.stored && described.decimals > usualDecimals
 	}
 	return described, err
 }
@@ -179,6 +183,9 @@ func (s *side) value(sum sum, text string, row system.Row) (*apd.Decimal, error)
 		return nil, err
 	}
 	text = cmp.Or(read.Text, "0")
+	if sum.padded && strings.Contains(text, ".") {
+		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+	}
 	if !sum.stored {
 		return abap.ParseDecimal(text)
 	}
