@@ -1,70 +1,477 @@
-# Customers and suppliers as business partners.
+# Customers and suppliers as business partners: roles, address, bank details, tax numbers,
+# company-code, sales and purchasing data, and blocks.
 #
-# This creates the central partner only: name, search term and address. It creates no
-# customer or supplier role, and no company-code, sales or purchasing data. Load those
-# with the Migration Cockpit's objects "Customer" and "Supplier" before any order, using
-# the numbers that `sapmigrate keys business-partner.CYCLE` exports.
+# partner-functions MUST FOLLOW in the same cycle, after each run of this definition. Until then every
+# partner is its own ship-to party, payer and invoicing party, because the new numbers of the others are not known yet.
+#
+# Left out: contact persons, texts, fax numbers, international address versions, credit limits and credit
+# insurance, and each field that is not named below.
+# Unconfirmed against a real system: the roles, the grouping and the account groups that your customizing
+# accepts, the categories of tax numbers, and whether SAP keeps the numbers sent for phones and e-mail addresses.
 name: business-partner
 source_system: ecc
 source_table: KNA1
 sources:
   lfa1: {table: LFA1}
+  adrc: {table: ADRC, filters: ["NATION = ''"]}
+  adr2: {table: ADR2, filters: ["PERSNUMBER = ''"]}
+  adr6: {table: ADR6, filters: ["PERSNUMBER = ''"]}
+  knbk: {table: KNBK}
+  lfbk: {table: LFBK}
+  tiban: {table: TIBAN}
+  knas: {table: KNAS}
+  lfas: {table: LFAS}
+  knb5: {table: KNB5, filters: ["MAHNA <> '' OR MANSP <> ''"]}
+  knbw: {table: KNBW}
+  lfbw: {table: LFBW}
+  tvko: {table: TVKO}
+  t001: {table: T001}
 
-# A customer and a supplier may have the same number, so the key gets a C or an S in front.
+# A customer and a supplier that name each other are one partner. What is flagged for deletion is not
+# selected, and a link to it is ignored. A customer and a supplier may have the same number, so a key has a
+# C or an S in front. The partner's own key is its customer's, if it has one.
 sql: |
-  SELECT 'C' || KUNNR AS LEGACY_KEY, KUNNR, NAME1, NAME2, SORTL, STRAS, PSTLZ, ORT01, REGIO, LAND1, SPRAS, LIFNR AS LINKED_TO
-  FROM kna1 WHERE LOEVM = ''
-  UNION ALL
-  SELECT 'S' || LIFNR, NULL, NAME1, NAME2, SORTL, STRAS, PSTLZ, ORT01, REGIO, LAND1, SPRAS, KUNNR
-  FROM lfa1 WHERE LOEVM = ''
+  WITH accounts AS (
+    SELECT 'C' || KUNNR AS OWN_KEY, 'S' || nullif(LIFNR, '') AS LINK, KUNNR, '' AS LIFNR, LOEVM, ADRNR, SORTL,
+           NAME1, NAME2, NAME3, NAME4, STKZN, XCPDK, VBUND FROM kna1
+    UNION ALL
+    SELECT 'S' || LIFNR, 'C' || nullif(KUNNR, ''), '', LIFNR, LOEVM, ADRNR, SORTL,
+           NAME1, NAME2, NAME3, NAME4, STKZN, XCPDK, VBUND FROM lfa1),
+  selected AS (
+    SELECT * REPLACE (if(LINK IN (SELECT OWN_KEY FROM accounts WHERE LOEVM <> ''), NULL, LINK) AS LINK) FROM accounts WHERE LOEVM = ''),
+  sides AS (
+    SELECT own.*, if(other.OWN_KEY LIKE 'C%', other.OWN_KEY, own.OWN_KEY) AS LEGACY_KEY,
+           if(other.OWN_KEY IS NULL, own.LINK, NULL) AS LINKED_TO,
+           (SELECT min(OWN_KEY) FROM selected s WHERE s.LINK = own.OWN_KEY AND s.OWN_KEY IS DISTINCT FROM own.LINK) AS LINKED_FROM,
+           -- The address has the whole of a name that KNA1 and LFA1 cut at 35 characters.
+           if(length(adrc.NAME1) > 35, adrc.NAME1, own.NAME1) AS NAME_ORG1, if(length(adrc.NAME2) > 35, adrc.NAME2, own.NAME2) AS NAME_ORG2,
+           if(length(adrc.NAME3) > 35, adrc.NAME3, own.NAME3) AS NAME_ORG3, if(length(adrc.NAME4) > 35, adrc.NAME4, own.NAME4) AS NAME_ORG4,
+           NAME_CO, STREET, HOUSE_NUM1, CITY2, POST_CODE1, CITY1, REGION, COUNTRY, PO_BOX, POST_CODE2, LANGU
+    FROM selected own
+    LEFT JOIN selected other ON other.OWN_KEY = own.LINK AND other.LINK = own.OWN_KEY
+    LEFT JOIN adrc ON ADDRNUMBER = own.ADRNR)
+  SELECT LEGACY_KEY, max(KUNNR) AS KUNNR, max(LIFNR) AS LIFNR,
+         max(OWN_KEY) FILTER (KUNNR <> '') AS CUSTOMER_KEY, max(OWN_KEY) FILTER (LIFNR <> '') AS SUPPLIER_KEY,
+         max(ADRNR) FILTER (KUNNR <> '') AS CUSTOMER_ADDRESS, max(ADRNR) FILTER (LIFNR <> '') AS SUPPLIER_ADDRESS,
+         arg_min(SORTL, OWN_KEY) AS SORTL,
+         max(COLUMNS('^(NAME_|STREET|HOUSE_|CITY|POST_|REGION|COUNTRY|PO_BOX|LANGU|STKZN|XCPDK|VBUND|LINKED_)')),
+         count(DISTINCT [NAME_ORG1, NAME_ORG2, NAME_ORG3, NAME_ORG4]) AS NAMES,
+         count(DISTINCT [NAME_CO, STREET, HOUSE_NUM1, CITY2, POST_CODE1, CITY1, REGION, COUNTRY, PO_BOX, POST_CODE2, LANGU]) AS ADDRESSES
+  FROM sides GROUP BY LEGACY_KEY
 key_fields: [LEGACY_KEY]
+# `xref` gives the new number of the customer for a key with C, and that of the supplier for a key with S.
+other_keys:
+  - {source_field: CUSTOMER_KEY, target_field: Customer}
+  - {source_field: SUPPLIER_KEY, target_field: Supplier}
 reject_if:
   - sql: LINKED_TO <> ''
-    message: one company is both customer and supplier, and would become two partners without a link. Combine them in the SQL
+    message: it names a customer or supplier that does not name it in return, so it is not clear whether they are one partner. Make KNA1-LIFNR and LFA1-KUNNR agree
+  - sql: LINKED_FROM <> ''
+    message: a customer or supplier names it and is not named in return, so it is not clear whether they are one partner. Make KNA1-LIFNR and LFA1-KUNNR agree
+  - sql: NAMES > 1
+    message: the customer and its supplier have different names, and a partner has only one. Make them equal in the source
+  - sql: ADDRESSES > 1
+    message: the customer and its supplier differ in their address or language, and both get the partner's. Make them equal in the source
+  - sql: coalesce(COUNTRY, '') = ''
+    message: it has no address with a country in ADRC, and a customer or supplier needs one
+  - sql: STKZN <> ''
+    message: it is a natural person, and would become an organisation. Load persons with category 1, FirstName and LastName
+  - sql: XCPDK <> ''
+    message: it is a one-time account, and would become an ordinary partner
+  - sql: VBUND <> ''
+    message: the trading partner is not sent, so postings with this affiliated company would not be consolidated
 
 target_system: s4
-target_table: BUT000
-target_bapi: BAPI_BUPA_CREATE_FROM_DATA
-bapi:
-  key_from: {PARTNER: BUSINESSPARTNER} # S/4HANA assigns the number
-  legacy_reference: BPEXT # holds the old number, so that a partner can be found and is never created twice
-  # The BAPI has no test run, so SAP's messages appear only during the load.
+target_service: API_BUSINESS_PARTNER
+target_table: A_BusinessPartner
+service:
+  assigned_key: BusinessPartner # S/4HANA assigns the number, and those of the customer and the supplier
+  legacy_reference: BusinessPartnerIDByExtSystem # holds the old key, so that a partner can be found and is never created twice
+  # A rerun sends what has changed in the source. It deletes no row: reconciliation reports those.
+  repeatable: true
+  # A service has no test run, so SAP's messages appear only during the load.
 error_limit: {percent: 20, after: 100}
 
 field_mapping:
-  - {value: "2", bapi_field: PARTNERCATEGORY, target_field: TYPE} # an organisation
-  - {value: "0001", bapi_field: PARTNERGROUP, target_field: BU_GROUP} # a grouping with internal numbers
-  - {source_field: LEGACY_KEY, bapi_field: CENTRALDATA-PARTNEREXTERNAL, target_field: BPEXT}
-  - {source_field: SORTL, bapi_field: CENTRALDATA-SEARCHTERM1, target_field: BU_SORT1}
-  - {source_field: NAME1, bapi_field: CENTRALDATAORGANIZATION-NAME1, target_field: NAME_ORG1}
-  - {source_field: NAME2, bapi_field: CENTRALDATAORGANIZATION-NAME2, target_field: NAME_ORG2}
+  - {value: "2", target_field: BusinessPartnerCategory} # an organisation
+  - {value: "0001", target_field: BusinessPartnerGrouping} # a grouping with internal numbers
+  - {source_field: LEGACY_KEY, target_field: BusinessPartnerIDByExtSystem}
+  - {source_field: SORTL, target_field: SearchTerm1}
+  - {source_field: NAME_ORG1, target_field: OrganizationBPName1}
+  - {source_field: NAME_ORG2, target_field: OrganizationBPName2}
+  - {source_field: NAME_ORG3, target_field: OrganizationBPName3}
+  - {source_field: NAME_ORG4, target_field: OrganizationBPName4}
 
 children:
-  # With no source_table, a child maps the root's own row. The target keeps these values in another table.
+  # With no source_table and no sql, a child maps the root's own row.
   - name: address
-    target_table: ADRC
-    target_via: {table: BUT020, join: {PARTNER: PARTNER}}
-    target_join: {ADDRNUMBER: ADDRNUMBER}
+    navigation: to_BusinessPartnerAddress
     field_mapping:
-      - {source_field: STRAS, bapi_field: ADDRESSDATA-STREET, target_field: STREET}
-      - {source_field: PSTLZ, bapi_field: ADDRESSDATA-POSTL_COD1, target_field: POST_CODE1}
-      - {source_field: ORT01, bapi_field: ADDRESSDATA-CITY, target_field: CITY1}
-      - {source_field: REGIO, bapi_field: ADDRESSDATA-REGION, target_field: REGION}
-      - {source_field: LAND1, bapi_field: ADDRESSDATA-COUNTRY, target_field: COUNTRY}
-      - {source_field: SPRAS, bapi_field: ADDRESSDATA-LANGU, target_field: LANGU}
+      - {source_field: NAME_CO, target_field: CareOfName}
+      - {source_field: STREET, target_field: StreetName}
+      - {source_field: HOUSE_NUM1, target_field: HouseNumber}
+      - {source_field: CITY2, target_field: District}
+      - {source_field: POST_CODE1, target_field: PostalCode}
+      - {source_field: CITY1, target_field: CityName}
+      - {source_field: REGION, target_field: Region}
+      - {source_field: COUNTRY, target_field: Country}
+      - {source_field: PO_BOX, target_field: POBox}
+      - {source_field: POST_CODE2, target_field: POBoxPostalCode}
+      # A service takes a code as people see it: EN, and not E.
+      - source_field: LANGU
+        target_field: Language
+        transform: {type: lookup, config: {from: {system: ecc, table: T002, key: SPRAS, value: LAISO}}}
+
+  # The partner gets the e-mail addresses and phones of both sides. The customer's default comes first.
+  # They are numbered, so that a rerun replaces a changed one.
+  - name: emails
+    sql: |
+      SELECT LEGACY_KEY, SMTP_ADDR,
+             row_number() OVER (PARTITION BY LEGACY_KEY ORDER BY min((FLGDEFAULT = '', ADDRNUMBER IS DISTINCT FROM CUSTOMER_ADDRESS, CONSNUMBER))) AS POSITION,
+             if(POSITION = 1, 'X', '') AS FLGDEFAULT
+      FROM adr6 JOIN (SELECT *, unnest([CUSTOMER_ADDRESS, SUPPLIER_ADDRESS]) AS ADDRNUMBER FROM root) USING (ADDRNUMBER)
+      GROUP BY LEGACY_KEY, SMTP_ADDR
+    join: {LEGACY_KEY: LEGACY_KEY}
+    navigation: to_BusinessPartnerAddress/to_EmailAddress
+    field_mapping:
+      - {source_field: POSITION, target_field: OrdinalNumber}
+      - {source_field: SMTP_ADDR, target_field: EmailAddress}
+      - {source_field: FLGDEFAULT, target_field: IsDefaultEmailAddress}
+
+  - name: phones
+    sql: |
+      SELECT LEGACY_KEY, adr2.COUNTRY, TEL_NUMBER, TEL_EXTENS, max(R3_USER) AS R3_USER,
+             row_number() OVER (PARTITION BY LEGACY_KEY ORDER BY min((FLGDEFAULT = '', ADDRNUMBER IS DISTINCT FROM CUSTOMER_ADDRESS, CONSNUMBER))) AS POSITION,
+             if(POSITION = 1, 'X', '') AS FLGDEFAULT
+      FROM adr2 JOIN (SELECT *, unnest([CUSTOMER_ADDRESS, SUPPLIER_ADDRESS]) AS ADDRNUMBER FROM root) USING (ADDRNUMBER)
+      GROUP BY LEGACY_KEY, adr2.COUNTRY, TEL_NUMBER, TEL_EXTENS
+    join: {LEGACY_KEY: LEGACY_KEY}
+    navigation: to_BusinessPartnerAddress/to_PhoneNumber
+    field_mapping:
+      - {source_field: POSITION, target_field: OrdinalNumber}
+      - {source_field: COUNTRY, target_field: DestinationLocationCountry, derived: true}
+      - {source_field: TEL_NUMBER, target_field: PhoneNumber}
+      - {source_field: TEL_EXTENS, target_field: PhoneNumberExtension}
+      - {source_field: R3_USER, target_field: PhoneNumberType, derived: true}
+      - {source_field: FLGDEFAULT, target_field: IsDefaultPhoneNumber}
+
+  - name: roles
+    sql: |
+      SELECT LEGACY_KEY, 'FLCU00' AS ROLE FROM root WHERE KUNNR <> ''
+      UNION ALL SELECT LEGACY_KEY, 'FLCU01' FROM root SEMI JOIN knvv USING (KUNNR)
+      UNION ALL SELECT LEGACY_KEY, 'FLVN00' FROM root WHERE LIFNR <> ''
+      UNION ALL SELECT LEGACY_KEY, 'FLVN01' FROM root SEMI JOIN lfm1 USING (LIFNR)
+    join: {LEGACY_KEY: LEGACY_KEY}
+    navigation: to_BusinessPartnerRole
+    field_mapping:
+      - {source_field: ROLE, target_field: BusinessPartnerRole}
+
+  # The accounts of both sides, each once. The banks must be in the target already. Open items name an account by its
+  # partner bank type, so that becomes its id. The others are numbered, so that a rerun replaces a changed account.
+  - name: banks
+    sql: |
+      WITH accounts AS (
+        SELECT LEGACY_KEY, BANKS, BANKL, BANKN, BKONT, BVTYP, BKREF, KOINH, XEZER FROM knbk JOIN root USING (KUNNR)
+        UNION ALL -- Only the customer can allow us to collect from an account.
+        SELECT LEGACY_KEY, BANKS, BANKL, BANKN, BKONT, BVTYP, BKREF, KOINH, if(KUNNR = '', XEZER, '') FROM lfbk JOIN root USING (LIFNR)),
+      merged AS (
+        SELECT LEGACY_KEY, BANKS, BANKL, BANKN, max(BKONT) AS BKONT, max(BVTYP) AS BVTYP, max(BKREF) AS BKREF, max(KOINH) AS KOINH, max(XEZER) AS XEZER,
+               greatest(count(DISTINCT BKONT), count(DISTINCT nullif(BVTYP, '')), count(DISTINCT nullif(BKREF, '')), count(DISTINCT nullif(KOINH, ''))) AS VERSIONS
+        FROM accounts GROUP BY ALL)
+      SELECT merged.*, IBAN,
+             if(BVTYP <> '', BVTYP, printf('%04d', coalesce(max(try_cast(BVTYP AS INTEGER)) OVER (PARTITION BY LEGACY_KEY), 0)
+                + row_number() OVER (PARTITION BY LEGACY_KEY, BVTYP ORDER BY BANKS, BANKL, BANKN))) AS BKVID
+      FROM merged LEFT JOIN tiban USING (BANKS, BANKL, BANKN, BKONT)
+    join: {LEGACY_KEY: LEGACY_KEY}
+    reject_if:
+      - sql: VERSIONS > 1
+        message: the customer and its supplier have the same bank account with a different control key, type, reference or holder. Make them equal in the source
+    navigation: to_BusinessPartnerBank
+    exclusive: true # an account that was not sent counts as a difference
+    field_mapping:
+      - {source_field: BKVID, target_field: BankIdentification}
+      - {source_field: BANKS, target_field: BankCountryKey}
+      - {source_field: BANKL, target_field: BankNumber}
+      - {source_field: BANKN, target_field: BankAccount}
+      - {source_field: BKONT, target_field: BankControlKey}
+      - {source_field: IBAN, target_field: IBAN}
+      - {source_field: BKREF, target_field: BankAccountReferenceText}
+      - {source_field: KOINH, target_field: BankAccountHolderName}
+      - {source_field: XEZER, target_field: CollectionAuthInd}
+
+  # The category is the country with 0 for a VAT number, or with the digit of the field, as in US2.
+  - name: tax-numbers
+    sql: |
+      WITH accounts AS (
+        SELECT LEGACY_KEY, LAND1, [STCEG, STCD1, STCD2, STCD3, STCD4] AS NUMBERS FROM kna1 JOIN root USING (KUNNR)
+        UNION ALL SELECT LEGACY_KEY, LAND1, [STCEG, STCD1, STCD2, STCD3, STCD4] FROM lfa1 JOIN root USING (LIFNR)
+        UNION ALL SELECT LEGACY_KEY, LAND1, [STCEG] FROM knas JOIN root USING (KUNNR)
+        UNION ALL SELECT LEGACY_KEY, LAND1, [STCEG] FROM lfas JOIN root USING (LIFNR))
+      SELECT LEGACY_KEY, LAND1 || DIGIT AS TAXTYPE, min(NUMBERS[DIGIT + 1]) AS TAXNUM, max(NUMBERS[DIGIT + 1]) AS OTHER_TAXNUM
+      FROM accounts, range(5) digits(DIGIT) WHERE NUMBERS[DIGIT + 1] <> '' GROUP BY ALL
+    join: {LEGACY_KEY: LEGACY_KEY}
+    reject_if:
+      - sql: TAXNUM <> OTHER_TAXNUM
+        message: the customer and its supplier have different tax numbers of one category, and a partner has only one. Make them equal in the source
+    navigation: to_BusinessPartnerTax
+    field_mapping:
+      - {source_field: TAXTYPE, target_field: BPTaxType}
+      - {source_field: TAXNUM, target_field: BPTaxNumber}
+
+  - name: customer
+    sql: SELECT KUNNR, KTOKD, KUKLA, KONZS, SPERR, AUFSD, LIFSD, FAKSD, SPERZ, CASSD, KNRZA FROM kna1
+    join: {KUNNR: KUNNR}
+    reject_if:
+      - sql: SPERZ <> ''
+        message: the service has no central payment block for a customer, so it could be paid. Block it in each company code instead
+      - sql: CASSD <> ''
+        message: the service has no block for sales support
+      - sql: KNRZA <> ''
+        message: the alternative payer is not sent, so money would be collected from the customer itself
+    navigation: to_Customer
+    field_mapping:
+      - {source_field: KTOKD, target_field: CustomerAccountGroup}
+      - {source_field: KUKLA, target_field: CustomerClassification}
+      - {source_field: KONZS, target_field: CustomerCorporateGroup}
+      - {source_field: SPERR, target_field: PostingIsBlocked}
+      - {source_field: AUFSD, target_field: OrderIsBlockedForCustomer}
+      - {source_field: LIFSD, target_field: DeliveryIsBlocked}
+      - {source_field: FAKSD, target_field: BillingIsBlockedForCustomer}
+
+  - name: customer-companies
+    source_table: KNB1
+    sql: |
+      SELECT KUNNR, BUKRS, AKONT, ZUAWA, BUSAB, ZTERM, ZWELS, XVERR, XZVER, EIKTO, KVERM, ZAHLS, SPERR, LOEVM, KNRZE, KNRZB,
+             (SELECT count(*) FROM knb5 WHERE knb5.KUNNR = knb1.KUNNR AND knb5.BUKRS = knb1.BUKRS) AS DUNNING_AREAS,
+             (SELECT count(*) FROM knbw WHERE knbw.KUNNR = knb1.KUNNR AND knbw.BUKRS = knb1.BUKRS) AS WITHHOLDING_TAXES
+      FROM knb1
+    join: {KUNNR: KUNNR}
+    reject_if:
+      - sql: KNRZE <> ''
+        message: the head office is not sent, so this branch would get open items of its own
+      - sql: KNRZB <> ''
+        message: the alternative payer is not sent, so money would be collected from the customer itself
+      - sql: DUNNING_AREAS > 0
+        message: the dunning procedure and the dunning block are not sent. Add a child for KNB5 with the navigation to_CustomerDunning, and remove this rule
+      - sql: WITHHOLDING_TAXES > 0
+        message: the withholding tax data is not sent. Add a child for KNBW with the navigation to_WithHoldingTax, and remove this rule
+    navigation: to_Customer/to_CustomerCompany
+    field_mapping:
+      - {source_field: BUKRS, target_field: CompanyCode}
+      - {source_field: AKONT, target_field: ReconciliationAccount}
+      - {source_field: ZUAWA, target_field: LayoutSortingRule}
+      - {source_field: BUSAB, target_field: AccountingClerk}
+      - {source_field: ZTERM, target_field: PaymentTerms}
+      - {source_field: ZWELS, target_field: PaymentMethodsList}
+      - {source_field: XVERR, target_field: CustomerSupplierClearingIsUsed}
+      - {source_field: XZVER, target_field: RecordPaymentHistoryIndicator}
+      - {source_field: EIKTO, target_field: AccountByCustomer}
+      - {source_field: KVERM, target_field: CustomerAccountNote}
+      - {source_field: ZAHLS, target_field: PaymentBlockingReason}
+      - {source_field: SPERR, target_field: PhysicalInventoryBlockInd} # the posting block, in spite of its name
+      - {source_field: LOEVM, target_field: DeletionIndicator}
+
+  - name: sales-areas
+    source_table: KNVV
+    join: {KUNNR: KUNNR}
+    reject_if:
+      - sql: CASSD <> ''
+        message: the service has no block for sales support
+    navigation: to_Customer/to_CustomerSalesArea
+    field_mapping:
+      - {source_field: VKORG, target_field: SalesOrganization}
+      - {source_field: VTWEG, target_field: DistributionChannel}
+      - {source_field: SPART, target_field: Division}
+      - {source_field: WAERS, target_field: Currency}
+      - {source_field: KALKS, target_field: CustomerPricingProcedure}
+      - {source_field: KDGRP, target_field: CustomerGroup}
+      - {source_field: KONDA, target_field: CustomerPriceGroup}
+      - {source_field: PLTYP, target_field: PriceListType}
+      - {source_field: KTGRD, target_field: CustomerAccountAssignmentGroup}
+      - {source_field: BZIRK, target_field: SalesDistrict}
+      - {source_field: VKBUR, target_field: SalesOffice}
+      - {source_field: VKGRP, target_field: SalesGroup}
+      - {source_field: AWAHR, target_field: ItemOrderProbabilityInPercent}
+      - {source_field: EIKTO, target_field: AccountByCustomer}
+      - {source_field: ZTERM, target_field: CustomerPaymentTerms}
+      - {source_field: INCO1, target_field: IncotermsClassification}
+      - {source_field: INCO2, target_field: IncotermsTransferLocation}
+      - {source_field: VSBED, target_field: ShippingCondition}
+      - {source_field: VWERK, target_field: SupplyingPlant}
+      - {source_field: LPRIO, target_field: DeliveryPriority}
+      - {source_field: AUTLF, target_field: CompleteDeliveryIsDefined}
+      - {source_field: KZAZU, target_field: OrderCombinationIsAllowed}
+      - {source_field: AUFSD, target_field: OrderIsBlockedForCustomer}
+      - {source_field: LIFSD, target_field: DeliveryIsBlockedForCustomer}
+      - {source_field: FAKSD, target_field: BillingIsBlockedForCustomer}
+      - {source_field: LOEVM, target_field: DeletionIndicator}
+
+  # KNVI has a row for each country. The service takes it below each sales area of that country.
+  - name: tax-classes
+    source_table: KNVI
+    sql: |
+      SELECT knvi.KUNNR, ALAND, TATYP, TAXKD, VKORG, VTWEG, SPART
+      FROM knvi LEFT JOIN (knvv JOIN tvko USING (VKORG) JOIN t001 USING (BUKRS)) ON knvv.KUNNR = knvi.KUNNR AND LAND1 = ALAND
+    join: {KUNNR: KUNNR}
+    reject_if:
+      - sql: coalesce(VKORG, '') = ''
+        field: ALAND
+        message: the customer has a tax classification for a country in which it has no sales area, so there is no place to send it. Choose an area in the SQL
+    navigation: to_Customer/to_CustomerSalesArea/to_SalesAreaTax
+    field_mapping:
+      - {source_field: VKORG, target_field: SalesOrganization}
+      - {source_field: VTWEG, target_field: DistributionChannel}
+      - {source_field: SPART, target_field: Division}
+      - {source_field: ALAND, target_field: DepartureCountry}
+      - {source_field: TATYP, target_field: CustomerTaxCategory}
+      - {source_field: TAXKD, target_field: CustomerTaxClassification}
+
+  - name: supplier
+    sql: SELECT LIFNR, KTOKK, KONZS, SPERR, SPERM, SPERZ, SPERQ, LNRZA FROM lfa1
+    join: {LIFNR: LIFNR}
+    reject_if:
+      - sql: LNRZA <> ''
+        message: the alternative payee is not sent, so the supplier itself would be paid
+    navigation: to_Supplier
+    field_mapping:
+      - {source_field: KTOKK, target_field: SupplierAccountGroup}
+      - {source_field: KONZS, target_field: SupplierCorporateGroup}
+      - {source_field: SPERR, target_field: PostingIsBlocked}
+      - {source_field: SPERM, target_field: PurchasingIsBlocked}
+      - {source_field: SPERZ, target_field: PaymentIsBlockedForSupplier}
+      - {source_field: SPERQ, target_field: SupplierProcurementBlock}
+
+  - name: supplier-companies
+    source_table: LFB1
+    sql: |
+      SELECT LIFNR, BUKRS, AKONT, ZUAWA, BUSAB, FDGRV, ZTERM, ZWELS, XVERR, REPRF, EIKTO, KVERM, ZAHLS, SPERR, LOEVM, LNRZE, LNRZB,
+             (SELECT count(*) FROM lfbw WHERE lfbw.LIFNR = lfb1.LIFNR AND lfbw.BUKRS = lfb1.BUKRS) AS WITHHOLDING_TAXES
+      FROM lfb1
+    join: {LIFNR: LIFNR}
+    reject_if:
+      - sql: LNRZE <> ''
+        message: the head office is not sent, so this branch would get open items of its own
+      - sql: LNRZB <> ''
+        message: the alternative payee is not sent, so the supplier itself would be paid
+      - sql: WITHHOLDING_TAXES > 0
+        message: the withholding tax data is not sent, so no tax would be withheld. Add a child for LFBW with the navigation to_SupplierWithHoldingTax, and remove this rule
+    navigation: to_Supplier/to_SupplierCompany
+    field_mapping:
+      - {source_field: BUKRS, target_field: CompanyCode}
+      - {source_field: AKONT, target_field: ReconciliationAccount}
+      - {source_field: ZUAWA, target_field: LayoutSortingRule}
+      - {source_field: BUSAB, target_field: AccountingClerk}
+      - {source_field: FDGRV, target_field: CashPlanningGroup}
+      - {source_field: ZTERM, target_field: PaymentTerms}
+      - {source_field: ZWELS, target_field: PaymentMethodsList}
+      - {source_field: XVERR, target_field: ClearCustomerSupplier}
+      - {source_field: REPRF, target_field: IsToBeCheckedForDuplicates}
+      - {source_field: EIKTO, target_field: SupplierClerkIDBySupplier}
+      - {source_field: KVERM, target_field: SupplierAccountNote}
+      - {source_field: ZAHLS, target_field: PaymentBlockingReason}
+      - {source_field: SPERR, target_field: SupplierIsBlockedForPosting}
+      - {source_field: LOEVM, target_field: DeletionIndicator}
+
+  - name: purchasing
+    source_table: LFM1
+    join: {LIFNR: LIFNR}
+    navigation: to_Supplier/to_SupplierPurchasingOrg
+    field_mapping:
+      - {source_field: EKORG, target_field: PurchasingOrganization}
+      - {source_field: WAERS, target_field: PurchaseOrderCurrency}
+      # Tables store 4500 JPY as 45.00, and services take 4500.
+      - {source_field: MINBW, target_field: MinimumOrderAmount, transform: {type: currency_amount, config: {currency_field: WAERS}}}
+      - {source_field: EKGRP, target_field: PurchasingGroup}
+      - {source_field: KALSK, target_field: CalculationSchemaGroupCode}
+      - {source_field: ZTERM, target_field: PaymentTerms}
+      - {source_field: INCO1, target_field: IncotermsClassification}
+      - {source_field: INCO2, target_field: IncotermsTransferLocation}
+      - {source_field: VSBED, target_field: ShippingCondition}
+      - {source_field: PLIFZ, target_field: MaterialPlannedDeliveryDurn}
+      - {source_field: WEBRE, target_field: InvoiceIsGoodsReceiptBased}
+      - {source_field: KZAUT, target_field: PurOrdAutoGenerationIsAllowed}
+      - {source_field: LFABC, target_field: SupplierABCClassificationCode}
+      - {source_field: VERKF, target_field: SupplierRespSalesPersonName}
+      - {source_field: TELF1, target_field: SupplierPhoneNumber}
+      - {source_field: SPERM, target_field: PurchasingIsBlockedForSupplier}
+      - {source_field: LOEVM, target_field: DeletionIndicator}
 
 # Controls read the source again, without the selection above. If you load only a part, say so in the scope.
 controls:
-  - name: partners
+  - name: customers
     source:
       table: KNA1
-      sources: {lfa1: {table: LFA1}}
+      sql: SELECT 'C' || KUNNR AS LEGACY_KEY, LAND1 AS COUNTRY, LOEVM FROM kna1
+    scope: LOEVM = ''
+    target:
+      sql: SELECT SOURCE_KEY, Country FROM A_Customer LEFT JOIN A_BusinessPartnerAddress USING (SOURCE_KEY)
+    group_by: COUNTRY
+  - name: customer-companies
+    source:
+      table: KNB1
+      sources: {kna1: {table: KNA1}}
+      sql: SELECT 'C' || KUNNR AS LEGACY_KEY, BUKRS, kna1.LOEVM FROM knb1 LEFT JOIN kna1 USING (KUNNR)
+    scope: LOEVM = ''
+    target:
+      sql: SELECT SOURCE_KEY, CompanyCode AS BUKRS FROM A_CustomerCompany
+    group_by: BUKRS
+  - name: sales-areas
+    source:
+      table: KNVV
+      sources: {kna1: {table: KNA1}}
+      sql: SELECT 'C' || KUNNR AS LEGACY_KEY, VKORG, VTWEG, SPART, kna1.LOEVM FROM knvv LEFT JOIN kna1 USING (KUNNR)
+    scope: LOEVM = ''
+    target:
+      sql: SELECT SOURCE_KEY, SalesOrganization AS VKORG, DistributionChannel AS VTWEG, Division AS SPART FROM A_CustomerSalesArea
+    group_by: [VKORG, VTWEG, SPART]
+  # A supplier's rows belong to the partner of its customer, if it has one.
+  - name: suppliers
+    source:
+      table: LFA1
+      sources: {kna1: {table: KNA1, filters: ["LOEVM = ''"]}}
       sql: |
-        SELECT 'C' || KUNNR AS LEGACY_KEY, 'customer' AS KIND, LAND1 AS COUNTRY, LOEVM FROM kna1
-        UNION ALL SELECT 'S' || LIFNR, 'supplier', LAND1, LOEVM FROM lfa1
+        SELECT coalesce('C' || kna1.KUNNR, 'S' || LIFNR) AS LEGACY_KEY, lfa1.LAND1 AS COUNTRY, lfa1.LOEVM
+        FROM lfa1 LEFT JOIN kna1 USING (KUNNR, LIFNR)
+    scope: LOEVM = ''
+    target:
+      sql: SELECT SOURCE_KEY, Country FROM A_Supplier LEFT JOIN A_BusinessPartnerAddress USING (SOURCE_KEY)
+    group_by: COUNTRY
+  - name: supplier-companies
+    source:
+      table: LFB1
+      sources: {lfa1: {table: LFA1}, kna1: {table: KNA1, filters: ["LOEVM = ''"]}}
+      sql: |
+        SELECT coalesce('C' || kna1.KUNNR, 'S' || LIFNR) AS LEGACY_KEY, BUKRS, lfa1.LOEVM
+        FROM lfb1 LEFT JOIN lfa1 USING (LIFNR) LEFT JOIN kna1 USING (KUNNR, LIFNR)
+    scope: LOEVM = ''
+    target:
+      sql: SELECT SOURCE_KEY, CompanyCode AS BUKRS FROM A_SupplierCompany
+    group_by: BUKRS
+  - name: purchasing
+    source:
+      table: LFM1
+      sources: {lfa1: {table: LFA1}, kna1: {table: KNA1, filters: ["LOEVM = ''"]}}
+      sql: |
+        SELECT coalesce('C' || kna1.KUNNR, 'S' || LIFNR) AS LEGACY_KEY, EKORG, MINBW, WAERS, lfa1.LOEVM
+        FROM lfm1 LEFT JOIN lfa1 USING (LIFNR) LEFT JOIN kna1 USING (KUNNR, LIFNR)
     scope: LOEVM = ''
     target:
       sql: |
-        SELECT SOURCE_KEY, if(BPEXT LIKE 'C%', 'customer', 'supplier') AS KIND, COUNTRY
-        FROM but000 LEFT JOIN adrc USING (SOURCE_KEY)
-    group_by: [KIND, COUNTRY]
+        SELECT SOURCE_KEY, PurchasingOrganization AS EKORG, MinimumOrderAmount AS MINBW, PurchaseOrderCurrency AS WAERS
+        FROM A_SupplierPurchasingOrg
+    group_by: EKORG
+    sums: {field: MINBW, currency: WAERS} # the minimum order value
+  # An account that a customer and its supplier both have counts once.
+  - name: banks
+    source:
+      table: KNBK
+      sources: {kna1: {table: KNA1}, lfbk: {table: LFBK}, lfa1: {table: LFA1}}
+      sql: |
+        SELECT 'C' || KUNNR AS LEGACY_KEY, BANKS, BANKL, BANKN, LOEVM FROM knbk LEFT JOIN kna1 USING (KUNNR)
+        UNION
+        SELECT if(kna1.LOEVM = '', 'C' || KUNNR, 'S' || LIFNR), BANKS, BANKL, BANKN, lfa1.LOEVM
+        FROM lfbk LEFT JOIN lfa1 USING (LIFNR) LEFT JOIN kna1 USING (KUNNR, LIFNR)
+    scope: LOEVM = ''
+    target:
+      sql: SELECT SOURCE_KEY, BankCountryKey AS BANKS FROM A_BusinessPartnerBank
+    group_by: BANKS

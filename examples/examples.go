@@ -9,10 +9,13 @@ import "embed"
 var Files embed.FS
 
 // Objects lists the definitions in load order: each comes after the objects that it refers to.
-var Objects = []string{"material", "business-partner", "sales-order", "purchase-order", "accounting-document", "sales-order-change", "rates"}
+var Objects = []string{"material", "business-partner", "partner-functions", "sales-order", "purchase-order", "accounting-document", "sales-order-change", "rates"}
+
+// Alternatives lists the definitions that load the same objects as one of Objects, in another way.
+var Alternatives = []string{"product", "business-partner-central", "sales-order-api"}
 
 // ForCockpit lists the definitions that feed the Migration Cockpit.
 var ForCockpit = []string{"profit-center", "gl-account", "customer"}
 
 // InWave lists the definitions that wave.yaml names.
-var InWave = Objects[:5]
+var InWave = Objects[:6]

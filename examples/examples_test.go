@@ -36,11 +36,11 @@ func addForeignDocument(l *harness.Landscape) {
 }
 
 func TestTheShippedDefinitionsMigrateAGeneratedSystem(t *testing.T) {
-	const objects = 10
+	const objects, partners = 12, 23 // one customer is also a supplier
 	l := harness.New(t, objects)
 	addForeignDocument(l)
 	l.Update(l.ECC, "VBAK", sim.Row{"VBELN": "0000010003"}, sim.Row{"FAKSK": "01"})
-	loaded := map[string]int{"business-partner": 2 * objects, "accounting-document": objects + 1}
+	loaded := map[string]int{"business-partner": partners, "partner-functions": partners, "accounting-document": objects + 1}
 	var runs []*harness.Run
 	for _, name := range examples.Objects {
 		def := l.Example(name)
@@ -59,46 +59,68 @@ func TestTheShippedDefinitionsMigrateAGeneratedSystem(t *testing.T) {
 	checkMaterials(l)
 	checkPartners(l)
 	checkSalesOrders(l)
+	for _, old := range l.ECC.Rows("VBAK") {
+		assert.Equal(t, old["VBELN"][5:]+"/"+old["ERDAT"][2:], l.Only(l.S4.Rows("VBAK"), sim.Row{"XBLNR": old["VBELN"]})["ZUONR"])
+	}
 	checkPurchaseOrders(l)
 	checkAccountingDocuments(l)
 	assert.Equal(t, l.ECC.Rows("ZRATES"), l.S4.Rows("ZRATES"))
 }
 
+func TestTheServiceDefinitionsLoadASystemWithoutRFC(t *testing.T) {
+	for _, logon := range []string{"password", "OAuth"} {
+		t.Run(logon, func(t *testing.T) {
+			const objects, partners = 12, 23
+			l := harness.New(t, objects)
+			host, _, _ := strings.Cut(l.StartSystem("s4", sim.Options{Kind: "s4", NoRFC: true}).URL, "?")
+			l.Set(map[string]string{"SAPMIGRATE_S4_URL": "odata+" + host})
+			if logon == "OAuth" {
+				l.Set(map[string]string{
+					"SAPMIGRATE_S4_USER": "", "SAPMIGRATE_S4_PASSWORD": "", "SAPMIGRATE_S4_OAUTH_TOKEN_URL": host + sim.TokenPath,
+					"SAPMIGRATE_S4_OAUTH_CLIENT_ID": sim.User, "SAPMIGRATE_S4_OAUTH_CLIENT_SECRET": sim.Password,
+				})
+			}
+			order := l.Only(l.ECC.Rows("VBAK"), sim.Row{"VBELN": "0000010003"})
+			l.Update(l.ECC, "VBAK", order, sim.Row{"FAKSK": "01"})
+			l.Put(l.ECC, "VBPA", sim.Row{"VBELN": order["VBELN"], "POSNR": "000010", "PARVW": "WE", "KUNNR": order["KUNNR"]})
+			products := l.Correct(l.Example("product"), spec.Correction{Key: harness.SecondMaterial, Field: "MATNR", From: harness.SecondMaterial, To: longMaterial})
+			for i, def := range []spec.Definition{products, l.Example("business-partner"), l.Example("partner-functions"), l.Example("sales-order-api")} {
+				assert.Empty(t, l.Findings(def, spec.SeverityWarning), def.Name)
+				harness.RequireMatch(t, l.Migrate(def), spec.Counts{Loaded: []int{objects, partners, partners, objects}[i]})
+			}
+
+			checkMaterials(l)
+			checkRowsOfMaterials(l, "MVKE", "VKORG", "VTWEG", "MTPOS", "DWERK", "KTGRM")
+			checkRowsOfMaterials(l, "MLAN", "ALAND", "TAXM1")
+			checkPartners(l)
+			checkSalesOrders(l)
+		})
+	}
+}
+
 func checkMaterials(l *harness.Landscape) {
-	for table, fields := range map[string][]string{
-		"MARA": {"MATNR", "MTART", "MATKL", "MEINS", "NTGEW", "GEWEI"}, "MAKT": {"MATNR", "SPRAS", "MAKTX"}, "MARC": {"MATNR", "WERKS", "DISMM", "EISBE"},
-	} {
-		expected := harness.Values(l.ECC.Rows(table), fields...)
-		for i := range expected {
-			expected[i] = renumbered(expected[i])
-		}
-		assert.ElementsMatch(l.T, expected, harness.Values(l.S4.Rows(table), fields...), table)
-	}
+	checkRowsOfMaterials(l, "MARA", "MTART", "MATKL", "MEINS", "NTGEW", "GEWEI")
+	checkRowsOfMaterials(l, "MAKT", "SPRAS", "MAKTX")
+	checkRowsOfMaterials(l, "MARC", "WERKS", "DISMM", "EISBE")
 }
 
-func partnerOf(l *harness.Landscape, legacyKey string) sim.Row {
-	return l.Only(l.S4.Rows("BUT000"), sim.Row{"BPEXT": legacyKey})
-}
-
-func checkPartners(l *harness.Landscape) {
-	for _, customer := range l.ECC.Rows("KNA1") {
-		supplier := l.Only(l.ECC.Rows("LFA1"), sim.Row{"LIFNR": customer["KUNNR"]})
-		for role, old := range map[string]sim.Row{"C": customer, "S": supplier} {
-			partner := partnerOf(l, role+customer["KUNNR"])
-			link := l.Only(l.S4.Rows("BUT020"), sim.Row{"PARTNER": partner["PARTNER"]})
-			assert.Equal(l.T, old["NAME1"], partner["NAME_ORG1"])
-			assert.Equal(l.T, old["ORT01"], l.Only(l.S4.Rows("ADRC"), sim.Row{"ADDRNUMBER": link["ADDRNUMBER"]})["CITY1"])
-		}
+func checkRowsOfMaterials(l *harness.Landscape, table string, fields ...string) {
+	fields = append(fields, "MATNR")
+	expected := harness.Values(l.ECC.Rows(table), fields...)
+	for i := range expected {
+		expected[i] = renumbered(expected[i])
 	}
+	assert.ElementsMatch(l.T, expected, harness.Values(l.S4.Rows(table), fields...), table)
 }
 
 func checkSalesOrders(l *harness.Landscape) {
 	var statuses []string
 	for _, old := range l.ECC.Rows("VBAK") {
 		order := l.Only(l.S4.Rows("VBAK"), sim.Row{"XBLNR": old["VBELN"]})
-		assert.Equal(l.T, partnerOf(l, "C"+old["KUNNR"])["PARTNER"], order["KUNNR"])
+		assert.Equal(l.T, customers.newNumber(l, old["KUNNR"]), order["KUNNR"])
 		assert.Equal(l.T, old["FAKSK"], order["FAKSK"])
-		assert.Equal(l.T, old["VBELN"][5:]+"/"+old["ERDAT"][2:], order["ZUONR"])
+		assert.ElementsMatch(l.T, customers.renumbered(l, harness.Where(l.ECC.Rows("VBPA"), sim.Row{"VBELN": old["VBELN"]}), "POSNR", "PARVW", "KUNNR"),
+			harness.Values(harness.Where(l.S4.Rows("VBPA"), sim.Row{"VBELN": order["VBELN"]}), "POSNR", "PARVW", "KUNNR"))
 		for _, oldItem := range harness.Where(l.ECC.Rows("VBAP"), sim.Row{"VBELN": old["VBELN"]}) {
 			position := oldItem["POSNR"]
 			status := l.Only(l.ECC.Rows("VBUP"), sim.Row{"VBELN": old["VBELN"], "POSNR": position})["LFSTA"]
@@ -127,7 +149,7 @@ func checkSalesOrders(l *harness.Landscape) {
 func checkPurchaseOrders(l *harness.Landscape) {
 	for _, old := range l.ECC.Rows("EKKO") {
 		order := l.Only(l.S4.Rows("EKKO"), sim.Row{"UNSEZ": old["EBELN"]})
-		assert.Equal(l.T, partnerOf(l, "S"+old["LIFNR"])["PARTNER"], order["LIFNR"])
+		assert.Equal(l.T, suppliers.newNumber(l, old["LIFNR"]), order["LIFNR"])
 		var expected []string
 		for _, item := range harness.Where(l.ECC.Rows("EKPO"), sim.Row{"EBELN": old["EBELN"], "ELIKZ": ""}) {
 			lines := harness.Where(l.ECC.Rows("EKET"), sim.Row{"EBELN": old["EBELN"], "EBELP": item["EBELP"]})
@@ -159,7 +181,7 @@ func TestEveryShippedDefinitionIsListed(t *testing.T) {
 			names = append(names, name)
 		}
 	}
-	assert.ElementsMatch(t, names, slices.Concat([]string{spec.KindWave, spec.KindReplication}, examples.Objects, examples.ForCockpit))
+	assert.ElementsMatch(t, names, slices.Concat([]string{spec.KindWave, spec.KindReplication}, examples.Objects, examples.Alternatives, examples.ForCockpit))
 }
 
 func TestAnAmountInForintsGoesToTheBAPIWholeAndIsStoredAsBefore(t *testing.T) {

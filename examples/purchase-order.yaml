@@ -1,5 +1,5 @@
 # The open part of purchase orders, at the old prices and with no output to the supplier.
-# Load material and business-partner first, in the same cycle.
+# Load material, business-partner and partner-functions first, in the same cycle.
 #
 # An item is open if it is neither deleted nor marked as completely delivered, and a
 # schedule line has more scheduled than received. Open invoices are not covered.

@@ -1,5 +1,5 @@
 # The open part of sales orders, with items, schedule lines, partners and prices.
-# Load material and business-partner first, in the same cycle.
+# Load material, business-partner and partner-functions first, in the same cycle.
 #
 # An item is open if it is not rejected, not completely delivered and not completed.
 # Its quantity is the ordered quantity minus the delivered quantity.

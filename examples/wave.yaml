@@ -1,4 +1,4 @@
-# The five shipped objects as one wave. Migrations that depend on nothing run in parallel.
+# Materials, partners, postings and orders as one wave. Migrations that depend on nothing run in parallel.
 # The others begin their dry run when those that they depend on have ended, so approvals
 # come in stages. Running the wave again does only what is left.
 kind: wave
@@ -8,5 +8,6 @@ migrations:
   - {file: material.yaml}
   - {file: business-partner.yaml}
   - {file: accounting-document.yaml}
-  - {file: sales-order.yaml, depends_on: [material, business-partner]}
-  - {file: purchase-order.yaml, depends_on: [material, business-partner]}
+  - {file: partner-functions.yaml, depends_on: [business-partner]}
+  - {file: sales-order.yaml, depends_on: [material, business-partner, partner-functions]}
+  - {file: purchase-order.yaml, depends_on: [material, business-partner, partner-functions]}

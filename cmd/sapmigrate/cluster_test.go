@@ -86,13 +86,13 @@ func TestInAClusterLikeTheComposeFilesTwoWorkersShareALoad(t *testing.T) {
 	s := newSandbox(t, 0, sim.Options{})
 	s.name("ECC", awaitServing[simulated](s.start("sim", "--json", "--kind", "ecc", "--generate", "60", "--listen", "127.0.0.1:0")).URL)
 	s.name("S4", awaitServing[simulated](s.start("sim", "--json", "--kind", "s4", "--listen", "127.0.0.1:0")).URL)
-	s.define("business-partner", "batch_size: 2", "sessions: 4")
+	s.define("business-partner-central", "batch_size: 2", "sessions: 4")
 	c := s.startCluster()
 	first, second := c.addWorker(), c.addWorker()
 
-	s.requireClean(c.migrate("business-partner.yaml"), spec.Counts{Selected: 120, Loaded: 120})
+	s.requireClean(c.migrate("business-partner-central.yaml"), spec.Counts{Selected: 120, Loaded: 120})
 
-	const loaded = `sapmigrate_objects_total{cycle="default",migration="business-partner",outcome="loaded"}`
+	const loaded = `sapmigrate_objects_total{cycle="default",migration="business-partner-central",outcome="loaded"}`
 	assert.Positive(t, first.metric(loaded))
 	assert.Positive(t, second.metric(loaded))
 	assert.Equal(t, 120, first.metric(loaded)+second.metric(loaded))
@@ -101,10 +101,10 @@ func TestInAClusterLikeTheComposeFilesTwoWorkersShareALoad(t *testing.T) {
 
 func TestInAClusterAWorkerWithAnotherLedgerOrStoreRefusesAndSaysWhy(t *testing.T) {
 	s := newSandbox(t, 10, sim.Options{})
-	s.define("business-partner")
+	s.define("business-partner-central")
 	c := s.startCluster()
 	first := c.addWorker()
-	proposed := c.propose("business-partner.yaml")
+	proposed := c.propose("business-partner-central.yaml")
 	first.signal(syscall.SIGTERM)
 
 	refuses := func(stranger clusterWorker, variable string) {
@@ -141,7 +141,7 @@ func TestInAClusterANewWorkerTakesOverARunThatAwaitsApproval(t *testing.T) {
 func TestInAClusterTheSessionLimitHoldsAcrossWorkersAndRuns(t *testing.T) {
 	s := newSandbox(t, 30, sim.Options{Latency: 5 * time.Millisecond})
 	s.define("rates", "batch_size: 2", "sessions: 4")
-	s.define("business-partner", "batch_size: 3", "sessions: 4")
+	s.define("business-partner-central", "batch_size: 3", "sessions: 4")
 	s.set("SAPMIGRATE_S4_SESSIONS=2")
 	var mu sync.Mutex
 	most := 0
@@ -154,7 +154,7 @@ func TestInAClusterTheSessionLimitHoldsAcrossWorkersAndRuns(t *testing.T) {
 	c := s.startCluster()
 	c.addWorker()
 	c.addWorker()
-	rates, partners := c.propose("rates.yaml"), c.propose("business-partner.yaml")
+	rates, partners := c.propose("rates.yaml"), c.propose("business-partner-central.yaml")
 
 	s.approve(partners)
 	s.approve(rates)
@@ -168,12 +168,12 @@ func TestInAClusterTheSessionLimitHoldsAcrossWorkersAndRuns(t *testing.T) {
 
 func TestInAClusterOfTwoRunsOfOneMigrationOnlyTheLaterApprovedLoads(t *testing.T) {
 	s := newSandbox(t, 10, sim.Options{})
-	s.define("business-partner", "batch_size: 4", "sessions: 1", "timeouts: {commit: 3m}")
+	s.define("business-partner-central", "batch_size: 4", "sessions: 1", "timeouts: {commit: 3m}")
 	c := s.startCluster()
 	c.addWorker()
 	c.addWorker()
-	earlier := c.propose("business-partner.yaml")
-	def, err := spec.ReadFile(s.path("business-partner.yaml"))
+	earlier := c.propose("business-partner-central.yaml")
+	def, err := spec.ReadFile(s.path("business-partner-central.yaml"))
 	require.NoError(t, err)
 	_, err = c.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{ID: "another-id", TaskQueue: spec.TaskQueue}, spec.WorkflowMigration, def)
 	require.NoError(t, err)
@@ -193,12 +193,12 @@ func TestInAClusterOfTwoRunsOfOneMigrationOnlyTheLaterApprovedLoads(t *testing.T
 
 func TestInAClusterSIGTERMFinishesTheCommitAndHandsOver(t *testing.T) {
 	s := newSandbox(t, 40, sim.Options{})
-	s.define("business-partner", "batch_size: 4", "sessions: 1")
+	s.define("business-partner-central", "batch_size: 4", "sessions: 1")
 	c := s.startCluster()
 	first := c.addWorker()
 	committing := newGate(t)
 	s.onCommit(6, sim.Fault{BeforeAnswer: committing.hold})
-	proposed := c.propose("business-partner.yaml")
+	proposed := c.propose("business-partner-central.yaml")
 	s.approve(proposed)
 	s.awaitGate(committing)
 

@@ -31,6 +31,16 @@ func TestTheDemoCorrectsARejectAndEndsClean(t *testing.T) {
 	require.NoDirExists(t, s.path(".sapmigrate"))
 }
 
+// defineAll writes the shipped definitions, and returns their names in load order.
+func (s *sandbox) defineAll() []string {
+	for _, object := range examples.Objects {
+		if object != "partner-functions" { // it comes with business-partner
+			s.define(object)
+		}
+	}
+	return examples.Objects
+}
+
 func TestTheShippedDefinitionsRunUnchangedBetweenTheSimulators(t *testing.T) {
 	s := newSandbox(t, 0, sim.Options{})
 	for name, flags := range map[string][]string{"ECC": {"--kind", "ecc", "--generate", "12"}, "S4": {"--kind", "s4"}} {
@@ -38,11 +48,10 @@ func TestTheShippedDefinitionsRunUnchangedBetweenTheSimulators(t *testing.T) {
 		s.name(name, awaitServing[simulated](simulator).URL)
 	}
 	d := s.dev()
-	for _, object := range examples.Objects {
-		s.define(object)
+	for _, object := range s.defineAll() {
 		count := 12
-		if object == "business-partner" {
-			count = 24
+		if strings.Contains(object, "partner") {
+			count = 23 // one customer is also a supplier
 		}
 		s.requireClean(d.migrate(object+".yaml", "--cycle", "mock1"), spec.Counts{Selected: count, Loaded: count})
 	}
@@ -67,6 +76,10 @@ func TestTheShippedDefinitionsRunUnchangedBetweenTheSimulators(t *testing.T) {
 	}
 	require.Positive(t, counted)
 	require.Len(t, leftOut[1:], counted)
+	for _, object := range examples.Alternatives {
+		s.define(object)
+		s.succeed("validate", object+".yaml")
+	}
 	require.Contains(t, s.exits(exitUsage, "init", "material").stderr.String(), "material.yaml exists")
 }
 

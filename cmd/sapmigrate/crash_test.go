@@ -31,7 +31,7 @@ func TestARunKilledInMidLoadResumesAndMatches(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSandbox(t, 40, sim.Options{})
-			s.define("business-partner", shortTimeouts)
+			s.define("business-partner-central", shortTimeouts)
 			committing := newGate(t)
 			s.s4.Intercept(func(call sim.Call) sim.Fault {
 				if call.Function == commit && call.Ordinal == 25 {
@@ -39,14 +39,14 @@ func TestARunKilledInMidLoadResumesAndMatches(t *testing.T) {
 				}
 				return sim.Fault{}
 			})
-			killed := s.start("run", "business-partner.yaml")
-			killed.approveFromAnotherTerminal("business-partner.default")
+			killed := s.start("run", "business-partner-central.yaml")
+			killed.approveFromAnotherTerminal("business-partner-central.default")
 			s.awaitGate(committing)
 			killed.signal(os.Kill)
 			committing.open()
 			require.Less(t, s.s4.Count("BUT000"), 80)
 
-			resumed := s.succeed("run", "business-partner.yaml", "--json")
+			resumed := s.succeed("run", "business-partner-central.yaml", "--json")
 
 			require.Contains(t, resumed.stderr.String(), "Attached")
 			s.requireClean(document[spec.Status](resumed), spec.Counts{Selected: 80, Loaded: 80})
@@ -95,7 +95,7 @@ func TestAnotherWorkerTakesOverFromAKilledOne(t *testing.T) {
 
 func TestACancelledLoadIsReconciledAndARerunDoesTheRest(t *testing.T) {
 	s := newSandbox(t, 30, sim.Options{})
-	s.define("business-partner", "sessions: 1")
+	s.define("business-partner-central", "sessions: 1")
 	d := s.dev()
 	sending := newGate(t)
 	s.s4.Intercept(func(call sim.Call) sim.Fault {
@@ -104,7 +104,7 @@ func TestACancelledLoadIsReconciledAndARerunDoesTheRest(t *testing.T) {
 		}
 		return sim.Fault{}
 	})
-	proposed := d.propose("business-partner.yaml")
+	proposed := d.propose("business-partner-central.yaml")
 	s.approve(proposed)
 	s.awaitGate(sending)
 
@@ -115,7 +115,7 @@ func TestACancelledLoadIsReconciledAndARerunDoesTheRest(t *testing.T) {
 	require.Equal(t, spec.Cancelled, status.Status)
 	require.Equal(t, spec.Counts{Selected: 60, Loaded: 10, Pending: 50}, status.Counts)
 	require.Equal(t, 10, status.Reconciliation.Matched)
-	s.requireClean(d.migrate("business-partner.yaml"), spec.Counts{Selected: 60, Skipped: 10, Loaded: 50})
+	s.requireClean(d.migrate("business-partner-central.yaml"), spec.Counts{Selected: 60, Skipped: 10, Loaded: 50})
 	s.requirePartnersOnce(60)
 }
 
@@ -168,20 +168,20 @@ func TestAWrongPasswordIsTriedOnceAndLogsHoldNoSecretsOrRows(t *testing.T) {
 
 func TestAnObjectInDoubtWaitsForAPerson(t *testing.T) {
 	s := newSandbox(t, 3, sim.Options{})
-	s.define("business-partner", "sessions: 1", "timeouts: {commit: 2s, settle: 1ms}")
+	s.define("business-partner-central", "sessions: 1", "timeouts: {commit: 2s, settle: 1ms}")
 	d := s.dev()
 	// The commit lands, its answer is lost, and someone edits the partner before it is looked up.
 	s.onCommit(2, sim.Fault{DropAnswer: true, BeforeAnswer: func() {
 		_, _ = s.s4.Update("BUT000", sim.Row{"BPEXT": "C0000100002"}, sim.Row{"NAME_ORG2": "edited"}) // the counts show if this fails
 	}})
 
-	status := d.migrate("business-partner.yaml")
+	status := d.migrate("business-partner-central.yaml")
 	require.Equal(t, spec.Counts{Selected: 6, Loaded: 5, InDoubt: 1}, status.Counts)
 	require.Equal(t, spec.PartialMatch, status.Reconciliation.Status)
 	doubts := document[[]doubt](s.exits(exitNotClean, "doubts", status.ID, "--json"))
 	require.Len(t, doubts, 1)
 	require.Contains(t, doubts[0].Reason, "NAME_ORG2")
-	require.Equal(t, spec.Counts{Selected: 6, Skipped: 5, InDoubt: 1}, d.migrate("business-partner.yaml").Counts)
+	require.Equal(t, spec.Counts{Selected: 6, Skipped: 5, InDoubt: 1}, d.migrate("business-partner-central.yaml").Counts)
 
 	s.exits(exitUsage, "decide", status.ID, "C0000100002", "--by", "the test")
 	require.Contains(t, s.exits(exitNotClean, "decide", status.ID, "C0000100001", "--loaded", "--by", "the test").stderr.String(), "not in doubt")
@@ -190,6 +190,6 @@ func TestAnObjectInDoubtWaitsForAPerson(t *testing.T) {
 	require.Equal(t, 1, document[reconcileResult](s.exits(exitNotClean, "reconcile", status.ID, "--json")).Reconciliation.Different.Count)
 
 	s.change(s.s4, "BUT000", sim.Row{"BPEXT": "C0000100002"}, sim.Row{"NAME_ORG2": ""})
-	s.requireClean(d.migrate("business-partner.yaml"), spec.Counts{Selected: 6, Skipped: 6})
+	s.requireClean(d.migrate("business-partner-central.yaml"), spec.Counts{Selected: 6, Skipped: 6})
 	s.requirePartnersOnce(6)
 }

@@ -297,7 +297,7 @@ It takes an object over only if the target has it exactly once, under its key or
 reference, and equal to the run's plan. The run may be a dry run.
 
 The command then reconciles again. The exit code is 1 if an object could not be adopted.`,
-		examples: []string{`business-partner.cutover --all already_in_target --by "data owner" --reason "ledger lost"`},
+		examples: []string{`sales-order.cutover --all already_in_target --by "data owner" --reason "ledger lost"`},
 	},
 	"decide": {
 		details: `First look for the object in the target. KEY is its key as 'sapmigrate doubts' shows it.

@@ -19,20 +19,24 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
+// writtenWith lists the definitions without which another is not complete.
+var writtenWith = map[string][]string{spec.KindWave: examples.InWave, "business-partner": {"partner-functions"}}
+
 // initResult is the JSON result of init.
 type initResult struct {
 	Files []string `json:"files"`
 }
 
 func (a *app) initCommand() *cobra.Command {
-	known := slices.Concat(examples.Objects, examples.ForCockpit, []string{spec.KindWave, spec.KindReplication})
+	known := slices.Concat(examples.Objects, examples.Alternatives, examples.ForCockpit, []string{spec.KindWave, spec.KindReplication})
 	objects := strings.Join(known, ", ")
 	return &cobra.Command{
 		Use:   "init OBJECT",
 		Short: "Write an example definition that you can run and adapt",
-		Long: "Objects that are loaded through a BAPI, in the order in which to load them:\n  " + strings.Join(examples.Objects, "\n  ") +
+		Long: "Objects that are loaded through a BAPI or an OData service, in the order in which to load them:\n  " + strings.Join(examples.Objects, "\n  ") +
+			"\nOther ways to load materials, partners and sales orders:\n  " + strings.Join(examples.Alternatives, "\n  ") +
 			"\nObjects for the Migration Cockpit:\n  " + strings.Join(examples.ForCockpit, "\n  ") +
-			"\nOther definitions:\n  " + spec.KindWave + " (the first five objects together)\n  " + spec.KindReplication + " (keeps a copy of a table up to date)",
+			"\nOther definitions:\n  " + spec.KindWave + " (the first six objects together)\n  " + spec.KindReplication + " (keeps a copy of a table up to date)",
 		ValidArgs: known,
 		Args:      needs("OBJECT (" + objects + ")"),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -63,10 +67,8 @@ func writeExample(folder, object string) ([]string, error) {
 		return nil, err
 	}
 	companions := map[string]string{".env.example": "env.example"}
-	if object == spec.KindWave {
-		for _, member := range examples.InWave {
-			companions[member+".yaml"] = member + ".yaml"
-		}
+	for _, other := range writtenWith[object] {
+		companions[other+".yaml"] = other + ".yaml"
 	}
 	samples, _ := fs.Glob(examples.Files, "samples/"+object+"/*") // the pattern is valid
 	for _, sample := range samples {

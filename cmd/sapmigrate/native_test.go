@@ -5,11 +5,11 @@ package main
 import (
 	"net/url"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sapmigrate/sapmigrate/examples"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/saptest"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -30,11 +30,11 @@ func newNativeSandbox(t *testing.T, objects int) *sandbox {
 
 func TestTheShippedDefinitionsRunOverNativeRFC(t *testing.T) {
 	s := newNativeSandbox(t, 6)
+	s.set("SAPMIGRATE_S4_ODATA_URL=" + strings.TrimSuffix(s.s4.URL, "?client="+sim.Client))
 	d := s.dev()
-	for _, object := range examples.Objects {
-		s.define(object)
+	for _, object := range s.defineAll() {
 		count := 6
-		if object == "business-partner" {
+		if strings.Contains(object, "partner") {
 			count = 12
 		}
 		s.requireClean(d.migrate(object+".yaml"), spec.Counts{Selected: count, Loaded: count})
@@ -44,7 +44,7 @@ func TestTheShippedDefinitionsRunOverNativeRFC(t *testing.T) {
 
 func TestLostCommitsLoadNothingTwiceOverNativeRFC(t *testing.T) {
 	s := newNativeSandbox(t, 10)
-	s.define("business-partner", shortTimeouts)
+	s.define("business-partner-central", shortTimeouts)
 	faults := map[int]sim.Fault{4: {DropAnswer: true}, 12: {DropRequest: true}}
 	s.s4.Intercept(func(call sim.Call) sim.Fault {
 		if call.Function == commit {
@@ -53,7 +53,7 @@ func TestLostCommitsLoadNothingTwiceOverNativeRFC(t *testing.T) {
 		return sim.Fault{}
 	})
 
-	s.requireClean(s.dev().migrate("business-partner.yaml"), spec.Counts{Selected: 20, Loaded: 20})
+	s.requireClean(s.dev().migrate("business-partner-central.yaml"), spec.Counts{Selected: 20, Loaded: 20})
 	s.requirePartnersOnce(20)
 }
 

@@ -64,7 +64,7 @@ func TestRecordHistories(t *testing.T) {
 	}
 	s := newSandbox(t, 6, sim.Options{})
 	s.define("rates", "batch_size: 2", "sessions: 2")
-	s.define("business-partner", "batch_size: 2", "sessions: 1")
+	s.define("business-partner-central", "batch_size: 2", "sessions: 1")
 	s.replicating()
 	d := s.dev()
 	record := func(id string, names ...string) {
@@ -85,7 +85,7 @@ func TestRecordHistories(t *testing.T) {
 	require.Equal(t, spec.Completed, completed.Status)
 	record(completed.ID, "completed", "completed-segment")
 
-	cancelled := d.propose("business-partner.yaml")
+	cancelled := d.propose("business-partner-central.yaml")
 	committing := newGate(t)
 	s.onCommit(s.s4.Calls(commit)+4, sim.Fault{BeforeAnswer: committing.hold})
 	s.approve(cancelled)
@@ -95,7 +95,7 @@ func TestRecordHistories(t *testing.T) {
 	require.Equal(t, spec.Cancelled, d.finished(cancelled.ID).Status)
 	record(cancelled.ID, "cancelled", "cancelled-segment")
 
-	s.write("wave.yaml", "{kind: wave, dry_run: true, migrations: [{file: rates.yaml}, {file: business-partner.yaml, depends_on: rates}]}")
+	s.write("wave.yaml", "{kind: wave, dry_run: true, migrations: [{file: rates.yaml}, {file: business-partner-central.yaml, depends_on: rates}]}")
 	s.succeed("run", "wave.yaml")
 	record("wave.default", "wave", "wave-first", "wave-second")
 

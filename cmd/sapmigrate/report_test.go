@@ -134,14 +134,14 @@ func TestATerminatedLoadHasNoReportAndHidesTheOneBeforeIt(t *testing.T) {
 
 func TestAWavesReportHoldsThoseOfItsMigrations(t *testing.T) {
 	s := newSandbox(t, 20, sim.Options{})
-	for _, object := range []string{"rates", "material", "business-partner"} {
+	for _, object := range []string{"rates", "material", "business-partner-central"} {
 		s.define(object)
 	}
 	s.write("wave.yaml", `kind: wave
 migrations:
   - {file: rates.yaml}
   - {file: material.yaml}
-  - {file: business-partner.yaml, depends_on: [material]}
+  - {file: business-partner-central.yaml, depends_on: [material]}
 `)
 	d := s.dev()
 	wave := document[starter.Run](s.succeed("start", "wave.yaml", "--json"))

@@ -12,21 +12,21 @@ import (
 
 // twoLoadsOfOnePartner returns a run that is held in its sixth commit, and one in another cycle that waits for it.
 func twoLoadsOfOnePartner(s *sandbox, d *server) (loading, waiting spec.Status, committing *gate) {
-	loading, waiting = d.propose("business-partner.yaml", "--cycle", "mock1"), d.propose("business-partner.yaml", "--cycle", "Mock1")
+	loading, waiting = d.propose("business-partner-central.yaml", "--cycle", "mock1"), d.propose("business-partner-central.yaml", "--cycle", "Mock1")
 	committing = newGate(s.T)
 	s.onCommit(6, sim.Fault{BeforeAnswer: committing.hold})
 	s.approve(loading)
 	s.awaitGate(committing)
 	s.approve(waiting)
 	d.await(waiting.ID, func(status spec.Status) bool {
-		return strings.Contains(status.Waiting, "run business-partner.mock1 is loading into BUT000")
+		return strings.Contains(status.Waiting, "run business-partner-central.mock1 is loading into BUT000")
 	})
 	return loading, waiting, committing
 }
 
 func TestALoadWaitsForAnotherThatCouldSendTheSameObjects(t *testing.T) {
 	s := newSandbox(t, 10, sim.Options{})
-	s.define("business-partner", "batch_size: 4", "sessions: 1", "timeouts: {commit: 3m}")
+	s.define("business-partner-central", "batch_size: 4", "sessions: 1", "timeouts: {commit: 3m}")
 	d := s.dev()
 	loading, waiting, committing := twoLoadsOfOnePartner(s, d)
 	require.Contains(t, s.succeed("status", waiting.ID).stdout.String(), "This run waits until that load has ended")
@@ -41,7 +41,7 @@ func TestALoadWaitsForAnotherThatCouldSendTheSameObjects(t *testing.T) {
 
 func TestATerminatedLoadGivesUpItsTurn(t *testing.T) {
 	s := newSandbox(t, 10, sim.Options{})
-	s.define("business-partner", "batch_size: 4", "sessions: 1", shortTimeouts)
+	s.define("business-partner-central", "batch_size: 4", "sessions: 1", shortTimeouts)
 	d := s.dev()
 	loading, waiting, committing := twoLoadsOfOnePartner(s, d)
 

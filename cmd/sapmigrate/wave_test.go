@@ -51,9 +51,10 @@ func TestAWaveLoadsInStagesAndASecondDoesOnlyWhatIsLeft(t *testing.T) {
 	require.Contains(t, s.exits(exitNotClean, "approve", waveID, "--plan", first[0].Plan).stderr.String(), "those that are running: material.mock1, ")
 	require.Regexp(t, `sales-order.mock1 +queued`, s.succeed("status", waveID).stdout.String())
 	require.Contains(t, s.exits(exitNotClean, "rejects", waveID).stderr.String(),
-		"wave.mock1 is a wave. Name one of its migrations: material.mock1, business-partner.mock1, accounting-document.mock1, sales-order.mock1, purchase-order.mock1\n")
+		"wave.mock1 is a wave. Name one of its migrations: material.mock1, business-partner.mock1, accounting-document.mock1, partner-functions.mock1, sales-order.mock1, purchase-order.mock1\n")
 	require.Zero(t, s.s4.Calls("BAPI_PO_CREATE1"))
 	d.approveStage("material", "business-partner", "accounting-document")
+	d.approveStage("partner-functions")
 	d.approveStage("sales-order", "purchase-order")
 
 	wave := d.finished(waveID)
@@ -65,19 +66,19 @@ func TestAWaveLoadsInStagesAndASecondDoesOnlyWhatIsLeft(t *testing.T) {
 			needing[item["EBELN"]] = true
 		}
 	}
-	orders := wave.Migrations[4]
+	orders := wave.Migrations[5]
 	require.Equal(t, spec.Counts{Selected: 10, Loaded: 10 - len(needing), Rejected: len(needing)}, orders.Counts)
 	require.Contains(t, orders.Rejects[0].Examples[0].Text, "refers to material "+material["MATNR"])
 
 	s.change(s.ecc, "MARA", material, sim.Row{"MATKL": "L001"})
 	s.succeed("start", "wave.yaml", "--cycle", "mock1")
 	d.approveStage("material")
-	if wave.Migrations[3].Counts.Rejected > 0 {
+	if wave.Migrations[4].Counts.Rejected > 0 {
 		d.approveStage("sales-order", "purchase-order")
 	} else {
 		d.approveStage("purchase-order")
 	}
-	s.requireClean(d.finished(waveID), spec.Counts{Selected: 60, Loaded: wave.Counts.Rejected, Skipped: wave.Counts.Loaded})
+	s.requireClean(d.finished(waveID), spec.Counts{Selected: 80, Loaded: wave.Counts.Rejected, Skipped: wave.Counts.Loaded})
 	require.Equal(t, []int{10, 20, 10, 10, 10}, []int{s.s4.Count("MARA"), s.s4.Count("BUT000"), s.s4.Count("BKPF"), s.s4.Count("VBAK"), s.s4.Count("EKKO")})
 }
 
@@ -92,12 +93,13 @@ func TestAWaveHoldsWhatDependsOnADeclinedMigrationAndGoesOnWithTheRest(t *testin
 	s.succeed("reject", stage[0].ID, "--by", "the test")
 	s.approve(stage[1])
 	s.approve(stage[2])
+	d.approveStage("partner-functions")
 
 	require.Equal(t, exitNotClean, run.wait())
 	require.Contains(t, run.stdout.String(), "sales-order.mock1 is held: it depends on material, which has ended as declined")
 	wave := d.finished(waveID)
 	require.Equal(t, spec.Partial, wave.Status)
-	require.Equal(t, []spec.Outcome{spec.Declined, spec.Completed, spec.Completed, spec.Held, spec.Held}, outcomes(wave))
+	require.Equal(t, []spec.Outcome{spec.Declined, spec.Completed, spec.Completed, spec.Completed, spec.Held, spec.Held}, outcomes(wave))
 }
 
 func TestCancellingAWaveCancelsItsMigrationsAndLeavesAnotherRunAlone(t *testing.T) {
@@ -115,7 +117,7 @@ func TestCancellingAWaveCancelsItsMigrationsAndLeavesAnotherRunAlone(t *testing.
 	require.Equal(t, []string{"cancellation", "the operator", "wrong cycle"}, []string{string(history[0].Kind), history[0].By, history[0].Reason})
 	require.Equal(t, "the operator", wave.Cancellation.By)
 	require.Equal(t, spec.Cancelled, wave.Status)
-	require.Equal(t, []spec.Outcome{spec.Cancelled, spec.Cancelled, spec.Failed, spec.Cancelled, spec.Cancelled}, outcomes(wave))
+	require.Equal(t, []spec.Outcome{spec.Cancelled, spec.Cancelled, spec.Failed, spec.Cancelled, spec.Cancelled, spec.Cancelled}, outcomes(wave))
 	require.Contains(t, wave.Error, "another run of this migration and cycle is open")
 	require.Equal(t, manual.RunID, d.await(manual.ID, inState(spec.StateAwaitingApproval)).RunID)
 	require.Zero(t, s.s4.Calls(commit))

@@ -24,7 +24,7 @@ steps:
     set: {MMSTA: ""}
   - update: ecc KNA1
     set: {LIFNR: 0000300001}
-  - run: examples/business-partner.yaml
+  - run: examples/business-partner-central.yaml
     dry_run: true
     expect:
       status: previewed
@@ -34,7 +34,7 @@ steps:
     set: {LIFNR: ""}
   - update: ecc LFA1
     set: {KUNNR: 0000100001}
-  - run: examples/business-partner.yaml
+  - run: examples/business-partner-central.yaml
     dry_run: true
     expect:
       status: previewed

@@ -1,4 +1,4 @@
-about: The shipped wave loads its five migrations, and a second run of it sends nothing.
+about: The shipped wave loads its six migrations, and a second run of it sends nothing.
 systems:
   ecc: {generate: 3}
 steps:
@@ -6,21 +6,26 @@ steps:
     cycle: mock1
     expect:
       status: completed
-      counts: {selected: 18, loaded: 18}
+      counts: {selected: 24, loaded: 24}
       migrations:
         - {id: material.mock1, status: completed}
         - {id: business-partner.mock1, status: completed}
         - {id: accounting-document.mock1, status: completed}
+        - {id: partner-functions.mock1, status: completed}
         - {id: sales-order.mock1, status: completed}
         - {id: purchase-order.mock1, status: completed}
       reconciliation: {status: match}
   - calls: s4 BAPI_TRANSACTION_COMMIT
-    expect: {count: 18}
+    expect: {count: 12}
+  - calls: s4 POST A_BusinessPartner
+    expect: {count: 6}
   - run: examples/wave.yaml
     cycle: mock1
     expect:
       status: completed
-      counts: {selected: 18, skipped: 18}
+      counts: {selected: 24, skipped: 24}
       reconciliation: {status: match}
   - calls: s4 BAPI_TRANSACTION_COMMIT
-    expect: {count: 18}
+    expect: {count: 12}
+  - calls: s4 POST A_BusinessPartner
+    expect: {count: 6}

@@ -1,0 +1,102 @@
+about: Each reject_if rule of business-partner rejects what its mapping cannot carry, and the controls explain every reject.
+systems:
+  ecc: {generate: 1}
+steps:
+  - insert: ecc KNA1
+    values:
+      - {KUNNR: ONEWAY, LAND1: DE, ADRNR: 0000000001, LIFNR: NAMED}
+      - {KUNNR: NOWHERE, LAND1: DE, ADRNR: 0000000001, LIFNR: MISSING}
+      - {KUNNR: NAMES, LAND1: DE, ADRNR: 0000000001, LIFNR: NAMES, NAME1: One}
+      - {KUNNR: PLACES, LAND1: DE, ADRNR: 0000000001, LIFNR: PLACES}
+      - {KUNNR: TAXES, LAND1: DE, ADRNR: 0000000001, LIFNR: TAXES, STCEG: DE1}
+      - {KUNNR: BANKS, LAND1: DE, ADRNR: 0000000001, LIFNR: BANKS}
+      - {KUNNR: ALONE, LAND1: DE, ADRNR: 0000000001, LIFNR: DELETED}
+      - {KUNNR: PERSON, LAND1: DE, ADRNR: 0000000001, STKZN: X}
+      - {KUNNR: ONETIME, LAND1: DE, ADRNR: 0000000001, XCPDK: X}
+      - {KUNNR: GROUP, LAND1: DE, ADRNR: 0000000001, VBUND: 001000}
+      - {KUNNR: NOPAY, LAND1: DE, ADRNR: 0000000001, SPERZ: X}
+      - {KUNNR: SUPPORT, LAND1: DE, ADRNR: 0000000001, CASSD: X}
+      - {KUNNR: PAYER, LAND1: DE, ADRNR: 0000000001, KNRZA: ALONE}
+      - {KUNNR: HOMELESS, LAND1: DE}
+      - {KUNNR: BRANCH, LAND1: DE, ADRNR: 0000000001}
+      - {KUNNR: PAYER2, LAND1: DE, ADRNR: 0000000001}
+      - {KUNNR: DUNNED, LAND1: DE, ADRNR: 0000000001}
+      - {KUNNR: WITHHELD, LAND1: DE, ADRNR: 0000000001}
+      - {KUNNR: SUPPORT2, LAND1: DE, ADRNR: 0000000001}
+      - {KUNNR: ABROAD, LAND1: DE, ADRNR: 0000000001}
+  - insert: ecc LFA1
+    values:
+      - {LIFNR: NAMED, LAND1: DE, ADRNR: 0000000001}
+      - {LIFNR: NAMES, LAND1: DE, ADRNR: 0000000001, KUNNR: NAMES, NAME1: Another}
+      - {LIFNR: PLACES, LAND1: DE, ADRNR: 0000000002, KUNNR: PLACES}
+      - {LIFNR: TAXES, LAND1: DE, ADRNR: 0000000001, KUNNR: TAXES, STCEG: DE2}
+      - {LIFNR: BANKS, LAND1: DE, ADRNR: 0000000001, KUNNR: BANKS}
+      - {LIFNR: DELETED, LAND1: DE, ADRNR: 0000000001, KUNNR: ALONE, LOEVM: X}
+      - {LIFNR: PAYEE, LAND1: DE, ADRNR: 0000000001, LNRZA: NAMED}
+      - {LIFNR: BRANCH, LAND1: DE, ADRNR: 0000000001}
+      - {LIFNR: PAYEE2, LAND1: DE, ADRNR: 0000000001}
+      - {LIFNR: WITHHELD, LAND1: DE, ADRNR: 0000000001}
+  - insert: ecc KNBK
+    values:
+      - {KUNNR: BANKS, BANKS: DE, BANKL: 99000001, BANKN: 1, KOINH: One}
+  - insert: ecc LFBK
+    values:
+      - {LIFNR: BANKS, BANKS: DE, BANKL: 99000001, BANKN: 1, KOINH: Another}
+  - insert: ecc KNB1
+    values:
+      - {KUNNR: BRANCH, BUKRS: 1000, KNRZE: ALONE}
+      - {KUNNR: PAYER2, BUKRS: 1000, KNRZB: ALONE}
+      - {KUNNR: DUNNED, BUKRS: 1000}
+      - {KUNNR: WITHHELD, BUKRS: 1000}
+  - insert: ecc KNB5
+    values:
+      - {KUNNR: DUNNED, BUKRS: 1000, MANSP: A}
+  - insert: ecc KNBW
+    values:
+      - {KUNNR: WITHHELD, BUKRS: 1000, WITHT: 01}
+  - insert: ecc KNVV
+    values:
+      - {KUNNR: SUPPORT2, VKORG: 1000, VTWEG: 10, SPART: 00, CASSD: X}
+  - insert: ecc KNVI
+    values:
+      - {KUNNR: ABROAD, ALAND: FR, TATYP: MWST, TAXKD: 1}
+  - insert: ecc LFB1
+    values:
+      - {LIFNR: BRANCH, BUKRS: 1000, LNRZE: NAMED}
+      - {LIFNR: PAYEE2, BUKRS: 1000, LNRZB: NAMED}
+      - {LIFNR: WITHHELD, BUKRS: 1000}
+  - insert: ecc LFBW
+    values:
+      - {LIFNR: WITHHELD, BUKRS: 1000, WITHT: 01}
+  # The two generated partners pass, and so does ALONE, whose supplier is flagged for deletion.
+  - run: examples/business-partner.yaml
+    dry_run: true
+    expect:
+      counts: {selected: 27, rejected: 24, pending: 3}
+      preview:
+        warnings: none
+        rejects:
+          includes:
+            - {code: reject_if, field: LINKED_TO, examples: [{key: CNOWHERE}, {key: CONEWAY}]}
+            - {code: reject_if, field: LINKED_FROM, examples: [{key: SNAMED}]}
+            - {code: reject_if, field: NAMES, examples: [{key: CNAMES}]}
+            - {code: reject_if, field: ADDRESSES, examples: [{key: CPLACES}]}
+            - {code: reject_if, field: COUNTRY, examples: [{key: CHOMELESS}]}
+            - {code: reject_if, field: STKZN, examples: [{key: CPERSON}]}
+            - {code: reject_if, field: XCPDK, examples: [{key: CONETIME}]}
+            - {code: reject_if, field: VBUND, examples: [{key: CGROUP}]}
+            - {code: reject_if, field: banks.VERSIONS, examples: [{key: CBANKS}]}
+            - {code: reject_if, field: tax-numbers.TAXNUM, examples: [{key: CTAXES}]}
+            - {code: reject_if, field: customer.SPERZ, examples: [{key: CNOPAY}]}
+            - {code: reject_if, field: customer.CASSD, examples: [{key: CSUPPORT}]}
+            - {code: reject_if, field: customer.KNRZA, examples: [{key: CPAYER}]}
+            - {code: reject_if, field: customer-companies.KNRZE, examples: [{key: CBRANCH}]}
+            - {code: reject_if, field: customer-companies.KNRZB, examples: [{key: CPAYER2}]}
+            - {code: reject_if, field: customer-companies.DUNNING_AREAS, examples: [{key: CDUNNED}]}
+            - {code: reject_if, field: customer-companies.WITHHOLDING_TAXES, examples: [{key: CWITHHELD}]}
+            - {code: reject_if, field: sales-areas.CASSD, examples: [{key: CSUPPORT2}]}
+            - {code: reject_if, field: tax-classes.ALAND, examples: [{key: CABROAD}]}
+            - {code: reject_if, field: supplier.LNRZA, examples: [{key: SPAYEE}]}
+            - {code: reject_if, field: supplier-companies.LNRZE, examples: [{key: SBRANCH}]}
+            - {code: reject_if, field: supplier-companies.LNRZB, examples: [{key: SPAYEE2}]}
+            - {code: reject_if, field: supplier-companies.WITHHOLDING_TAXES, examples: [{key: SWITHHELD}]}
