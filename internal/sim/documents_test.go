@@ -23,12 +23,12 @@ func startWithMasterData(t *testing.T, options sim.Options) (*simtest.System, *c
 	t.Helper()
 	system, c := start(t, options)
 	c.save(saveMaterial, head, pieces, description, plant("3000"))
-	if options.Kind == "s4" {
-		require.NoError(t, system.Put("BUT000", row{"PARTNER": partnerNumber}))
-	} else {
-		require.NoError(t, system.Put("KNA1", row{"KUNNR": partnerNumber}))
-		require.NoError(t, system.Put("LFA1", row{"LIFNR": partnerNumber}))
-	}
+	require.NoError(t, system.Put("KNA1", row{"KUNNR": partnerNumber}))
+	require.NoError(t, system.Put("KNB1", row{"KUNNR": partnerNumber, "BUKRS": "3000"}))
+	require.NoError(t, system.Put("KNVV", row{"KUNNR": partnerNumber, "VKORG": "3000", "VTWEG": "10", "SPART": "00"}))
+	require.NoError(t, system.Put("LFA1", row{"LIFNR": partnerNumber}))
+	require.NoError(t, system.Put("LFB1", row{"LIFNR": partnerNumber, "BUKRS": "5000"}))
+	require.NoError(t, system.Put("LFM1", row{"LIFNR": partnerNumber, "EKORG": "3000"}))
 	return system, c
 }
 
@@ -187,5 +187,23 @@ func TestAccountingDocumentRefusals(t *testing.T) {
 		a := c.bapi(postDocument, journalEntry, test.params)
 		assert.Equal(t, []string{"E RW 609", test.want}, a.errors()[:2], name)
 		assert.Equal(t, "$", a.at("OBJ_KEY").Text, name)
+	}
+}
+
+func TestDocumentsNeedThePartnersOrganisationalData(t *testing.T) {
+	system, c := startWithMasterData(t, s4)
+	require.NoError(t, system.Put("BUT000", row{"PARTNER": partnerNumber}))
+	payable := table("ACCOUNTPAYABLE", row{"ITEMNO_ACC": "2", "VENDOR_NO": partnerNumber})
+	for _, test := range []struct{ lacks, function, params, want string }{
+		{"KNVV", createOrder, salesOrder, "E VP 197"},
+		{"KNA1", createOrder, salesOrder, "E VP 199"},
+		{"LFB1", postDocument, journalEntry + table("ACCOUNTGL", debitLine) + payable, "E F5 104"},
+		{"LFM1", createPurchase, purchaseOrder, "E 06 321"},
+		{"LFA1", createPurchase, purchaseOrder, "E ME 014"},
+	} {
+		assert.NotContains(t, c.bapi(test.function, test.params).errors(), test.want)
+		_, err := system.Delete(test.lacks, row{})
+		require.NoError(t, err)
+		assert.Contains(t, c.bapi(test.function, test.params).errors(), test.want)
 	}
 }

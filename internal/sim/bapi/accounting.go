@@ -41,15 +41,15 @@ type accountKind struct {
 	param, accountField string
 	// accountType is BSEG-KOART; debit and credit are posting keys.
 	accountType, debit, credit string
-	// partnerTable and unknown are set if the account belongs to a customer or supplier.
-	partnerTable string
-	unknown      message
+	// partners and unknown are set if the account belongs to a customer or supplier.
+	partners *accountSide
+	unknown  message
 }
 
 var accountKinds = []accountKind{
 	{param: "ACCOUNTGL", accountField: "GL_ACCOUNT", accountType: "S", debit: "40", credit: "50"},
-	{"ACCOUNTRECEIVABLE", "CUSTOMER", "D", "01", "11", "KNA1", message{"E", "F5", "102", "Customer & is not defined in company code &"}},
-	{"ACCOUNTPAYABLE", "VENDOR_NO", "K", "21", "31", "LFA1", message{"E", "F5", "104", "Vendor & is not defined in company code &"}},
+	{"ACCOUNTRECEIVABLE", "CUSTOMER", "D", "01", "11", &customers, message{"E", "F5", "102", "Customer & is not defined in company code &"}},
+	{"ACCOUNTPAYABLE", "VENDOR_NO", "K", "21", "31", &suppliers, message{"E", "F5", "104", "Vendor & is not defined in company code &"}},
 }
 
 func documentParams() []rfc.Param {
@@ -176,8 +176,8 @@ func (d *document) takeLine(kind accountKind, in input) {
 	switch master, found := d.DB.Get("SKB1", company, account); {
 	case account == "":
 		d.addMessage(at, documentRequired, kind.accountField, in.param)
-	case kind.partnerTable != "":
-		if !d.partnerExists(kind.partnerTable, account) {
+	case kind.partners != nil:
+		if !d.DB.Exists(kind.partners.table, account) || (d.Release == ddic.S4 && !d.DB.Exists(kind.partners.companies, account, company)) {
 			d.addMessage(at, kind.unknown, external(account), company)
 		}
 		if control, found := rows(d.DB.Rows("SKB1", company)).find(ddic.Row{"MITKZ": kind.accountType}); found {

@@ -100,14 +100,6 @@ func (p *posting) claim(at place, number string, interval externalRange, exists 
 	}
 }
 
-// partnerExists looks in a customer or supplier table on ECC, and among the business partners on S/4HANA.
-func (p *posting) partnerExists(table, number string) bool {
-	if p.Release == ddic.S4 {
-		table = "BUT000"
-	}
-	return p.DB.Exists(table, number)
-}
-
 // preset fills the fields that are still initial.
 func preset(row ddic.Record, defaults ddic.Row) {
 	for name, value := range defaults {

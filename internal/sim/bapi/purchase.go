@@ -27,6 +27,7 @@ var (
 	purchaseRequired = message{"E", "ME", "083", "Enter & in &"}
 	purchaseExists   = message{"E", "06", "020", "Purchasing document & already exists"}
 	noSupplier       = message{"E", "ME", "014", "Vendor & has not been created"}
+	notInPurchasing  = message{"E", "06", "321", "Vendor & has not been created for purchasing organization &"}
 	noItems          = message{"E", "06", "010", "Document contains no items"}
 	noPrice          = message{"E", "06", "218", "Net price must be greater than 0"}
 	foreignCompany   = message{"E", "06", "166", "Purchasing organization & is not responsible for company code &"}
@@ -85,8 +86,11 @@ func (o *purchaseOrder) takeHeader() {
 	if o.failed() {
 		return
 	}
-	if !o.partnerExists("LFA1", o.header.Get("LIFNR")) {
-		o.addMessage(in.at("VENDOR"), noSupplier, external(o.header.Get("LIFNR")))
+	switch supplier := o.header.Get("LIFNR"); {
+	case !o.DB.Exists("LFA1", supplier):
+		o.addMessage(in.at("VENDOR"), noSupplier, external(supplier))
+	case o.Release == ddic.S4 && !o.DB.Exists("LFM1", supplier, o.header.Get("EKORG")):
+		o.addMessage(in.at("VENDOR"), notInPurchasing, external(supplier), o.header.Get("EKORG"))
 	}
 	// move has found both.
 	company, _ := o.DB.Get("T001", o.header.Get("BUKRS"))

@@ -173,7 +173,7 @@ func (o *salesOrder) setPartner(in input, numberField string) {
 	row := o.DB.NewRow("VBPA")
 	o.move(in, row)
 	o.require(in, row, requiredField, "PARTN_ROLE", numberField)
-	if row.Filled("KUNNR") && !o.partnerExists("KNA1", row.Get("KUNNR")) {
+	if row.Filled("KUNNR") && !o.DB.Exists("KNA1", row.Get("KUNNR")) {
 		o.addMessage(in.at(numberField), noCustomer, external(row.Get("KUNNR")))
 	}
 	o.partners.remove(ddic.Row{"POSNR": row.Get("POSNR"), "PARVW": row.Get("PARVW")})
@@ -222,6 +222,11 @@ func (o *salesOrder) usualPartner(role string) string {
 func (o *salesOrder) complete(items, lines, conditions string) bool {
 	for _, step := range []func(){
 		o.derivePartners,
+		func() {
+			if o.Release == ddic.S4 {
+				o.checkCustomers(place{param: "ORDER_PARTNERS", field: "PARTN_NUMB"})
+			}
+		},
 		func() { o.editAll(o.editItem, items, "ITM_NUMBER") },
 		func() { o.editAll(o.editLine, lines, "ITM_NUMBER", "SCHED_LINE") },
 		func() { o.editAll(o.editCondition, conditions, "ITM_NUMBER", "COND_ST_NO", "COND_COUNT", "COND_TYPE") },
