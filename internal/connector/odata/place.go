@@ -165,7 +165,8 @@ func (p *place) address(above string, key system.Row) (string, error) {
 		if !ok {
 			return "", fmt.Errorf("an entity of %s has %q in its key property %s, which cannot be written in an address", p.name, key[i], c.property)
 		}
-		pairs[i] = escape(c.property) + "=" + escape(literal)
+		// A path may have quotation marks as they are, and that is how SAP writes its own addresses.
+		pairs[i] = escape(c.property) + "=" + strings.ReplaceAll(escape(literal), "%27", "'")
 	}
 	return resource + "(" + strings.Join(pairs, ",") + ")", nil
 }
