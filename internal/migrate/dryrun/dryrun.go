@@ -13,6 +13,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
@@ -86,6 +87,10 @@ type dryRun struct {
 // Freeze works through an extracted snapshot. It first settles, without sending, what earlier runs left open.
 func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l *ledger.Ledger) (Result, error) {
 	def := m.Definition
+	// A reset gives the run another id, which has no snapshot. No retry would bring one.
+	if _, err := from.ReadAt(); fault.IsPermanent(err) {
+		return Result{}, fmt.Errorf("%w. If the run was reset to a point within its dry run, start a new run", err)
+	}
 	section, err := l.Section(ctx, plan.Scope(def, m.TargetID))
 	if err != nil {
 		return Result{}, err

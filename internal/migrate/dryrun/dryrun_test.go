@@ -13,6 +13,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
 	"github.com/sapmigrate/sapmigrate/internal/testkit/backendtest"
@@ -99,6 +100,11 @@ func TestExtractionResumesWithoutReadingFinishedPartitionsAgain(t *testing.T) {
 	resumed, err := dryrun.Freeze(t.Context(), m, copied, opened)
 	require.NoError(t, err)
 	assert.Equal(t, whole, resumed.Plan.Digest)
+
+	require.NoError(t, copied.Discard())
+	_, err = dryrun.Freeze(t.Context(), m, copied, opened)
+	require.ErrorContains(t, err, "start a new run")
+	assert.True(t, fault.IsPermanent(err))
 }
 
 func TestDiscardingASnapshotLeavesTheRestOfTheStore(t *testing.T) {
