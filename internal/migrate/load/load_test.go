@@ -229,3 +229,17 @@ func TestATamperedPlanLoadsNothing(t *testing.T) {
 	_, err = plan.Open(l.Env.Store, r.Plan.ID)
 	require.ErrorContains(t, err, "has changed since it was frozen")
 }
+
+func TestANumberThatAnotherObjectHasGotIsNoCopyInALaterRun(t *testing.T) {
+	l := harness.New(t, 2)
+	l.S4.ReuseNumbers()
+	def := harness.ShortSettle(l.CustomersWithoutReference())
+	def.BatchSize = 1
+	r := l.DryRun(def).BeginLoad()
+	harness.FailCall(l.S4, harness.Commit, 1, sim.Fault{Dump: "SYSTEM_CANCELED", DropAnswer: true})
+	require.Error(t, r.LoadBatch(t.Context(), 0))
+	require.NoError(t, r.LoadBatch(t.Context(), 1))
+	require.Equal(t, r.Entry(harness.FirstCustomer).ReturnedKeys, r.Entry(harness.SecondCustomer).ReturnedKeys)
+	require.NoError(t, r.EndLoad())
+	harness.RequireMatch(t, l.Migrate(def), spec.Counts{Loaded: 1, Skipped: 1})
+}

@@ -105,13 +105,23 @@ func (o *object) dropOthers(owners readback.Owners) {
 			o.reversed = o.reversed || (slices.Equal(found.Key, saved.TargetKey) && found.MayBeOwn(o.layout))
 			return true
 		}
-		other, isOther := owners.Other(found, o.Entry.Key, saved.Run)
+		other, isOther := owners.Other(found, o.Entry.Key, o.runThatGot(found.Key))
 		if isOther && slices.Equal(found.Key, saved.TargetKey) && o.rows != nil && len(found.Differences) == 0 {
 			o.sharedWith = other
 			return false
 		}
 		return isOther && !found.SameReference
 	})
+}
+
+// runThatGot returns the run in which the target has given the object a key. That of a commit which was given up may be an earlier one.
+func (o *object) runThatGot(key system.Row) ledger.RunNumber {
+	for _, version := range slices.Backward(o.Entry.Open) {
+		if slices.Equal(version.TargetKey, key) && !slices.Equal(o.Entry.Saved.TargetKey, key) {
+			return version.Run
+		}
+	}
+	return o.Entry.Saved.Run
 }
 
 func newFinding(kind spec.FindingKind, entry *ledger.Entry, sides ...string) spec.Finding {
