@@ -10,8 +10,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/settle"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/testkit/harness"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -152,7 +155,13 @@ func TestALostAnswerOfAServiceIsInDoubtWithNoWayToLook(t *testing.T) {
 	def.Service.LegacyReference = nil
 	harness.FailCall(l.S4, harness.PostPartner, 2, sim.Fault{StatusAfter: http.StatusBadGateway})
 	assert.Equal(t, spec.Counts{Selected: 2, Loaded: 1, InDoubt: 1}, l.Migrate(def).Counts)
-	assert.Equal(t, spec.Counts{Selected: 2, Skipped: 1, InDoubt: 1}, l.Migrate(def).Counts)
+	r := l.DryRun(def)
+	assert.Equal(t, spec.Counts{Selected: 2, Skipped: 1, InDoubt: 1}, r.Complete().Counts)
+
+	// The user takes the number from SAP's table, which has it with zeros.
+	number := system.Key(l.S4.Rows("BUT000")[1]["PARTNER"])
+	require.NoError(t, settle.Decide(t.Context(), r.Ledger(), harness.SecondCustomer, ledger.Ruling{Loaded: true, By: harness.Approver}, number))
+	harness.RequireMatch(t, l.Migrate(def), spec.Counts{Skipped: 2})
 	assert.Equal(t, 2, l.S4.Count("BUT000"))
 }
 

@@ -60,6 +60,11 @@ func checkedKey(ctx context.Context, section *ledger.Section, entry *ledger.Entr
 		if field.Field.ConvExit == "ALPHA" && abap.IsDigits(key[i]) {
 			key[i] = abap.PadZeros(key[i], field.Field.Length)
 		}
+		if field.Field.External && given != "" {
+			if key[i], err = asShown(ctx, section, i, key[i]); err != nil {
+				return nil, err
+			}
+		}
 		if key[i], err = abap.Fit(field.Field, key[i]); err != nil {
 			return nil, fmt.Errorf("key field %s: %w", field.Field.Name, err)
 		}
@@ -69,4 +74,20 @@ func checkedKey(ctx context.Context, section *ledger.Section, entry *ledger.Entr
 		return nil, fmt.Errorf("the target key %s belongs to object %s already. Look the key up in the target again", system.KeyOf(key), owner)
 	}
 	return key, err
+}
+
+// asShown drops the zeros that a number has in SAP's tables, unless the loaded objects' keys show that the target keeps them.
+// In another form than the target's, the key could never be found again.
+func asShown(ctx context.Context, section *ledger.Section, field int, value string) (string, error) {
+	shown := abap.WithoutZeros(value)
+	if shown == value {
+		return value, nil
+	}
+	err := section.KeyMap(ctx, func(pair ledger.KeyPair) error {
+		if field < len(pair.Target) && pair.Target[field] != abap.WithoutZeros(pair.Target[field]) {
+			shown = value
+		}
+		return nil
+	})
+	return shown, err
 }
