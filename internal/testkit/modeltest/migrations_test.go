@@ -94,9 +94,9 @@ var partners = &migration{
 	source: tables{root: "KNA1", key: "KUNNR", fields: []field{{"NAME1", texts}, {"STRAS", texts}, {"ORT01", texts}, {"LAND1", countries}}},
 	target: tables{
 		root: "BUT000", key: "PARTNER", fields: []field{{"NAME_ORG1", texts}},
-		child: "ADRC", childID: field{"NATION", []string{"", "I"}}, childFields: []field{{"STREET", texts}, {"CITY1", texts}, {"COUNTRY", countries}},
+		child: "ADRC", childID: field{"NAME_CO", []string{"", "Second"}}, childFields: []field{{"STREET", texts}, {"CITY1", texts}, {"COUNTRY", countries}},
 	},
-	marker: "BU_SORT1", reference: "BPEXT", otherTables: []string{"BUT020"},
+	marker: "BU_SORT1", reference: "BPEXT", otherTables: []string{"BUT020", "BUT100"},
 	convert: func(source document, v variant) document {
 		street, city := swapIf(v.Swapped, source.root["STRAS"], source.root["ORT01"])
 		return document{
@@ -118,7 +118,7 @@ var orders = &migration{
 		child: "VBAP", childID: itemNumbers, childFields: []field{{"MATNR", orderedMaterials}, {"KWMENG", quantities}},
 	},
 	target: tables{
-		root: "VBAK", key: "VBELN", fields: []field{{"IHREZ", texts}, {"VKORG", salesOrgs}, {soldTo, []string{"0001000000", "0001000001"}}},
+		root: "VBAK", key: "VBELN", fields: []field{{"IHREZ", texts}, {"VKORG", salesOrgs}, {soldTo, []string{"0001000000", "0001000001", "0003000000"}}},
 		child: "VBAP", childID: itemNumbers, childFields: []field{{"MATNR", materialKeys}, {"KWMENG", quantities}},
 	},
 	marker: "BSTNK", reference: "XBLNR", otherTables: []string{"VBEP", "VBPA", "VBKD"},
@@ -146,7 +146,11 @@ var templates = template.Must(template.ParseGlob("testdata/*.tmpl"))
 // definition returns a migration's definition as the user has it now.
 func (s *sequence) definition(m *migration) spec.Definition {
 	var text strings.Builder
-	s.must(templates.ExecuteTemplate(&text, m.name+".yaml.tmpl", struct {
+	name := m.name
+	if s.isService(m) {
+		name += "-service"
+	}
+	s.must(templates.ExecuteTemplate(&text, name+".yaml.tmpl", struct {
 		variant
 		KeyPrefix  string
 		HasControl bool

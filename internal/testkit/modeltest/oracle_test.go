@@ -83,11 +83,14 @@ func (s *sequence) compare(m *migration, expected, found document) (lines []stri
 		want, got := expected.root[name], found.root[name]
 		equal := want == got
 		if name == soldTo {
-			equal = slices.ContainsFunc(s.copiesOf(partners, want), func(partner document) bool { return partner.number == got })
+			equal = slices.ContainsFunc(s.copiesOf(partners, want), func(partner document) bool { return s.customerOf(partner) == got })
 		}
 		if !equal {
 			lines = append(lines, fmt.Sprintf("%s is %q for %q", name, got, want))
 		}
+	}
+	if s.isService(m) && !s.hasSalesAreas(found) {
+		lines = append(lines, "it is no customer with both sales areas")
 	}
 	id, unpaired := m.target.childID.name, slices.Clone(found.children)
 	for _, want := range expected.children {

@@ -19,6 +19,8 @@ import (
 // mostRepairRuns is enough for the longest way: decide a doubt, release, adopt, and run again after each.
 const mostRepairRuns = 6
 
+const notChangeable = "not_changeable"
+
 // The repairs, as docs/how-to/differences.md and reruns.md describe them.
 const (
 	decidedLoaded    = "repair: decide --loaded"
@@ -75,6 +77,15 @@ func (s *sequence) repair(m *migration, status spec.Status) {
 			s.deleteCopies(m, sourceKey(refused.Key), "")
 		}
 	}
+	for _, group := range status.Rejects {
+		if group.Code != notChangeable {
+			continue
+		}
+		for _, example := range group.Examples {
+			s.deleteCopies(m, sourceKey(example.Key), "")
+			s.release(status, system.Key(example.Key))
+		}
+	}
 	s.forgetRemoved()
 }
 
@@ -124,6 +135,10 @@ func (s *sequence) decideDoubts(m *migration, status spec.Status) {
 func (s *sequence) repairFinding(m *migration, status spec.Status, finding spec.Finding) {
 	key, keys := sourceKey(finding.Key), []system.Key{system.Key(finding.Key)}
 	copies := s.copiesOf(m, key)
+	if s.isService(m) {
+		// A service shows a number without its zeros.
+		finding.TargetKey = fmt.Sprintf("%010s", finding.TargetKey)
+	}
 	own := slices.IndexFunc(copies, func(d document) bool { return d.number == finding.TargetKey })
 	expected, selected := s.converted(m)[key]
 	switch {
@@ -147,7 +162,11 @@ func (s *sequence) repairFinding(m *migration, status spec.Status, finding spec.
 	default:
 		s.deleteCopies(m, key, "")
 	}
-	release := resolve.Request{Action: spec.ActionRelease, Keys: keys}
+	s.release(status, keys[0])
+}
+
+func (s *sequence) release(status spec.Status, key system.Key) {
+	release := resolve.Request{Action: spec.ActionRelease, Keys: []system.Key{key}}
 	if result := s.resolve(status, released, release); len(result.Refused) > 0 {
 		// The user has seen that what is under its number is not this object.
 		release.OtherDocument = true
@@ -166,7 +185,7 @@ func (s *sequence) changeInTarget(m *migration, found, expected document) bool {
 		if len(partner) != 1 {
 			return false
 		}
-		found.root[soldTo] = partner[0].number
+		found.root[soldTo] = s.customerOf(partner[0])
 	}
 	s.inTarget(m).store(found)
 	s.notef("  %s %s", changedInTarget, found.number)

@@ -20,6 +20,9 @@ import (
 // A sequence has some steps in turn, so that a few seeds in a row take every kind of step, and some by chance.
 const stepsInTurn, stepsByChance = 7, 3
 
+// serviceShare says that every third sequence uses the service.
+const serviceShare = 3
+
 // sequence is one seed's landscape, with the user who works in it.
 type sequence struct {
 	*harness.Landscape
@@ -35,6 +38,8 @@ type sequence struct {
 	// keyPrefix is what the partners' SQL puts before a customer's number.
 	keyPrefix   string
 	hasControls bool
+	// usesService sends the partners through their OData service, as a repeatable definition.
+	usesService bool
 	cycle       *cycle
 	backup      backup
 
@@ -55,6 +60,7 @@ func runSequence(t *testing.T, seed uint64, counts *tally) {
 	s := &sequence{
 		Landscape: harness.Empty(t), tally: counts, random: rand.New(rand.NewPCG(seed, 0)), sourceName: "ecc", keyPrefix: customerPrefix,
 		variants: map[*migration]*variant{materials: {}, partners: {}, orders: {}}, newSource: map[*migration]bool{}, cycle: newCycle("mock1"),
+		usesService: seed%serviceShare == serviceShare-1,
 	}
 	defer func() {
 		if t.Failed() || *verbose {
@@ -73,6 +79,9 @@ func runSequence(t *testing.T, seed uint64, counts *tally) {
 	s.hasControls = slices.ContainsFunc(chosen, func(next step) bool { return next.name == dropsObject || next.name == dropsChildRows })
 	if s.hasControls {
 		s.notef("the definitions have controls")
+	}
+	if s.usesService {
+		s.notef("the partners go through their service")
 	}
 	s.backup = s.backUpTarget()
 	// Some migrations are loaded before the first step, so that both first loads and reruns meet each kind of step.
@@ -100,7 +109,12 @@ func (s *sequence) chooseSteps(seed uint64) (chosen []step) {
 
 // take applies a step to the first migration that it suits. Most steps are followed by a run, and some runs by the user's answer.
 func (s *sequence) take(next step) (taken bool) {
-	for _, at := range s.random.Perm(len(migrations)) {
+	order := s.random.Perm(len(migrations))
+	if s.usesService && s.random.IntN(2) == 0 {
+		// The other sequences cover the other migrations.
+		order = slices.Insert(order, 0, slices.Index(migrations, partners))
+	}
+	for _, at := range order {
 		m := migrations[at]
 		s.notef("%s (%s)", next.name, m.name)
 		if !next.do(s, m) {
@@ -128,7 +142,15 @@ func (s *sequence) take(next step) (taken bool) {
 // run runs a migration, approves its plan unread, and judges the result.
 func (s *sequence) run(m *migration) spec.Status {
 	def, before := s.definition(m), s.inTarget(m).documents()
-	s.watchCommits(def.Timeouts.Commit.Std() + def.Timeouts.Settle.Std())
+	limit := def.Timeouts.Commit.Std() + def.Timeouts.Settle.Std()
+	if s.isService(m) {
+		// A request may have only three quarters of its time left when it is sent.
+		limit -= def.Timeouts.Commit.Std() / 4
+		s.count(serviceRuns)
+	} else if m == orders && !s.usesService {
+		s.extendPartners()
+	}
+	s.watchCommits(limit)
 	w := s.Start(def)
 	if w.Waits() {
 		w.Approve()
@@ -150,10 +172,12 @@ func (s *sequence) watchCommits(limit time.Duration) {
 	var calledAt atomic.Pointer[time.Time]
 	s.lateCommit.Store(false)
 	s.S4.Intercept(func(call sim.Call) (fault sim.Fault) {
-		if call.Function != harness.Commit {
-			if slices.Contains([]string{harness.CreatePartner, "BAPI_SALESORDER_CREATEFROMDAT2"}, call.Function) {
-				calledAt.Store(new(time.Now()))
-			}
+		if slices.Contains([]string{harness.CreatePartner, harness.PostPartner, "BAPI_SALESORDER_CREATEFROMDAT2"}, call.Function) {
+			calledAt.Store(new(time.Now()))
+		}
+		if call.Function == harness.ChangeSet {
+			s.count(changeSets)
+		} else if call.Function != harness.Commit && call.Function != harness.PostPartner {
 			return fault
 		}
 		if waiting := s.fault.Load(); waiting != nil && waiting.skip.Add(-1) < 0 {

@@ -35,7 +35,7 @@ var steps = []step{
 
 	{"source: change a child row", editSource(changeChild)},
 	{"target: delete an object", (*sequence).deleteFromTarget},
-	{"definition: send the legacy reference to a wrong field", slip(func(v *variant) *bool { return &v.MisplacesReference }, partners, orders)},
+	{"definition: send the legacy reference to a wrong field", slipInCall(func(v *variant) *bool { return &v.MisplacesReference })},
 	{"lose the ledger", (*sequence).loseLedger},
 	{"source: add an object", (*sequence).addToSource},
 
@@ -53,7 +53,7 @@ var steps = []step{
 
 	{"source: delete a child row", editSource(deleteChild)},
 	{"target: copy a child row", editTarget(addChild)},
-	{"definition: do not send the legacy reference", slip(func(v *variant) *bool { return &v.OmitsReference }, partners, orders)},
+	{"definition: do not send the legacy reference", slipInCall(func(v *variant) *bool { return &v.OmitsReference })},
 	{"back the target up", (*sequence).backUp},
 	{"roll the next commit back", arm(returnedNumber, sim.Fault{Dump: "SYSTEM_CANCELED", DropAnswer: true})},
 
@@ -194,6 +194,9 @@ func (s *sequence) copyInTarget(m *migration) bool {
 			return false
 		}
 		d.number = fmt.Sprintf("%010d", 8_000_000+len(s.log))
+		if s.isService(m) {
+			s.giveOwnCustomer(d)
+		}
 		s.inTarget(m).store(d)
 		return true
 	})
@@ -222,6 +225,11 @@ func slip(flag func(*variant) *bool, suited ...*migration) func(*sequence, *migr
 	return func(s *sequence, m *migration) bool {
 		return !*flag(s.variants[m]) && toggle(flag, suited...)(s, m)
 	}
+}
+
+// slipInCall cannot happen with a service, where one name says what is sent and what is read back.
+func slipInCall(flag func(*variant) *bool) func(*sequence, *migration) bool {
+	return func(s *sequence, m *migration) bool { return !s.isService(m) && slip(flag, partners, orders)(s, m) }
 }
 
 func (s *sequence) correct(m *migration) bool {
@@ -321,6 +329,10 @@ func arm(name string, fault sim.Fault) func(*sequence, *migration) bool {
 	return func(s *sequence, m *migration) bool {
 		if s.fault.Load() != nil || !s.addToSource(m) {
 			return false
+		}
+		if s.isService(m) && s.random.IntN(2) == 0 {
+			// The fault may then strike a change, which is another request than a create.
+			s.editOne(s.inSource(m), changeValue)
 		}
 		armed := &commitFault{Fault: fault, name: name}
 		armed.skip.Store(s.random.Int64N(3) / 2)

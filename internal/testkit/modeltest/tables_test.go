@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/sapmigrate/sapmigrate/internal/sim"
@@ -36,49 +37,63 @@ func (p place) documents() []document {
 	var all []document
 	for _, root := range p.system.Rows(p.root) {
 		d := document{number: root[p.key], root: root}
-		if p.child != "" {
-			d.children = harness.Where(p.system.Rows(p.child), p.childMatch(d.number))
+		for _, match := range p.childMatches(d.number) {
+			d.children = append(d.children, harness.Where(p.system.Rows(p.child), match)...)
 		}
 		all = append(all, d)
 	}
 	return all
 }
 
+// hasAddresses holds for the partners in the target. Each of their addresses has a number, to which BUT020 links.
 func (p place) hasAddresses() bool { return p.child == "ADRC" }
 
-// childMatch returns the values that an object's child rows have.
-func (p place) childMatch(number string) sim.Row {
-	if !p.hasAddresses() {
-		return sim.Row{p.key: number}
+// childMatches returns the values by which an object's child rows are found.
+func (p place) childMatches(number string) (matches []sim.Row) {
+	switch {
+	case p.child == "":
+		return nil
+	case !p.hasAddresses():
+		return []sim.Row{{p.key: number}}
 	}
-	if links := harness.Where(p.system.Rows("BUT020"), sim.Row{p.key: number}); len(links) > 0 {
-		return sim.Row{"ADDRNUMBER": links[0]["ADDRNUMBER"]}
+	for _, link := range harness.Where(p.system.Rows("BUT020"), sim.Row{p.key: number}) {
+		matches = append(matches, sim.Row{"ADDRNUMBER": link["ADDRNUMBER"]})
 	}
-	return sim.Row{"ADDRNUMBER": "9" + number[1:]}
+	return matches
 }
 
 // store writes a document under its number, in place of what is there.
 func (p place) store(d document) {
-	p.must(p.system.Put(p.root, harness.With(d.root, sim.Row{p.key: d.number})))
-	if p.child == "" {
-		return
-	}
-	match := p.childMatch(d.number)
-	p.deleteRows(p.child, match)
+	own := sim.Row{p.key: d.number}
+	p.must(p.system.Put(p.root, harness.With(d.root, own)))
+	earlier := p.childMatches(d.number)
+	p.removeChildren(d.number)
 	for _, row := range d.children {
+		match := own
+		if p.hasAddresses() {
+			match = sim.Row{"ADDRNUMBER": row["ADDRNUMBER"]}
+			if len(harness.Where(earlier, match)) == 0 {
+				match["ADDRNUMBER"] = fmt.Sprintf("9%d%s", slices.Index(p.childID.values, row[p.childID.name]), d.number[2:])
+			}
+			p.must(p.system.Put("BUT020", harness.With(match, own)))
+		}
 		p.must(p.system.Put(p.child, harness.With(row, match)))
 	}
-	if p.hasAddresses() {
-		p.deleteRows("BUT020", match)
-		if len(d.children) > 0 {
-			p.must(p.system.Put("BUT020", harness.With(match, sim.Row{p.key: d.number})))
+}
+
+func (p place) removeChildren(number string) {
+	for _, match := range p.childMatches(number) {
+		p.deleteRows(p.child, match)
+		if p.hasAddresses() {
+			p.deleteRows("BUT020", match)
 		}
 	}
 }
 
 func (p place) remove(number string) {
-	if p.child != "" {
-		p.deleteRows(p.child, p.childMatch(number))
+	p.removeChildren(number)
+	if p.hasAddresses() {
+		p.removeCustomerOf(number)
 	}
 	for _, table := range append([]string{p.root}, p.otherTables...) {
 		p.deleteRows(table, sim.Row{p.key: number})
@@ -102,7 +117,7 @@ func targetTables() (names []string) {
 	for _, m := range migrations {
 		names = slices.Concat(names, []string{m.target.root, m.target.child}, m.otherTables)
 	}
-	return names
+	return slices.Concat(names, customerTables, []string{customerLinks})
 }
 
 func (s *sequence) backUpTarget() backup {

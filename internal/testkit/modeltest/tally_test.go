@@ -14,6 +14,8 @@ import (
 const (
 	sequencesRun        = "sequences"
 	runs                = "runs"
+	serviceRuns         = "runs through a service"
+	changeSets          = "change sets sent to a service"
 	greenRuns           = "runs that were green"
 	greenWithAcceptance = "accepted differences in green results"
 	inDoubt             = "in doubt"
@@ -75,11 +77,11 @@ func findingsOf(r *spec.Reconciliation) map[spec.FindingKind][]string {
 // neverSeen returns what should have happened and has not. A long test must also meet the rare repairs.
 func (t *tally) neverSeen(long bool) []string {
 	wanted := []string{
-		greenRuns, greenWithAcceptance, rejectName(resolve.KindInTarget), lostCommit, lostAnswer, returnedNumber,
+		serviceRuns, changeSets, greenRuns, greenWithAcceptance, rejectName(resolve.KindInTarget), lostCommit, lostAnswer, returnedNumber,
 		decidedLoaded, changedInTarget, deletedInTarget, released, releasedOther, adopted, confirmedSource, acceptedFinding,
 	}
 	if long {
-		wanted = append(wanted, decidedNotLoaded, acceptedOther)
+		wanted = append(wanted, decidedNotLoaded, acceptedOther, rejectName(notChangeable))
 	}
 	for _, kind := range []spec.FindingKind{
 		spec.FindingMissing, spec.FindingDifferent, spec.FindingDuplicated, spec.FindingStale, spec.FindingOrphaned, spec.FindingControl, inDoubt,
