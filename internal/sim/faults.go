@@ -39,7 +39,8 @@ func (c Call) Structure(name string) Row {
 	return nil
 }
 
-// Table returns the rows that the caller sent in a table. For OData it returns a row for each body that has the property.
+// Table returns the rows that the caller sent in a table. For OData it returns a row for each body that has the property,
+// and for each request, also in a $batch, that has it as a query option.
 func (c Call) Table(name string) []Row {
 	var rows []Row
 	if c.request != nil {

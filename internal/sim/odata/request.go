@@ -112,10 +112,11 @@ func (q *Request) Changes() bool {
 	return slices.ContainsFunc(q.operations(), func(op operation) bool { return !op.isRead() })
 }
 
-// Values returns a top-level property as it was sent, from each body that has it.
+// Values returns a top-level property as it was sent, from each body that has it. A name with $ is a query option.
 func (q *Request) Values(property string) []string {
 	var values []string
 	for _, op := range q.operations() {
+		values = append(values, op.options[property]...)
 		if value := op.body[property]; value != nil {
 			values = append(values, fmt.Sprint(value))
 		}

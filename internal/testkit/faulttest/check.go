@@ -184,6 +184,7 @@ func (r *round) finalCheck() (unstruck []*kind) {
 	require.ElementsMatch(r.t, twice, reconciliation.Duplicated.Examples, "reconciliation reports each late copy, and no other")
 	r.requireChildRows(numbers)
 	stale := r.staleDocuments(numbers)
+	require.False(r.t, r.repeatable && len(stale) > 0, "LOST: the changes of %v", stale)
 	require.Equal(r.t, len(stale), reconciliation.Stale.Count, "reconciliation reports each document that has changed since its load")
 	require.Subset(r.t, stale, reconciliation.Stale.Examples)
 	require.Equal(r.t, len(r.documents)-len(twice)-len(stale), reconciliation.Matched, "%+v", reconciliation)

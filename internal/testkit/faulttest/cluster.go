@@ -66,7 +66,7 @@ type repair struct {
 	do  func()
 }
 
-func startCluster(t *testing.T, options Options) *cluster {
+func startCluster(t *testing.T, options Options, oauth bool) *cluster {
 	c := &cluster{
 		t: t, options: options, folder: t.TempDir(), broken: map[string]bool{},
 		ecc: simtest.Start(t, sim.Options{Kind: "ecc"}), s4: simtest.Start(t, sim.Options{Kind: "s4"}),
@@ -80,6 +80,11 @@ func startCluster(t *testing.T, options Options) *cluster {
 		"SAPMIGRATE_ECC_URL=" + c.ecc.URL, "SAPMIGRATE_ECC_USER=demo", "SAPMIGRATE_ECC_PASSWORD=demo",
 		"SAPMIGRATE_S4_URL=" + c.s4.URL, "SAPMIGRATE_S4_USER=demo", "SAPMIGRATE_S4_PASSWORD=demo",
 	})
+	if oauth {
+		host, _, _ := strings.Cut(c.s4.URL, "?")
+		c.variables = append(c.variables,
+			"SAPMIGRATE_S4_OAUTH_TOKEN_URL="+host+sim.TokenPath, "SAPMIGRATE_S4_OAUTH_CLIENT_ID=demo", "SAPMIGRATE_S4_OAUTH_CLIENT_SECRET=demo")
+	}
 	c.startBackends()
 	c.startTemporal()
 	for i := range workerCount {

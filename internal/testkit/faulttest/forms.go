@@ -113,25 +113,59 @@ children:
       - {value: DE, bapi_field: ADDRESSDATA-COUNTRY, target_field: COUNTRY}
       - {source_field: STRAS, bapi_field: ADDRESSDATA-STREET, target_field: STREET}
 `,
-	sourceTables: []string{"KNA1"}, sourceText: "NAME1",
-	sourceRows: func(d *document) [][]sim.Row {
-		return [][]sim.Row{{{"KUNNR": d.key, "NAME1": firstText, "STRAS": "Street of " + d.key}}}
-	},
+	sourceTables: []string{"KNA1"}, sourceText: "NAME1", sourceRows: customerRows,
 	sentParameter: "CENTRALDATA", sentField: "PARTNEREXTERNAL",
 	table: "BUT000", number: "PARTNER", sourceKey: "BPEXT", text: "NAME_ORG1",
-	children: func(s4 *simtest.System) map[string][]string {
-		// An address without a partner is listed under the empty number.
-		partnerOf, streets := map[string]string{}, map[string][]string{}
-		for _, link := range s4.Rows("BUT020") {
-			partnerOf[link["ADDRNUMBER"]] = link["PARTNER"]
-		}
-		for _, address := range s4.Rows("ADRC") {
-			partner := partnerOf[address["ADDRNUMBER"]]
-			streets[partner] = append(streets[partner], address["STREET"])
-		}
-		return streets
-	},
-	childTexts: func(d *document) []string { return []string{"Street of " + d.key} },
+	children: streetsByPartner, childTexts: streetsOf,
+}
+
+// servicePartners are the same partners through a service. A change does not send the legacy reference, so the search term has the source key too.
+var servicePartners = &form{
+	definition: `
+source_table: KNA1
+target_service: API_BUSINESS_PARTNER
+target_table: A_BusinessPartner
+service: {assigned_key: BusinessPartner, legacy_reference: BusinessPartnerIDByExtSystem}
+field_mapping:
+  - {value: "2", target_field: BusinessPartnerCategory}
+  - {source_field: KUNNR, target_field: BusinessPartnerIDByExtSystem}
+  - {source_field: KUNNR, target_field: SearchTerm1}
+  - {source_field: NAME1, target_field: OrganizationBPName1}
+children:
+  - name: address
+    navigation: to_BusinessPartnerAddress
+    field_mapping:
+      - {value: DE, target_field: Country}
+      - {source_field: STRAS, target_field: StreetName}
+`,
+	sourceTables: []string{"KNA1"}, sourceText: "NAME1", sourceRows: customerRows,
+	sentParameter: "SearchTerm1", sentField: "SearchTerm1",
+	table: "BUT000", number: "PARTNER", sourceKey: "BPEXT", text: "NAME_ORG1",
+	children: streetsByPartner, childTexts: streetsOf,
+}
+
+func customerRows(d *document) [][]sim.Row {
+	return [][]sim.Row{{{"KUNNR": d.key, "NAME1": firstText, "STRAS": streetsOf(d)[0]}}}
+}
+
+func streetsOf(d *document) []string { return []string{"Street of " + d.key} }
+
+// streetsByPartner lists an address without a partner under the empty number.
+func streetsByPartner(s4 *simtest.System) map[string][]string {
+	partnerOf, streets := map[string]string{}, map[string][]string{}
+	for _, link := range s4.Rows("BUT020") {
+		partnerOf[link["ADDRNUMBER"]] = link["PARTNER"]
+	}
+	for _, address := range s4.Rows("ADRC") {
+		partner := partnerOf[address["ADDRNUMBER"]]
+		streets[partner] = append(streets[partner], address["STREET"])
+	}
+	return streets
+}
+
+// barePartner is a document as somebody else has created it. Its change has to add the address, and must do so once.
+func barePartner(d *document) sim.Row {
+	return sim.Row{"PARTNER": "008" + d.key[1:], "TYPE": "2", "BPEXT": d.key, "NAME_ORG1": "as somebody has made it"}
 }
 
 // tableRows go several to a commit, and keep their keys.
@@ -158,6 +192,8 @@ func (l *shapeTest) prepareSystems() {
 	switch l.form {
 	case orders:
 		require.NoError(l.t, l.s4.Put("MARA", sim.Row{"MATNR": orderedMaterial, "MEINS": "ST"}))
+		require.NoError(l.t, l.s4.Put("KNA1", sim.Row{"KUNNR": soldTo}))
+		require.NoError(l.t, l.s4.Put("KNVV", sim.Row{"KUNNR": soldTo, "VKORG": "1000", "VTWEG": "10", "SPART": "00", "WAERS": "EUR"}))
 		require.NoError(l.t, l.s4.Put("BUT000", sim.Row{"PARTNER": soldTo}))
 	case tableRows:
 		for _, system := range []*simtest.System{l.ecc, l.s4} {

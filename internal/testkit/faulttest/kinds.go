@@ -1,6 +1,7 @@
 package faulttest
 
 import (
+	"net/http"
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/sim"
@@ -78,7 +79,8 @@ func (k *kind) suits(s shape) bool {
 func hasSeparateCommit(s shape) bool { return !s.commitsItself() }
 
 // mayShowLateCopy is false where keys are kept, because the database refuses the later of two commits.
-func mayShowLateCopy(s shape) bool { return s.findable() && s.assignsNumbers() }
+// A repeatable definition would rightly refuse to change an object with such a copy, so its rounds could not end.
+func mayShowLateCopy(s shape) bool { return s.findable() && s.assignsNumbers() && !s.repeatable }
 
 func mayReuseNumber(s shape) bool { return hasSeparateCommit(s) && s.assignsNumbers() }
 
@@ -94,12 +96,28 @@ var (
 )
 
 // saveInTime picks any moment up to shortly before the wait for the commit ends.
-func saveInTime(_ *round, d *document) sim.Fault {
-	return sim.Fault{LandAfter: time.Millisecond + time.Duration(d.chance*float64(commitTimeout+settleTime/2))}
+func saveInTime(r *round, d *document) sim.Fault {
+	return sim.Fault{LandAfter: time.Millisecond + time.Duration(d.chance*float64(r.answerTime()+settleTime/2))}
 }
 
 // saveTooLate holds the update back until the document has been sent again and saved.
 func saveTooLate(_ *round, d *document) sim.Fault { return sim.Fault{LandWhen: d.saved} }
+
+// serverError is one of the statuses with which a proxy gives up.
+func serverError(d *document) int {
+	statuses := []int{http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+	return statuses[int(d.chance*float64(len(statuses)))]
+}
+
+func errorBefore(_ *round, d *document) sim.Fault { return sim.Fault{Status: serverError(d)} }
+
+func errorAfter(_ *round, d *document) sim.Fault { return sim.Fault{StatusAfter: serverError(d)} }
+
+// expireTokens lets this request pass, and turns away the next one of every worker.
+func expireTokens(r *round, _ *document) sim.Fault {
+	r.s4.ExpireTokens()
+	return sim.Fault{}
+}
 
 // The final check has special rules for these three.
 var (
@@ -115,6 +133,13 @@ var kinds = []*kind{
 	{name: "Answer to the commit lost", at: commit, inSAP: dropAnswer, only: hasSeparateCommit},
 	{name: "Commit is saved late, within the settle time", at: commit, inSAP: saveInTime},
 	forcedLate, failedUpdate, reusedNumber,
+
+	{name: "HTTP 5xx before the POST has run", at: commit, inSAP: errorBefore, only: shape.isService},
+	{name: "HTTP 5xx after the POST has run", at: commit, inSAP: errorAfter, only: shape.isService},
+	{name: "A proxy's page with HTTP 200 after the POST has run", at: commit, inSAP: always(sim.Fault{StatusAfter: http.StatusOK}), only: shape.isService},
+	{name: "The service dumps", at: commit, inSAP: always(sim.Fault{Dump: "MESSAGE_TYPE_X"}), only: shape.isService},
+	{name: "HTTP 429", at: commit, inSAP: always(sim.Fault{Status: http.StatusTooManyRequests, RetryAfter: time.Second}), only: shape.isService},
+	{name: "All tokens and sessions expire", at: commit, inSAP: expireTokens, only: shape.isService},
 
 	{name: "SIGKILL in the dry run", at: searchInDryRun, act: (*round).kill},
 	{name: "SIGKILL before the claim is recorded", at: recordClaim, act: (*round).kill},

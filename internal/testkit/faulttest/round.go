@@ -66,6 +66,9 @@ func (l *shapeTest) newRound(name string, size int, faults []*kind) *round {
 		for at, rows := range l.form.sourceRows(d) {
 			require.NoError(l.t, l.ecc.Put(l.form.sourceTables[at], rows...))
 		}
+		if l.repeatable && i%3 == 1 {
+			require.NoError(l.t, l.s4.Put(l.form.table, barePartner(d)))
+		}
 	}
 	// The last documents get no fault, because some faults need more documents to follow.
 	for i, at := range l.random.Perm(size * 3 / 4 / perCommit)[:len(faults)] {
@@ -84,7 +87,8 @@ func (r *round) definition() spec.Definition {
 	require.NoError(r.t, err)
 	def.BatchSize = r.batchSize
 	def.Timeouts.Heartbeat, def.Timeouts.Commit, def.Timeouts.Settle = spec.Duration(heartbeat), spec.Duration(commitTimeout), spec.Duration(settleTime)
-	if r.reference {
+	def.Service.Repeatable = r.repeatable
+	if r.reference && !r.isService() {
 		def.BAPI.LegacyReference = []string{r.form.sourceKey}
 	}
 	return def

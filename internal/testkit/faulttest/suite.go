@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -30,6 +31,10 @@ type shape struct {
 	name      string
 	form      *form
 	reference bool
+	// repeatable also puts every third document into the target beforehand, so that it is changed and not created.
+	repeatable bool
+	// oauth logs on to the services by client credentials.
+	oauth bool
 }
 
 // Without a legacy reference there is no search before sending, so settling alone prevents a duplicate.
@@ -39,9 +44,21 @@ var shapes = []shape{
 	{name: "self-committing-reference", form: partners, reference: true},
 	{name: "self-committing-no-reference", form: partners},
 	{name: "table", form: tableRows},
+	{name: "service", form: servicePartners, reference: true, oauth: true},
+	{name: "service-repeatable", form: servicePartners, reference: true, repeatable: true},
 }
 
-func (s shape) commitsItself() bool { return s.form == partners }
+func (s shape) commitsItself() bool { return s.form == partners || s.isService() }
+
+func (s shape) isService() bool { return s.form == servicePartners }
+
+// answerTime is the least time between a commit's request and its deadline. For a service, the commit is opened beside the request before it.
+func (s shape) answerTime() time.Duration {
+	if s.isService() {
+		return commitTimeout * 3 / 4
+	}
+	return commitTimeout
+}
 
 func (s shape) assignsNumbers() bool { return s.form != tableRows }
 
@@ -65,7 +82,7 @@ func Run(t *testing.T, options Options) {
 	for i, shape := range shapes {
 		running.Go(func() {
 			t.Run(shape.name, func(t *testing.T) {
-				l := &shapeTest{cluster: startCluster(t, options), shape: shape, random: rand.New(rand.NewPCG(options.Seed, uint64(i))), tally: &tallies[i]}
+				l := &shapeTest{cluster: startCluster(t, options, shape.oauth), shape: shape, random: rand.New(rand.NewPCG(options.Seed, uint64(i))), tally: &tallies[i]}
 				l.prepareSystems()
 				l.runRounds(faultsByShape[i], divideUp(options.Documents, len(shapes)))
 			})

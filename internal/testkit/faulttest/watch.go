@@ -24,7 +24,7 @@ type document struct {
 
 	// spent says that the fault has had its turn: it has struck, was passed on, or is for the next round.
 	spent, struck, passedOn bool
-	// calledAt is when the latest call was sent. The deadline of its commit is commitTimeout later, or more.
+	// calledAt is when the latest call was sent. The deadline of its commit is answerTime later, or more.
 	calledAt, seenAt time.Time
 	// numbers holds the number that each commit has carried.
 	numbers []string
@@ -131,7 +131,7 @@ func (r *round) observe(c sim.Call, sentAt time.Time) (hit *document, fault sim.
 	} else if sent := c.Table(r.form.sentParameter); len(sent) > 0 {
 		calledAt := time.Now()
 		points = []point{call}
-		if c.Function == createAndSave {
+		if r.commitsItself() {
 			calledAt, points = sentAt, []point{call, commit}
 		}
 		for _, row := range sent {
@@ -162,7 +162,7 @@ func (r *round) noteSaved(carried []*document, calledAt time.Time) func() {
 		r.watchMu.Lock()
 		defer r.watchMu.Unlock()
 		for _, d := range carried {
-			if time.Since(calledAt) > commitTimeout+settleTime {
+			if time.Since(calledAt) > r.answerTime()+settleTime {
 				d.overdue++
 			}
 			d.copies++
@@ -178,6 +178,9 @@ func (r *round) observeSearch(c sim.Call) (hit *document) {
 	var condition strings.Builder
 	for _, line := range c.Table("OPTIONS") {
 		condition.WriteString(line["TEXT"] + " ")
+	}
+	for _, option := range c.Table("$filter") {
+		condition.WriteString(option["$filter"] + " ")
 	}
 	for _, name := range keyOrNumber.FindAllString(condition.String(), -1) {
 		d := r.named[name]
