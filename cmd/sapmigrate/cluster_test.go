@@ -86,22 +86,22 @@ func TestInAClusterLikeTheComposeFilesTwoWorkersShareALoad(t *testing.T) {
 	s := newSandbox(t, 0, sim.Options{})
 	s.name("ECC", awaitServing[simulated](s.start("sim", "--json", "--kind", "ecc", "--generate", "60", "--listen", "127.0.0.1:0")).URL)
 	s.name("S4", awaitServing[simulated](s.start("sim", "--json", "--kind", "s4", "--listen", "127.0.0.1:0")).URL)
-	s.define("business-partner-central", "batch_size: 2", "sessions: 4")
+	s.define("business-partner", "batch_size: 2", "sessions: 4")
 	c := s.startCluster()
 	first, second := c.addWorker(), c.addWorker()
 
-	s.requireClean(c.migrate("business-partner-central.yaml"), spec.Counts{Selected: 120, Loaded: 120})
+	s.requireClean(c.migrate("business-partner.yaml"), spec.Counts{Selected: 115, Loaded: 115}) // five customers are also suppliers
 
-	const loaded = `sapmigrate_objects_total{cycle="default",migration="business-partner-central",outcome="loaded"}`
+	const loaded = `sapmigrate_objects_total{cycle="default",migration="business-partner",outcome="loaded"}`
 	assert.Positive(t, first.metric(loaded))
 	assert.Positive(t, second.metric(loaded))
-	assert.Equal(t, 120, first.metric(loaded)+second.metric(loaded))
-	assert.Equal(t, 1+120, strings.Count(s.succeed("read", "s4", "BUT000").stdout.String(), "\n"))
+	assert.Equal(t, 115, first.metric(loaded)+second.metric(loaded))
+	assert.Equal(t, 1+115, strings.Count(s.succeed("read", "s4", "BUT000").stdout.String(), "\n"))
 }
 
 func TestInAClusterAWorkerWithAnotherLedgerOrStoreRefusesAndSaysWhy(t *testing.T) {
 	s := newSandbox(t, 10, sim.Options{})
-	s.define("business-partner-central")
+	s.defineBarePartners()
 	c := s.startCluster()
 	first := c.addWorker()
 	proposed := c.propose("business-partner-central.yaml")
@@ -141,7 +141,7 @@ func TestInAClusterANewWorkerTakesOverARunThatAwaitsApproval(t *testing.T) {
 func TestInAClusterTheSessionLimitHoldsAcrossWorkersAndRuns(t *testing.T) {
 	s := newSandbox(t, 30, sim.Options{Latency: 5 * time.Millisecond})
 	s.define("rates", "batch_size: 2", "sessions: 4")
-	s.define("business-partner-central", "batch_size: 3", "sessions: 4")
+	s.defineBarePartners("batch_size: 3", "sessions: 4")
 	s.set("SAPMIGRATE_S4_SESSIONS=2")
 	var mu sync.Mutex
 	most := 0
@@ -168,7 +168,7 @@ func TestInAClusterTheSessionLimitHoldsAcrossWorkersAndRuns(t *testing.T) {
 
 func TestInAClusterOfTwoRunsOfOneMigrationOnlyTheLaterApprovedLoads(t *testing.T) {
 	s := newSandbox(t, 10, sim.Options{})
-	s.define("business-partner-central", "batch_size: 4", "sessions: 1", "timeouts: {commit: 3m}")
+	s.defineBarePartners("batch_size: 4", "sessions: 1", "timeouts: {commit: 3m}")
 	c := s.startCluster()
 	c.addWorker()
 	c.addWorker()
@@ -193,7 +193,7 @@ func TestInAClusterOfTwoRunsOfOneMigrationOnlyTheLaterApprovedLoads(t *testing.T
 
 func TestInAClusterSIGTERMFinishesTheCommitAndHandsOver(t *testing.T) {
 	s := newSandbox(t, 40, sim.Options{})
-	s.define("business-partner-central", "batch_size: 4", "sessions: 1")
+	s.defineBarePartners("batch_size: 4", "sessions: 1")
 	c := s.startCluster()
 	first := c.addWorker()
 	committing := newGate(t)

@@ -24,6 +24,14 @@ func (s *sandbox) requirePartnersOnce(count int) {
 	require.Equal(s, count, s.s4.Count("BUT000"))
 }
 
+// defineBarePartners writes the definition that commits each partner through a BAPI. It would reject
+// a customer that is also a supplier, so the source loses those links.
+func (s *sandbox) defineBarePartners(more ...string) {
+	s.change(s.ecc, "KNA1", nil, sim.Row{"LIFNR": ""})
+	s.change(s.ecc, "LFA1", nil, sim.Row{"KUNNR": ""})
+	s.define("business-partner-central", more...)
+}
+
 func TestARunKilledInMidLoadResumesAndMatches(t *testing.T) {
 	for name, faultAt := range map[string]func(*gate) sim.Fault{
 		"after a commit has landed": func(g *gate) sim.Fault { return sim.Fault{BeforeAnswer: g.hold} },
@@ -31,7 +39,7 @@ func TestARunKilledInMidLoadResumesAndMatches(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSandbox(t, 40, sim.Options{})
-			s.define("business-partner-central", shortTimeouts)
+			s.defineBarePartners(shortTimeouts)
 			committing := newGate(t)
 			s.s4.Intercept(func(call sim.Call) sim.Fault {
 				if call.Function == commit && call.Ordinal == 25 {
@@ -95,7 +103,7 @@ func TestAnotherWorkerTakesOverFromAKilledOne(t *testing.T) {
 
 func TestACancelledLoadIsReconciledAndARerunDoesTheRest(t *testing.T) {
 	s := newSandbox(t, 30, sim.Options{})
-	s.define("business-partner-central", "sessions: 1")
+	s.defineBarePartners("sessions: 1")
 	d := s.dev()
 	sending := newGate(t)
 	s.s4.Intercept(func(call sim.Call) sim.Fault {
@@ -168,7 +176,7 @@ func TestAWrongPasswordIsTriedOnceAndLogsHoldNoSecretsOrRows(t *testing.T) {
 
 func TestAnObjectInDoubtWaitsForAPerson(t *testing.T) {
 	s := newSandbox(t, 3, sim.Options{})
-	s.define("business-partner-central", "sessions: 1", "timeouts: {commit: 2s, settle: 1ms}")
+	s.defineBarePartners("sessions: 1", "timeouts: {commit: 2s, settle: 1ms}")
 	d := s.dev()
 	// The commit lands, its answer is lost, and someone edits the partner before it is looked up.
 	s.onCommit(2, sim.Fault{DropAnswer: true, BeforeAnswer: func() {

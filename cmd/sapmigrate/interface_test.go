@@ -54,6 +54,7 @@ var jsonDocuments = []jsonDocument{
 	{"check", reflect.TypeFor[checkResult](), []string{"check"}},
 	{"rows", reflect.TypeFor[tableRows](), []string{"read"}},
 	{"description", reflect.TypeFor[describeResult](), []string{"describe"}},
+	{"service-description", reflect.TypeFor[describeServiceResult](), []string{"describe"}},
 	{"matches", reflect.TypeFor[searchResult](), []string{"describe"}},
 	{"init", reflect.TypeFor[initResult](), []string{"init"}},
 	{"simulator", reflect.TypeFor[simulated](), []string{"sim"}},

@@ -57,10 +57,10 @@ func TestAValueChangedInTheTargetIsNamed(t *testing.T) {
 
 	found := document[reconcileResult](s.exits(exitNotClean, "reconcile", status.ID, "--json")).Reconciliation
 	require.Equal(t, spec.PartialMatch, found.Status)
-	require.Equal(t, []spec.Difference{{Key: "0000000006", TargetKey: "0000000006", Table: "ZRATES", Field: "AMOUNT", Expected: sent, Found: "0.01"}}, found.Differences)
+	require.Equal(t, []spec.Difference{{Key: "0000000006", TargetKey: "0000000006", Table: "ZRATES", Field: "AMOUNT", Expected: sent, Found: "0.01", Stored: true}}, found.Differences)
 
 	d.signal(os.Interrupt)
-	require.Contains(t, s.exits(exitNotClean, "reconcile", status.ID).stdout.String(), `0000000006: ZRATES field AMOUNT: expected "`+sent+`", found "0.01"`)
+	require.Contains(t, s.exits(exitNotClean, "reconcile", status.ID).stdout.String(), `0000000006: ZRATES field AMOUNT (stored amount): expected "`+sent+`", found "0.01"`)
 }
 
 func TestTheTargetIsCheckedAgainAfterTheApproval(t *testing.T) {

@@ -44,7 +44,7 @@ func TestTheShippedDefinitionsRunOverNativeRFC(t *testing.T) {
 
 func TestLostCommitsLoadNothingTwiceOverNativeRFC(t *testing.T) {
 	s := newNativeSandbox(t, 10)
-	s.define("business-partner-central", shortTimeouts)
+	s.defineBarePartners(shortTimeouts)
 	faults := map[int]sim.Fault{4: {DropAnswer: true}, 12: {DropRequest: true}}
 	s.s4.Intercept(func(call sim.Call) sim.Fault {
 		if call.Function == commit {

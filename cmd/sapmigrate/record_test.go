@@ -64,7 +64,7 @@ func TestRecordHistories(t *testing.T) {
 	}
 	s := newSandbox(t, 6, sim.Options{})
 	s.define("rates", "batch_size: 2", "sessions: 2")
-	s.define("business-partner-central", "batch_size: 2", "sessions: 1")
+	s.defineBarePartners("batch_size: 2", "sessions: 1")
 	s.replicating()
 	d := s.dev()
 	record := func(id string, names ...string) {

@@ -13,7 +13,7 @@ import (
 func TestAcceptReleaseAndAdoptLeadFromRedToGreen(t *testing.T) {
 	const id = "business-partner-central.default"
 	s := newSandbox(t, 2, sim.Options{})
-	s.define("business-partner-central")
+	s.defineBarePartners()
 	d := s.dev()
 	s.requireClean(d.migrate("business-partner-central.yaml"), spec.Counts{Selected: 4, Loaded: 4})
 	signed := func(args ...string) []string { return append(args, "--by", "the test", "--reason", "a test") }

@@ -26,7 +26,7 @@ func twoLoadsOfOnePartner(s *sandbox, d *server) (loading, waiting spec.Status, 
 
 func TestALoadWaitsForAnotherThatCouldSendTheSameObjects(t *testing.T) {
 	s := newSandbox(t, 10, sim.Options{})
-	s.define("business-partner-central", "batch_size: 4", "sessions: 1", "timeouts: {commit: 3m}")
+	s.defineBarePartners("batch_size: 4", "sessions: 1", "timeouts: {commit: 3m}")
 	d := s.dev()
 	loading, waiting, committing := twoLoadsOfOnePartner(s, d)
 	require.Contains(t, s.succeed("status", waiting.ID).stdout.String(), "This run waits until that load has ended")
@@ -41,7 +41,7 @@ func TestALoadWaitsForAnotherThatCouldSendTheSameObjects(t *testing.T) {
 
 func TestATerminatedLoadGivesUpItsTurn(t *testing.T) {
 	s := newSandbox(t, 10, sim.Options{})
-	s.define("business-partner-central", "batch_size: 4", "sessions: 1", shortTimeouts)
+	s.defineBarePartners("batch_size: 4", "sessions: 1", shortTimeouts)
 	d := s.dev()
 	loading, waiting, committing := twoLoadsOfOnePartner(s, d)
 
