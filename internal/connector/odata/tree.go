@@ -1,8 +1,10 @@
 package odata
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -158,24 +160,37 @@ func (n *node) deepInsert() (entity, error) {
 		}
 	}
 	for _, child := range n.children {
-		var entities []entity
+		var entities [][]byte
 		for _, lower := range n.lowerOf(child) {
 			e, err := lower.deepInsert()
 			if err != nil {
 				return nil, err
 			}
-			entities = append(entities, e)
+			entities = append(entities, e.encode())
 		}
 		if len(entities) > 0 && child.via.many {
-			created[child.via.name] = encode(entities)
+			created[child.via.name] = enclose('[', entities, ']')
 		} else if len(entities) > 0 {
-			created[child.via.name] = encode(entities[0])
+			created[child.via.name] = entities[0]
 		}
 	}
 	return created, nil
 }
 
-func encode[T string | entity | []entity](value T) json.RawMessage {
-	encoded, _ := json.Marshal(value) // all values are JSON already
+// encode joins values that are JSON already. json.Marshal would parse them again on each level of a deep insert.
+func (e entity) encode() []byte {
+	members := make([][]byte, 0, len(e))
+	for _, name := range slices.Sorted(maps.Keys(e)) {
+		members = append(members, slices.Concat(encode(name), []byte(":"), e[name]))
+	}
+	return enclose('{', members, '}')
+}
+
+func enclose(opening byte, elements [][]byte, closing byte) []byte {
+	return slices.Concat([]byte{opening}, bytes.Join(elements, []byte(",")), []byte{closing})
+}
+
+func encode(text string) json.RawMessage {
+	encoded, _ := json.Marshal(text) // every string can be encoded
 	return encoded
 }

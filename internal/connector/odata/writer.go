@@ -105,7 +105,7 @@ func refusal(code, format string, args ...any) system.Answer {
 func withBody(method string, to link, v version, body entity) request {
 	header := jsonHeader(v)
 	header.Set("Content-Type", header.Get("Accept"))
-	return request{method: method, to: to, header: header, body: encode(body)}
+	return request{method: method, to: to, header: header, body: body.encode()}
 }
 
 // failure says what a response that is no success means. Only the service's own refusal shows that nothing was saved.

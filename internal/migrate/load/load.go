@@ -100,7 +100,22 @@ func (a *attempt) claim(ctx context.Context, batch int) ([]item, error) {
 	for i, object := range objects {
 		items[i] = item{Object: object, version: a.Plan.Version(a.Run, batch, object), entry: entries[i]}
 	}
+	a.rememberRows(items)
 	return items, a.settler.Settle(ctx, entries)
+}
+
+// rememberRows spares the settler reading this batch from the store a second time.
+func (a *attempt) rememberRows(items []item) {
+	byKey, stored := make(map[system.Key]item, len(items)), a.settler.Sent
+	for _, it := range items {
+		byKey[it.Key] = it
+	}
+	a.settler.Sent = func(ctx context.Context, key system.Key, version ledger.Version) ([][]system.Row, error) {
+		if it, found := byKey[key]; found && version.Run == a.Run && version.Hash == it.version.Hash {
+			return it.Rows, nil
+		}
+		return stored(ctx, key, version)
+	}
 }
 
 func (a *attempt) outcome(it item) ledger.Outcome {
