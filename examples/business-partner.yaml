@@ -1,7 +1,7 @@
 # Customers and suppliers as business partners: roles, address, bank details, tax numbers,
 # company-code, sales and purchasing data, and blocks.
 #
-# partner-functions MUST FOLLOW in the same cycle, after each run of this definition. Until then every
+# partner-functions must follow in the same cycle, after each run of this definition. Until then every
 # partner is its own ship-to party, payer and invoicing party, because the new numbers of the others are not known yet.
 #
 # Left out: contact persons, texts, fax numbers, international address versions, credit limits and credit
@@ -9,6 +9,7 @@
 # Unconfirmed against a real system: the roles, the grouping and the account groups that your customizing
 # accepts, the categories of tax numbers, and whether SAP keeps the numbers sent for phones and e-mail addresses.
 name: business-partner
+followed_by: partner-functions
 source_system: ecc
 source_table: KNA1
 sources:

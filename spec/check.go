@@ -84,6 +84,8 @@ func (d *Definition) check() []Problem {
 	c.required("name", d.Name, labelName)
 	c.required("cycle", d.Cycle, labelName)
 	c.optional("corrections", d.Corrections, storedName)
+	c.optional("followed_by", d.FollowedBy, labelName)
+	c.failIf(d.FollowedBy != "" && d.FollowedBy == d.Name, "followed_by", "names this migration itself: name the one that loads the rest of its objects")
 
 	c.required("source_system", d.SourceSystem, labelName)
 	c.source("source_table", d.SourceTable, d.DryRun)

@@ -58,6 +58,8 @@ type Definition struct {
 
 	// Controls prove that the definition has left nothing out.
 	Controls []ControlTotal `json:"controls,omitempty" yaml:"controls"`
+	// FollowedBy names the migration that loads the rest of these objects. The headline says that it must follow.
+	FollowedBy string `json:"followed_by,omitempty" yaml:"followed_by"`
 
 	BatchSize  int `json:"batch_size,omitempty" yaml:"batch_size"`
 	Sessions   int `json:"sessions,omitempty" yaml:"sessions"`

@@ -8,6 +8,8 @@ type Extent struct {
 	CompletenessChecked bool `json:"completeness_checked,omitempty"`
 	// Staged means that the target only holds the objects ready for a later load into SAP.
 	Staged bool `json:"staged,omitempty"`
+	// FollowedBy names the migration without which the objects are not complete.
+	FollowedBy string `json:"followed_by,omitempty"`
 	// Accepted counts the exceptions that a person has accepted.
 	Accepted int `json:"accepted,omitempty"`
 	// AcceptedMissing counts those among them that are objects which the target does not have.
@@ -25,6 +27,7 @@ func (r Reconciliation) Extent() Extent {
 	return Extent{
 		CompletenessChecked: len(r.Controls) > 0 && r.WithoutControls == 0,
 		Staged:              r.Staged,
+		FollowedBy:          r.FollowedBy,
 		Accepted:            accepted,
 		AcceptedMissing:     r.AcceptedMissing,
 		OtherSlices:         r.OtherSlices.NotCompared,
@@ -54,6 +57,9 @@ func (e Extent) Qualify(agreement Agreement) string {
 	}
 	if e.Staged {
 		limits = append(limits, "staged, not loaded")
+	}
+	if e.FollowedBy != "" {
+		limits = append(limits, e.FollowedBy+" must follow")
 	}
 	if !e.CompletenessChecked {
 		limits = append(limits, "completeness not checked")

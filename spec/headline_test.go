@@ -21,10 +21,14 @@ func TestAHeadlineClaimsNoMoreThanWasChecked(t *testing.T) {
 		"completed, reconciliation match (3 exceptions accepted; staged, not loaded)": reconciled(spec.Completed, spec.Reconciliation{
 			Status: spec.Match, Controls: tied, Staged: true, Accepted: spec.Keys{Count: 2}, AcceptedOrphans: spec.Keys{Count: 1},
 		}),
-		"cancelled, nothing loaded": reconciled(spec.Cancelled, spec.Reconciliation{Status: spec.NothingLoaded}),
-		"completed, not reconciled": {Cycle: "mock1", Status: spec.Completed},
-		"declined":                  {Cycle: "mock1", Status: spec.Declined},
-		"completed":                 {Status: spec.Completed, Replication: &spec.Replicated{}},
+		"completed, reconciliation match (4 exceptions accepted; 1 object not in the target; 5 objects of other slices not compared)": reconciled(spec.Completed, spec.Reconciliation{
+			Status: spec.Match, Controls: tied, Accepted: spec.Keys{Count: 1}, AcceptedMissing: 1, AcceptedReferences: 2, OtherSlices: spec.OtherSlices{NotCompared: 5, Accepted: 1},
+		}),
+		"completed, reconciliation match (functions must follow)": reconciled(spec.Completed, spec.Reconciliation{Status: spec.Match, Controls: tied, FollowedBy: "functions"}),
+		"cancelled, nothing loaded":                               reconciled(spec.Cancelled, spec.Reconciliation{Status: spec.NothingLoaded}),
+		"completed, not reconciled":                               {Cycle: "mock1", Status: spec.Completed},
+		"declined":                                                {Cycle: "mock1", Status: spec.Declined},
+		"completed":                                               {Status: spec.Completed, Replication: &spec.Replicated{}},
 	} {
 		assert.Equal(t, expected, status.Headline())
 		assert.Equal(t, expected, status.Abridged().Headline())
@@ -38,9 +42,13 @@ func TestAWaveMatchesOnlyIfEachMigrationDoes(t *testing.T) {
 		Status: spec.Mismatch, Compared: 1, Stale: spec.Stale{Keys: spec.Keys{Count: 1}, SourceChanged: 1}, Orphaned: spec.Keys{Count: 2}, Controls: tied,
 	})
 	empty, held := reconciled(spec.Cancelled, spec.Reconciliation{Status: spec.NothingLoaded}), spec.Status{Status: spec.Held}
+	followedBy := func(name string) spec.Status {
+		return reconciled(spec.Completed, spec.Reconciliation{Status: spec.Match, Controls: tied, FollowedBy: name})
+	}
 
 	for expected, migrations := range map[string][]spec.Status{
-		"match": {checked, checked},
+		"match":                         {checked, followedBy(checked.Name)},
+		"match (functions must follow)": {checked, followedBy("functions")},
 		"match (1 exception accepted; staged, not loaded; completeness not checked)": {checked, staged},
 		"partial":                            {checked, stale},
 		"partial (completeness not checked)": {checked, held},

@@ -27,6 +27,8 @@ type Reconciliation struct {
 	Note   string    `json:"note,omitempty"`
 	// Staged means that the target only holds the objects ready for a later load into SAP.
 	Staged bool `json:"staged,omitempty"`
+	// FollowedBy names the migration that loads the rest of these objects. A wave lists those that are not part of it.
+	FollowedBy string `json:"followed_by,omitempty"`
 
 	Compared int  `json:"compared"`
 	Matched  int  `json:"matched"`

@@ -115,18 +115,8 @@ func (s Status) Abridged() Status {
 		s.Load.FailedBatches = nil
 	}
 	if r := s.Reconciliation; r != nil {
-		s.Reconciliation = &Reconciliation{
-			Status: r.Status, Note: r.Note, Compared: r.Compared, Matched: r.Matched,
-			Missing: Keys{Count: r.Missing.Count}, Different: Keys{Count: r.Different.Count},
-			Duplicated: Keys{Count: r.Duplicated.Count}, InDoubt: Keys{Count: r.InDoubt.Count},
-			Stale:    Stale{Keys: Keys{Count: r.Stale.Count}, SourceChanged: r.Stale.SourceChanged, MappingChanged: r.Stale.MappingChanged},
-			Orphaned: Keys{Count: r.Orphaned.Count}, Accepted: Keys{Count: r.Accepted.Count}, AcceptedOrphans: Keys{Count: r.AcceptedOrphans.Count},
-			ChangedSinceProof: Keys{Count: r.ChangedSinceProof.Count}, ProvenAt: r.ProvenAt, Staged: r.Staged, Unanswered: Keys{Count: r.Unanswered.Count},
-		}
-		for _, control := range r.Controls {
-			control.Totals, control.Groups = nil, nil
-			s.Reconciliation.Controls = append(s.Reconciliation.Controls, control)
-		}
+		s.Reconciliation = &Reconciliation{Status: r.Status, Note: r.Note, FollowedBy: r.FollowedBy}
+		s.Reconciliation.add("", *r)
 	}
 	return s
 }

@@ -1,6 +1,9 @@
 package spec
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // WaveOutcome is how a wave that was not cancelled has ended, given how its migrations have.
 func WaveOutcome(migrations []Status) Outcome {
@@ -28,6 +31,7 @@ func WaveReconciliation(migrations []Status) *Reconciliation {
 	}
 	var sum Reconciliation
 	var matching, empty, unreconciled int
+	var followers []string
 	for _, m := range migrations {
 		r := m.Reconciliation
 		if r == nil {
@@ -39,6 +43,12 @@ func WaveReconciliation(migrations []Status) *Reconciliation {
 			continue
 		}
 		sum.add(m.Name, *r)
+		if len(r.Controls) == 0 {
+			sum.WithoutControls++
+		}
+		if r.FollowedBy != "" && !slices.ContainsFunc(migrations, func(other Status) bool { return other.Name == r.FollowedBy }) {
+			followers = append(followers, r.FollowedBy)
+		}
 		switch r.Status {
 		case Match:
 			matching++
@@ -47,6 +57,7 @@ func WaveReconciliation(migrations []Status) *Reconciliation {
 		case Mismatch, PartialMatch:
 		}
 	}
+	sum.FollowedBy = strings.Join(slices.Compact(slices.Sorted(slices.Values(followers))), ", ")
 	if unreconciled > 0 {
 		sum.Note = "these figures leave out " + Plural(unreconciled, "migration") + " without a reconciliation"
 	}
@@ -89,9 +100,6 @@ func (r *Reconciliation) add(migration string, other Reconciliation) {
 		r.ProvenAt = other.ProvenAt
 	}
 	r.Staged = r.Staged || other.Staged
-	if len(other.Controls) == 0 {
-		r.WithoutControls++
-	}
 	for _, control := range other.Controls {
 		control.Migration, control.Totals, control.Groups = migration, nil, nil
 		r.Controls = append(r.Controls, control)

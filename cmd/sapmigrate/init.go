@@ -19,8 +19,18 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
+// followers holds, for a definition, the one that its followed_by names.
+var followers = map[string]string{"business-partner": "partner-functions"}
+
 // writtenWith lists the definitions without which another is not complete.
-var writtenWith = map[string][]string{spec.KindWave: examples.InWave, "business-partner": {"partner-functions"}}
+func writtenWith(object string) []string {
+	if follower, found := followers[object]; found {
+		return []string{follower}
+	} else if object == spec.KindWave {
+		return examples.InWave
+	}
+	return nil
+}
 
 // initResult is the JSON result of init.
 type initResult struct {
@@ -51,6 +61,9 @@ func (a *app) initCommand() *cobra.Command {
 			return result(a, done, true, func(out terminal.Printer) {
 				out.Linef("Wrote %s", strings.Join(done.Files, ", "))
 				out.Linef("Next, enter your systems in .env (.env.example shows how). Then: sapmigrate run %s", done.Files[0])
+				if follower, found := followers[args[0]]; found {
+					out.Linef("After it, in the same cycle: sapmigrate run %s.yaml", follower)
+				}
 			})
 		},
 	}
@@ -67,7 +80,7 @@ func writeExample(folder, object string) ([]string, error) {
 		return nil, err
 	}
 	companions := map[string]string{".env.example": "env.example"}
-	for _, other := range writtenWith[object] {
+	for _, other := range writtenWith(object) {
 		companions[other+".yaml"] = other + ".yaml"
 	}
 	samples, _ := fs.Glob(examples.Files, "samples/"+object+"/*") // the pattern is valid

@@ -74,6 +74,7 @@ func (r *result) add(finding spec.Finding) {
 func (r *reconciler) conclude(counts spec.Counts) {
 	result := &r.result.Reconciliation
 	result.Staged = r.Target.Traits(r.Plan.Definition).OnlyStages
+	result.FollowedBy = r.Plan.Definition.FollowedBy
 	if result.ChangedSinceProof.Count > 0 {
 		result.ProvenAt = r.proof.At
 	}

@@ -110,6 +110,9 @@ func summary(r *Report) string {
 	if found := r.Reconciliation; found != nil && found.OtherSlices.NotCompared > 0 {
 		sentences = append(sentences, fmt.Sprintf("Loaded in this cycle with other filters, and not compared by this run: %s.", number(found.OtherSlices.NotCompared)))
 	}
+	if found := r.Reconciliation; found != nil && found.FollowedBy != "" {
+		sentences = append(sentences, fmt.Sprintf("The rest of these objects is loaded by %s, which has a report of its own.", found.FollowedBy))
+	}
 	if slices.ContainsFunc(r.parts(), hasAdopted) {
 		sentences = append(sentences, "Objects were adopted, as after a lost ledger. If the target has one that the ledger has lost and the source has dropped since, no check here can see it.")
 	}
