@@ -146,8 +146,12 @@ func (s *changeSet) differing(n *node, existing entity) (differing []mapped) {
 }
 
 func (s *changeSet) addPatch(n *node, existing entity, address string) error {
-	patch := entity{}
-	for _, m := range s.differing(n, existing) {
+	differing := s.differing(n, existing)
+	if len(differing) == 0 {
+		return nil
+	}
+	patch := body("{")
+	for _, m := range differing {
 		if !n.updatable || !m.updatable || m.field.Key {
 			return unchangeablef("it differs from the target in %s of %s, which the service cannot change. Change it in the target, and run again", m.property, n.name)
 		}
@@ -155,12 +159,9 @@ func (s *changeSet) addPatch(n *node, existing entity, address string) error {
 		if err != nil {
 			return unchangeableError{err}
 		}
-		patch[m.property] = value
+		patch = patch.with(m.property, value)
 	}
-	if len(patch) == 0 {
-		return nil
-	}
-	change := withBody(http.MethodPatch, link{resource: address}, n.rows.version, patch)
+	change := withBody(http.MethodPatch, link{resource: address}, n.rows.version, append(patch, '}'))
 	if etag := existing.etag(); etag != "" {
 		change.header.Set("If-Match", etag)
 	}
@@ -212,11 +213,11 @@ func (s *changeSet) addPost(n *node, above string) error {
 	if !n.creatable {
 		return unchangeablef("the target's object has no such %s, and the service cannot add one to an object that exists. Add it in the target, and run again", n.name)
 	}
-	body, err := n.deepInsert()
+	created, err := n.deepInsert(nil)
 	if err != nil {
 		return unchangeableError{err}
 	}
-	s.requests = append(s.requests, withBody(http.MethodPost, link{resource: above + "/" + escape(n.via.name)}, n.rows.version, body))
+	s.requests = append(s.requests, withBody(http.MethodPost, link{resource: above + "/" + escape(n.via.name)}, n.rows.version, created))
 	s.parts = append(s.parts, n.parts())
 	return nil
 }

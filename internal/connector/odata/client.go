@@ -162,7 +162,9 @@ func (c *Client) exchange(ctx context.Context, r request, logon sessions.Logon) 
 
 func readBody(to link, incoming *http.Response) (body []byte, err error) {
 	if incoming.ContentLength <= maxAnswerBytes {
-		body, err = io.ReadAll(io.LimitReader(incoming.Body, maxAnswerBytes+1))
+		buffer := bytes.NewBuffer(make([]byte, 0, max(0, incoming.ContentLength)+bytes.MinRead))
+		_, err = buffer.ReadFrom(io.LimitReader(incoming.Body, maxAnswerBytes+1))
+		body = buffer.Bytes()
 	}
 	switch {
 	case err != nil:

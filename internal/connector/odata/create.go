@@ -9,18 +9,21 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 )
 
-const codeNotCreatable = "not_creatable"
+const (
+	codeNotCreatable = "not_creatable"
+	usualBodyBytes   = 8 << 10
+)
 
 // create sends one deep insert, and returns the key that the service has chosen.
 func (u *unit) create(ctx context.Context, root *node, id system.Request) (system.Answer, error) {
 	if !root.creatable {
 		return refusal(codeNotCreatable, "the target does not have it, and %s can only be changed. Load it with the migration that creates it", root.name), nil
 	}
-	body, err := root.deepInsert()
+	content, err := root.deepInsert(make(body, 0, usualBodyBytes))
 	if err != nil {
 		return refusal(codeNotCreatable, "%v", err), nil
 	}
-	post := withBody(http.MethodPost, link{resource: escape(root.name)}, root.rows.version, body)
+	post := withBody(http.MethodPost, link{resource: escape(root.name)}, root.rows.version, content)
 	post.session = u.session
 	identified := id.ID != "" && !u.client.refusesRequestIDs.Load()
 	if identified {
@@ -51,19 +54,22 @@ func (u *unit) created(root *node, to link, got response) (system.Answer, error)
 	if got.status == http.StatusNoContent {
 		return system.Answer{}, nil
 	}
-	e, err := parseEntity(root.rows.version, got.body)
+	assigned := map[string]*column{}
+	var properties []string
+	for _, key := range u.layout.Key {
+		if c, _, err := root.property(key.Field.Name); err == nil && key.Column == system.Assigned {
+			assigned[key.Field.Name], properties = c, append(properties, c.property)
+		}
+	}
+	e, err := parseProperties(root.rows.version, got.body, properties)
 	if err != nil {
 		// A proxy's page may say 200, whatever has happened behind it.
 		return system.Answer{}, u.client.about(to, err)
 	}
 	answer := system.Answer{Assigned: map[string]string{}}
-	for _, key := range u.layout.Key {
-		c, _, err := root.property(key.Field.Name)
-		if err != nil || key.Column != system.Assigned {
-			continue
-		}
+	for name, c := range assigned {
 		if value, err := c.internal(e[c.property]); err == nil && !abap.IsInitial(c.field, value) {
-			answer.Assigned[key.Field.Name] = value
+			answer.Assigned[name] = value
 		}
 	}
 	return answer, nil

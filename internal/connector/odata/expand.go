@@ -118,7 +118,7 @@ func parseEntity(v version, body []byte) (e entity, err error) {
 		e = wrapped.D
 	}
 	if err != nil || e == nil {
-		return nil, fmt.Errorf("the answer holds no entity in the format of OData V%d: it begins with %.40q", v, body)
+		return nil, noEntity(v, body)
 	}
 	return e, nil
 }

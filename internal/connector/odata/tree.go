@@ -1,10 +1,7 @@
 package odata
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -143,54 +140,4 @@ func (n *node) parts() []*part {
 // isLeftToTarget reports whether a blank value asks the target to choose one.
 func (n *node) isLeftToTarget(m mapped) bool {
 	return n.Columns[m.at].Derived && abap.IsInitial(m.field, n.row[m.at])
-}
-
-// deepInsert returns the entity to create, with all entities below it.
-func (n *node) deepInsert() (entity, error) {
-	created := entity{}
-	for _, m := range n.own {
-		if n.Columns[m.at].Input == "" || !m.creatable || n.isLeftToTarget(m) {
-			continue
-		}
-		value, err := m.external(n.rows.version, n.row[m.at])
-		if err != nil {
-			return nil, err
-		} else if string(value) != jsonNull {
-			created[m.property] = value
-		}
-	}
-	for _, child := range n.children {
-		var entities [][]byte
-		for _, lower := range n.lowerOf(child) {
-			e, err := lower.deepInsert()
-			if err != nil {
-				return nil, err
-			}
-			entities = append(entities, e.encode())
-		}
-		if len(entities) > 0 && child.via.many {
-			created[child.via.name] = enclose('[', entities, ']')
-		} else if len(entities) > 0 {
-			created[child.via.name] = entities[0]
-		}
-	}
-	return created, nil
-}
-
-// encode joins values that are JSON already. json.Marshal would parse them again on each level of a deep insert.
-func (e entity) encode() []byte {
-	members := make([][]byte, 0, len(e))
-	for _, name := range slices.Sorted(maps.Keys(e)) {
-		members = append(members, slices.Concat(encode(name), []byte(":"), e[name]))
-	}
-	return enclose('{', members, '}')
-}
-
-func enclose(opening byte, elements [][]byte, closing byte) []byte {
-	return slices.Concat([]byte{opening}, bytes.Join(elements, []byte(",")), []byte{closing})
-}
-
-func encode(text string) json.RawMessage {
-	encoded, _ := json.Marshal(text) // every string can be encoded
-	return encoded
 }

@@ -102,10 +102,10 @@ func refusal(code, format string, args ...any) system.Answer {
 	return system.Answer{Refusals: []spec.Message{{Code: code, Text: fmt.Sprintf(format, args...)}}}
 }
 
-func withBody(method string, to link, v version, body entity) request {
+func withBody(method string, to link, v version, content body) request {
 	header := jsonHeader(v)
 	header.Set("Content-Type", header.Get("Accept"))
-	return request{method: method, to: to, header: header, body: body.encode()}
+	return request{method: method, to: to, header: header, body: content}
 }
 
 // failure says what a response that is no success means. Only the service's own refusal shows that nothing was saved.

@@ -32,6 +32,8 @@ type table struct {
 	layout *ddic.Structure
 	orders []func(a, b string) int
 	rows   *btree.BTreeG[entry]
+	// lastWrite speeds up a search near the row that was written last, which is where new documents are.
+	lastWrite btree.PathHint
 	// indexes holds, by field, those that Matching has needed.
 	indexes map[string]index
 }
@@ -60,6 +62,9 @@ func (d *Database) Create(layout *ddic.Structure) {
 func (t *table) less(a, b entry) bool {
 	aLength, bLength := min(len(a.values), len(t.orders)), min(len(b.values), len(t.orders))
 	for i := range min(aLength, bLength) {
+		if a.values[i] == b.values[i] {
+			continue
+		}
 		if order := t.orders[i](a.values[i], b.values[i]); order != 0 {
 			return order < 0
 		}
@@ -75,16 +80,18 @@ func (t *table) less(a, b entry) bool {
 
 // between visits the rows from one position up to another, in key order, while visit says to go on.
 func (t *table) between(from, to entry, visit func(values []string) bool) {
-	t.rows.Ascend(from, func(row entry) bool {
+	hint := t.lastWrite
+	t.rows.AscendHint(from, func(row entry) bool {
 		return t.less(row, to) && visit(row.values)
-	})
+	}, &hint)
 }
 
 func (t *table) inClient(key []string) []string {
+	prefix := make([]string, 0, t.layout.KeyLength)
 	if t.layout.ClientDependent() {
-		return append([]string{Client}, key...)
+		prefix = append(prefix, Client)
 	}
-	return key
+	return append(prefix, key...)
 }
 
 // NewRow returns an initial row of a table, in the logon client.
@@ -147,7 +154,9 @@ func (d *Database) Exists(name string, key ...string) bool {
 func (d *Database) Holds(row ddic.Record) bool {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	_, found := d.tables[row.Name].rows.Get(entry{values: row.Values})
+	t := d.tables[row.Name]
+	hint := t.lastWrite
+	_, found := t.rows.GetHint(entry{values: row.Values}, &hint)
 	return found
 }
 

@@ -24,8 +24,8 @@ func (d *Database) Matching(name string, wanted ...Equal) []ddic.Record {
 	t := d.tables[name]
 	prefix := t.inClient(nil)
 	client := len(prefix)
-	for _, field := range t.layout.Fields[client:t.layout.KeyLength] {
-		at := slices.IndexFunc(wanted, func(e Equal) bool { return e.Field == field.Name })
+	for i := client; i < t.layout.KeyLength; i++ {
+		at := slices.IndexFunc(wanted, func(e Equal) bool { return e.Field == t.layout.Fields[i].Name })
 		if at < 0 {
 			break
 		}
@@ -101,7 +101,7 @@ func (d *Database) indexOn(t *table, field string) index {
 
 // set stores a row, and returns the one that it replaces.
 func (t *table) set(row entry) (before entry, existed bool) {
-	before, existed = t.rows.Set(row)
+	before, existed = t.rows.SetHint(row, &t.lastWrite)
 	for _, byValue := range t.indexes {
 		if existed {
 			byValue.rows.Delete(indexed{before.values[byValue.column], before})

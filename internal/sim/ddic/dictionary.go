@@ -32,6 +32,7 @@ type Structure struct {
 
 	positions map[string]int
 	initial   []string
+	isText    []bool
 }
 
 // NewStructure checks a layout as the activation of a dictionary object does.
@@ -57,6 +58,7 @@ func NewStructure(name string, class Class, fields ...Field) (*Structure, error)
 		field.Length = cmp.Or(field.Length, dataTypes[field.Type].length)
 		s.positions[field.Name] = i
 		s.initial = append(s.initial, field.Initial())
+		s.isText = append(s.isText, field.Type.Letter() == "C")
 	}
 	if class == Table && s.KeyLength == 0 {
 		return nil, fmt.Errorf("table %s has no key field", name)

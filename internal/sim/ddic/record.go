@@ -42,7 +42,7 @@ func (r Record) IsInitial() bool { return slices.Equal(r.Values, r.initial) }
 // Set moves a value as ABAP does: text is cut to the field's length. Any other value must fit.
 func (r Record) Set(name, value string) {
 	i := r.position(name)
-	if r.Fields[i].Type.Letter() == "C" {
+	if r.isText[i] {
 		r.Values[i] = Cut(value, r.Fields[i].Length)
 	} else if err := r.fit(i, value); err != nil {
 		panic(err)

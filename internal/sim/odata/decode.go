@@ -43,7 +43,7 @@ type decoder struct {
 // decode reads an entity. It adds the navigations that it meets to the answer's shape.
 func (d decoder) decode(body object, answer *shape) (payload, error) {
 	set := answer.set
-	decoded, known := payload{set: set}, 0
+	decoded, known := payload{set: set, values: make([]pin, 0, len(body)+len(set.inherited))}, 0
 	for _, p := range set.properties {
 		if sent, found := body[p.name]; found {
 			value, err := d.value(p, sent)

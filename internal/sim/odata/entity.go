@@ -56,7 +56,7 @@ func byKey(a, b entity) int { return slices.Compare(a.Key(), b.Key()) }
 // candidates returns rows of the first source. If the leading value lies in a joined table, it follows that join backwards.
 func (s *apiSet) candidates(in tables, pins []pin) []ddic.Record {
 	main := s.sources[0]
-	var wanted []db.Equal
+	wanted := make([]db.Equal, 0, len(pins)+len(main.constants))
 	for _, p := range pins {
 		if p.source == 0 && p.column != "" {
 			wanted = append(wanted, db.Equal{Field: p.column, Value: p.value})

@@ -1,9 +1,7 @@
 package odata
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +9,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/sapmigrate/sapmigrate/internal/sim/rfc"
 )
@@ -44,11 +41,7 @@ func (g Gateway) newOperation(method, target string, header http.Header, body []
 	if len(body) == 0 || op.path == batchResource {
 		return op, err
 	}
-	reader := json.NewDecoder(bytes.NewReader(body))
-	reader.UseNumber()
-	if !utf8.Valid(body) || reader.Decode(&op.body) != nil || len(bytes.TrimSpace(body[reader.InputOffset():])) > 0 {
-		op.body = nil
-	}
+	op.body = parseObject(body)
 	if inner, isWrapped := op.body["d"].(map[string]any); isWrapped && !g.isV4 && len(op.body) == 1 {
 		op.body = inner
 	}
