@@ -29,8 +29,8 @@ sources:
   t001: {table: T001}
 
 # A customer and a supplier that name each other are one partner. What is flagged for deletion is not
-# selected, and a link to it is ignored. A customer and a supplier may have the same number, so a key has a
-# C or an S in front. The partner's own key is its customer's, if it has one.
+# selected, but its key stays with the other side, because the two may have been loaded together. A customer and a supplier
+# may have the same number, so a key has a C or an S in front. The partner's own key is its customer's, if it has one.
 sql: |
   WITH accounts AS (
     SELECT 'C' || KUNNR AS OWN_KEY, 'S' || nullif(LIFNR, '') AS LINK, KUNNR, '' AS LIFNR, LOEVM, ADRNR, SORTL,
@@ -39,7 +39,9 @@ sql: |
     SELECT 'S' || LIFNR, 'C' || nullif(KUNNR, ''), '', LIFNR, LOEVM, ADRNR, SORTL,
            NAME1, NAME2, NAME3, NAME4, STKZN, XCPDK, VBUND FROM lfa1),
   selected AS (
-    SELECT * REPLACE (if(LINK IN (SELECT OWN_KEY FROM accounts WHERE LOEVM <> ''), NULL, LINK) AS LINK) FROM accounts WHERE LOEVM = ''),
+    SELECT own.* REPLACE (if(deleted.OWN_KEY IS NULL, own.LINK, NULL) AS LINK), if(deleted.LINK = own.OWN_KEY, deleted.OWN_KEY, NULL) AS DELETED_KEY
+    FROM accounts own LEFT JOIN accounts deleted ON deleted.OWN_KEY = own.LINK AND deleted.LOEVM <> ''
+    WHERE own.LOEVM = ''),
   sides AS (
     SELECT own.*, if(other.OWN_KEY LIKE 'C%', other.OWN_KEY, own.OWN_KEY) AS LEGACY_KEY,
            if(other.OWN_KEY IS NULL, own.LINK, NULL) AS LINKED_TO,
@@ -52,7 +54,7 @@ sql: |
     LEFT JOIN selected other ON other.OWN_KEY = own.LINK AND other.LINK = own.OWN_KEY
     LEFT JOIN adrc ON ADDRNUMBER = own.ADRNR)
   SELECT LEGACY_KEY, max(KUNNR) AS KUNNR, max(LIFNR) AS LIFNR,
-         max(OWN_KEY) FILTER (KUNNR <> '') AS CUSTOMER_KEY, max(OWN_KEY) FILTER (LIFNR <> '') AS SUPPLIER_KEY,
+         max(if(KUNNR <> '', OWN_KEY, DELETED_KEY)) AS CUSTOMER_KEY, max(if(LIFNR <> '', OWN_KEY, DELETED_KEY)) AS SUPPLIER_KEY,
          max(ADRNR) FILTER (KUNNR <> '') AS CUSTOMER_ADDRESS, max(ADRNR) FILTER (LIFNR <> '') AS SUPPLIER_ADDRESS,
          arg_min(SORTL, OWN_KEY) AS SORTL,
          max(COLUMNS('^(NAME_|STREET|HOUSE_|CITY|POST_|REGION|COUNTRY|PO_BOX|LANGU|STKZN|XCPDK|VBUND|LINKED_)')),
@@ -85,6 +87,8 @@ reject_if:
 target_system: s4
 target_service: API_BUSINESS_PARTNER
 target_table: A_BusinessPartner
+# The service deletes no partner. One that is flagged for archiving counts as deleted, and can be released.
+reversed_if: IsMarkedForArchiving = 'X'
 service:
   assigned_key: BusinessPartner # S/4HANA assigns the number, and those of the customer and the supplier
   legacy_reference: BusinessPartnerIDByExtSystem # holds the old key, so that a partner can be found and is never created twice
@@ -134,6 +138,7 @@ children:
       GROUP BY LEGACY_KEY, SMTP_ADDR
     join: {LEGACY_KEY: LEGACY_KEY}
     navigation: to_BusinessPartnerAddress/to_EmailAddress
+    exclusive: true # a row that the source does not have counts as a difference
     field_mapping:
       - {source_field: POSITION, target_field: OrdinalNumber}
       - {source_field: SMTP_ADDR, target_field: EmailAddress}
@@ -148,6 +153,7 @@ children:
       GROUP BY LEGACY_KEY, adr2.COUNTRY, TEL_NUMBER, TEL_EXTENS
     join: {LEGACY_KEY: LEGACY_KEY}
     navigation: to_BusinessPartnerAddress/to_PhoneNumber
+    exclusive: true
     field_mapping:
       - {source_field: POSITION, target_field: OrdinalNumber}
       - {source_field: COUNTRY, target_field: DestinationLocationCountry, derived: true}
@@ -188,7 +194,7 @@ children:
       - sql: VERSIONS > 1
         message: the customer and its supplier have the same bank account with a different control key, type, reference or holder. Make them equal in the source
     navigation: to_BusinessPartnerBank
-    exclusive: true # an account that was not sent counts as a difference
+    exclusive: true
     field_mapping:
       - {source_field: BKVID, target_field: BankIdentification}
       - {source_field: BANKS, target_field: BankCountryKey}
@@ -215,6 +221,7 @@ children:
       - sql: TAXNUM <> OTHER_TAXNUM
         message: the customer and its supplier have different tax numbers of one category, and a partner has only one. Make them equal in the source
     navigation: to_BusinessPartnerTax
+    exclusive: true
     field_mapping:
       - {source_field: TAXTYPE, target_field: BPTaxType}
       - {source_field: TAXNUM, target_field: BPTaxNumber}
@@ -230,6 +237,7 @@ children:
       - sql: KNRZA <> ''
         message: the alternative payer is not sent, so money would be collected from the customer itself
     navigation: to_Customer
+    exclusive: true
     field_mapping:
       - {source_field: KTOKD, target_field: CustomerAccountGroup}
       - {source_field: KUKLA, target_field: CustomerClassification}
@@ -319,6 +327,7 @@ children:
         field: ALAND
         message: the customer has a tax classification for a country in which it has no sales area, so there is no place to send it. Choose an area in the SQL
     navigation: to_Customer/to_CustomerSalesArea/to_SalesAreaTax
+    exclusive: true
     field_mapping:
       - {source_field: VKORG, target_field: SalesOrganization}
       - {source_field: VTWEG, target_field: DistributionChannel}
@@ -334,6 +343,7 @@ children:
       - sql: LNRZA <> ''
         message: the alternative payee is not sent, so the supplier itself would be paid
     navigation: to_Supplier
+    exclusive: true
     field_mapping:
       - {source_field: KTOKK, target_field: SupplierAccountGroup}
       - {source_field: KONZS, target_field: SupplierCorporateGroup}

@@ -50,6 +50,7 @@ children:
     source_table: MAKT
     join: {MATNR: MATNR}
     navigation: to_Description
+    exclusive: true # a row that the source does not have counts as a difference
     field_mapping:
       - source_field: SPRAS
         target_field: Language
@@ -119,6 +120,7 @@ children:
       - sql: LFDNR <> '1'
         message: the country has several tax categories, and only the first is sent. Select TAXM2 and the following fields for the others in the SQL
     navigation: to_ProductSalesTax
+    exclusive: true
     field_mapping:
       - {source_field: ALAND, target_field: Country}
       - {source_field: TATYP, target_field: TaxCategory}

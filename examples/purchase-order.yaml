@@ -63,6 +63,7 @@ children:
     exclusive: true # an item that was not sent counts as a difference
     field_mapping:
       - {source_field: EBELP, bapi_field: POITEM-PO_ITEM, target_field: EBELP}
+      - {value: "", target_field: LOEKZ} # the item must not be deleted
       - source_field: MATNR
         bapi_field: POITEM-MATERIAL_LONG
         target_field: MATNR

@@ -88,6 +88,7 @@ children:
       - {source_field: MATNR, target_field: Material, transform: {type: xref, config: {migration: product}}}
       - {source_field: WERKS, target_field: ProductionPlant} # the delivering plant, in spite of its name
       - {source_field: ARKTX, target_field: SalesOrderItemText}
+      - {value: "", target_field: SalesDocumentRjcnReason} # the item must still be open
       - {source_field: KWMENG, target_field: RequestedQuantity}
       - source_field: VRKME
         target_field: RequestedQuantityUnit
@@ -135,9 +136,9 @@ children:
 
   - name: prices
     source_table: KONV
-    # Active conditions. A percentage has no currency, so its order is rejected. Filter out
-    # the condition types that S/4HANA should determine again, such as taxes.
-    source_filters: ["KINAK = ''"]
+    # Active conditions, without the taxes and statistical values, which S/4HANA determines again.
+    # A percentage has no currency, so its order is rejected.
+    source_filters: ["KINAK = ''", "KOAID <> 'D'", "KSTAT = ''"]
     sql: |
       SELECT konv.KNUMV, KPOSN, STUNR, ZAEHK, KSCHL, KBETR, WAERS, KPEIN, KMEIN
       FROM konv JOIN root USING (KNUMV)
@@ -157,6 +158,10 @@ children:
       # The expression confirms that this number is a quantity.
       - {source_field: KPEIN, target_field: ConditionQuantity, transform: {type: custom_expression, config: {sql: KPEIN}}}
       - {source_field: KMEIN, target_field: ConditionQuantityUnit, transform: *unit}
+      # These are only read, for the control.
+      - {value: "", target_field: ConditionInactiveReason, derived: true}
+      - {value: "", target_field: ConditionClass, derived: true}
+      - {value: "", target_field: ConditionIsForStatistics, derived: true}
 
 # Controls read the source again, without the selection above. If you load only a part, say so in the scope.
 controls:
@@ -179,3 +184,19 @@ controls:
         FROM A_SalesOrderItem JOIN A_SalesOrder USING (SOURCE_KEY)
     group_by: [VKORG, WERKS, Material]
     sums: {field: OPEN_QUANTITY, unit: RequestedQuantityUnit}
+  # A condition that only the target has changes what the customer pays. Taxes and statistical values are left to S/4HANA.
+  - name: conditions
+    source:
+      table: KONV
+      filters: ["KINAK = ''"]
+      sources: {vbak: {table: VBAK}, vbap: {table: VBAP}, vbup: {table: VBUP}}
+      sql: |
+        SELECT VBELN, VBTYP, ABGRU, vbup.GBSTA, vbup.LFSTA, KSCHL, KOAID, KSTAT
+        FROM konv JOIN vbak USING (KNUMV) JOIN vbap USING (VBELN) LEFT JOIN vbup USING (VBELN, POSNR)
+        WHERE POSNR = KPOSN
+    scope: VBTYP = 'C' AND ABGRU = '' AND GBSTA <> 'C' AND LFSTA <> 'C' AND KOAID <> 'D' AND KSTAT = ''
+    target:
+      sql: |
+        SELECT SOURCE_KEY, ConditionType AS KSCHL FROM A_SalesOrderItemPrElement
+        WHERE ConditionInactiveReason = '' AND ConditionClass <> 'D' AND ConditionIsForStatistics = ''
+    group_by: KSCHL

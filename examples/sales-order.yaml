@@ -75,6 +75,7 @@ children:
     exclusive: true # an item that was not sent counts as a difference
     field_mapping:
       - {source_field: POSNR, bapi_field: ORDER_ITEMS_IN-ITM_NUMBER, target_field: POSNR}
+      - {value: "", target_field: ABGRU} # the item must still be open
       # `xref` gives the key that another migration has loaded, and rejects the order if there is none.
       - source_field: MATNR
         bapi_field: ORDER_ITEMS_IN-MATERIAL_LONG
@@ -126,9 +127,9 @@ children:
 
   - name: prices
     source_table: KONV
-    # Active conditions. A percentage has no currency, so its order is rejected. Filter out
-    # the condition types that S/4HANA should determine again, such as taxes.
-    source_filters: ["KINAK = ''"]
+    # Active conditions, without the taxes and statistical values, which S/4HANA determines again.
+    # A percentage has no currency, so its order is rejected.
+    source_filters: ["KINAK = ''", "KOAID <> 'D'", "KSTAT = ''"]
     sql: |
       SELECT konv.KNUMV, KPOSN, STUNR, ZAEHK, KSCHL, KBETR, WAERS, KPEIN, KMEIN
       FROM konv JOIN root USING (KNUMV)
@@ -151,6 +152,10 @@ children:
       - {source_field: WAERS, bapi_field: ORDER_CONDITIONS_IN-CURRENCY, target_field: WAERS}
       - {source_field: KPEIN, bapi_field: ORDER_CONDITIONS_IN-COND_P_UNT, target_field: KPEIN}
       - {source_field: KMEIN, bapi_field: ORDER_CONDITIONS_IN-COND_UNIT, target_field: KMEIN, transform: unit}
+      # These are only read, for the control.
+      - {value: "", target_field: KINAK, derived: true}
+      - {value: "", target_field: KOAID, derived: true}
+      - {value: "", target_field: KSTAT, derived: true}
 
 # Controls read the source again, without the selection above. If you load only a part, say so in the scope.
 controls:
@@ -171,3 +176,17 @@ controls:
       sql: SELECT SOURCE_KEY, VKORG, WERKS, MATNR, VRKME, KWMENG AS OPEN_QUANTITY FROM vbap JOIN vbak USING (SOURCE_KEY, VBELN)
     group_by: [VKORG, WERKS, MATNR]
     sums: {field: OPEN_QUANTITY, unit: VRKME}
+  # A condition that only the target has changes what the customer pays. Taxes and statistical values are left to S/4HANA.
+  - name: conditions
+    source:
+      table: KONV
+      filters: ["KINAK = ''"]
+      sources: {vbak: {table: VBAK}, vbap: {table: VBAP}, vbup: {table: VBUP}}
+      sql: |
+        SELECT VBELN, VBTYP, ABGRU, vbup.GBSTA, vbup.LFSTA, KSCHL, KOAID, KSTAT
+        FROM konv JOIN vbak USING (KNUMV) JOIN vbap USING (VBELN) LEFT JOIN vbup USING (VBELN, POSNR)
+        WHERE POSNR = KPOSN
+    scope: VBTYP = 'C' AND ABGRU = '' AND GBSTA <> 'C' AND LFSTA <> 'C' AND KOAID <> 'D' AND KSTAT = ''
+    target:
+      sql: SELECT SOURCE_KEY, KSCHL FROM prcd_elements WHERE KPOSN <> '000000' AND KINAK = '' AND KOAID <> 'D' AND KSTAT = ''
+    group_by: KSCHL

@@ -20,7 +20,7 @@ const (
 	NothingLoaded Agreement = "nothing_loaded"
 )
 
-// Reconciliation is the result of step 6. It compares the loaded and skipped objects
+// Reconciliation is the result of step 6. It compares the objects that this or an earlier run has loaded
 // with the plan: Compared = Matched + Missing + Different + Duplicated + Stale + Accepted.
 type Reconciliation struct {
 	Status Agreement `json:"status"`
@@ -33,6 +33,8 @@ type Reconciliation struct {
 	Compared int  `json:"compared"`
 	Matched  int  `json:"matched"`
 	Missing  Keys `json:"missing"`
+	// RejectedChanges counts the compared objects that an earlier run has loaded, and that this run has rejected.
+	RejectedChanges int `json:"rejected_changes,omitempty"`
 	// Different objects have other values in the target than were loaded.
 	Different  Keys  `json:"different"`
 	Duplicated Keys  `json:"duplicated"`

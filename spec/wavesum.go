@@ -78,6 +78,7 @@ func WaveReconciliation(migrations []Status) *Reconciliation {
 func (r *Reconciliation) add(migration string, other Reconciliation) {
 	r.Compared += other.Compared
 	r.Matched += other.Matched
+	r.RejectedChanges += other.RejectedChanges
 	r.Missing.Count += other.Missing.Count
 	r.Different.Count += other.Different.Count
 	r.Duplicated.Count += other.Duplicated.Count

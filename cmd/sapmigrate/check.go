@@ -115,6 +115,6 @@ func (c checkResult) show(out terminal.Printer) {
 		out.Linef("Missing authorizations: %s", strings.Join(c.Missing, ", "))
 	}
 	if c.Connection != "" {
-		out.Linef("Nothing was written, so BAPIs, BAPI_TRANSACTION_COMMIT and the right to create through a service were not tested")
+		out.Linef("Nothing was written, so the rights to load and to commit were not tested")
 	}
 }

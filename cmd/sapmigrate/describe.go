@@ -69,6 +69,9 @@ func (a *app) search(ctx context.Context, systemName, pattern string) error {
 		return asUsageError(err)
 	}
 	matches, err := system.Search(ctx, source, pattern)
+	if err != nil && a.env.DependsOnServices(systemName) {
+		err = errors.Join(err, errors.New("to search the entity sets of a service, name it with --service"))
+	}
 	if err != nil {
 		return asUsageError(err)
 	}

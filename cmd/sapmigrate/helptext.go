@@ -249,8 +249,11 @@ Correct the values in the file and save it. Then start a new run with
 		details: `It lists every object that the run's migration has loaded in this cycle. Use it where the target
 has assigned new numbers. A key of several fields is joined by /.
 
+For partners, it gives the partner's number. With --other-keys, it reads the new number of
+each customer and supplier from the target.
+
 Import the file into a spreadsheet as text, so that leading zeros are kept.`,
-		examples: []string{"sales-order.cutover --out keys.csv"},
+		examples: []string{"sales-order.cutover --out keys.csv", "business-partner.cutover --other-keys"},
 	},
 	"left-out": {
 		details: `It lists the rows that the run has read from the table of the root or of a child, and that are in

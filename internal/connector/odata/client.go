@@ -116,6 +116,8 @@ func (c *Client) do(ctx context.Context, r request) (got response, err error) {
 	switch {
 	case errors.Is(err, errUnproven):
 		return got, nil
+	case errors.Is(err, sessions.ErrLogon) && c.tokens.url != "":
+		return got, system.NotSentError{Err: fmt.Errorf("%w at _OAUTH_TOKEN_URL. It is not tried again. Correct _OAUTH_CLIENT_ID and _OAUTH_CLIENT_SECRET, and restart the worker", sessions.ErrLogon)}
 	case errors.Is(err, sessions.ErrLogon):
 		return got, system.NotSentError{Err: err}
 	}

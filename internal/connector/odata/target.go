@@ -34,8 +34,10 @@ func (t Target) explain(err error) error {
 // Identity implements system.Catalog. It is that of the whole system, so that its services and functions share one ledger.
 func (t Target) Identity(ctx context.Context) (spec.Identity, error) {
 	c := t.source.client
-	if _, err := c.get(ctx, link{}, http.Header{"Accept": {jsonV2}}); err != nil {
-		return spec.Identity{}, fmt.Errorf("service %s: %w", t.service, err)
+	if got, err := c.get(ctx, link{}, http.Header{"Accept": {jsonV2}}); got.status == http.StatusNotFound {
+		return spec.Identity{}, fmt.Errorf("%w. Check that service %s is spelt correctly, and that it is active", err, t.service)
+	} else if err != nil {
+		return spec.Identity{}, err
 	}
 	identity, reported := c.identity()
 	if t.rfc == nil {

@@ -187,7 +187,9 @@ func (d *dryRun) freeze(ctx context.Context) error {
 
 // check runs for several pages at once, so it changes only its own candidates.
 func (d *dryRun) check(ctx context.Context, candidates []*candidate) error {
-	for _, check := range []func(context.Context, []*candidate) error{d.consultLedger, d.checkOtherKeys, d.checkOwners, d.lookInTarget, d.checkLoaded, d.rekeying.checkSelected} {
+	for _, check := range []func(context.Context, []*candidate) error{
+		d.consultLedger, d.checkOtherKeys, d.lookForOtherKeys, d.checkOwners, d.lookInTarget, d.checkLoaded, d.rekeying.checkSelected,
+	} {
 		if err := check(ctx, candidates); err != nil {
 			return err
 		}

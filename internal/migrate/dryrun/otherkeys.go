@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -58,7 +59,7 @@ func (d *dryRun) checkOtherKeys(ctx context.Context, candidates []*candidate) er
 	for _, entry := range entries {
 		sentAlone[entry.Key] = entry.Saved != nil || isUndecided(entry)
 	}
-	const remedy = "Correct the source, or remove that object from the target and use `sapmigrate release` on it"
+	remedy := "Correct the source, or " + d.removal() + " and use `sapmigrate release` on it"
 	for _, c := range pending {
 		for _, key := range append(otherKeysOf(d.layout, c.Object), c.Object.Key) {
 			loaded, isLoaded := d.otherKeys[key]
@@ -73,4 +74,39 @@ func (d *dryRun) checkOtherKeys(ctx context.Context, candidates []*candidate) er
 		}
 	}
 	return nil
+}
+
+// removal says how to take an object out of the target, which may not delete any.
+func (d *dryRun) removal() string {
+	if d.def.ReversedIf != "" {
+		return "mark that object in the target so that reversed_if holds (" + d.def.ReversedIf + "),"
+	}
+	return "remove that object from the target"
+}
+
+// lookForOtherKeys does for the target what checkOtherKeys does for the ledger, which knows nothing of other cycles and may have been lost.
+// It needs a legacy reference that holds an object's source key as it is.
+func (d *dryRun) lookForOtherKeys(ctx context.Context, candidates []*candidate) error {
+	if len(d.layout.OtherKeys) == 0 || len(d.layout.Reference) != 1 {
+		return nil
+	}
+	reference := d.layout.Reference[0]
+	field := d.layout.Parts[0].Columns[reference].Type
+	var sought []readback.Sought
+	var seekers []*candidate
+	for _, c := range only(candidates, isPending) {
+		for _, key := range otherKeysOf(d.layout, c.Object) {
+			if c.Object.Root()[reference] == string(c.Object.Key) && field.Type == spec.Char && len(key) <= field.Length {
+				sought, seekers = append(sought, readback.Sought{Reference: system.Row{string(key)}}), append(seekers, c)
+			}
+		}
+	}
+	copies, err := readback.Locate(ctx, d.target, d.layout, sought)
+	for i, found := range copies {
+		if len(found) > 0 {
+			seekers[i].reject(spec.Message{Code: codeSameSourceKey, Text: fmt.Sprintf("the target has its key %s as the legacy reference of another object, %s. Correct the source, or %s and run again",
+				sought[i].Reference[0], system.KeyOf(found[0].Key), d.removal())})
+		}
+	}
+	return err
 }

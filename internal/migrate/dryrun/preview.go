@@ -85,6 +85,7 @@ func (p *preview) finish() spec.Preview {
 	}
 
 	p.warn(p.Delta.NotInTarget.Count, "cannot be found in the target, although the ledger says that cycle "+p.def.Cycle+" has loaded them. They will not be sent again. "+
+		"If only their legacy reference was changed there, restore it, or a new cycle would load them twice. "+
 		"If the client has been refreshed, reject this plan and run with a new cycle (--cycle). To send them in this cycle, use `sapmigrate release`")
 	p.warn(p.Delta.Changed.Count, "changed in the source or in the mapping after loading, and cannot be sent again because "+p.advice.NotRepeatable+
 		". Where the target differs from this plan, reconciliation will report them as stale")

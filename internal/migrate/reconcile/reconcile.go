@@ -105,13 +105,20 @@ func begin(ctx context.Context, request Request) (r *reconciler, err error) {
 func (r *reconciler) compareObjects(ctx context.Context) (plan.Totals, error) {
 	var counted plan.Totals
 	var waiting []plan.Item
+	// Several rejects can have one key.
+	rejectedChanges := map[system.Key]bool{}
 	err := r.Plan.Account(ctx, r.Section, r.run, func(items []plan.Item) error {
 		for _, item := range items {
 			counted.Add(item.Entry.Key, item.Outcome, item.Messages)
 			r.result.addOpen(item)
-			if item.Outcome == ledger.OutcomeLoaded || item.Outcome == ledger.OutcomeSkipped {
+			arrived := item.Outcome == ledger.OutcomeLoaded || item.Outcome == ledger.OutcomeSkipped
+			if arrived {
 				waiting = append(waiting, item)
-			} else if len(r.Plan.Definition.Controls) > 0 {
+			} else if r.isRejectedChange(item) && !rejectedChanges[item.Entry.Key] {
+				item.Problems, rejectedChanges[item.Entry.Key] = item.Messages, true
+				waiting = append(waiting, item)
+			}
+			if !arrived && len(r.Plan.Definition.Controls) > 0 {
 				r.notArrived[item.Entry.Key] = item.Outcome
 			}
 		}
@@ -121,10 +128,17 @@ func (r *reconciler) compareObjects(ctx context.Context) (plan.Totals, error) {
 		defer func() { waiting = nil }()
 		return r.compare(ctx, waiting)
 	})
+	r.result.RejectedChanges = len(rejectedChanges)
 	if err == nil {
 		err = r.compare(ctx, waiting)
 	}
 	return counted, err
+}
+
+// isRejectedChange reports whether an earlier run has loaded a rejected object, so that the target has its old values.
+func (r *reconciler) isRejectedChange(item plan.Item) bool {
+	saved := item.Entry.Saved
+	return item.Outcome == ledger.OutcomeRejected && saved != nil && saved.Run < r.run && r.Plan.HasSkippedObjects()
 }
 
 // compare reads objects back in parallel, and reports on them in order.

@@ -72,7 +72,10 @@ func AllExceptions(id string, r spec.Reconciliation) []Exception {
 			Advice: "Run the migration with their filters, or with none, and resolve the findings there",
 		},
 		{Label: "In doubt", Keys: r.InDoubt, Advice: "To decide on them: sapmigrate doubts " + id},
-		{Label: "Commit got no answer, and the target may still save it", Keys: r.Unanswered, Advice: "To look again later: sapmigrate reconcile " + id},
+		{
+			Label: "Commit got no answer, and was never found", Keys: r.Unanswered,
+			Advice: "Nothing needs to be done. If the target saves it after all, a later reconciliation finds it: sapmigrate reconcile " + id,
+		},
 		{Label: "Accepted", Keys: r.Accepted},
 		{Label: "Accepted orphans", Keys: r.AcceptedOrphans},
 	}

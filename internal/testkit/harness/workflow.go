@@ -168,6 +168,6 @@ func (l *Landscape) requireAccounted(preview *spec.Preview, c spec.Counts, r *sp
 	}
 	require.Equal(l.T, preview.Counts.Selected, c.Selected, "the run counts other objects than its dry run selected")
 	if r != nil {
-		require.Equal(l.T, c.Loaded+c.Skipped, r.Matched+r.Missing.Count+r.Different.Count+r.Duplicated.Count+r.Stale.Count+r.Accepted.Count, "not every loaded object was compared once")
+		require.Equal(l.T, c.Loaded+c.Skipped+r.RejectedChanges, r.Matched+r.Missing.Count+r.Different.Count+r.Duplicated.Count+r.Stale.Count+r.Accepted.Count, "not every loaded object was compared once")
 	}
 }

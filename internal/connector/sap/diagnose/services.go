@@ -24,10 +24,15 @@ func (r *Report) AddServices(ctx context.Context, services []Service, severity s
 	worked := make([]bool, len(services))
 	for i, service := range services {
 		err := d.tryService(ctx, service)
-		worked[i] = d.record("service "+service.Name, severity, err)
+		// No other service can work after one of these.
 		if service.Err != nil || errors.Is(err, sessions.ErrLogon) {
+			if needsOne {
+				severity, needsOne = spec.SeverityError, false
+			}
+			d.record("service "+service.Name, severity, err)
 			break
 		}
+		worked[i] = d.record("service "+service.Name, severity, err)
 	}
 	if needsOne && !slices.Contains(worked, true) {
 		d.record("Gateway", spec.SeverityError, errors.New("none of these services can be used. Activate them, or name others with --services"))
