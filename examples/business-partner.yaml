@@ -28,9 +28,9 @@ sources:
   tvko: {table: TVKO}
   t001: {table: T001}
 
-# A customer and a supplier that name each other are one partner. What is flagged for deletion is not
-# selected, but its key stays with the other side, because the two may have been loaded together. A customer and a supplier
-# may have the same number, so a key has a C or an S in front. The partner's own key is its customer's, if it has one.
+# A customer and a supplier that name each other are one partner. It is selected unless both are flagged for deletion, so that
+# it keeps its key when one of them is flagged after a load. A link to an account that is not selected is ignored. A customer and a
+# supplier may have the same number, so a key has a C or an S in front. The partner's own key is its customer's, if it has one.
 sql: |
   WITH accounts AS (
     SELECT 'C' || KUNNR AS OWN_KEY, 'S' || nullif(LIFNR, '') AS LINK, KUNNR, '' AS LIFNR, LOEVM, ADRNR, SORTL,
@@ -38,10 +38,11 @@ sql: |
     UNION ALL
     SELECT 'S' || LIFNR, 'C' || nullif(KUNNR, ''), '', LIFNR, LOEVM, ADRNR, SORTL,
            NAME1, NAME2, NAME3, NAME4, STKZN, XCPDK, VBUND FROM lfa1),
+  kept AS (
+    SELECT * FROM accounts own
+    WHERE LOEVM = '' OR EXISTS (FROM accounts other WHERE other.OWN_KEY = own.LINK AND other.LINK = own.OWN_KEY AND other.LOEVM = '')),
   selected AS (
-    SELECT own.* REPLACE (if(deleted.OWN_KEY IS NULL, own.LINK, NULL) AS LINK), if(deleted.LINK = own.OWN_KEY, deleted.OWN_KEY, NULL) AS DELETED_KEY
-    FROM accounts own LEFT JOIN accounts deleted ON deleted.OWN_KEY = own.LINK AND deleted.LOEVM <> ''
-    WHERE own.LOEVM = ''),
+    SELECT * REPLACE (if(LINK IN (SELECT OWN_KEY FROM accounts ANTI JOIN kept USING (OWN_KEY)), NULL, LINK) AS LINK) FROM kept),
   sides AS (
     SELECT own.*, if(other.OWN_KEY LIKE 'C%', other.OWN_KEY, own.OWN_KEY) AS LEGACY_KEY,
            if(other.OWN_KEY IS NULL, own.LINK, NULL) AS LINKED_TO,
@@ -54,7 +55,7 @@ sql: |
     LEFT JOIN selected other ON other.OWN_KEY = own.LINK AND other.LINK = own.OWN_KEY
     LEFT JOIN adrc ON ADDRNUMBER = own.ADRNR)
   SELECT LEGACY_KEY, max(KUNNR) AS KUNNR, max(LIFNR) AS LIFNR,
-         max(if(KUNNR <> '', OWN_KEY, DELETED_KEY)) AS CUSTOMER_KEY, max(if(LIFNR <> '', OWN_KEY, DELETED_KEY)) AS SUPPLIER_KEY,
+         max(OWN_KEY) FILTER (KUNNR <> '') AS CUSTOMER_KEY, max(OWN_KEY) FILTER (LIFNR <> '') AS SUPPLIER_KEY,
          max(ADRNR) FILTER (KUNNR <> '') AS CUSTOMER_ADDRESS, max(ADRNR) FILTER (LIFNR <> '') AS SUPPLIER_ADDRESS,
          arg_min(SORTL, OWN_KEY) AS SORTL,
          max(COLUMNS('^(NAME_|STREET|HOUSE_|CITY|POST_|REGION|COUNTRY|PO_BOX|LANGU|STKZN|XCPDK|VBUND|LINKED_)')),
@@ -87,8 +88,6 @@ reject_if:
 target_system: s4
 target_service: API_BUSINESS_PARTNER
 target_table: A_BusinessPartner
-# The service deletes no partner. One that is flagged for archiving counts as deleted, and can be released.
-reversed_if: IsMarkedForArchiving = 'X'
 service:
   assigned_key: BusinessPartner # S/4HANA assigns the number, and those of the customer and the supplier
   legacy_reference: BusinessPartnerIDByExtSystem # holds the old key, so that a partner can be found and is never created twice
@@ -227,7 +226,7 @@ children:
       - {source_field: TAXNUM, target_field: BPTaxNumber}
 
   - name: customer
-    sql: SELECT KUNNR, KTOKD, KUKLA, KONZS, SPERR, AUFSD, LIFSD, FAKSD, SPERZ, CASSD, KNRZA FROM kna1
+    sql: SELECT KUNNR, KTOKD, KUKLA, KONZS, SPERR, AUFSD, LIFSD, FAKSD, SPERZ, CASSD, KNRZA, LOEVM FROM kna1
     join: {KUNNR: KUNNR}
     reject_if:
       - sql: SPERZ <> ''
@@ -246,6 +245,7 @@ children:
       - {source_field: AUFSD, target_field: OrderIsBlockedForCustomer}
       - {source_field: LIFSD, target_field: DeliveryIsBlocked}
       - {source_field: FAKSD, target_field: BillingIsBlockedForCustomer}
+      - {source_field: LOEVM, target_field: DeletionIndicator}
 
   - name: customer-companies
     source_table: KNB1
@@ -337,7 +337,7 @@ children:
       - {source_field: TAXKD, target_field: CustomerTaxClassification}
 
   - name: supplier
-    sql: SELECT LIFNR, KTOKK, KONZS, SPERR, SPERM, SPERZ, SPERQ, LNRZA FROM lfa1
+    sql: SELECT LIFNR, KTOKK, KONZS, SPERR, SPERM, SPERZ, SPERQ, LNRZA, LOEVM FROM lfa1
     join: {LIFNR: LIFNR}
     reject_if:
       - sql: LNRZA <> ''
@@ -351,6 +351,7 @@ children:
       - {source_field: SPERM, target_field: PurchasingIsBlocked}
       - {source_field: SPERZ, target_field: PaymentIsBlockedForSupplier}
       - {source_field: SPERQ, target_field: SupplierProcurementBlock}
+      - {source_field: LOEVM, target_field: DeletionIndicator}
 
   - name: supplier-companies
     source_table: LFB1
@@ -408,11 +409,13 @@ children:
       - {source_field: LOEVM, target_field: DeletionIndicator}
 
 # Controls read the source again, without the selection above. If you load only a part, say so in the scope.
+# In each, LOEVM is blank if an account or its other side is not flagged for deletion.
 controls:
   - name: customers
     source:
       table: KNA1
-      sql: SELECT 'C' || KUNNR AS LEGACY_KEY, LAND1 AS COUNTRY, LOEVM FROM kna1
+      sources: {lfa1: {table: LFA1}}
+      sql: SELECT 'C' || KUNNR AS LEGACY_KEY, kna1.LAND1 AS COUNTRY, least(kna1.LOEVM, lfa1.LOEVM) AS LOEVM FROM kna1 LEFT JOIN lfa1 USING (KUNNR, LIFNR)
     scope: LOEVM = ''
     target:
       sql: SELECT SOURCE_KEY, Country FROM A_Customer LEFT JOIN A_BusinessPartnerAddress USING (SOURCE_KEY)
@@ -420,8 +423,10 @@ controls:
   - name: customer-companies
     source:
       table: KNB1
-      sources: {kna1: {table: KNA1}}
-      sql: SELECT 'C' || KUNNR AS LEGACY_KEY, BUKRS, kna1.LOEVM FROM knb1 LEFT JOIN kna1 USING (KUNNR)
+      sources: {kna1: {table: KNA1}, lfa1: {table: LFA1}}
+      sql: |
+        SELECT 'C' || KUNNR AS LEGACY_KEY, BUKRS, least(kna1.LOEVM, lfa1.LOEVM) AS LOEVM
+        FROM knb1 LEFT JOIN kna1 USING (KUNNR) LEFT JOIN lfa1 USING (KUNNR, LIFNR)
     scope: LOEVM = ''
     target:
       sql: SELECT SOURCE_KEY, CompanyCode AS BUKRS FROM A_CustomerCompany
@@ -429,8 +434,10 @@ controls:
   - name: sales-areas
     source:
       table: KNVV
-      sources: {kna1: {table: KNA1}}
-      sql: SELECT 'C' || KUNNR AS LEGACY_KEY, VKORG, VTWEG, SPART, kna1.LOEVM FROM knvv LEFT JOIN kna1 USING (KUNNR)
+      sources: {kna1: {table: KNA1}, lfa1: {table: LFA1}}
+      sql: |
+        SELECT 'C' || KUNNR AS LEGACY_KEY, VKORG, VTWEG, SPART, least(kna1.LOEVM, lfa1.LOEVM) AS LOEVM
+        FROM knvv LEFT JOIN kna1 USING (KUNNR) LEFT JOIN lfa1 USING (KUNNR, LIFNR)
     scope: LOEVM = ''
     target:
       sql: SELECT SOURCE_KEY, SalesOrganization AS VKORG, DistributionChannel AS VTWEG, Division AS SPART FROM A_CustomerSalesArea
@@ -439,9 +446,9 @@ controls:
   - name: suppliers
     source:
       table: LFA1
-      sources: {kna1: {table: KNA1, filters: ["LOEVM = ''"]}}
+      sources: {kna1: {table: KNA1}}
       sql: |
-        SELECT coalesce('C' || kna1.KUNNR, 'S' || LIFNR) AS LEGACY_KEY, lfa1.LAND1 AS COUNTRY, lfa1.LOEVM
+        SELECT coalesce('C' || kna1.KUNNR, 'S' || LIFNR) AS LEGACY_KEY, lfa1.LAND1 AS COUNTRY, least(kna1.LOEVM, lfa1.LOEVM) AS LOEVM
         FROM lfa1 LEFT JOIN kna1 USING (KUNNR, LIFNR)
     scope: LOEVM = ''
     target:
@@ -450,9 +457,9 @@ controls:
   - name: supplier-companies
     source:
       table: LFB1
-      sources: {lfa1: {table: LFA1}, kna1: {table: KNA1, filters: ["LOEVM = ''"]}}
+      sources: {lfa1: {table: LFA1}, kna1: {table: KNA1}}
       sql: |
-        SELECT coalesce('C' || kna1.KUNNR, 'S' || LIFNR) AS LEGACY_KEY, BUKRS, lfa1.LOEVM
+        SELECT coalesce('C' || kna1.KUNNR, 'S' || LIFNR) AS LEGACY_KEY, BUKRS, least(kna1.LOEVM, lfa1.LOEVM) AS LOEVM
         FROM lfb1 LEFT JOIN lfa1 USING (LIFNR) LEFT JOIN kna1 USING (KUNNR, LIFNR)
     scope: LOEVM = ''
     target:
@@ -461,9 +468,9 @@ controls:
   - name: purchasing
     source:
       table: LFM1
-      sources: {lfa1: {table: LFA1}, kna1: {table: KNA1, filters: ["LOEVM = ''"]}}
+      sources: {lfa1: {table: LFA1}, kna1: {table: KNA1}}
       sql: |
-        SELECT coalesce('C' || kna1.KUNNR, 'S' || LIFNR) AS LEGACY_KEY, EKORG, MINBW, WAERS, lfa1.LOEVM
+        SELECT coalesce('C' || kna1.KUNNR, 'S' || LIFNR) AS LEGACY_KEY, EKORG, MINBW, WAERS, least(kna1.LOEVM, lfa1.LOEVM) AS LOEVM
         FROM lfm1 LEFT JOIN lfa1 USING (LIFNR) LEFT JOIN kna1 USING (KUNNR, LIFNR)
     scope: LOEVM = ''
     target:
@@ -478,9 +485,10 @@ controls:
       table: KNBK
       sources: {kna1: {table: KNA1}, lfbk: {table: LFBK}, lfa1: {table: LFA1}}
       sql: |
-        SELECT 'C' || KUNNR AS LEGACY_KEY, BANKS, BANKL, BANKN, LOEVM FROM knbk LEFT JOIN kna1 USING (KUNNR)
+        SELECT 'C' || KUNNR AS LEGACY_KEY, BANKS, BANKL, BANKN, least(kna1.LOEVM, lfa1.LOEVM) AS LOEVM
+        FROM knbk LEFT JOIN kna1 USING (KUNNR) LEFT JOIN lfa1 USING (KUNNR, LIFNR)
         UNION
-        SELECT if(kna1.LOEVM = '', 'C' || KUNNR, 'S' || LIFNR), BANKS, BANKL, BANKN, lfa1.LOEVM
+        SELECT coalesce('C' || kna1.KUNNR, 'S' || LIFNR), BANKS, BANKL, BANKN, least(kna1.LOEVM, lfa1.LOEVM)
         FROM lfbk LEFT JOIN lfa1 USING (LIFNR) LEFT JOIN kna1 USING (KUNNR, LIFNR)
     scope: LOEVM = ''
     target:

@@ -11,13 +11,13 @@
 name: partner-functions
 source_system: ecc
 source_table: KNA1
-source_filters: ["LOEVM = ''"]
 sources:
-  lfa1: {table: LFA1, filters: ["LOEVM = ''"]}
+  lfa1: {table: LFA1}
 # The same partners, with the same keys, as business-partner selects.
 sql: |
   SELECT coalesce('C' || kna1.KUNNR, 'S' || lfa1.LIFNR) AS LEGACY_KEY, kna1.KUNNR, lfa1.LIFNR
   FROM kna1 FULL JOIN lfa1 ON kna1.LIFNR = lfa1.LIFNR AND lfa1.KUNNR = kna1.KUNNR
+  WHERE '' IN (kna1.LOEVM, lfa1.LOEVM)
 key_fields: [LEGACY_KEY]
 
 target_system: s4
@@ -116,8 +116,10 @@ controls:
   - name: customer-functions
     source:
       table: KNVP
-      sources: {kna1: {table: KNA1}}
-      sql: SELECT 'C' || KUNNR AS LEGACY_KEY, VKORG, PARVW AS PartnerFunction, KUNN2, LOEVM FROM knvp LEFT JOIN kna1 USING (KUNNR)
+      sources: {kna1: {table: KNA1}, lfa1: {table: LFA1}}
+      sql: |
+        SELECT 'C' || KUNNR AS LEGACY_KEY, VKORG, PARVW AS PartnerFunction, KUNN2, least(kna1.LOEVM, lfa1.LOEVM) AS LOEVM
+        FROM knvp LEFT JOIN (kna1 LEFT JOIN lfa1 USING (KUNNR, LIFNR)) USING (KUNNR)
     scope: LOEVM = '' AND KUNN2 <> ''
     target:
       sql: SELECT SOURCE_KEY, SalesOrganization AS VKORG, PartnerFunction FROM A_CustSalesPartnerFunc
@@ -125,9 +127,9 @@ controls:
   - name: supplier-functions
     source:
       table: WYT3
-      sources: {lfa1: {table: LFA1}, kna1: {table: KNA1, filters: ["LOEVM = ''"]}}
+      sources: {lfa1: {table: LFA1}, kna1: {table: KNA1}}
       sql: |
-        SELECT coalesce('C' || kna1.KUNNR, 'S' || LIFNR) AS LEGACY_KEY, EKORG, PARVW AS PartnerFunction, LIFN2, lfa1.LOEVM
+        SELECT coalesce('C' || kna1.KUNNR, 'S' || LIFNR) AS LEGACY_KEY, EKORG, PARVW AS PartnerFunction, LIFN2, least(kna1.LOEVM, lfa1.LOEVM) AS LOEVM
         FROM wyt3 LEFT JOIN lfa1 USING (LIFNR) LEFT JOIN kna1 USING (KUNNR, LIFNR)
     scope: LOEVM = '' AND LIFN2 <> ''
     target:

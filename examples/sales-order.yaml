@@ -188,5 +188,5 @@ controls:
         WHERE POSNR = KPOSN
     scope: VBTYP = 'C' AND ABGRU = '' AND GBSTA <> 'C' AND LFSTA <> 'C' AND KOAID <> 'D' AND KSTAT = ''
     target:
-      sql: SELECT SOURCE_KEY, KSCHL FROM prcd_elements WHERE KPOSN <> '000000' AND KINAK = '' AND KOAID <> 'D' AND KSTAT = ''
+      sql: SELECT SOURCE_KEY, KSCHL FROM prcd_elements WHERE KINAK = '' AND KOAID <> 'D' AND KSTAT = ''
     group_by: KSCHL

@@ -32,7 +32,7 @@ func (a *app) keysCommand() *cobra.Command {
 	var asXref bool
 	command := &cobra.Command{Use: "keys ID [--out FILE]", Short: "Export each loaded object's source key and target key as CSV"}
 	command.Flags().StringVarP(&file, "out", "o", standardOutput, "the `file` to write; - means standard output")
-	command.Flags().BoolVar(&asXref, "other-keys", false, "also export the definition's other_keys, each with the number that xref gives for it")
+	command.Flags().BoolVar(&asXref, "other-keys", false, "export the number that xref gives for each key, including the definition's other_keys")
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
 		frozen, section, err := a.openPlan(ctx, run)
 		if err != nil {
@@ -77,13 +77,14 @@ func (a *app) keysCommand() *cobra.Command {
 }
 
 // eachReference visits each key that xref resolves. The target is asked what an object's other keys stand for.
+// The number is blank if the target has lost it.
 func (a *app) eachReference(ctx context.Context, def spec.Definition, section *ledger.Section, visit func(keyPair) error) error {
 	if len(def.OtherKeys) == 0 {
 		return usagef("migration %s has no other_keys: leave out --other-keys", def.Name)
 	}
 	numbers, err := lookup.For(ctx, def, a.env.Systems(), section).KeyMap(def.Name, "")
 	for _, key := range slices.Sorted(maps.Keys(numbers)) {
-		if err == nil && numbers[key] != "" {
+		if err == nil {
 			err = visit(keyPair{system.Key(key), system.Key(numbers[key])})
 		}
 	}

@@ -59,7 +59,7 @@ func (d *dryRun) checkOtherKeys(ctx context.Context, candidates []*candidate) er
 	for _, entry := range entries {
 		sentAlone[entry.Key] = entry.Saved != nil || isUndecided(entry)
 	}
-	remedy := "Correct the source, or " + d.removal() + " and use `sapmigrate release` on it"
+	const remedy = "Correct the source, or remove that object from the target and use `sapmigrate release` on it"
 	for _, c := range pending {
 		for _, key := range append(otherKeysOf(d.layout, c.Object), c.Object.Key) {
 			loaded, isLoaded := d.otherKeys[key]
@@ -74,14 +74,6 @@ func (d *dryRun) checkOtherKeys(ctx context.Context, candidates []*candidate) er
 		}
 	}
 	return nil
-}
-
-// removal says how to take an object out of the target, which may not delete any.
-func (d *dryRun) removal() string {
-	if d.def.ReversedIf != "" {
-		return "mark that object in the target so that reversed_if holds (" + d.def.ReversedIf + "),"
-	}
-	return "remove that object from the target"
 }
 
 // lookForOtherKeys does for the target what checkOtherKeys does for the ledger, which knows nothing of other cycles and may have been lost.
@@ -104,8 +96,8 @@ func (d *dryRun) lookForOtherKeys(ctx context.Context, candidates []*candidate) 
 	copies, err := readback.Locate(ctx, d.target, d.layout, sought)
 	for i, found := range copies {
 		if len(found) > 0 {
-			seekers[i].reject(spec.Message{Code: codeSameSourceKey, Text: fmt.Sprintf("the target has its key %s as the legacy reference of another object, %s. Correct the source, or %s and run again",
-				sought[i].Reference[0], system.KeyOf(found[0].Key), d.removal())})
+			seekers[i].reject(spec.Message{Code: codeSameSourceKey, Text: fmt.Sprintf("the target has its key %s as the legacy reference of another object, %s. Correct the source, or remove that object from the target",
+				sought[i].Reference[0], system.KeyOf(found[0].Key))})
 		}
 	}
 	return err

@@ -27,6 +27,9 @@ func Compared(r spec.Reconciliation) string {
 		return cmp.Or(r.Note, "no object was compared")
 	}
 	text := fmt.Sprintf("%d of %s found in the target exactly once, and equal to the plan", r.Matched, spec.Plural(r.Compared, "object"))
+	if r.RejectedChanges > 0 {
+		text += fmt.Sprintf("; the comparison includes %s loaded earlier and rejected now", spec.Plural(r.RejectedChanges, "object"))
+	}
 	if r.Note != "" {
 		text += "; " + r.Note
 	}

@@ -1,4 +1,4 @@
-about: A supplier that was loaded with its customer is not created again when the customer is flagged for deletion, with or without the ledger.
+about: A supplier is not created again when its customer is flagged for deletion, or when it gets a customer, with or without the ledger.
 systems:
   ecc: {generate: 1}
 steps:
@@ -15,24 +15,35 @@ steps:
     where: {KUNNR: 0000100001}
     set: {LOEVM: X}
   - run: examples/business-partner.yaml
-    expect: &rejected
-      status: partial
-      causes: {S0000900001: duplicate_source_key}
+    expect: {counts: {selected: 2, loaded: 1, skipped: 1}, reconciliation: {status: match}}
+  - rows: s4 KNA1
+    fields: [LOEVM]
+    expect: {values: [[X]]}
+  - run: examples/partner-functions.yaml
+    expect: &bothMatch {counts: {selected: 2, loaded: 2}, reconciliation: {status: match}}
   - run: examples/business-partner.yaml
-    cycle: another
-    expect: *rejected
+    cycle: second
+    expect: *bothMatch
+
+  # The other supplier was loaded alone, which only the target knows in a new cycle.
+  - insert: ecc KNA1
+    values: [{KUNNR: 0000900002, LIFNR: 0000100001, KTOKD: 0001, NAME1: Lager AG, LAND1: DE, ADRNR: 0000000001}]
+  - update: ecc LFA1
+    where: {LIFNR: 0000100001}
+    set: {KUNNR: 0000900002, NAME1: Lager AG, NAME2: "", ADRNR: 0000000001}
+  - run: examples/business-partner.yaml
+    cycle: third
+    expect:
+      causes: {C0000900002: duplicate_source_key}
   - rows: s4 LFA1
     expect: {count: 2}
 
-  # The way to green.
-  - update: s4 BUT000
-    where: {BPEXT: C0000100001}
-    set: {XDELE: X}
-  - release: business-partner.default
-    keys: [C0000100001]
-    expect: {done: [C0000100001]}
+  # A partner whose two sides are flagged is not selected.
+  - update: ecc LFA1
+    where: {LIFNR: 0000900001}
+    set: {LOEVM: X}
   - run: examples/business-partner.yaml
+    dry_run: true
     expect:
-      status: completed
-      counts: {selected: 2, loaded: 1, skipped: 1}
-      reconciliation: {status: match}
+      counts: {selected: 1}
+      preview: {delta: {gone: {examples: {includes: [C0000100001]}}}}
