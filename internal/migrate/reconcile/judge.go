@@ -29,6 +29,8 @@ type object struct {
 	replaced readback.Values
 
 	copies []readback.Copy
+	// held is set if there are no rows to compare the copies with, so that an acceptance still ends when the target changes.
+	held holding
 	// reversed means that the document under its key is reversed or deleted.
 	reversed bool
 	// sharedWith is another object that the ledger has under the same key, and that cannot be told from this one.
@@ -97,6 +99,14 @@ func (o *object) sought() readback.Sought {
 	return sought
 }
 
+func soughtOf(objects []*object) []readback.Sought {
+	sought := make([]readback.Sought, len(objects))
+	for i, o := range objects {
+		sought[i] = o.sought()
+	}
+	return sought
+}
+
 // dropOthers drops the copies that are reversed, or that the ledger knows as other objects.
 func (o *object) dropOthers(owners readback.Owners) {
 	saved := o.Entry.Saved
@@ -150,7 +160,7 @@ func (o *object) judge() (finding spec.Finding, wrong bool) {
 	}
 	// A difference in a whole row or object does not quote its values.
 	if slices.ContainsFunc(differences, func(d spec.Difference) bool { return d.Field == "" }) {
-		sides = append(sides, o.hash)
+		sides = append(append(sides, o.hash), o.held.parts...)
 		for _, found := range o.copies {
 			sides = append(sides, fmt.Sprintf("%q", found.Rows))
 		}

@@ -47,24 +47,14 @@ func (r *reconciler) noteOrphans(ctx context.Context, layout *system.Layout, ent
 	for i, entry := range entries {
 		sought[i] = readback.Sent(*entry.Saved, nil)
 	}
-	var stored []readback.Fields
-	for p, part := range layout.Parts {
-		if names := part.StoredNames(); len(names) > 0 {
-			stored = append(stored, readback.Fields{Part: p, Names: names})
-		}
-	}
-	tables, err := readback.AllRows(ctx, r.Target, layout, sought, stored)
+	held, err := r.holdings(ctx, layout, sought)
 	if err != nil {
 		return err
 	}
 	findings := make([]spec.Finding, len(entries))
 	for i, entry := range entries {
-		sides := []string{fmt.Sprint(entry.Saved.Run)}
-		for _, table := range tables {
-			sides = append(sides, fmt.Sprintf("%q", slices.SortedFunc(slices.Values(table[i]), slices.Compare)))
-		}
-		finding := newFinding(spec.FindingOrphaned, entry, sides...)
-		if copies := len(tables[0][i]); copies != 1 {
+		finding := newFinding(spec.FindingOrphaned, entry, append([]string{fmt.Sprint(entry.Saved.Run)}, held[i].parts...)...)
+		if copies := held[i].copies; copies != 1 {
 			finding.Differences = []spec.Difference{{TargetKey: finding.TargetKey, Table: layout.Parts[0].Table, Expected: "one object", Found: fmt.Sprint(copies)}}
 		}
 		findings[i] = r.note(finding, entry)

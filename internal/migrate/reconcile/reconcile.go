@@ -205,15 +205,14 @@ func (r *reconciler) read(ctx context.Context, objects []*object) error {
 	for layout, same := range byLayout {
 		for chunk := range slices.Chunk(same, objectsPerRead) {
 			group.Go(func() error {
-				sought := make([]readback.Sought, len(chunk))
-				for i, o := range chunk {
-					sought[i] = o.sought()
+				found, err := readback.Read(ctx, r.Target, layout, soughtOf(chunk))
+				if err != nil {
+					return err
 				}
-				found, err := readback.Read(ctx, r.Target, layout, sought)
 				for i := range found {
 					chunk[i].copies = found[i]
 				}
-				return err
+				return r.readUnconverted(ctx, layout, chunk)
 			})
 		}
 	}

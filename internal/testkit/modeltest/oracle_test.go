@@ -8,7 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/testkit/harness"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -149,9 +151,37 @@ func (s *sequence) requireNoSilentCopy(m *migration, before []document, status s
 		if _, isSelected := selected[key]; r == nil || !isSelected || s.variants[m].DropsRoots || status.Counts.Pending > 0 {
 			continue
 		}
-		named := slices.Concat(r.Duplicated.Examples, r.InDoubt.Examples, r.Accepted.Examples, slices.Collect(maps.Keys(harness.Causes(status.Rejects))))
+		named := slices.Concat(r.Duplicated.Examples, r.InDoubt.Examples, r.Accepted.Examples, s.rejected(status))
 		require.Contains(s.T, named, s.ledgerKey(m, key), "SILENT DUPLICATE: the target has %s %s twice, and the run does not say so", m.name, key)
 	}
+}
+
+// rejected returns the keys that the rejects file would list. The status has only a few of them.
+func (s *sequence) rejected(status spec.Status) (keys []string) {
+	frozen, section, err := s.Env.Plan(s.T.Context(), status.PlanID)
+	s.must(err)
+	run, err := section.RunOf(s.T.Context(), frozen.ID)
+	s.must(err)
+	s.must(frozen.Account(s.T.Context(), section, run, func(items []plan.Item) error {
+		for _, item := range items {
+			if item.Outcome == ledger.OutcomeRejected {
+				keys = append(keys, string(item.Entry.Key))
+			}
+		}
+		return nil
+	}))
+	return keys
+}
+
+// differenceInAnySlice is difference for an object that only other filters may select. Its findings can be accepted too.
+func (s *sequence) differenceInAnySlice(o object) string {
+	v := s.variants[o.migration]
+	if difference := s.difference(o); difference != "" || !v.Filtered {
+		return difference
+	}
+	v.Filtered = false
+	defer func() { v.Filtered = true }()
+	return s.difference(o)
 }
 
 func isNew(d document, before []document) bool {

@@ -237,7 +237,7 @@ func (s *sequence) accept(m *migration, status spec.Status) {
 	}
 	for _, finding := range s.resolve(status, acceptedFinding, resolve.Request{Action: spec.ActionAccept, Keys: keys}).Findings {
 		if o := (object{m, sourceKey(finding.Key)}); finding.Key == s.ledgerKey(m, o.key) {
-			s.cycle.accepted[o] = append(s.cycle.accepted[o], s.difference(o))
+			s.cycle.accepted[o] = append(s.cycle.accepted[o], s.differenceInAnySlice(o))
 			if finding.Kind == spec.FindingOrphaned {
 				s.cycle.acceptedOrphans[o] = append(s.cycle.acceptedOrphans[o], fmt.Sprint(s.copiesOf(m, o.key)))
 			}

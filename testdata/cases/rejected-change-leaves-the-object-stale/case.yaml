@@ -25,3 +25,13 @@ steps:
     expect:
       counts: {rejected: 2}
       reconciliation: {status: match, accepted: {count: 2}}
+
+  # The plan has no values for this partner. Its acceptance ends all the same when the target changes.
+  - update: s4 BUT000
+    where: {BPEXT: C0000100002}
+    set: {NAME_ORG1: Edited}
+  - reconcile: business-partner.default
+    expect:
+      reconciliation:
+        status: partial
+        stale: {examples: [C0000100002]}
