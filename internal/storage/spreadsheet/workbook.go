@@ -1,4 +1,5 @@
-// Package spreadsheet opens CSV files and workbooks as people save them. It finds the cells, and leaves their meaning to the caller.
+// Package spreadsheet opens CSV files and workbooks as people save them, and writes workbooks.
+// It deals in cells, and leaves their meaning to the caller.
 package spreadsheet
 
 import (

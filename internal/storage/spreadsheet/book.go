@@ -1,0 +1,165 @@
+package spreadsheet
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// Book writes a workbook, a row at a time. It keeps the first error, and Write returns it.
+type Book struct {
+	file   *excelize.File
+	sheets []*Sheet
+	styles map[format]int
+	err    error
+}
+
+// NewBook returns a workbook without sheets.
+func NewBook() *Book { return &Book{file: excelize.NewFile(), styles: map[format]int{}} }
+
+func (b *Book) keep(err error) {
+	if b.err == nil {
+		b.err = err
+	}
+}
+
+// Write ends the workbook.
+func (b *Book) Write(out io.Writer) error {
+	for _, sheet := range b.sheets {
+		sheet.finish()
+	}
+	if b.err == nil {
+		b.keep(b.file.Write(out))
+	}
+	return errors.Join(b.err, b.file.Close())
+}
+
+// Column is a column of a sheet. Width counts characters.
+type Column struct {
+	Title string
+	Width float64
+}
+
+// Sheet is a sheet of a Book. Rows may be added to its sheets in any order.
+type Sheet struct {
+	// Name is the one that was asked for, made to fit.
+	Name    string
+	book    *Book
+	stream  *excelize.StreamWriter
+	columns int
+	rows    int
+	isList  bool
+}
+
+// Page adds a sheet without a header, with columns of these widths.
+func (b *Book) Page(name string, widths ...float64) *Sheet {
+	s := &Sheet{Name: b.freeName(name), book: b, columns: len(widths)}
+	if len(b.sheets) == 0 {
+		b.keep(b.file.SetSheetName(b.file.GetSheetName(0), s.Name))
+	} else {
+		_, err := b.file.NewSheet(s.Name)
+		b.keep(err)
+	}
+	const a4 = 9
+	b.keep(b.file.SetSheetProps(s.Name, &excelize.SheetPropsOptions{FitToPage: new(true)}))
+	b.keep(b.file.SetPageLayout(s.Name, &excelize.PageLayoutOptions{Size: new(a4), Orientation: new("landscape"), FitToHeight: new(0), FitToWidth: new(1)}))
+	b.keep(b.file.SetHeaderFooter(s.Name, &excelize.HeaderFooterOptions{OddFooter: "&L&A&R&P / &N"}))
+	var err error
+	s.stream, err = b.file.NewStreamWriter(s.Name)
+	b.keep(err)
+	b.sheets = append(b.sheets, s)
+	for i, width := range widths {
+		if b.err == nil {
+			b.keep(s.stream.SetColWidth(i+1, i+1, width))
+			// What people type below the last row stays text too.
+			b.keep(s.stream.SetColStyle(i+1, i+1, b.style(format{})))
+		}
+	}
+	return s
+}
+
+// List adds a sheet whose header has filters, and stays in view with the first column.
+func (b *Book) List(name string, columns ...Column) *Sheet {
+	var widths []float64
+	var header []Cell
+	for _, column := range columns {
+		widths, header = append(widths, column.Width), append(header, Text(column.Title).As(Header))
+	}
+	s := b.Page(name, widths...)
+	if s.isList = true; b.err == nil {
+		b.keep(s.stream.SetPanes(&excelize.Panes{Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight"}))
+		b.keep(b.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Titles", RefersTo: s.quoted() + "!$1:$1", Scope: s.Name}))
+	}
+	s.Add(header...)
+	return s
+}
+
+// SheetName makes a name fit for a sheet: Excel takes 31 characters, and not all kinds.
+func SheetName(name string) string { return fitName(name, "") }
+
+func fitName(name, suffix string) string {
+	fit := []rune(strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`:\/?*[]'`, r) || utf16.RuneLen(r) != 1 {
+			return '_'
+		}
+		return r
+	}, name))
+	return string(fit[:min(len(fit), excelize.MaxSheetNameLength-len(suffix))]) + suffix
+}
+
+// freeName numbers a name that is taken. Upper and lower case are alike to Excel.
+func (b *Book) freeName(name string) string {
+	free := SheetName(name)
+	for n := 2; slices.ContainsFunc(b.sheets, func(s *Sheet) bool { return strings.EqualFold(s.Name, free) }); n++ {
+		free = fitName(name, fmt.Sprintf(" (%d)", n))
+	}
+	return free
+}
+
+func (s *Sheet) quoted() string { return "'" + s.Name + "'" }
+
+// Rows counts the rows so far, with the header.
+func (s *Sheet) Rows() int { return s.rows }
+
+// Add adds a row.
+func (s *Sheet) Add(cells ...Cell) {
+	b := s.book
+	if s.rows++; s.rows > excelize.TotalRows {
+		b.keep(fmt.Errorf("sheet %s needs more than the %d rows that a sheet holds", s.Name, excelize.TotalRows))
+	}
+	row := make([]any, len(cells))
+	for i, cell := range cells {
+		if len(cell.text) > excelize.TotalCellChars && len(utf16.Encode([]rune(cell.text))) > excelize.TotalCellChars {
+			b.keep(fmt.Errorf("sheet %s, row %d, column %d: the text has more than the %d characters that a cell holds", s.Name, s.rows, i+1, excelize.TotalCellChars))
+		}
+		row[i] = excelize.Cell{StyleID: b.style(cell.format), Value: cell.value()}
+	}
+	if b.err == nil {
+		b.keep(s.stream.SetRow(fmt.Sprint("A", s.rows), row))
+	}
+}
+
+// OfferChoices lets people pick a column's values from a column of another list, which must be complete.
+// Columns count from zero. A value that is not among them can still be typed, after a warning.
+func (s *Sheet) OfferChoices(column int, from *Sheet, fromColumn int, warning string) {
+	choices := excelize.NewDataValidation(true)
+	choices.SetSqref(fmt.Sprintf("%s2:%[1]s%d", ColumnName(column), excelize.TotalRows))
+	choices.SetSqrefDropList(fmt.Sprintf("%s!$%s$2:$%[2]s$%d", from.quoted(), ColumnName(fromColumn), from.rows))
+	choices.SetError(excelize.DataValidationErrorStyleWarning, "Not in the list", warning)
+	s.book.keep(s.book.file.AddDataValidation(s.Name, choices))
+}
+
+func (s *Sheet) finish() {
+	b := s.book
+	if b.err == nil && s.isList {
+		b.keep(b.file.AutoFilter(s.Name, fmt.Sprint("A1:", ColumnName(s.columns-1), s.rows), nil))
+	}
+	if b.err == nil {
+		b.keep(s.stream.Flush())
+	}
+}
