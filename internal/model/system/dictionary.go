@@ -1,0 +1,77 @@
+package system
+
+import (
+	"context"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Explainer is a catalog that knows what its tables and fields mean.
+type Explainer interface {
+	Explain(ctx context.Context, table string) (Meanings, error)
+}
+
+// InputExplainer is a target that knows what its inputs mean.
+type InputExplainer interface {
+	// ExplainInput takes the names that DescribeInput takes.
+	ExplainInput(ctx context.Context, def spec.Definition, name string) (Meaning, error)
+}
+
+// Meanings holds a table's description, and what its fields mean, by name.
+type Meanings struct {
+	Description string
+	Fields      map[string]Meaning
+}
+
+// Meaning is what a dictionary says of a field beyond its type.
+type Meaning struct {
+	Description string
+	// CheckTable names the table that holds the field's valid values, if there is one.
+	CheckTable     string
+	HasFixedValues bool
+	// MarksDeletion means that a row with a value in this field is flagged for deletion.
+	MarksDeletion bool
+}
+
+// Explain returns what a table's fields mean. The result is empty for a catalog that does not know.
+func Explain(ctx context.Context, catalog Catalog, table string) (Meanings, error) {
+	if explainer, explains := catalog.(Explainer); explains {
+		return explainer.Explain(ctx, table)
+	}
+	return Meanings{}, nil
+}
+
+// Customizing is a catalog that knows which values its fields take.
+type Customizing interface {
+	// Allowed returns nil for a field that takes any value.
+	Allowed(ctx context.Context, table, field string) (*Allowed, error)
+	// Choices lists a field's valid values in order, each once. It returns none if there are more than most.
+	Choices(ctx context.Context, table, field string, most int) ([]Choice, error)
+	// DescribeValues returns the descriptions of those of a field's values that have one.
+	DescribeValues(ctx context.Context, table, field string, values []string) (map[string]string, error)
+}
+
+// Allowed says where a field's valid values are: in a check table, or in a fixed list.
+type Allowed struct {
+	// Table is the check table, and Field its key field that holds the values. Both are empty for fixed values.
+	Table, Field string
+	// With lists the check table's other key fields that the value is checked with, as a storage location is with its plant.
+	// It leaves out the client, and the key fields for which any value will do.
+	With  []CheckedWith
+	Fixed []FixedValue
+}
+
+// CheckedWith says which value a key field of a check table must have.
+type CheckedWith struct {
+	Field string
+	// FromTable and FromField name the field that holds the value. It is not always in the checked field's own table.
+	FromTable, FromField string
+	// Constant is the value if FromField is empty.
+	Constant string
+}
+
+// FixedValue is one value or, if High is set, all from Low to High.
+type FixedValue struct{ Low, High string }
+
+// Choice is a valid value, in internal form.
+type Choice struct{ Value, Description string }
