@@ -4,6 +4,8 @@ package spec
 type MappingReport struct {
 	// Parts holds the root, then the children.
 	Parts []PartMapping `json:"parts"`
+	// Lookups names the further tables that the definition's SQL reads.
+	Lookups []string `json:"lookups,omitempty"`
 }
 
 // PartMapping is the mapping of the root or of one child.
@@ -13,10 +15,14 @@ type PartMapping struct {
 	SourceTable string        `json:"source_table"`
 	TargetTable string        `json:"target_table"`
 	Fields      []MappedField `json:"fields"`
-	// CoveragePercent is the share of the source's fields that are mapped, rounded down.
-	CoveragePercent int      `json:"coverage_percent"`
-	UnmappedSource  []string `json:"unmapped_source"`
-	UnmappedTarget  []string `json:"unmapped_target"`
+	// CoveragePercent is the share of the source's fields that are not in UnmappedSource, rounded down.
+	CoveragePercent int `json:"coverage_percent"`
+	// UnmappedSource and UnmappedTarget leave out the client and the fields that join rows.
+	// A source field that a rule reads counts as mapped, and so does a key that the target assigns.
+	UnmappedSource []string `json:"unmapped_source"`
+	UnmappedTarget []string `json:"unmapped_target"`
+	// SharesRootRow means that the part's only source row is the root's.
+	SharesRootRow bool `json:"shares_root_row,omitempty"`
 }
 
 // MatchedBy says how a source field found its target.
@@ -29,6 +35,15 @@ const (
 	ByDefinition  MatchedBy = "definition"
 )
 
+// Origin is where a value comes from, if not from one source field.
+type Origin string
+
+// The origins.
+const (
+	OriginConstant   Origin = "constant"
+	OriginExpression Origin = "expression"
+)
+
 // MappedField is one line of a mapping.
 type MappedField struct {
 	SourceField string    `json:"source_field,omitempty"`
@@ -37,8 +52,12 @@ type MappedField struct {
 	BAPIField   string    `json:"bapi_field,omitempty"`
 	TargetType  string    `json:"target_type,omitempty"`
 	MatchedBy   MatchedBy `json:"matched_by"`
-	// TypeConflict is set where the types differ or the target holds less.
+	// TypeConflict is set where the types differ or the target holds less, and no rule deals with that.
 	TypeConflict bool `json:"type_conflict,omitempty"`
+	// Origin says where a value without a source field comes from.
+	Origin Origin `json:"origin,omitempty"`
+	// InWords holds a sentence for each rule that applies, in order. It is empty for a value that is copied.
+	InWords []string `json:"in_words,omitempty"`
 }
 
 // Suggestion is a result of step 2.

@@ -9,10 +9,12 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
+// maxShift is the number of digits that an amount can have.
+const maxShift = 31
+
 func currencyShift(config spec.TransformConfig, _ Env) (Converter, error) {
-	const maxDigits = 31
-	if config.Shift == nil || *config.Shift < 0 || *config.Shift > maxDigits {
-		return nil, fmt.Errorf("shift must be 0 to %d", maxDigits)
+	if config.Shift == nil || *config.Shift < 0 || *config.Shift > maxShift {
+		return nil, fmt.Errorf("shift must be 0 to %d", maxShift)
 	}
 	places := *config.Shift
 	switch config.Direction {

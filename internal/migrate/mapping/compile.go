@@ -177,10 +177,8 @@ func (c *Converter) compile(p int, field Field, env transform.Env) (step, error)
 		return s, fault.Permanentf("%s is a real amount, which cannot be stored without its currency. Select %s too", s.origin, field.Source.RefField)
 	}
 
-	transforms := field.Transforms
-	if suggestion, found := m.suggest(field); found && len(transforms) == 0 && !suggestion.NeedsDecision {
-		transforms, s.suggested = []spec.Transform{suggestion.Transform}, true
-	}
+	var transforms []spec.Transform
+	transforms, s.suggested = m.effectiveTransforms(field)
 	env.Source, env.Target, env.TargetClient = field.Source, narrower(field), m.client
 	env.Spreadsheet, env.Target.ConvExit = m.def.Spreadsheet, cmp.Or(field.Stored.ConvExit, field.Sent.ConvExit)
 	if field.Source.Type == spec.Cell {

@@ -1,10 +1,14 @@
 package mapping
 
 import (
-	"cmp"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/transform"
 )
@@ -13,108 +17,119 @@ import (
 func (m *Mapping) Report() *spec.MappingReport {
 	report := &spec.MappingReport{}
 	for p, part := range m.Parts {
-		shown := spec.PartMapping{Name: part.Name, SourceTable: part.Source.Table, TargetTable: part.Target.Table}
+		shown := spec.PartMapping{Name: part.Name, SourceTable: part.Source.Table, TargetTable: part.Target.Table, SharesRootRow: part.rows != p}
 		for _, field := range part.Fields {
-			from, to := field.Source, field.destination()
-			line := spec.MappedField{
-				SourceField: from.Name, TargetField: field.Stored.Name, BAPIField: field.Input,
-				TargetType: to.TypeText(), MatchedBy: field.MatchedBy,
-			}
-			if from.Name != "" {
-				line.SourceType = from.TypeText()
-				// A cell has no type of its own.
-				line.TypeConflict = from.Type != spec.Cell && (from.Type != to.Type || from.Decimals > to.Decimals ||
-					(to.Length > 0 && from.Length-from.Decimals > to.Length-to.Decimals))
-			}
-			shown.Fields = append(shown.Fields, line)
+			shown.Fields = append(shown.Fields, m.line(field))
 		}
-		shown.UnmappedSource = m.unmappedSource(p)
-		shown.UnmappedTarget = slices.DeleteFunc(system.Names(part.Target.Own().Fields), func(name string) bool {
-			return m.stored(p, name) != absent || slices.Contains(m.joinFields(p), name)
-		})
+		shown.UnmappedSource, shown.UnmappedTarget = m.unmappedSource(part.rows), m.unmappedTarget(p)
 		shown.CoveragePercent = 100 * (len(part.Source.Fields) - len(shown.UnmappedSource)) / len(part.Source.Fields)
 		report.Parts = append(report.Parts, shown)
 	}
+	for _, source := range m.def.Sources {
+		report.Lookups = append(report.Lookups, source.Table)
+	}
+	report.Lookups = slices.Compact(slices.Sorted(slices.Values(report.Lookups)))
 	return report
 }
 
-// unmappedSource lists the fields of a part's rows that no part maps.
-func (m *Mapping) unmappedSource(p int) []string {
-	return slices.DeleteFunc(system.Names(m.Parts[p].Source.Fields), func(name string) bool {
-		return slices.Contains(m.joinFields(p), name) || slices.Contains(m.Parts[p].otherKeys, name) || slices.ContainsFunc(m.Parts, func(part Part) bool {
-			return part.rows == m.Parts[p].rows && slices.ContainsFunc(part.Fields, func(f Field) bool { return f.Source.Name == name })
-		})
-	})
+func (m *Mapping) line(field Field) spec.MappedField {
+	line := spec.MappedField{
+		SourceField: field.Source.Name, TargetField: field.Stored.Name, BAPIField: field.Input,
+		TargetType: field.destination().TypeText(), MatchedBy: field.MatchedBy, InWords: m.inWords(field),
+	}
+	switch {
+	case field.Source.Name != "":
+		line.SourceType, line.TypeConflict = field.Source.TypeText(), m.hasTypeConflict(field)
+	case field.expression() != "":
+		line.Origin = spec.OriginExpression
+	default:
+		line.Origin = spec.OriginConstant
+	}
+	return line
 }
 
-// Suggestions is the result of step 2.
-func (m *Mapping) Suggestions() []spec.Suggestion {
-	suggestions := []spec.Suggestion{}
-	for _, part := range m.Parts {
+func (m *Mapping) inWords(field Field) (sentences []string) {
+	switch {
+	case field.Constant != nil && strings.TrimSpace(*field.Constant) == "":
+		sentences = append(sentences, "Always blank.")
+	case field.Constant != nil:
+		sentences = append(sentences, fmt.Sprintf("Always %q.", *field.Constant))
+	}
+	transforms, suggested := m.effectiveTransforms(field)
+	for _, t := range transforms {
+		words := transform.InWords(t)
+		// A rule that the definition does not name may lose nothing.
+		if suggested && t.Type == transform.NumcPad {
+			words = fmt.Sprintf("Padded with zeros to %d digits.", t.Config.TargetLength)
+		}
+		if words != "" {
+			sentences = append(sentences, words)
+		}
+	}
+	if field.derived {
+		sentences = append(sentences, "If it is blank, the target fills it in.")
+	}
+	return sentences
+}
+
+// hasTypeConflict reports whether somebody has to look at a pair of types.
+func (m *Mapping) hasTypeConflict(field Field) bool {
+	from, to := field.Source, field.destination()
+	suggestion, found := m.suggest(field)
+	switch {
+	// A cell has no type of its own, and these transforms make a value that does not depend on the source's type.
+	case from.Type == spec.Cell || field.uses(transform.Lookup, transform.UomMap, transform.Unit, transform.Xref, transform.Truncate, transform.CustomExpression):
+		return false
+	case found && suggestion.NeedsDecision && len(field.Transforms) == 0 && from.Type != to.Type:
+		return true
+	case from.Decimals > to.Decimals && abap.IsNumber(to.Type):
+		return !field.uses(transform.CurrencyShift)
+	// SQL widens a number's type freely, so its length says nothing about the values.
+	case field.computed && abap.IsNumber(from.Type):
+		return false
+	}
+	return to.Length > 0 && from.Length-from.Decimals > to.Length-to.Decimals
+}
+
+// unmappedSource lists the fields of a part's rows that give no value to the target, and tie no rows together.
+func (m *Mapping) unmappedSource(rows int) []string {
+	used := slices.Concat(m.Parts[rows].otherKeys, m.joinFields(rows))
+	if rows == 0 {
+		used = slices.AppendSeq(used, maps.Values(m.def.Superior))
+		for _, child := range m.def.Children {
+			used = slices.AppendSeq(used, maps.Values(child.Join))
+		}
+	} else {
+		used = slices.AppendSeq(used, maps.Keys(m.def.Children[rows-1].Join))
+	}
+	for p, part := range m.Parts {
 		for _, field := range part.Fields {
-			if suggestion, found := m.suggest(field); found {
-				suggestion.Part, suggestion.TargetField, suggestion.Overridden = part.Name, field.targetName(), len(field.Transforms) > 0
-				if suggestion.Transform.Type == transform.Cell {
-					suggestion.Overridden = field.uses(transform.Cell) || field.computed
+			if part.rows == rows {
+				used = append(append(used, field.Source.Name), snapshot.Mentioned(field.expression())...)
+			}
+			for _, find := range []func(int, Field) (sourceRef, bool){m.signIndicator, m.sourceCurrency} {
+				if ref, known := find(p, field); known && ref.part == rows {
+					used = append(used, ref.name)
 				}
-				suggestions = append(suggestions, suggestion)
 			}
 		}
 	}
-	return suggestions
+	return namesBut(m.Parts[rows].Source, used)
 }
 
-func (m *Mapping) suggest(field Field) (spec.Suggestion, bool) {
-	if field.Source.Name == "" {
-		return spec.Suggestion{}, false
+// unmappedTarget lists the fields of a part's table that get no value from the definition, a join or the target's numbering.
+func (m *Mapping) unmappedTarget(p int) []string {
+	filled := m.joinFields(p)
+	if path := m.Layout.Parts[p].Path; len(path) > 0 {
+		filled = append(filled, path[len(path)-1].Fields...)
+	} else if p == 0 {
+		filled = m.Layout.KeyNames()
 	}
-	suggestion, found := transform.Suggest(field.Source, field.destination(), m.client)
-	// Text that SQL computes has no length, so there is no sign that it would need cutting.
-	computed := field.Source.Type == spec.Char && field.Source.Length == 0
-	return suggestion, found && (!computed || suggestion.Transform.Type != transform.Truncate)
+	return namesBut(m.Parts[p].Target.Own(), append(filled, m.Layout.Parts[p].StoredNames()...))
 }
 
-// NotReconciled lists what is sent and cannot be read back.
-func (m *Mapping) NotReconciled() []string {
-	var inputs []string
-	for _, part := range m.Parts {
-		for _, field := range part.Fields {
-			if field.Stored.Name == "" && !slices.Contains(inputs, field.Input) {
-				inputs = append(inputs, field.Input)
-			}
-		}
-	}
-	return inputs
-}
-
-// Remarks lists the transforms that compile but deserve a second look.
-func (m *Mapping) Remarks() []string {
-	var remarks []string
-	for _, part := range m.Parts {
-		for _, field := range part.Fields {
-			if t, used := field.transformOf(transform.CustomExpression); used && t.Config.SQL == "" {
-				remarks = append(remarks, field.targetName()+": custom_expression has no sql, so values pass through unchanged. Check that this is right")
-			}
-			if exit := field.missingZeros(); exit != "" {
-				remarks = append(remarks, field.targetName()+": "+field.Source.Name+" may lack the leading zeros that the target's keys have. Add the transform "+exit)
-			}
-			if risk := field.externalFormRisk(); risk != "" {
-				remarks = append(remarks, field.targetName()+": "+field.Source.Name+" "+risk)
-			}
-			if t, _ := field.transformOf(transform.MandtSet); t.Config.TargetMandt != "" && t.Config.TargetMandt != m.client && isClient(field.Stored) {
-				remarks = append(remarks, field.targetName()+": target_mandt is "+t.Config.TargetMandt+", but the rows are loaded into the logon client "+m.client)
-			}
-		}
-	}
-	return remarks
-}
-
-// missingZeros names the transform that a key needs if its source, which has no dictionary, shows it as people write it.
-func (f Field) missingZeros() string {
-	from := f.Source
-	if from.Type != spec.Char || from.Length == 0 || from.DataElement+from.ConvExit != "" || len(f.Transforms) > 0 {
-		return ""
-	}
-	needed := map[string]string{"ALPHA": transform.Alpha, "MATN1": transform.Matn1}
-	return cmp.Or(needed[f.Sent.ConvExit], needed[f.Stored.ConvExit])
+func namesBut(schema system.Schema, used []string) []string {
+	return system.Names(slices.DeleteFunc(slices.Clone(schema.Fields), func(f spec.Field) bool {
+		return isClient(f) || hasName(used, f.Name)
+	}))
 }

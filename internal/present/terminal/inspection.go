@@ -3,7 +3,6 @@ package terminal
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
@@ -14,32 +13,46 @@ import (
 func (out Printer) Mapping(report *spec.MappingReport, everyField bool) {
 	out.Linef("Step 1, field mapping")
 	for _, part := range report.Parts {
-		var rows [][]string
-		var conflicts []string
-		for _, f := range part.Fields {
-			note := strings.ReplaceAll(string(f.MatchedBy), "_", " ")
-			if f.TypeConflict {
-				conflicts, note = append(conflicts, f.SourceField), note+"; type conflict"
-			}
-			rows = append(rows, []string{cmp.Or(f.SourceField, "(constant)"), f.SourceType, f.TargetField, f.BAPIField, f.TargetType, note})
+		out.partMapping(part, everyField)
+	}
+	if everyField && len(report.Lookups) > 0 {
+		out.detailf("tables that the SQL looks values up in: %s", strings.Join(report.Lookups, ", "))
+	}
+}
+
+func (out Printer) partMapping(part spec.PartMapping, everyField bool) {
+	var rows [][]string
+	conflicts, generated := 0, false
+	for _, f := range part.Fields {
+		notes := []string{strings.Join(strings.Fields(strings.Join(f.InWords, " ")), " ")}
+		if f.MatchedBy != spec.ByDefinition {
+			generated, notes = true, append(notes, "Paired by "+strings.ReplaceAll(string(f.MatchedBy), "_", " ")+".")
 		}
-		out.detailf("%s to %s: %s mapped (%d%% of the source fields), %s", cmp.Or(part.SourceTable, part.Name), cmp.Or(part.TargetTable, "the BAPI"),
-			spec.Plural(len(part.Fields), "field"), part.CoveragePercent, spec.Plural(len(conflicts), "type conflict"))
-		sources, targets := listFirst(part.UnmappedSource, len(part.UnmappedSource)), listFirst(part.UnmappedTarget, len(part.UnmappedTarget))
-		if everyField {
-			out.table(indent+indent, []string{"SOURCE", "TYPE", "TARGET", "SENT AS", "TYPE", "MATCHED BY"}, rows)
-			sources, targets = strings.Join(part.UnmappedSource, ", "), strings.Join(part.UnmappedTarget, ", ")
+		if f.TypeConflict {
+			conflicts, notes = conflicts+1, append(notes, "Type conflict.")
 		}
-		// In the object form, most fields are left out on purpose. In a generated mapping, the user must see each unmapped field.
-		if !everyField && !slices.ContainsFunc(part.Fields, func(f spec.MappedField) bool { return f.MatchedBy != spec.ByDefinition }) {
-			continue
-		}
-		if sources != "" {
-			out.detailf(indent+"source fields that are not mapped: %s", sources)
-		}
-		if targets != "" {
-			out.detailf(indent+"target fields that are not mapped: %s", targets)
-		}
+		rows = append(rows, []string{cmp.Or(f.SourceField, "("+string(f.Origin)+")"), f.SourceType, f.TargetField, f.BAPIField, f.TargetType, strings.TrimSpace(strings.Join(notes, " "))})
+	}
+	from := cmp.Or(part.SourceTable, part.Name)
+	if part.Name != "" && part.SourceTable != "" {
+		from = part.Name + ", " + from
+	}
+	out.detailf("%s to %s: %s mapped (%d%% of the source fields), %s", from, cmp.Or(part.TargetTable, "the BAPI"),
+		spec.Plural(len(part.Fields), "field"), part.CoveragePercent, spec.Plural(conflicts, "type conflict"))
+	sources, targets := listFirst(part.UnmappedSource, len(part.UnmappedSource)), listFirst(part.UnmappedTarget, len(part.UnmappedTarget))
+	if everyField {
+		out.table(indent+indent, []string{"SOURCE", "TYPE", "TARGET", "SENT AS", "TYPE", "RULE"}, rows)
+		sources, targets = strings.Join(part.UnmappedSource, ", "), strings.Join(part.UnmappedTarget, ", ")
+	}
+	// In the object form, most fields are left out on purpose. In a generated mapping, the user must see each unmapped field.
+	if !everyField && !generated {
+		return
+	}
+	if sources != "" && !part.SharesRootRow {
+		out.detailf(indent+"source fields that are not mapped: %s", sources)
+	}
+	if targets != "" {
+		out.detailf(indent+"target fields that are not mapped: %s", targets)
 	}
 }
 

@@ -146,8 +146,8 @@ func (s Selection) computed() []string { return slices.Concat(s.Expressions, s.C
 // A slash is part of a quoted name, such as "/BIC/ZONE", and an operator elsewhere.
 var word, quotableWord = regexp.MustCompile(`\w+`), regexp.MustCompile(`[\w/]+`)
 
-// mentioned returns every word of some SQL in capitals. Its field names are among them.
-func mentioned(sql ...string) []string {
+// Mentioned returns every word of some SQL in capitals. Its field names are among them.
+func Mentioned(sql ...string) []string {
 	all := strings.ToUpper(strings.Join(sql, " "))
 	return append(word.FindAllString(all, -1), quotableWord.FindAllString(all, -1)...)
 }
@@ -171,7 +171,7 @@ func (m *Model) Kept(selections []Selection) []system.Schema {
 		if m.parts[p].sharesRootRow() {
 			continue
 		}
-		wanted := slices.Concat(m.rowID(p), selection.Fields, mentioned(selection.computed()...))
+		wanted := slices.Concat(m.rowID(p), selection.Fields, Mentioned(selection.computed()...))
 		kept[p] = system.Schema{Table: m.Schemas[p].Table, Fields: slices.DeleteFunc(slices.Clone(m.Schemas[p].Fields),
 			func(f spec.Field) bool { return !slices.Contains(wanted, f.Name) })}
 	}
@@ -189,7 +189,7 @@ func (m *Model) Narrow(selections []Selection) {
 				needed[t] = append(needed[t], m.Tables[t].Query.Fields...)
 			}
 		}
-		inSQL = append(inSQL, mentioned(part.sql)...)
+		inSQL = append(inSQL, Mentioned(part.sql)...)
 		needed[0] = slices.AppendSeq(needed[0], maps.Values(part.join))
 		if part.table != noTable {
 			needed[part.table] = slices.AppendSeq(append(needed[part.table], system.Names(schema.Fields)...), maps.Keys(part.join))

@@ -68,11 +68,11 @@ func (s *Side) outOfScope() string {
 func (s *Side) Schema() system.Schema { return s.Schemas[0] }
 
 // Mentions reports whether the side's SQL has a word, such as the name of a field.
-func (s *Side) Mentions(word string) bool { return slices.Contains(mentioned(s.parts[0].sql), word) }
+func (s *Side) Mentions(word string) bool { return slices.Contains(Mentioned(s.parts[0].sql), word) }
 
 // NamesTable reports whether some SQL names a table.
 func NamesTable(sql, table string) bool {
-	return slices.Contains(mentioned(sql), strings.ToUpper(tablename.Short(table)))
+	return slices.Contains(Mentioned(sql), strings.ToUpper(tablename.Short(table)))
 }
 
 // Select sets the columns whose values are returned, and drops the fields that neither they nor the key need.
@@ -85,7 +85,7 @@ func (s *Side) Select(key, columns []string) error {
 	}
 	s.columns = columns
 	selections := make([]Selection, len(s.parts))
-	selections[0].Fields = slices.Concat(needed, mentioned(s.scope))
+	selections[0].Fields = slices.Concat(needed, Mentioned(s.scope))
 	s.Narrow(selections)
 	return nil
 }
