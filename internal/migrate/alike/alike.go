@@ -1,0 +1,158 @@
+// Package alike finds objects that are likely duplicates of each other. It compares only objects
+// that share an identifier, an address or a description, so its work grows with their number and not with its square.
+package alike
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/mask"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/duck"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const (
+	// mostSharing is how many objects may share a value that counts as evidence. More make it a placeholder, or the number of a whole group of companies.
+	mostSharing = 10
+	mostIgnored = 10
+)
+
+// Objects says where an engine has the objects to compare.
+type Objects struct {
+	// Parts holds the root, and then any children.
+	Parts []Part
+	// Number is the quoted column, in every part, that ties a row to its object.
+	Number string
+	// Key names the root's key fields, and Mask the fields whose values must not be shown.
+	Key, Mask []string
+}
+
+// Part is a table with the rows of the root or of a child.
+type Part struct {
+	Rows   string
+	Fields []spec.Field
+}
+
+// Result lists likely duplicates.
+type Result struct {
+	// Compared names the fields that were compared. It is empty for objects without a name, such as documents.
+	Compared []string `json:"compared,omitempty"`
+	// Count is the number of all groups, and Records that of the objects in them.
+	Count   int `json:"count"`
+	Records int `json:"records"`
+	// Groups holds the first groups.
+	Groups []Group `json:"groups,omitempty"`
+	// Ignored holds the most frequent values that too many objects share to be evidence.
+	Ignored []Ignored `json:"ignored,omitempty"`
+}
+
+// Group is some objects that are likely to be one.
+type Group struct {
+	Reason  string   `json:"reason"`
+	Members []Member `json:"members"`
+}
+
+// Member is an object of a group, with the values by which a person can judge it.
+type Member struct {
+	Key         system.Key `json:"key"`
+	Name        string     `json:"name"`
+	Address     string     `json:"address,omitempty"`
+	Identifiers string     `json:"identifiers,omitempty"`
+}
+
+// Ignored is a value that many objects share.
+type Ignored struct {
+	Field   string `json:"field"`
+	Value   string `json:"value"`
+	Records int    `json:"records"`
+}
+
+// Find returns at most so many groups, and counts all. It keeps its work in the engine, which spills it to disk.
+func Find(ctx context.Context, e *duck.Engine, objects Objects, most int) (result Result, err error) {
+	s := newSearch(objects)
+	if len(s.names) == 0 {
+		return Result{}, nil
+	}
+	defer func() {
+		err = errors.Join(err, e.Exec(context.WithoutCancel(ctx), duck.List(workTables, "; ", func(table string) string { return "DROP TABLE IF EXISTS " + table })))
+	}()
+	for _, statement := range []string{macros, s.records(), s.identifiers(), s.pairs()} {
+		if err := e.Exec(ctx, statement); err != nil {
+			return Result{}, fmt.Errorf("looking for duplicates: %w", err)
+		}
+	}
+	if err := joinPairs(ctx, e); err != nil {
+		return Result{}, err
+	}
+	result.Compared = s.compared
+	if result.Records, err = e.Count(ctx, "SELECT count(*) FROM alike_members"); err != nil {
+		return Result{}, err
+	}
+	if result.Count, err = e.Count(ctx, "SELECT count(DISTINCT leader) FROM alike_members"); err != nil {
+		return Result{}, err
+	}
+	if result.Groups, err = s.groups(ctx, e, most); err != nil {
+		return Result{}, err
+	}
+	result.Ignored, err = s.ignored(ctx, e)
+	return result, err
+}
+
+// joinPairs gives each object of a pair the lowest object that a chain of pairs leads to.
+func joinPairs(ctx context.Context, e *duck.Engine) error {
+	err := e.Exec(ctx, "CREATE TABLE alike_members AS SELECT object, min(a) AS leader FROM (SELECT unnest([a, b]) AS object, a FROM alike_pairs) GROUP BY object")
+	for changed := 1; changed > 0 && err == nil; {
+		// Taking the leader's leader too halves a long chain in each round.
+		changed, err = e.Count(ctx, `UPDATE alike_members SET leader = lower.leader FROM (
+			SELECT links.object, min(other.leader) AS leader
+			FROM (SELECT a AS object, b AS linked FROM alike_pairs UNION ALL SELECT b, a FROM alike_pairs UNION ALL SELECT object, leader FROM alike_members) links
+			JOIN alike_members other ON other.object = links.linked GROUP BY links.object) lower
+			WHERE lower.object = alike_members.object AND lower.leader < alike_members.leader`)
+	}
+	return err
+}
+
+func (s *search) groups(ctx context.Context, e *duck.Engine, most int) (groups []Group, err error) {
+	query := fmt.Sprintf(`WITH listed AS (FROM alike_members WHERE leader IN (SELECT DISTINCT leader FROM alike_members ORDER BY leader LIMIT %d)),
+		reasons AS (SELECT leader, string_agg(DISTINCT reason, '; ' ORDER BY reason) AS reason FROM alike_pairs JOIN listed ON object = a GROUP BY leader),
+		texts AS (SELECT object, min(shown_name) AS name, min(shown_address) AS address FROM (%s) SEMI JOIN listed USING (object) GROUP BY object),
+		numbers AS (SELECT object, string_agg(DISTINCT field || ' ' || shown, ', ' ORDER BY field || ' ' || shown) AS numbers FROM (%s) SEMI JOIN listed USING (object) GROUP BY object)
+		SELECT leader::VARCHAR, reason, coalesce(name, ''), coalesce(address, ''), coalesce(numbers, ''), %s
+		FROM listed JOIN reasons USING (leader) LEFT JOIN texts USING (object) LEFT JOIN numbers USING (object) JOIN %s own ON own.%s = listed.object ORDER BY leader, listed.object`,
+		most, s.namedRows(), s.numberRows(), duck.List(s.Key, ", ", text), s.Parts[0].Rows, s.Number)
+	leader := ""
+	err = e.Each(ctx, func(cells []*string) error {
+		row := make(system.Row, len(cells))
+		for i, cell := range cells {
+			row[i] = *cell
+		}
+		if row[0] != leader {
+			leader, groups = row[0], append(groups, Group{Reason: row[1]})
+		}
+		group := &groups[len(groups)-1]
+		group.Members = append(group.Members, Member{Key: system.KeyOf(row[5:]), Name: row[2], Address: row[3], Identifiers: row[4]})
+		return nil
+	}, query)
+	return groups, err
+}
+
+func (s *search) ignored(ctx context.Context, e *duck.Engine) (ignored []Ignored, err error) {
+	err = e.Each(ctx, func(cells []*string) error {
+		records, _ := strconv.Atoi(*cells[2]) // a count
+		value := Ignored{Field: *cells[0], Value: *cells[1], Records: records}
+		if s.hides(value.Field) {
+			value.Value = mask.Hidden
+		}
+		ignored = append(ignored, value)
+		return nil
+	}, fmt.Sprintf("SELECT field, value, records::VARCHAR FROM alike_shared WHERE records > %d ORDER BY alike_shared.records DESC, field, value LIMIT %d", mostSharing, mostIgnored))
+	return ignored, err
+}
+
+func (s *search) hides(fields ...string) bool {
+	return slices.ContainsFunc(fields, func(field string) bool { return slices.Contains(s.Mask, field) })
+}
