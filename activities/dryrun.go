@@ -43,7 +43,7 @@ func (a *Activities) freezePlan(ctx context.Context, input step.DryRun) (step.Fr
 	if err != nil {
 		return step.Frozen{}, err
 	}
-	result, err := dryrun.Freeze(ctx, m, a.snapshot(input.Snapshot), ledger)
+	result, err := dryrun.Freeze(ctx, m, a.snapshot(input.Snapshot), ledger, input.Earlier...)
 	if err != nil {
 		return step.Frozen{}, mask.For(m.Definition, m.Mapping.Layout).Error(err)
 	}

@@ -28,6 +28,9 @@ type Preview struct {
 	// Existing counts the objects that a repeatable function will change, although this migration has not loaded them.
 	Existing int `json:"existing,omitempty"`
 
+	// Awaits is set in a wave's dry run. It counts the pending objects that need objects which earlier migrations have yet to load.
+	Awaits []Awaited `json:"awaits,omitempty"`
+
 	// Controls holds the source's side of each control against the plan. Their Target is what the target will have after the load.
 	Controls []ControlResult `json:"controls,omitempty"`
 
@@ -100,6 +103,16 @@ type SampleField struct {
 type TestRun struct {
 	Tested int    `json:"tested"`
 	Note   string `json:"note"`
+	// Awaiting counts the objects that the target cannot check before earlier migrations of the wave are loaded.
+	Awaiting int `json:"awaiting,omitempty"`
+	// Undecided groups the target's messages for those among them that it has refused, naming an object that is not loaded yet.
+	Undecided []RejectGroup `json:"undecided,omitempty"`
+}
+
+// Awaited counts the objects that need objects of one earlier migration.
+type Awaited struct {
+	Migration string `json:"migration"`
+	Objects   int    `json:"objects"`
 }
 
 // Estimate is how long the load may take, and what that figure is based on.

@@ -20,7 +20,13 @@ import (
 // as callers can reach it through Temporal's API alone. However a run ends, the
 // workflow completes with its status.
 func Migration(ctx workflow.Context, definition json.RawMessage) (spec.Status, error) {
-	m := &migration{}
+	return migrationAfter(ctx, definition, nil)
+}
+
+// migrationAfter is what runs under Migration's name. Only a wave gives its second argument: the
+// ids of the plans that come before a dry run. Every other caller leaves it out, and it is then empty.
+func migrationAfter(ctx workflow.Context, definition json.RawMessage, earlier []string) (spec.Status, error) {
+	m := &migration{earlier: earlier}
 	if err := m.setUp(ctx, definition); err != nil {
 		return spec.Status{}, err
 	}
@@ -57,6 +63,7 @@ type migration struct {
 	def         spec.Definition
 	retryPolicy retryPolicy
 	plan        step.Plan
+	earlier     []string
 	// scheduled means that the plan is approved for later.
 	scheduled bool
 	throttle  step.Throttle
@@ -126,6 +133,10 @@ func (m *migration) dryRun(ctx workflow.Context) error {
 		return err
 	}
 	input := step.DryRun{Snapshot: step.Snapshot{Storage: storage, RunID: m.status.RunID}, Definition: m.def}
+	if m.def.DryRun {
+		// A run that may load counts only on what is loaded, whatever its caller has passed.
+		input.Earlier = m.earlier
+	}
 	var frozen step.Frozen
 	if _, err = call(ctx, m.retryPolicy, step.Extract, input); err == nil {
 		frozen, err = call(ctx, m.retryPolicy, step.FreezePlan, input)

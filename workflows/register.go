@@ -14,7 +14,7 @@ type Registry interface {
 
 // Register adds every workflow under its name.
 func Register(r Registry) {
-	r.RegisterWorkflowWithOptions(Migration, workflow.RegisterOptions{Name: spec.WorkflowMigration})
+	r.RegisterWorkflowWithOptions(migrationAfter, workflow.RegisterOptions{Name: spec.WorkflowMigration})
 	r.RegisterWorkflowWithOptions(Wave, workflow.RegisterOptions{Name: spec.WorkflowWave})
 	r.RegisterWorkflowWithOptions(Replication, workflow.RegisterOptions{Name: spec.WorkflowReplication})
 	r.RegisterWorkflowWithOptions(loadSegment, workflow.RegisterOptions{Name: step.LoadSegment})

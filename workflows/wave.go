@@ -107,7 +107,7 @@ func (w *wave) migrate(ctx workflow.Context, i int) spec.Status {
 		return status
 	}
 	for _, name := range w.def.Migrations[i].DependsOn {
-		before := &w.status.Migrations[slices.IndexFunc(w.status.Migrations, func(m spec.Status) bool { return m.Name == name })]
+		before := &w.status.Migrations[w.index(name)]
 		if workflow.Await(ctx, func() bool { return before.State == spec.StateDone }) != nil || ctx.Err() != nil {
 			return ended(spec.Cancelled, "")
 		}
@@ -115,10 +115,14 @@ func (w *wave) migrate(ctx workflow.Context, i int) spec.Status {
 			return ended(spec.Held, fmt.Sprintf("it depends on %s, which %s", name, reason))
 		}
 	}
+	arguments := []any{w.def.Migrations[i].Definition}
+	if earlier := w.plansBefore(i); len(earlier) > 0 {
+		arguments = append(arguments, earlier)
+	}
 	var status spec.Status
 	err := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
 		WorkflowID: w.status.Migrations[i].ID, WaitForCancellation: true, ParentClosePolicy: enums.PARENT_CLOSE_POLICY_REQUEST_CANCEL,
-	}), spec.WorkflowMigration, w.def.Migrations[i].Definition).Get(ctx, &status)
+	}), spec.WorkflowMigration, arguments...).Get(ctx, &status)
 	switch {
 	case err == nil:
 		return status.Abridged()
@@ -128,6 +132,27 @@ func (w *wave) migrate(ctx workflow.Context, i int) spec.Status {
 		return ended(spec.Failed, "another run of this migration and cycle is open. Let it finish or cancel it, and then run the wave again")
 	}
 	return ended(spec.Failed, "Temporal has closed its run, so more objects may be loaded than its counts say: "+err.Error())
+}
+
+func (w *wave) index(name string) int {
+	return slices.IndexFunc(w.status.Migrations, func(m spec.Status) bool { return m.Name == name })
+}
+
+// plansBefore returns the plans of the dry runs that a migration depends on, directly or not, in the wave's order.
+// Others may have ended too, but a load could not count on that.
+func (w *wave) plansBefore(i int) (ids []string) {
+	before := make([]bool, len(w.def.Migrations))
+	for next := slices.Clone(w.def.Migrations[i].DependsOn); len(next) > 0; next = next[1:] {
+		if at := w.index(next[0]); !before[at] {
+			before[at], next = true, append(next, w.def.Migrations[at].DependsOn...)
+		}
+	}
+	for at, m := range w.status.Migrations {
+		if before[at] && m.Status == spec.Previewed {
+			ids = append(ids, m.PlanID)
+		}
+	}
+	return ids
 }
 
 // holdsBack says why a migration that has ended keeps those that depend on it from

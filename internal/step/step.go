@@ -94,6 +94,8 @@ type Snapshot struct {
 type DryRun struct {
 	Snapshot
 	Definition spec.Definition `json:"definition"`
+	// Earlier holds the ids of the plans that a wave's dry run has made before this one. Their objects count as loaded.
+	Earlier []string `json:"earlier,omitempty"`
 }
 
 // Frozen is the result of step 4.

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/model/mask"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
 	"github.com/sapmigrate/sapmigrate/spec"
+	"github.com/sapmigrate/sapmigrate/transform"
 )
 
 // sharesPerFile is also how many objects reconciliation reads from the target at once.
@@ -52,10 +52,9 @@ type freezing struct {
 	unreadable int
 }
 
-// Freezer begins with an extracted snapshot.
-func (s *Set) Freezer(ctx context.Context, from snapshot.Snapshot, section *ledger.Section, writer *plan.Writer) (*Freezer, error) {
+// Freezer begins with an extracted snapshot. The groups pass through the maps of env, as the objects do.
+func (s *Set) Freezer(ctx context.Context, from snapshot.Snapshot, section *ledger.Section, writer *plan.Writer, env transform.Env) (*Freezer, error) {
 	f := &Freezer{set: s, section: section, writer: writer}
-	env := lookup.For(ctx, s.Definition, s.Systems, section).Env
 	for i, c := range s.controls {
 		next := &freezing{control: c, index: i, bridges: newBridges(c.ControlTotal, s.Definition.SampleSize), outOfScope: figures{}}
 		f.controls = append(f.controls, next)

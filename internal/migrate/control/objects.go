@@ -150,44 +150,12 @@ func (c *control) readObjects(ctx context.Context, target system.Finder, layout 
 	return tables, err
 }
 
-// origin says where a plan has the value of a target field: in a column of a part, or nowhere, if the target assigns it.
-type origin struct {
-	part, column int
-}
-
-var assigned = origin{part: -1}
-
-// origins returns the fields of a part's table that a plan can fill. A field that the target assigns
-// is among them if it only links tables: any value serves for that, if it is the same throughout an object.
-func origins(layout *system.Layout, p int) map[string]origin {
-	known := map[string]origin{}
-	if p == 0 {
-		for _, name := range layout.KeyNames() {
-			known[strings.ToUpper(name)] = assigned
-		}
-		for _, child := range layout.Parts {
-			for i := 0; len(child.Path) > 0 && i < len(child.Path[0].ParentFields); i++ {
-				known[strings.ToUpper(child.Path[0].ParentFields[i])] = assigned
-			}
-		}
-	} else if path := layout.Parts[p].Path; len(path) == 1 {
-		ofRoot := origins(layout, 0)
-		for i, name := range path[0].Fields {
-			known[name] = ofRoot[strings.ToUpper(path[0].ParentFields[i])]
-		}
-	}
-	for _, column := range layout.Parts[p].StoredColumns() {
-		known[strings.ToUpper(layout.Parts[p].Columns[column].Stored)] = origin{part: p, column: column}
-	}
-	return known
-}
-
 // describePlanned describes the target's side over a plan's rows. It returns nil if the SQL needs a field that is not mapped.
 func (c *control) describePlanned(ctx context.Context, layout *system.Layout) (*snapshot.Side, error) {
 	described, err := c.describeOver(ctx, func(table objectTable, field spec.Field) bool {
 		return !slices.ContainsFunc(table.parts, func(p int) bool {
-			from, known := origins(layout, p)[field.Name]
-			return !known || (from == assigned && slices.Contains(columns(c.ControlTotal), field.Name))
+			from, known := layout.Places(p)[field.Name]
+			return !known || (from.IsAssigned() && slices.Contains(columns(c.ControlTotal), field.Name))
 		})
 	})
 	if err == nil {
@@ -200,19 +168,20 @@ func (c *control) describePlanned(ctx context.Context, layout *system.Layout) (*
 }
 
 // plannedRows returns the rows that some objects will have in each table of a side from describePlanned.
+// Any value serves for a field that the target assigns and that only links tables, if it is the same throughout an object.
 func (c *control) plannedRows(planned *snapshot.Side, layout *system.Layout, objects []Planned) [][]system.Row {
 	tables := make([][]system.Row, len(c.tables))
 	for t, table := range c.tables {
 		for _, p := range table.parts {
-			known := origins(layout, p)
+			known := layout.Places(p)
 			for number, object := range objects {
 				for _, row := range object.Rows[p] {
 					tables[t] = append(tables[t], tableRow(planned.Tables[t].Query, object.Key, func(name string) string {
-						switch from := known[name]; from.part {
+						switch from := known[name]; from.Part {
 						case p:
-							return row[from.column]
+							return row[from.Column]
 						case 0:
-							return object.Rows[0][0][from.column]
+							return object.Rows[0][0][from.Column]
 						}
 						return strconv.Itoa(number + 1)
 					}))

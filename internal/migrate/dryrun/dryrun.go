@@ -9,6 +9,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/ahead"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/control"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/forecast"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
@@ -47,6 +48,10 @@ type candidate struct {
 	edited bool
 	// awaitsSuperior means that the target does not have its superior yet, and so would refuse a test run.
 	awaitsSuperior bool
+	// awaited holds what it needs of the objects that earlier migrations of the wave have yet to load.
+	awaited []forecast.Awaited
+	// refusals holds the answer of its test run.
+	refusals []spec.Message
 }
 
 func (c *candidate) reject(messages ...spec.Message) {
@@ -83,6 +88,9 @@ type dryRun struct {
 	// controls is nil where the definition has none.
 	controls *control.Freezer
 
+	forecast       *forecast.Forecast
+	earlierObjects []earlierObjects
+
 	references references
 	rekeying   *rekeying
 	// otherKeys holds the further source keys of the objects that are loaded.
@@ -90,7 +98,8 @@ type dryRun struct {
 }
 
 // Freeze works through an extracted snapshot. It first settles, without sending, what earlier runs left open.
-func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l *ledger.Ledger) (Result, error) {
+// In a wave's dry run, earlier holds the ids of the plans whose objects count as loaded.
+func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l *ledger.Ledger, earlier ...string) (Result, error) {
 	def := m.Definition
 	// A reset gives the run another id, which has no snapshot. No retry would bring one.
 	if _, err := from.ReadAt(); fault.IsPermanent(err) {
@@ -121,9 +130,17 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 	if d.otherKeys, err = takenOtherKeys(ctx, section); err != nil {
 		return Result{}, err
 	}
+	if d.forecast, err = forecast.Open(from.Store, earlier, def, m.TargetID); err != nil {
+		return Result{}, err
+	}
+	if err := d.readEarlierObjects(); err != nil {
+		return Result{}, err
+	}
 	lookups := lookup.For(ctx, def, m.Systems, section)
+	lookups.Env = d.forecast.Extend(ctx, m.Systems, lookups.Env)
+	forControls := lookups.Env
 	d.references = references{}
-	lookups.UseKey = d.references.use
+	lookups.UseKey = d.useKey
 	if d.converter, err = m.Mapping.Compile(shaper.Kept, lookups); err != nil {
 		return Result{}, err
 	}
@@ -133,7 +150,7 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 	manifest.Sources, manifest.Currencies = shaper.Kept, d.converter.TargetCurrencies()
 	d.writer = plan.NewWriter(from.Store, from.RunID, manifest)
 	if m.Controls != nil {
-		if d.controls, err = m.Controls.Freezer(ctx, from, section, d.writer); err != nil {
+		if d.controls, err = m.Controls.Freezer(ctx, from, section, d.writer, forControls); err != nil {
 			return Result{}, err
 		}
 		defer d.controls.Close()
@@ -159,6 +176,7 @@ func (d *dryRun) convert(ctx context.Context, page []system.SourceObject) ([]*ca
 			return nil, err
 		}
 		candidates[i] = &candidate{Conversion: d.converter.Convert(source), source: source}
+		candidates[i].awaited = d.forecast.TakeAwaited(candidates[i].Object)
 		if checker, checks := d.tester.Tester.(system.Checker); checks && len(candidates[i].Messages) == 0 {
 			candidates[i].Messages = checker.Check(candidates[i].Object)
 		}
@@ -199,7 +217,7 @@ func (d *dryRun) check(ctx context.Context, candidates []*candidate) error {
 		return d.screen(ctx, screener, candidates)
 	}
 	for _, check := range []func(context.Context, []*candidate) error{
-		d.consultLedger, d.checkOtherKeys, d.lookForOtherKeys, d.checkOwners, d.lookInTarget, d.checkLoaded, d.rekeying.checkSelected,
+		d.consultLedger, d.checkOtherKeys, d.lookForOtherKeys, d.checkOwners, d.lookInTarget, d.lookInEarlierPlans, d.checkLoaded, d.rekeying.checkSelected,
 	} {
 		if err := check(ctx, candidates); err != nil {
 			return err
@@ -256,6 +274,7 @@ func (d *dryRun) finish(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	d.preview.Corrections, d.writer.Manifest.Corrections = d.corrector.report(d.def.SampleSize)
+	d.finishForecast()
 	frozen, err := d.writer.Close()
 	if err != nil {
 		return Result{}, fmt.Errorf("freezing the plan: %w", err)

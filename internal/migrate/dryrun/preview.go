@@ -27,12 +27,14 @@ type preview struct {
 	totals  plan.Totals
 	missing map[string]map[string]int
 	losses  map[string]int
+	// awaiting counts the pending objects that need each earlier migration of the wave.
+	awaiting map[string]int
 }
 
 func newPreview(m *inspect.Migration) *preview {
 	return &preview{
 		Preview: spec.Preview{Source: m.SourceID, Target: m.TargetID, Undoes: m.Definition.UndoneID(), Samples: []spec.Sample{}, NotReconciled: m.Mapping.NotReconciled()},
-		def:     m.Definition, advice: m.Traits.Advice, missing: map[string]map[string]int{}, losses: map[string]int{},
+		def:     m.Definition, advice: m.Traits.Advice, missing: map[string]map[string]int{}, losses: map[string]int{}, awaiting: map[string]int{},
 	}
 }
 
@@ -47,6 +49,7 @@ func (p *preview) add(c *candidate, converter *mapping.Converter) {
 	if c.existing {
 		p.Existing++
 	}
+	p.addAwaited(c)
 	if c.outcome == ledger.OutcomeRejected {
 		for _, missing := range c.Missing {
 			if p.missing[missing.Field] == nil {

@@ -9,7 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/forecast"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -23,6 +26,9 @@ type tester struct {
 	// awaiting counts the eligible whose superior is not loaded yet.
 	awaiting int
 	locked   atomic.Int64
+	// withStandIns counts the eligible that hold a stand-in, and undecided those that were refused for an awaited object.
+	withStandIns, undecided int
+	remarks                 plan.Totals
 	// accepted counts the test calls that passed, and took sums their nanoseconds.
 	accepted, took atomic.Int64
 }
@@ -40,7 +46,27 @@ func (t *tester) test(ctx context.Context, candidates []*candidate) error {
 	for unit := range slices.Chunk(t.choose(candidates), perCall) {
 		group.Go(func() error { return t.testSplitting(ctx, unit) })
 	}
-	return group.Wait()
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for _, c := range candidates {
+		t.judge(c)
+	}
+	return nil
+}
+
+// judge rejects an object that the target has refused, unless a message names an object that an earlier migration
+// will load. Any other message may follow from that one, so all of them are shown and none decides.
+func (t *tester) judge(c *candidate) {
+	namesAwaited := func(message spec.Message) bool {
+		return slices.ContainsFunc(c.awaited, func(awaited forecast.Awaited) bool { return awaited.IsNamedIn(message.Text) })
+	}
+	if slices.ContainsFunc(c.refusals, namesAwaited) {
+		t.undecided++
+		t.remarks.Add(c.Object.Key, ledger.OutcomeRejected, c.refusals)
+	} else if len(c.refusals) > 0 {
+		c.reject(c.refusals...)
+	}
 }
 
 // choose spreads a sample evenly over the keys.
@@ -52,9 +78,12 @@ func (t *tester) choose(candidates []*candidate) []*candidate {
 			continue
 		}
 		t.eligible++
-		if c.awaitsSuperior {
+		switch {
+		case c.awaitsSuperior:
 			t.awaiting++
-		} else if t.traits.TestSample == 0 || t.chosen*t.total < t.seen*t.traits.TestSample {
+		case slices.ContainsFunc(c.awaited, func(awaited forecast.Awaited) bool { return awaited.StandIn }):
+			t.withStandIns++
+		case t.traits.TestSample == 0 || t.chosen*t.total < t.seen*t.traits.TestSample:
 			chosen, t.chosen = append(chosen, c), t.chosen+1
 		}
 	}
@@ -79,13 +108,13 @@ func (t *tester) testSplitting(ctx context.Context, unit []*candidate) error {
 		// A lock says nothing about the object. The load will wait for the lock to end.
 		t.locked.Add(1)
 	default:
-		unit[0].reject(answer.Refusals...)
+		unit[0].refusals = answer.Refusals
 	}
 	return nil
 }
 
 func (t *tester) report() spec.TestRun {
-	tested := t.chosen - int(t.locked.Load())
+	tested := t.chosen - int(t.locked.Load()) - t.undecided
 	note := fmt.Sprintf("the target has checked %d of %d objects, through %s", tested, t.eligible, t.TestMethod())
 	if t.locked.Load() > 0 {
 		note += fmt.Sprintf(". %d could not be checked because they were locked", t.locked.Load())
@@ -93,8 +122,12 @@ func (t *tester) report() spec.TestRun {
 	if t.awaiting > 0 {
 		note += fmt.Sprintf(". %d cannot be checked before their superiors are loaded", t.awaiting)
 	}
+	awaiting := t.withStandIns + t.undecided
+	if awaiting > 0 {
+		note += fmt.Sprintf(". %d cannot be checked before the earlier migrations of the wave are loaded, so the load may still reject them", awaiting)
+	}
 	if t.TestMethod() == "" {
 		note = t.traits.Advice.NoTestRun
 	}
-	return spec.TestRun{Tested: tested, Note: note}
+	return spec.TestRun{Tested: tested, Note: note, Awaiting: awaiting, Undecided: t.remarks.Rejects()}
 }

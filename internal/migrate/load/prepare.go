@@ -12,6 +12,9 @@ import (
 
 // Prepare returns a writer for a plan, if the target's interface is still the one that the plan was made for.
 func Prepare(ctx context.Context, frozen *plan.Plan, target system.Target) (system.Writer, error) {
+	if err := frozen.RefuseForecast(); err != nil {
+		return nil, err
+	}
 	def := frozen.Definition
 	changed := func(place string, then, now spec.Field) error {
 		return fault.Permanentf("system %s has changed since the dry run: %s was %s, and is %s now. Start a new run",

@@ -52,28 +52,39 @@ func (m keyMapper) addTargetKey(source system.Key, layout *system.Layout, target
 	return nil
 }
 
+// addObject adds each of an object's source keys that stands for its target key. It calls addOther for each that stands for another field.
+func (m keyMapper) addObject(own system.Key, layout *system.Layout, target system.Row, otherKeys []system.Key, addOther func(system.Key, spec.Field)) error {
+	asksForOther := slices.ContainsFunc(layout.OtherKeys, func(other system.OtherKey) bool { return m.field != "" && strings.EqualFold(other.Field.Name, m.field) })
+	if !asksForOther && !slices.Contains(otherKeys, own) {
+		if err := m.addTargetKey(own, layout, target); err != nil {
+			return err
+		}
+	}
+	for position, key := range otherKeys {
+		field := layout.OtherKeys[position].Field
+		switch {
+		case key == "":
+		case field.Name != "" && (m.field == "" || strings.EqualFold(m.field, field.Name)):
+			addOther(key, field)
+		case !asksForOther:
+			if err := m.addTargetKey(key, layout, target); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // addWithOtherKeys reads from the target what each other key stands for, since the target has chosen that.
 func (m keyMapper) addWithOtherKeys(ctx context.Context, entries []*ledger.Entry) error {
 	var groups []References
 	for _, entry := range entries {
-		layout := m.layouts[entry.Saved.Layout]
-		asksForOther := slices.ContainsFunc(layout.OtherKeys, func(other system.OtherKey) bool { return m.field != "" && strings.EqualFold(other.Field.Name, m.field) })
-		if !asksForOther && !slices.Contains(entry.Saved.OtherKeys, entry.Key) {
-			if err := m.addTargetKey(entry.Key, layout, entry.Saved.TargetKey); err != nil {
-				return err
-			}
-		}
-		for position, key := range entry.Saved.OtherKeys {
-			field := layout.OtherKeys[position].Field
-			switch {
-			case key == "":
-			case field.Name != "" && (m.field == "" || strings.EqualFold(m.field, field.Name)):
-				groups = m.refer(groups, entry, key, field.Name)
-			case !asksForOther:
-				if err := m.addTargetKey(key, layout, entry.Saved.TargetKey); err != nil {
-					return err
-				}
-			}
+		saved := entry.Saved
+		err := m.addObject(entry.Key, m.layouts[saved.Layout], saved.TargetKey, saved.OtherKeys, func(key system.Key, field spec.Field) {
+			groups = m.refer(groups, entry, key, field.Name)
+		})
+		if err != nil {
+			return err
 		}
 	}
 	for _, group := range groups {
@@ -90,3 +101,25 @@ func (m keyMapper) addWithOtherKeys(ctx context.Context, entries []*ledger.Entry
 	}
 	return nil
 }
+
+// PlannedKeys gathers the key map that a migration will have once it has loaded some objects.
+type PlannedKeys struct{ mapper keyMapper }
+
+// NewPlannedKeys begins the map that an xref of the referring definition asks for.
+func NewPlannedKeys(referring spec.Definition, name, field string) PlannedKeys {
+	return PlannedKeys{keyMapper{migration: &migration{name: name, referring: referring}, field: field, keys: map[string]string{}}}
+}
+
+// Add adds an object. standIn gives a value for a field that the target will choose.
+func (p PlannedKeys) Add(layout *system.Layout, object system.Object, standIn func(spec.Field) string) error {
+	assigned := map[string]string{}
+	for _, key := range layout.Key {
+		assigned[key.Field.Name] = standIn(key.Field)
+	}
+	return p.mapper.addObject(object.Key, layout, layout.TargetKey(object.Root(), assigned), layout.OtherKeysOf(object.Root()), func(key system.Key, field spec.Field) {
+		p.mapper.add(key, field, standIn(field))
+	})
+}
+
+// Map returns the map, by source key.
+func (p PlannedKeys) Map() map[string]string { return p.mapper.keys }

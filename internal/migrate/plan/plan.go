@@ -53,6 +53,8 @@ type Manifest struct {
 	// References names files with the objects of other migrations that xref has used. The digest covers neither these nor Origin.
 	References []store.Hash  `json:"references,omitempty"`
 	Origin     ledger.Origin `json:"origin,omitzero"`
+	// Awaits names the migrations of a wave whose objects the plan counts on, although they are not loaded. Such a plan is only a forecast.
+	Awaits []string `json:"awaits,omitempty"`
 }
 
 // Batch names the files of one batch: what is sent, and what it was made from.
@@ -124,6 +126,15 @@ func (m *Manifest) FullOrigin() ledger.Origin {
 		origin.Extent = &system.Extent{}
 	}
 	return origin
+}
+
+// RefuseForecast keeps a plan that may hold stand-ins away from the target and from the ledger's objects.
+func (m *Manifest) RefuseForecast() error {
+	if len(m.Awaits) == 0 {
+		return nil
+	}
+	return fault.Permanentf("plan %s is only a forecast from the dry run of a wave: it counts on objects of %s that were not loaded. Load or adopt those first, and then run %s again",
+		m.Digest, strings.Join(m.Awaits, ", "), m.Definition.Name)
 }
 
 // Slice identifies the filters on the plan's root table.

@@ -16,6 +16,9 @@ import (
 // Adopt records objects as loaded that the target has once, under their key or legacy reference, and equal to the plan.
 // The plan's run must have ended, because the plan can no longer load afterwards.
 func Adopt(ctx context.Context, frozen *plan.Plan, section *ledger.Section, target system.Finder, request Request) (*Result, error) {
+	if err := frozen.RefuseForecast(); err != nil {
+		return nil, err
+	}
 	run, err := section.RunOf(ctx, frozen.ID)
 	if errors.Is(err, ledger.ErrNotApproved) {
 		// This gives a dry run's plan a number.

@@ -93,6 +93,10 @@ func summary(r *Report) string {
 			sentences = append(sentences, fmt.Sprintf("Rejected, in doubt or pending: %s.", number(c.Selected-there)))
 		}
 	}
+	sentences = append(sentences, explain.WaveForecast(r.Status)...)
+	if r.Preview != nil && len(r.Preview.Awaits) > 0 {
+		sentences = append(sentences, explain.Awaits(r.Preview)+".")
+	}
 	uncounted := 0
 	for _, migration := range r.Migrations {
 		if migration.Preview == nil {

@@ -67,6 +67,9 @@ func (p *page) migration(s spec.Status, now time.Time) {
 	for _, warning := range preview.Warnings {
 		p.paragraph("**Warning:** %s", code(warning))
 	}
+	if awaits := explain.Awaits(preview); awaits != "" {
+		p.paragraph("%s. Test run: %s.", awaits, code(preview.TestRun.Note))
+	}
 	if s.State == spec.StateAwaitingApproval {
 		p.controls(explain.Untied(preview.Controls))
 		p.paragraph("The %s will take about **%s**, %s. Test run: %s.", verb, preview.Estimate.Duration.Std(), preview.Estimate.Basis, code(preview.TestRun.Note))
@@ -158,6 +161,9 @@ func Wave(s spec.Status) string { return render(func(p *page) { p.wave(s) }) }
 func (p *page) wave(s spec.Status) {
 	p.headline(s)
 	p.paragraph("%s", s.Counts)
+	for _, sentence := range explain.WaveForecast(s) {
+		p.paragraph("%s", sentence)
+	}
 	var waiting, rows [][]string
 	for _, m := range s.Migrations {
 		state := string(m.State)

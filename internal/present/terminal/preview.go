@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/present/explain"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -23,6 +24,12 @@ func (out Printer) Preview(p *spec.Preview, digest string) {
 		out.detailf("Ledger: %s", p.Ledger.Location)
 	}
 	out.detailf("Test run: %s", p.TestRun.Note)
+	for _, group := range p.TestRun.Undecided {
+		out.detailf(indent+"Not counted as a reject, %s: %s, such as %s: %s", group.Code, spec.Plural(group.Count, "object"), group.Examples[0].Key, group.Examples[0].Text)
+	}
+	if awaits := explain.Awaits(p); awaits != "" {
+		out.detailf("%s", awaits)
+	}
 	if len(p.NotReconciled) > 0 {
 		out.detailf("Sent but not reconciled: %s", strings.Join(p.NotReconciled, ", "))
 	}

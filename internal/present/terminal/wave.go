@@ -57,7 +57,28 @@ func stateOrResult(s spec.Status) string {
 	return s.Headline()
 }
 
+// waveForecast shows the counts of a wave's dry run, in which every migration has a plan.
+func (out Printer) waveForecast(s spec.Status) {
+	rows := make([][]string, len(s.Migrations))
+	for i, m := range s.Migrations {
+		rows[i] = []string{m.ID}
+		for _, count := range []int{m.Counts.Selected, m.Counts.Pending, m.Counts.Skipped, m.Counts.Rejected, m.Preview.TestRun.Tested} {
+			rows[i] = append(rows[i], strconv.Itoa(count))
+		}
+		rows[i] = append(rows[i], strings.Join(m.DependsOn, ", "))
+	}
+	out.Table([]string{"MIGRATION", "SELECTED", "READY", "SKIPPED", "REJECTED", "TESTED", "DEPENDS ON"}, rows)
+	for _, sentence := range explain.WaveForecast(s) {
+		out.Linef("%s", sentence)
+	}
+	out.verdict(s)
+}
+
 func (out Printer) wave(s spec.Status) {
+	if s.Status == spec.Previewed {
+		out.waveForecast(s)
+		return
+	}
 	rows := make([][]string, len(s.Migrations))
 	for i, m := range s.Migrations {
 		rows[i] = []string{

@@ -48,6 +48,22 @@ func (l *Landscape) StartWave(wave spec.Wave) *Workflow {
 	return l.start(spec.WorkflowWave, wave.WorkflowID(), wave)
 }
 
+// RunWave approves every plan of a wave, and returns its result.
+func (l *Landscape) RunWave(wave spec.Wave) spec.Status {
+	l.T.Helper()
+	w := l.StartWave(wave)
+	for w.Waits() {
+		w.Approve()
+	}
+	return w.Status
+}
+
+// AsDryRun returns a wave as the flag --dry-run makes it.
+func AsDryRun(wave spec.Wave) spec.Wave {
+	wave.DryRun = true
+	return wave
+}
+
 func (l *Landscape) start(name, id string, input any) *Workflow {
 	l.T.Helper()
 	encoded, err := json.Marshal(input)

@@ -1,0 +1,76 @@
+package forecast
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// keyMap maps an earlier migration's source keys to one field of the target.
+type keyMap struct {
+	field string
+	// loaded is the ledger's map, and planned is that of the plan. An object that is sent again is in both, and keeps its key.
+	loaded, planned, whole map[string]string
+	assigned               bool
+}
+
+func (f *Forecast) keyMap(ofLedger func(migration, field string) (map[string]string, error), migration, field string) (map[string]string, error) {
+	if at := slices.IndexFunc(f.keys[migration], func(known keyMap) bool { return known.field == field }); at >= 0 {
+		return f.keys[migration][at].whole, nil
+	}
+	loaded, err := ofLedger(migration, field)
+	at := slices.IndexFunc(f.Plans, func(e Earlier) bool { return e.Definition.Name == migration })
+	if err != nil || at < 0 {
+		return loaded, err
+	}
+	earlier, planned := f.Plans[at], lookup.NewPlannedKeys(f.def, migration, field)
+	err = earlier.EachObject(func(object system.Object, standIn func(spec.Field) string) error {
+		return planned.Add(earlier.Layout, object, standIn)
+	})
+	if err != nil {
+		return nil, retryable(err)
+	}
+	m := keyMap{field: field, loaded: loaded, planned: planned.Map(), whole: planned.Map(), assigned: earlier.Layout.AssignsKey()}
+	if len(loaded) > 0 {
+		m.whole = maps.Clone(m.planned)
+		maps.Copy(m.whole, loaded)
+	}
+	f.keys[migration] = append(f.keys[migration], m)
+	return m.whole, nil
+}
+
+// UseKey notes a source key that xref has found. It reports whether only an earlier plan has it, and not the ledger.
+func (f *Forecast) UseKey(migration, key string) (onlyPlanned bool) {
+	for _, m := range f.keys[migration] {
+		if _, planned := m.planned[key]; !planned {
+			continue
+		}
+		// An object that is sent again is awaited too: it may get the very part that is needed, such as a plant.
+		_, loaded := m.loaded[key]
+		value := m.whole[key]
+		f.used = with(f.used, Awaited{Migration: migration, Value: value, StandIn: !loaded && (m.assigned || strings.HasPrefix(value, standInMark))})
+		onlyPlanned = onlyPlanned || !loaded
+	}
+	return onlyPlanned
+}
+
+// TakeAwaited returns what the object that was converted last has taken from earlier plans.
+func (f *Forecast) TakeAwaited(object system.Object) []Awaited {
+	awaited := f.used
+	f.used = nil
+	if len(f.lookedUp) == 0 {
+		return awaited
+	}
+	for _, row := range slices.Concat(object.Rows...) {
+		for _, value := range row {
+			if one, found := f.lookedUp[value]; found {
+				awaited = with(awaited, one)
+			}
+		}
+	}
+	return awaited
+}
