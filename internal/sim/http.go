@@ -69,7 +69,7 @@ func (s *Server) serveCall(w http.ResponseWriter, r *http.Request) {
 			s.sessions.release(session, !dumped && r.URL.Query().Get("session_mode") != endSession)
 		}()
 		if err == nil {
-			function, call.Unit = call.Function.Name, session.unit
+			function, call.Unit, call.Language = call.Function.Name, session.unit, s.logonLanguage(r)
 			err = s.execute(Call{Function: function, Host: r.Host, Query: r.URL.RawQuery, inputs: call}, func(fault Fault) error { return run(call, fault) })
 		}
 	}()

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
 )
 
 const (
@@ -62,6 +64,18 @@ func (s *Server) logOn(w http.ResponseWriter, r *http.Request, takesBearer bool)
 	}
 	sum := sha256.Sum256([]byte(current.secret + cookie.Value))
 	return base64.URLEncoding.EncodeToString(sum[:16]), true
+}
+
+// logonLanguage returns SAP's key for the request's sap-language. The default is English.
+func (s *Server) logonLanguage(r *http.Request) string {
+	if asked := strings.ToUpper(r.URL.Query().Get("sap-language")); asked != "" {
+		for _, language := range s.system.DB.Rows("T002") {
+			if asked == language.Get("LAISO") || asked == language.Get("SPRAS") {
+				return language.Get("SPRAS")
+			}
+		}
+	}
+	return ddic.English
 }
 
 func inClient(r *http.Request) bool {

@@ -70,6 +70,7 @@ func TestMaterialRefusals(t *testing.T) {
 		"unknown type":   {structure("HEADDATA", with(materialHead, row{"MATL_TYPE": "NONE"})) + pieces + description, "E M3 098"},
 		"ECC's unit":     {head + flagged("CLIENTDATA", row{"BASE_UOM": "KAR"}) + description, "E BM 302"},
 		"unknown plant":  {head + pieces + description + plant("9999"), "E 00 058"},
+		"no fixed value": {head + pieces + description + flagged("PLANTDATA", row{"PLANT": "1000", "PROC_TYPE": "Q"}, "PLANT"), "E 00 002"},
 		"flag for a key": {head + pieces + description + flagged("PLANTDATA", row{"PLANT": "1000"}), "E MM 361"},
 	} {
 		assert.Equal(t, []string{test.want}, c.bapi(saveMaterial, test.params).errors(), name)
@@ -125,6 +126,8 @@ func TestBusinessPartner(t *testing.T) {
 	assert.Equal(t, []string{"E R1 200"}, c.bapi(createPartner, partner, own, value("PARTNERGROUP", "0002")).errors())
 	assert.Equal(t, []string{"E R11 401"}, c.bapi(createPartner, category, address).errors())
 	assert.Equal(t, []string{"E AM 010"}, c.bapi(createPartner, category, name).errors())
+	assert.Empty(t, c.bapi(createPartner, category, name, structure("ADDRESSDATA", row{"COUNTRY": "US", "REGION": "OH"})).errors())
+	assert.Equal(t, []string{"E 00 058"}, c.bapi(createPartner, category, name, structure("ADDRESSDATA", row{"COUNTRY": "DE", "REGION": "OH"})).errors())
 }
 
 func TestBank(t *testing.T) {
@@ -133,5 +136,6 @@ func TestBank(t *testing.T) {
 	assert.Equal(t, []string{"DE 1 Beispielbank"}, stored(system, "BNKA", "BANKS", "BANKL", "BANKA"))
 	assert.Equal(t, []string{"E BF00 210"}, c.bapi("BAPI_BANK_CREATE", oneBank).errors())
 	assert.Equal(t, []string{"E AM 214"}, c.bapi("BAPI_BANK_CREATE", oneBank, value("BANK_CTRY", "XX")).errors())
+	assert.Equal(t, []string{"E 00 058"}, c.bapi("BAPI_BANK_CREATE", oneBank, structure("BANK_ADDRESS", row{"BANK_NAME": "B", "REGION": "OH"})).errors())
 	assert.Equal(t, []string{"E AR 150"}, c.bapi("BAPI_BANK_CREATE", oneBank, structure("BANK_ADDRESS", row{"BANK_NAME": "B", "SWIFT_CODE": "XMPLDE"})).errors())
 }

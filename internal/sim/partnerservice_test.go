@@ -231,9 +231,9 @@ func TestMetadataSaysWhatMayBeWritten(t *testing.T) {
 	system, _ := start(t, s4)
 	for root, parts := range map[string][]string{
 		sim.PartnerPath: {
-			`<Property Name="Customer" Type="Edm.String" MaxLength="10" sap:display-format="UpperCase" sap:creatable="false" sap:updatable="false"/>`,
+			`<Property Name="Customer" Type="Edm.String" MaxLength="10" sap:display-format="UpperCase" sap:label="Customer" sap:creatable="false" sap:updatable="false"/>`,
 			`<EntitySet Name="A_Customer" EntityType="API_BUSINESS_PARTNER.A_CustomerType" sap:creatable="false"`,
-			`Name="Language" Type="Edm.String" MaxLength="2"/>`, `MaxLength="26" ConcurrencyMode="Fixed"`, `A_CustomerType" Multiplicity="0..1"`,
+			`Name="Language" Type="Edm.String" MaxLength="2" sap:label="Language"/>`, `MaxLength="26" ConcurrencyMode="Fixed"`, `A_CustomerType" Multiplicity="0..1"`,
 		},
 		sim.PartnerV4Path:  {`A_BusinessPartnerType/Customer"><Annotation Term="SAP__core.Computed"/>`, `SAP__capabilities.InsertRestrictions`, `Path="to_Customer" Target="A_Customer"`},
 		sim.ProductPath:    {`Name="NetWeight" Type="Edm.Decimal" Precision="13" Scale="3" sap:unit="WeightUnit"`},

@@ -149,6 +149,7 @@ func (s *Server) setUp() (err error) {
 	if s.jobs, err = content.Install(s.system); err != nil {
 		return err
 	}
+	basis.ShowDictionary(s.system)
 	functions := append(basis.Functions(basis.Generation(s.options.Reader)), bapi.Functions()...)
 	for _, table := range s.system.Dictionary.Tables() {
 		functions = append(functions, loaders(table.Name)...)

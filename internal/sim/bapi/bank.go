@@ -38,6 +38,7 @@ func (p *posting) createBank() {
 		p.addMessage(place{param: "BANK_KEY"}, requiredField, "BANK_KEY", p.Function.Name)
 	}
 	p.move(address, bank)
+	p.checkForeignKey(address.at("REGION"), bank, "PROVZ")
 	p.require(address, bank, requiredField, "BANK_NAME")
 	if bank.Filled("SWIFT") && !bicSyntax.MatchString(bank.Get("SWIFT")) {
 		p.addMessage(address.at("SWIFT_CODE"), wrongBIC, bank.Get("SWIFT"))

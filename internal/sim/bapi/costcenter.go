@@ -58,6 +58,7 @@ func (p *posting) newCostCenter(in input, area string) ddic.Record {
 	})
 	p.move(in, center)
 	p.require(in, center, requiredField, "COSTCENTER", "VALID_FROM", "VALID_TO", "PERSON_IN_CHARGE", "COSTCENTER_TYPE", "COSTCTR_HIER_GRP", "COMP_CODE")
+	p.checkForeignKey(in.at("ADDR_REGION"), center, "REGIO")
 	p.checkCenter(in, center, costCenterGroups)
 	if p.failedSince(known) {
 		return center

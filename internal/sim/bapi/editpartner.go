@@ -89,6 +89,7 @@ func (e *Edit) addressRule(r edited) {
 	if !r.Filled("COUNTRY") {
 		e.addMessage(r.at("COUNTRY"), noCountry)
 	}
+	e.checkForeignKey(r.at("REGION"), r.Record, "REGION")
 }
 
 // numberContact numbers an address's phone numbers or e-mail addresses, of which only one is the default.

@@ -110,6 +110,9 @@ func (p *posting) check(at place, column *ddic.Field, value string) {
 			p.addMessage(at, invalidDate, value)
 		}
 	}
+	if !column.Meaning().Takes(value) {
+		p.addMessage(at, invalidValue, column.Name, value)
+	}
 	if column.CheckTable == "" || p.DB.Exists(column.CheckTable, value) {
 		return
 	}
@@ -118,6 +121,22 @@ func (p *posting) check(at place, column *ddic.Field, value string) {
 		m = noEntry
 	}
 	p.addMessage(at, m, value, column.CheckTable)
+}
+
+// checkForeignKey checks a column whose foreign key has only fields of the same row, such as a region with its country.
+func (p *posting) checkForeignKey(at place, row ddic.Record, column string) {
+	key := row.ForeignKey(column)
+	// A table that DD03L.csv has replaced has no foreign keys.
+	if key == nil || !row.Filled(column) {
+		return
+	}
+	values := make([]string, len(key.Parts))
+	for i, part := range key.Parts {
+		values[i] = row.Get(part)
+	}
+	if !p.DB.Exists(key.CheckTable, values...) {
+		p.addMessage(at, noEntry, strings.Join(values, " "), key.CheckTable)
+	}
 }
 
 func isISO(field string) bool { return strings.HasSuffix(field, "ISO") }

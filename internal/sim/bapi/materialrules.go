@@ -95,9 +95,9 @@ func (c *materialChange) completePlant(r *materialRow) {
 		c.keepWhileStocked(r, plant, "XCHPF")
 	}
 	c.demandUnits(r, "AUSME", "FRTME")
-	for _, check := range [][2]string{{"DISPO", "T024D"}, {"FHORI", "T436A"}, {"LGPRO", "T001L"}, {"LGFSB", "T001L"}} {
-		if column, table := check[0], check[1]; r.Filled(column) && r.changes(column) && !c.DB.Exists(table, plant, r.Get(column)) {
-			c.addMessage(r.at(column), noEntry, plant+" "+r.Get(column), table)
+	for _, column := range []string{"DISPO", "FHORI", "LGPRO", "LGFSB"} {
+		if r.changes(column) {
+			c.checkForeignKey(r.at(column), r.Record, column)
 		}
 	}
 	if r.Filled("PRCTR") && r.changes("PRCTR") && !c.DB.Exists("CEPC", r.Get("PRCTR")) {

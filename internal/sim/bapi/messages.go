@@ -15,6 +15,7 @@ const otherUser = "OTHER"
 var (
 	requiredField    = message{"E", "00", "055", "Fill in the required field & of &"}
 	noEntry          = message{"E", "00", "058", "Entry & does not exist in & (check entry)"}
+	invalidValue     = message{"E", "00", "002", "Enter a valid value for &: & is not one"}
 	invalidDate      = message{"E", "00", "065", "Invalid date: &"}
 	tooManyDecimals  = message{"E", "00", "011", "Only & decimal places are permitted in &"}
 	fieldOverflow    = message{"E", "00", "089", "Entry too long: the value for & does not fit"}

@@ -64,6 +64,7 @@ func (p *posting) createPartner() {
 
 	address := p.DB.NewRow("ADRC").With(ddic.Row{"DATE_FROM": "00010101", "DATE_TO": "99991231"})
 	p.move(p.structure("ADDRESSDATA"), address)
+	p.checkForeignKey(place{param: "ADDRESSDATA", field: "REGION"}, address, "REGION")
 	if !address.Filled("COUNTRY") {
 		p.addMessage(place{param: "ADDRESSDATA", field: "COUNTRY"}, noCountry)
 	}

@@ -66,7 +66,7 @@ func (o technicalObject) inherit(superior *superiorObject) {
 }
 
 func (p *posting) checkPlanning(in input, usage ddic.Record) {
-	p.checkInPlant(in.at("PLANGROUP"), "T024I", usage.Get("IWERK"), usage.Get("INGRP"))
+	p.checkForeignKey(in.at("PLANGROUP"), usage, "INGRP")
 	p.checkWorkCenter(in.at("WORK_CTR"), usage, "GEWRK", "PM_OBJTY")
 	p.checkMaterialExists(in.at("CONSTTYPE"), usage.Get("SUBMT"))
 }
@@ -74,8 +74,8 @@ func (p *posting) checkPlanning(in input, usage ddic.Record) {
 // checkLocation also determines the company code and the controlling area.
 func (p *posting) checkLocation(in input, location ddic.Record) {
 	plant := location.Get("SWERK")
-	p.checkInPlant(in.at("MAINTLOC"), "T499S", plant, location.Get("STORT"))
-	p.checkInPlant(in.at("PLSECTN"), "T357", plant, location.Get("BEBER"))
+	p.checkForeignKey(in.at("MAINTLOC"), location, "STORT")
+	p.checkForeignKey(in.at("PLSECTN"), location, "BEBER")
 	p.checkWorkCenter(in.at("PP_WKCTR"), location, "PPSID", "CR_OBJTY")
 	// A plant is its own valuation area.
 	if area, found := p.DB.Get("T001K", plant); found {
@@ -95,12 +95,6 @@ func (p *posting) checkLocation(in input, location ddic.Record) {
 	location.Set("KOKRS", area)
 	if assigned && location.Filled("KOSTL") {
 		p.findCostCenter(in.at("COSTCENTER"), location.Get("BUKRS"), location.Get("KOSTL"), today())
-	}
-}
-
-func (p *posting) checkInPlant(at place, table, plant, code string) {
-	if code != "" && !p.DB.Exists(table, plant, code) {
-		p.addMessage(at, noEntry, plant+" "+code, table)
 	}
 }
 

@@ -3,6 +3,7 @@
 package basis
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
@@ -18,14 +19,16 @@ func Functions(generation Generation) []*rfc.Function {
 			Name: "DDIF_FIELDINFO_GET", Run: fieldInfo, Exceptions: []string{"NOT_FOUND", "INTERNAL_ERROR"},
 			Params: []rfc.Param{
 				rfc.Import("TABNAME", "DDOBJNAME").Required(), rfc.Import("FIELDNAME", "DFIES-FIELDNAME"),
-				rfc.Import("LANGU", "DFIES-LANGU"), rfc.Import("ALL_TYPES", "DDBOOL_D"),
+				rfc.Import("LANGU", "DFIES-LANGU"), rfc.Import("LFIELDNAME", "DFIES-LFIELDNAME"), rfc.Import("ALL_TYPES", "DDBOOL_D"),
 				rfc.Export("DDOBJTYPE", "DD02L-TABCLASS"), rfc.Export("DFIES_WA", "DFIES"), rfc.TableOf("DFIES_TAB", "DFIES"),
+				rfc.TableOf("FIXED_VALUES", "DDFIXVALUE"),
 			},
 		},
 		{
 			Name: "RFC_GET_FUNCTION_INTERFACE", Run: functionInterface, Exceptions: []string{"FU_NOT_FOUND", "NAMETAB_FAULT"},
 			Params: []rfc.Param{
-				rfc.Import("FUNCNAME", "RS38L-NAME").Required(), rfc.Export("REMOTE_CALL", "DDBOOL_D"), rfc.TableOf("PARAMS", "RFC_FUNINT").Required(),
+				rfc.Import("FUNCNAME", "RS38L-NAME").Required(), rfc.Import("LANGUAGE", "DFIES-LANGU"),
+				rfc.Export("REMOTE_CALL", "DDBOOL_D"), rfc.TableOf("PARAMS", "RFC_FUNINT").Required(),
 			},
 		},
 		{Name: "DB_COMMIT", Local: true},
@@ -50,7 +53,7 @@ func systemInfo(call *rfc.Call) error {
 
 func fieldInfo(call *rfc.Call) error {
 	notFound := &rfc.Exception{Name: "NOT_FOUND"}
-	layout, only := call.Dictionary.Type(call.Value("TABNAME")), call.Value("FIELDNAME")
+	layout, only := call.Dictionary.Type(call.Value("TABNAME")), cmp.Or(call.Value("LFIELDNAME"), call.Value("FIELDNAME"))
 	if layout == nil || (only != "" && !layout.Has(only)) {
 		return notFound
 	}
@@ -59,18 +62,19 @@ func fieldInfo(call *rfc.Call) error {
 	}
 	call.SetValue("DDOBJTYPE", string(layout.Class))
 	call.Clear("DFIES_TAB")
+	language := cmp.Or(call.Value("LANGU"), call.Language)
 	if layout.Class == ddic.DataElement {
-		describeField(call.Record("DFIES_WA"), &layout.Fields[0]).With(ddic.Row{"TABNAME": layout.Name})
+		describeSingle(call, layout, &layout.Fields[0], language)
+		return nil
+	} else if call.Value("LFIELDNAME") != "" {
+		describeSingle(call, layout, layout.Field(only), language)
 		return nil
 	}
 	offset := 0
 	for i := range layout.Fields {
 		field := &layout.Fields[i]
 		if only == "" || only == field.Name {
-			describeField(call.Append("DFIES_TAB"), field).With(ddic.Row{
-				"TABNAME": layout.Name, "FIELDNAME": field.Name, "LFIELDNAME": field.Name,
-				"POSITION": strconv.Itoa(i + 1), "OFFSET": strconv.Itoa(offset),
-			})
+			describeField(call.Append("DFIES_TAB"), layout, field, language).With(ddic.Row{"POSITION": strconv.Itoa(i + 1), "OFFSET": strconv.Itoa(offset)})
 		}
 		offset += field.Bytes()
 	}
@@ -80,9 +84,39 @@ func fieldInfo(call *rfc.Call) error {
 	return nil
 }
 
-func describeField(row ddic.Record, field *ddic.Field) ddic.Record {
+// describeSingle answers for a data element, or for the field that LFIELDNAME names. Only then are fixed values listed.
+func describeSingle(call *rfc.Call, layout *ddic.Structure, field *ddic.Field, language string) {
+	describeField(call.Record("DFIES_WA"), layout, field, language)
+	for _, value := range field.Meaning().Fixed {
+		option := "EQ"
+		if value.High != "" {
+			option = "BT"
+		}
+		call.Append("FIXED_VALUES").With(ddic.Row{
+			"LOW": value.Low, "HIGH": value.High, "OPTION": option, "DDLANGUAGE": language, "DDTEXT": translated(value.Description, language),
+		})
+	}
+}
+
+// translated returns nothing for a language that is not installed, as SAP does.
+func translated(description, language string) string {
+	if language != ddic.English {
+		return ""
+	}
+	return description
+}
+
+func describeField(row ddic.Record, layout *ddic.Structure, field *ddic.Field, language string) ddic.Record {
+	if layout.Class != ddic.DataElement {
+		row.With(ddic.Row{"FIELDNAME": field.Name, "LFIELDNAME": field.Name})
+		if key := layout.ForeignKey(field.Name); key != nil {
+			row.Set("CHECKTABLE", key.CheckTable)
+		}
+	}
+	meaning := field.Meaning()
 	return row.With(ddic.Row{
-		"LANGU": "E", "ROLLNAME": field.DataElement, "CHECKTABLE": field.CheckTable,
+		"TABNAME": layout.Name, "LANGU": language, "ROLLNAME": field.DataElement, "DOMNAME": meaning.Domain,
+		"FIELDTEXT": translated(meaning.Description, language), "LOWERCASE": flag(meaning.LowerCase), "VALEXI": flag(meaning.Fixed != nil),
 		"LENG": strconv.Itoa(field.Length), "INTLEN": strconv.Itoa(field.Bytes()), "DECIMALS": strconv.Itoa(field.Decimals),
 		"DATATYPE": string(field.Type), "INTTYPE": field.Type.Letter(), "REFTABLE": field.RefTable, "REFFIELD": field.RefField,
 		"CONVEXIT": field.ConvExit, "KEYFLAG": flag(field.Key),
@@ -106,6 +140,7 @@ func functionInterface(call *rfc.Call) error {
 		row := call.Append("PARAMS").With(ddic.Row{
 			"PARAMCLASS": string(param.Class), "PARAMETER": param.Name, "TABNAME": param.TypeName, "FIELDNAME": param.TypeField,
 			"EXID": typeLetter(param), "INTLENGTH": strconv.Itoa(size), "OPTIONAL": flag(!param.Mandatory),
+			"PARAMTEXT": translated(ddic.ParameterDescription(param.Name), cmp.Or(call.Value("LANGUAGE"), call.Language)),
 		})
 		if param.Shape == rfc.Scalar {
 			row.Set("DECIMALS", strconv.Itoa(param.Layout.Fields[0].Decimals))

@@ -6,16 +6,8 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/sim/rfc"
 )
 
-// defineViews adds the list of tables and, to S/4HANA, the CDS view I_PRODUCT with its SQL view.
+// defineViews adds the CDS view I_PRODUCT, with its SQL view, to S/4HANA.
 func defineViews(system *rfc.System) error {
-	system.Computed["DD02L"] = func() (rows []ddic.Row) {
-		for _, class := range []ddic.Class{ddic.Table, ddic.View, ddic.Flat} {
-			for _, named := range system.Dictionary.OfClass(class) {
-				rows = append(rows, ddic.Row{"TABNAME": named.Name, "AS4LOCAL": "A", "TABCLASS": string(class)})
-			}
-		}
-		return rows
-	}
 	if system.Release != ddic.S4 {
 		return nil
 	}

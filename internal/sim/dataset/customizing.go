@@ -47,7 +47,7 @@ var (
 // codeLists holds the tables that are short enough for a line: blanks separate the rows, and colons separate the values.
 var codeLists = map[string]string{
 	"T002 SPRAS LAISO": "1:ZH 3:KO A:AR C:CS D:DE E:EN F:FR H:HU I:IT J:JA L:PL M:ZF N:NL P:PT R:RU S:ES T:TR V:SV",
-	"T024":             "001 002 003",
+	"T024":             "001:Materials 002:Components 003:Services",
 	"T052":             "0001 0002 0003 NT30 NT60",
 	"TINC":             "CFR CIF CIP CPT DAP DDP EXW FCA FOB",
 	"TPAR":             "AG:KU RE:KU RG:KU WE:KU BA:LI LF:LI RS:LI",
@@ -161,6 +161,7 @@ func Customize(database *db.Database, release ddic.Release) error {
 	for _, area := range areas() {
 		area.customize(w)
 	}
+	w.nameCodes()
 	return w.err
 }
 
@@ -173,7 +174,7 @@ func (w *writer) addCompany(c company) {
 		"WERKS": c.code, "NAME1": c.name, "ORT01": c.city, "EKORG": c.code, "BWKEY": c.code, "LAND1": c.country, "SPRAS": c.language,
 	})
 	w.add("TSTL", ddic.Row{"TALND": c.country, "LFDNR": "1", "TATYP": c.taxCategory()})
-	w.add("T024E", ddic.Row{"EKORG": c.code, "BUKRS": c.code})
+	w.add("T024E", ddic.Row{"EKORG": c.code, "EKOTX": "Purchasing " + c.country, "BUKRS": c.code})
 	w.add("TVKO", ddic.Row{"VKORG": c.code, "WAERS": c.currency, "BUKRS": c.code})
 	for _, channel := range strings.Fields(codeLists["TVTW"]) {
 		for _, division := range strings.Fields(codeLists["TSPA"]) {

@@ -82,7 +82,7 @@ func (w *writer) customizeMaterial() {
 			w.add("T001L", ddic.Row{"WERKS": c.code, "LGORT": location, "LGOBE": "Warehouse " + location})
 		}
 		for _, code := range []string{"000", "001"} {
-			w.add("T024D", ddic.Row{"WERKS": c.code, "DISPO": code})
+			w.add("T024D", ddic.Row{"WERKS": c.code, "DISPO": code, "DSNAM": "Planner " + code})
 			w.add("T436A", ddic.Row{"WERKS": c.code, "FHORI": code})
 		}
 	}

@@ -33,6 +33,8 @@ type Structure struct {
 	positions map[string]int
 	initial   []string
 	isText    []bool
+	// foreignKeys holds those that a field's CheckTable cannot express, by field.
+	foreignKeys map[string]*ForeignKey
 }
 
 // NewStructure checks a layout as the activation of a dictionary object does.
@@ -40,7 +42,7 @@ func NewStructure(name string, class Class, fields ...Field) (*Structure, error)
 	if !validName.MatchString(name) {
 		return nil, fmt.Errorf("%q is not a name of up to 30 upper-case letters, digits, _ and /", name)
 	}
-	s := &Structure{Name: name, Class: class, Fields: slices.Clone(fields), positions: map[string]int{}}
+	s := &Structure{Name: name, Class: class, Fields: slices.Clone(fields), positions: map[string]int{}, foreignKeys: map[string]*ForeignKey{}}
 	for i := range s.Fields {
 		field := &s.Fields[i]
 		if err := field.Validate(); err != nil {

@@ -14,6 +14,7 @@ type DataType string
 // The types that need handling of their own. All others hold plain text.
 const (
 	Client    DataType = "CLNT"
+	Language  DataType = "LANG"
 	Digits    DataType = "NUMC"
 	Date      DataType = "DATS"
 	Time      DataType = "TIMS"
@@ -34,7 +35,7 @@ type traits struct {
 
 var dataTypes = map[DataType]traits{
 	"CHAR": {letter: "C"}, "LCHR": {letter: "C"}, "UNIT": {letter: "C"},
-	Client: {letter: "C", length: 3}, "CUKY": {letter: "C", length: 5}, "LANG": {letter: "C", length: 1},
+	Client: {letter: "C", length: 3}, "CUKY": {letter: "C", length: 5}, Language: {letter: "C", length: 1},
 	Digits: {letter: "N"}, "ACCP": {letter: "N", length: 6}, Date: {letter: "D", length: 8}, Time: {letter: "T", length: 6},
 	"DEC": {letter: "P"}, "CURR": {letter: "P"}, "QUAN": {letter: "P"},
 	"INT1": {letter: "b", length: 3, bits: 8}, "INT2": {letter: "s", length: 5, bits: 16},
@@ -72,7 +73,8 @@ type Field struct {
 	ConvExit         string
 	// RefTable and RefField locate an amount's currency or a quantity's unit.
 	RefTable, RefField string
-	CheckTable         string
+	// CheckTable has this field as its only key. Every function checks the values that it takes against it.
+	CheckTable string
 	// StoredIn and StoredAs name the table field that a BAPI's field fills.
 	StoredIn, StoredAs string
 }

@@ -44,6 +44,10 @@ const FlagElement = "BAPIUPDATE"
 // structure; "+NAME" adds a change flag for each of its fields not yet listed.
 // A line that starts with "ecc:" or "s4:" counts for that release alone.
 //
+// Two more kinds of block relate tables. "texts TEXTTABLE CHECKTABLE" names a text table, and
+// defines it if fields follow. "key TABLE-FIELD CHECKTABLE" is followed by the parts of a
+// ForeignKey, unless the field is the only one.
+//
 // whole.txt has SAP's whole layouts, without keys. A block of the same name in another
 // file gets all of their fields, so it lists only those to which it adds something,
 // and needs no types for them. A table exists only if such a block gives its key.
@@ -54,7 +58,7 @@ var layouts embed.FS
 // areas lists the files of layouts. Later files use the types of earlier ones.
 var areas = []string{
 	"basis", "customizing", "controlling", "material", "partners", "banking", "finance",
-	"sales", "purchasing", "stock", "assets", "maintenance", "content",
+	"sales", "purchasing", "stock", "assets", "maintenance", "content", "relations",
 }
 
 var (
@@ -136,6 +140,12 @@ func blocks(text string, release Release) [][]string {
 }
 
 func (l loader) defineBlock(words []string) error {
+	switch words[0] {
+	case "texts":
+		return l.defineTexts(words[1:])
+	case "key":
+		return l.defineForeignKey(words[1:])
+	}
 	class, known := blockClasses[words[0]]
 	if !known {
 		return fmt.Errorf("a block cannot start with %s", words[0])

@@ -2,6 +2,7 @@ package odata
 
 import (
 	"fmt"
+	"html"
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/sim/ddic"
@@ -87,6 +88,20 @@ func (d *document) annotate(target, annotation string) {
 	}
 }
 
+// annotateLabel gives V4 the label that V2 has from labelAttribute.
+func (d *document) annotateLabel(target, label string) {
+	if label != "" {
+		d.annotate(target, `<Annotation Term="SAP__common.Label" String="`+html.EscapeString(label)+`"/>`)
+	}
+}
+
+func (d *document) labelAttribute(label string) string {
+	if label == "" || d.isV4 {
+		return ""
+	}
+	return ` sap:label="` + html.EscapeString(label) + `"`
+}
+
 func (d *document) addType(set entitySet, navigations string) {
 	name := set.name
 	var key, properties, restricted string
@@ -99,6 +114,7 @@ func (d *document) addType(set entitySet, navigations string) {
 			restricted += "<PropertyPath>" + p.name + "</PropertyPath>"
 		}
 		target := name + "Type/" + p.name
+		d.annotateLabel(target, p.Meaning().Description)
 		if p.readOnly {
 			d.annotate(target, `<Annotation Term="SAP__core.Computed"/>`)
 		}
@@ -117,7 +133,8 @@ func (d *document) addType(set entitySet, navigations string) {
 	if d.queue != nil {
 		properties += odpProperties
 	}
-	fmt.Fprintf(&d.types, `<EntityType Name="%sType"><Key>%s</Key>%s</EntityType>`+"\n", name, key, properties+navigations)
+	d.annotateLabel(name+"Type", set.label)
+	fmt.Fprintf(&d.types, `<EntityType Name="%sType"%s><Key>%s</Key>%s</EntityType>`+"\n", name, d.labelAttribute(set.label), key, properties+navigations)
 	if restricted != "" {
 		d.annotate("Container/"+name, `<Annotation Term="SAP__capabilities.FilterRestrictions"><Record>`+
 			`<PropertyValue Property="NonFilterableProperties"><Collection>`+restricted+`</Collection></PropertyValue></Record></Annotation>`)
@@ -157,6 +174,7 @@ func (d *document) property(set entitySet, p property) string {
 	if p.isUpper {
 		element += ` sap:display-format="UpperCase"`
 	}
+	element += d.labelAttribute(p.Meaning().Description)
 	if p.name == set.etag {
 		element += ` ConcurrencyMode="Fixed"`
 	}

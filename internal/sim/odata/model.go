@@ -20,9 +20,9 @@ var keyDate = property{Field: &ddic.Field{Type: ddic.Date, Length: 8, Key: true}
 
 // entitySet is a table without its client.
 type entitySet struct {
-	name       string
-	table      *ddic.Structure
-	properties []property
+	name, label string
+	table       *ddic.Structure
+	properties  []property
 	// etag names the property that a change must match, if there is one.
 	etag string
 }
@@ -57,7 +57,7 @@ func externalName(name string) string {
 }
 
 func setOf(table *ddic.Structure) entitySet {
-	set := entitySet{name: externalName(table.Name), table: table}
+	set := entitySet{name: externalName(table.Name), label: table.Description(), table: table}
 	for i := range table.Fields {
 		p := property{Field: &table.Fields[i], name: externalName(table.Fields[i].Name)}
 		if p.RefTable == table.Name && table.Has(p.RefField) {

@@ -81,7 +81,7 @@ func (n *notation) startSet(name, table string, options []string) {
 		set.creation = nested
 	}
 	main := set.newSource(table, options)
-	main.isOwn = true
+	main.isOwn, set.label = true, n.dictionary.Type(table).Description()
 	set.sources, n.current, n.sets = []source{main}, set, append(n.sets, set)
 }
 

@@ -13,6 +13,8 @@ type Call struct {
 	*System
 	Function *Function
 	Unit     *Unit
+	// Language is the logon language, as SAP's key.
+	Language string
 	// Update decides what happens to the work that this call commits.
 	Update UpdatePlan
 
