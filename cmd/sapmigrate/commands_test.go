@@ -123,7 +123,8 @@ func TestReadAndDescribe(t *testing.T) {
 		s.succeed("read", "ecc", "zrates", "--where", "LAND1='DE'", "--fields", "rate_id,amount,description").stdout.String())
 	require.Equal(t, "AMOUNT\n-12.50\n1234567890123.45\n", s.succeed("read", "ecc", "ZRATES", "--fields", "AMOUNT").stdout.String())
 	require.Regexp(t, `AMOUNT +CURR 15,2`, s.succeed("describe", "ecc", "ZRATES").stdout.String())
-	require.Regexp(t, `HEADDATA-MATERIAL_LONG +CHAR 40`, s.succeed("describe", "s4", "BAPI_MATERIAL_SAVEDATA").stdout.String())
+	require.Regexp(t, `(?s)MARA \(General material data\).*MATKL +CHAR 9 +MATKL +T023 +Material group`, s.succeed("describe", "ecc", "MARA").stdout.String())
+	require.Regexp(t, `HEADDATA-MATERIAL_LONG +CHAR 40 +MATNR40 +Material number`, s.succeed("describe", "s4", "BAPI_MATERIAL_SAVEDATA").stdout.String())
 }
 
 func TestMapAndValidateWorkHereOrThroughAWorker(t *testing.T) {

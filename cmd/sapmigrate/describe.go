@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap/dictionary"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/model/tablename"
 	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
@@ -16,19 +18,32 @@ import (
 
 // describeResult is the JSON result of describe: a table's fields, or a function's parameters.
 type describeResult struct {
-	Name       string       `json:"name"`
-	Fields     []spec.Field `json:"fields,omitempty"`
-	Parameters []parameter  `json:"parameters,omitempty"`
-	Exceptions []string     `json:"exceptions,omitempty"`
+	Name        string           `json:"name"`
+	Description string           `json:"description,omitempty"`
+	Fields      []describedField `json:"fields,omitempty"`
+	Parameters  []parameter      `json:"parameters,omitempty"`
+	Exceptions  []string         `json:"exceptions,omitempty"`
 }
 
 type parameter struct {
-	Name     string       `json:"name"`
-	Kind     string       `json:"kind"`
-	Optional bool         `json:"optional"`
-	Type     string       `json:"type"`
-	Fields   []spec.Field `json:"fields"`
-	scalar   bool
+	Name        string           `json:"name"`
+	Kind        string           `json:"kind"`
+	Optional    bool             `json:"optional"`
+	Type        string           `json:"type"`
+	Description string           `json:"description,omitempty"`
+	Fields      []describedField `json:"fields"`
+	scalar      bool
+}
+
+type describedField struct {
+	spec.Field
+	Description    string `json:"description,omitempty"`
+	CheckTable     string `json:"check_table,omitempty"`
+	HasFixedValues bool   `json:"has_fixed_values,omitempty"`
+}
+
+func withMeaning(field spec.Field, meaning system.Meaning) describedField {
+	return describedField{field, meaning.Description, meaning.CheckTable, meaning.HasFixedValues}
 }
 
 var parameterKinds = map[sap.Class]string{sap.Import: "import", sap.Export: "export", sap.Changing: "changing", sap.Tables: "table"}
@@ -94,14 +109,25 @@ func (a *app) describe(ctx context.Context, systemName, name string) (describeRe
 		return describeResult{}, err
 	}
 	schema, err := source.Describe(ctx, name)
-	if !errors.As(err, new(*sap.NotFoundError)) || !tablename.IsPlain(name) {
-		return describeResult{Name: name, Fields: schema.Fields}, err
+	if errors.As(err, new(*sap.NotFoundError)) && tablename.IsPlain(name) {
+		return a.describeFunction(ctx, systemName, name)
+	} else if err != nil {
+		return describeResult{}, err
 	}
-	dictionary, err := a.env.Systems().SAP(systemName)
+	meanings, err := system.Explain(ctx, source, name)
+	found := describeResult{Name: name, Description: meanings.Description}
+	for _, field := range schema.Fields {
+		found.Fields = append(found.Fields, withMeaning(field, meanings.Fields[field.Name]))
+	}
+	return found, err
+}
+
+func (a *app) describeFunction(ctx context.Context, systemName, name string) (describeResult, error) {
+	tables, err := a.env.Systems().SAP(systemName)
 	if err != nil {
 		return describeResult{}, err
 	}
-	function, err := dictionary.Function(ctx, name, func(p sap.Param) bool { return p.TypeName != "" })
+	function, err := tables.Function(ctx, name, func(p sap.Param) bool { return p.TypeName != "" })
 	if missing, found := errors.AsType[*sap.NotFoundError](err); found && missing.Name == name {
 		missing.Kind = "table or function"
 	}
@@ -109,18 +135,50 @@ func (a *app) describe(ctx context.Context, systemName, name string) (describeRe
 		return describeResult{}, err
 	}
 	found := describeResult{Name: name, Exceptions: function.Exceptions}
+	meanings := dictionary.New(tables)
 	for _, p := range function.Params {
-		found.Parameters = append(found.Parameters, parameter{
+		own, err := meanings.ExplainParameter(ctx, name, p.Name)
+		if err != nil {
+			return describeResult{}, err
+		}
+		described := parameter{
 			Name: p.Name, Kind: parameterKinds[p.Class], Optional: p.Optional, Type: strings.Trim(p.TypeName+"-"+p.TypeField, "-"),
-			Fields: p.Fields, scalar: p.Shape == sap.Scalar,
-		})
+			Description: own.Description, scalar: p.Shape == sap.Scalar,
+		}
+		for _, field := range p.Fields {
+			meaning := own
+			if !described.scalar {
+				if meaning, err = meanings.ExplainParameter(ctx, name, p.Name+"-"+field.Name); err != nil {
+					return describeResult{}, err
+				}
+			}
+			described.Fields = append(described.Fields, withMeaning(field, meaning))
+		}
+		found.Parameters = append(found.Parameters, described)
 	}
 	return found, nil
 }
 
+// titled puts a description, if there is one, after a name.
+func titled(name, description string) string {
+	if description == "" {
+		return name
+	}
+	return name + " (" + description + ")"
+}
+
 func (d describeResult) show(out terminal.Printer) {
-	line := func(name, role string, f spec.Field) []string {
-		return []string{name, role, f.TypeText(), f.DataElement, f.ConvExit, strings.Trim(f.RefTable+"-"+f.RefField, "-")}
+	line := func(name, role string, f describedField) []string {
+		validValues := ""
+		if f.HasFixedValues {
+			validValues = "fixed"
+		}
+		return []string{
+			name, role, f.TypeText(), f.DataElement, f.ConvExit, strings.Trim(f.RefTable+"-"+f.RefField, "-"), cmp.Or(f.CheckTable, validValues), f.Description,
+		}
+	}
+	if d.Description != "" {
+		out.Linef("%s", titled(d.Name, d.Description))
 	}
 	var rows [][]string
 	for _, field := range d.Fields {
@@ -139,7 +197,7 @@ func (d describeResult) show(out terminal.Printer) {
 			rows = append(rows, line(p.Name, role, p.Fields[0]))
 			continue
 		}
-		rows = append(rows, []string{p.Name, role, p.Type})
+		rows = append(rows, []string{p.Name, role, p.Type, "", "", "", "", p.Description})
 		for _, field := range p.Fields {
 			rows = append(rows, line(p.Name+"-"+field.Name, "", field))
 		}
@@ -147,5 +205,5 @@ func (d describeResult) show(out terminal.Printer) {
 	for _, exception := range d.Exceptions {
 		rows = append(rows, []string{exception, "exception"})
 	}
-	out.Table([]string{"NAME", "ROLE", "TYPE", "DATA ELEMENT", "EXIT", "CURRENCY OR UNIT"}, rows)
+	out.Table([]string{"NAME", "ROLE", "TYPE", "DATA ELEMENT", "EXIT", "CURRENCY OR UNIT", "VALID VALUES", "DESCRIPTION"}, rows)
 }

@@ -43,14 +43,14 @@ func (d describeServiceResult) show(out terminal.Printer) {
 	allowed := func(creatable, updatable bool) string {
 		return map[[2]bool]string{{true, true}: "create, change", {true, false}: "create", {false, true}: "change", {false, false}: "read only"}[[2]bool{creatable, updatable}]
 	}
-	out.Linef("%s: %s", d.Name, allowed(d.Creatable, d.Updatable))
+	out.Linef("%s: %s", titled(d.Name, d.Description.Description), allowed(d.Creatable, d.Updatable))
 	var rows [][]string
 	for _, p := range d.Properties {
 		role := ""
 		if p.Key {
 			role = "key"
 		}
-		rows = append(rows, []string{p.Name, role, p.TypeText(), p.EdmType, allowed(p.Creatable, p.Updatable)})
+		rows = append(rows, []string{p.Name, role, p.TypeText(), p.EdmType, allowed(p.Creatable, p.Updatable), p.Description})
 	}
 	for _, n := range d.Navigations {
 		to := "one "
@@ -59,5 +59,5 @@ func (d describeServiceResult) show(out terminal.Printer) {
 		}
 		rows = append(rows, []string{n.Name, "navigation", to + n.To})
 	}
-	out.Table([]string{"NAME", "ROLE", "TYPE", "ODATA TYPE", "MAY BE SENT TO"}, rows)
+	out.Table([]string{"NAME", "ROLE", "TYPE", "ODATA TYPE", "MAY BE SENT TO", "DESCRIPTION"}, rows)
 }

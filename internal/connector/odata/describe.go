@@ -12,6 +12,7 @@ import (
 // Description is what $metadata says of the entities at one place of a service.
 type Description struct {
 	Name        string       `json:"name"`
+	Description string       `json:"description,omitempty"`
 	Creatable   bool         `json:"creatable"`
 	Updatable   bool         `json:"updatable"`
 	Properties  []Property   `json:"fields"`
@@ -21,9 +22,10 @@ type Description struct {
 // Property is a field with what may be done with it.
 type Property struct {
 	spec.Field
-	EdmType   string `json:"edm_type"`
-	Creatable bool   `json:"creatable"`
-	Updatable bool   `json:"updatable"`
+	Description string `json:"description,omitempty"`
+	EdmType     string `json:"edm_type"`
+	Creatable   bool   `json:"creatable"`
+	Updatable   bool   `json:"updatable"`
 }
 
 // Navigation leads to the entities of a child.
@@ -48,9 +50,11 @@ func (t Target) Description(ctx context.Context, name string) (Description, erro
 	if err != nil {
 		return Description{}, err
 	}
-	d := Description{Name: p.name, Creatable: p.creatable, Updatable: p.updatable}
+	d := Description{Name: p.name, Description: p.rows.label, Creatable: p.creatable, Updatable: p.updatable}
 	for _, c := range p.rows.columns {
-		d.Properties = append(d.Properties, Property{Field: c.described(), EdmType: c.edmType, Creatable: c.creatable, Updatable: c.updatable && !c.field.Key})
+		d.Properties = append(d.Properties, Property{
+			Field: c.described(), Description: c.label, EdmType: c.edmType, Creatable: c.creatable, Updatable: c.updatable && !c.field.Key,
+		})
 	}
 	for _, via := range p.navigations {
 		below, err := t.place(ctx, name+"/"+via.name)

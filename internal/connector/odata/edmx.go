@@ -1,6 +1,7 @@
 package odata
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -50,6 +51,7 @@ type edmType struct {
 	Name      string `xml:"Name,attr"`
 	Base      string `xml:"BaseType,attr"`
 	Semantics string `xml:"semantics,attr"`
+	Label     string `xml:"label,attr"`
 	Key       []struct {
 		Name string `xml:"Name,attr"`
 	} `xml:"Key>PropertyRef"`
@@ -68,6 +70,7 @@ type edmNavigation struct {
 type edmProperty struct {
 	Name          string      `xml:"Name,attr"`
 	Type          string      `xml:"Type,attr"`
+	Label         string      `xml:"label,attr"`
 	Nullable      string      `xml:"Nullable,attr"`
 	MaxLength     string      `xml:"MaxLength,attr"`
 	FixedLength   string      `xml:"FixedLength,attr"`
@@ -85,11 +88,13 @@ type edmProperty struct {
 }
 
 type annotation struct {
-	Term        string `xml:"Term,attr"`
-	Bool        string `xml:"Bool,attr"`
-	Path        string `xml:"Path,attr"`
-	PathElement string `xml:"Path"`
-	Record      []struct {
+	Term          string `xml:"Term,attr"`
+	Bool          string `xml:"Bool,attr"`
+	Path          string `xml:"Path,attr"`
+	String        string `xml:"String,attr"`
+	StringElement string `xml:"String"`
+	PathElement   string `xml:"Path"`
+	Record        []struct {
 		Property string   `xml:"Property,attr"`
 		Bool     string   `xml:"Bool,attr"`
 		Paths    []string `xml:"Collection>PropertyPath"`
@@ -109,6 +114,12 @@ func (list annotations) term(name string) annotation {
 func (a annotation) holds() bool { return a.Term != "" && a.Bool != "false" }
 
 func (a annotation) path() string { return a.Path + a.PathElement }
+
+// label returns V4's label, or else the one that V2 has in an attribute.
+func (list annotations) label(attribute string) string {
+	label := list.term("Label")
+	return cmp.Or(label.String, label.StringElement, attribute)
+}
 
 // forbids reports whether a record of restrictions turns a capability off, or lists a property as an exception.
 func (a annotation) forbids(capability, exceptions, property string) bool {

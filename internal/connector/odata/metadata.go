@@ -34,8 +34,8 @@ type metadata struct {
 
 // table is an entity set, or the result of one that holds a view's parameters.
 type table struct {
-	version version
-	set     string
+	version    version
+	set, label string
 	// navigation leads from the parameters to the rows. It is empty without parameters.
 	navigation string
 	// columns begins with the parameters.
@@ -156,7 +156,8 @@ func (m *metadata) table(set edmSet) (*table, error) {
 		return nil, err
 	}
 	t := &table{
-		version: m.version, set: set.Name, navigation: navigation, aggregates: rows.Semantics == "aggregate" || set.Annotations.term("ApplySupported").holds(),
+		version: m.version, set: set.Name, label: rows.Annotations.label(rows.Label),
+		navigation: navigation, aggregates: rows.Semantics == "aggregate" || set.Annotations.term("ApplySupported").holds(),
 		countable: set.Countable != "false" && !set.Annotations.term("CountRestrictions").forbids("Countable", "", ""),
 		topable:   set.Topable != "false" && set.Pageable != "false" && set.Annotations.term("TopSupported").Bool != "false",
 	}

@@ -54,6 +54,11 @@ func (s *services) Describe(ctx context.Context, table string) (system.Schema, e
 	return schema, err
 }
 
+func (s *services) Explain(ctx context.Context, table string) (system.Meanings, error) {
+	source, set := s.of(table)
+	return source.Explain(ctx, set)
+}
+
 func (s *services) HasRows(ctx context.Context, query system.Query) (bool, error) {
 	var source *Source
 	source, query.Schema.Table = s.of(query.Schema.Table)

@@ -40,6 +40,8 @@ type Param struct {
 	Class    Class
 	Shape    Shape
 	Optional bool
+	// Description is in the logon language.
+	Description string
 	// Default is what the function takes if the parameter is left out, as ABAP source.
 	Default string
 	// TypeName and TypeField name its type in the dictionary.
@@ -81,12 +83,17 @@ var (
 	}}
 	fieldInfo = &Function{Name: "DDIF_FIELDINFO_GET", Params: []Param{
 		{Name: "TABNAME", Class: Import},
+		{Name: "FIELDNAME", Class: Import},
+		{Name: "LFIELDNAME", Class: Import},
+		{Name: "LANGU", Class: Import},
 		{Name: "ALL_TYPES", Class: Import},
 		{Name: "DFIES_WA", Class: Export, Shape: Structure},
 		{Name: "DFIES_TAB", Class: Tables, Shape: Table},
+		{Name: "FIXED_VALUES", Class: Tables, Shape: Table},
 	}}
 	functionInterface = &Function{Name: "RFC_GET_FUNCTION_INTERFACE", Params: []Param{
 		{Name: "FUNCNAME", Class: Import},
+		{Name: "LANGUAGE", Class: Import},
 		{Name: "REMOTE_CALL", Class: Export},
 		{Name: "PARAMS", Class: Tables, Shape: Table},
 	}}

@@ -19,8 +19,8 @@ import (
 // once, so it lives as long as one step: a transport may change the dictionary between steps.
 type System struct {
 	*Pool
-	types     cache[[]spec.Field]
-	functions cache[Function]
+	types     Cache[dictionaryType]
+	functions Cache[Function]
 }
 
 // NewSystem returns a view that knows nothing yet.
@@ -50,18 +50,40 @@ func (s *System) Identity(ctx context.Context) (spec.Identity, error) {
 
 // Describe describes a table, a view or a structure.
 func (s *System) Describe(ctx context.Context, table string) (system.Schema, error) {
-	fields, err := s.types.get(table, func() ([]spec.Field, error) { return s.readType(ctx, table) })
-	return system.Schema{Table: table, Fields: fields}, err
+	known, err := s.typeNamed(ctx, table)
+	return system.Schema{Table: table, Fields: known.fields}, err
 }
 
-func (s *System) readType(ctx context.Context, name string) ([]spec.Field, error) {
+// dictionaryType has a detail for each field, in the same order.
+type dictionaryType struct {
+	fields  []spec.Field
+	details []Detail
+}
+
+func (s *System) typeNamed(ctx context.Context, name string) (dictionaryType, error) {
+	return s.types.Get(name, func() (read dictionaryType, err error) {
+		rows, err := s.fieldRows(ctx, name, Record{})
+		if err != nil {
+			return read, err
+		}
+		for _, row := range rows {
+			field, err := fieldOf(row)
+			if err != nil {
+				return dictionaryType{}, fault.Permanentf("system %s, table %s, field %s: %w", s.Name(), name, row["FIELDNAME"], err)
+			}
+			read.fields, read.details = append(read.fields, field), append(read.details, detailOf(field, row))
+		}
+		return read, nil
+	})
+}
+
+// fieldRows returns a row of structure DFIES for each field of a type. It adds the type's name to the inputs.
+func (s *System) fieldRows(ctx context.Context, name string, inputs Record) ([]Record, error) {
 	if err := s.checkName(name); err != nil {
 		return nil, err
 	}
-	out, err := s.Call(ctx, fieldInfo, Params{
-		Values: Record{"TABNAME": name, "ALL_TYPES": "X"},
-		Tables: map[string][]Record{"DFIES_TAB": nil},
-	})
+	inputs["TABNAME"], inputs["ALL_TYPES"] = name, "X"
+	out, err := s.Call(ctx, fieldInfo, Params{Values: inputs, Tables: map[string][]Record{"DFIES_TAB": nil}})
 	if Raised(err, "NOT_FOUND") {
 		return nil, fault.Permanent(&NotFoundError{System: s.Name(), Kind: "table", Name: name})
 	} else if err != nil {
@@ -71,22 +93,12 @@ func (s *System) readType(ctx context.Context, name string) ([]spec.Field, error
 	if element := out.Structures["DFIES_WA"]; len(rows) == 0 && element["DATATYPE"] != "" {
 		rows = []Record{element}
 	}
-	var fields []spec.Field
-	for _, row := range rows {
-		// Includes and a CDS view's associations are listed, but hold no value.
-		if strings.HasPrefix(row["FIELDNAME"], ".") || row["DATATYPE"] == "NODE" {
-			continue
-		}
-		field, err := fieldOf(row)
-		if err != nil {
-			return nil, fault.Permanentf("system %s, table %s, field %s: %w", s.Name(), name, row["FIELDNAME"], err)
-		}
-		fields = append(fields, field)
-	}
-	if len(fields) == 0 {
+	// Includes and a CDS view's associations are listed, but hold no value.
+	rows = slices.DeleteFunc(rows, func(row Record) bool { return strings.HasPrefix(row["FIELDNAME"], ".") || row["DATATYPE"] == "NODE" })
+	if len(rows) == 0 {
 		return nil, fault.Permanentf("system %s: the dictionary lists no fields for %s", s.Name(), name)
 	}
-	return fields, nil
+	return rows, nil
 }
 
 func fieldOf(row Record) (spec.Field, error) {
@@ -110,7 +122,7 @@ func (s *System) Function(ctx context.Context, name string, wanted func(Param) b
 
 // FunctionOn is Function with up to parallel calls at once.
 func (s *System) FunctionOn(ctx context.Context, parallel int, name string, wanted func(Param) bool) (*Function, error) {
-	function, err := s.functions.get(name, func() (Function, error) { return s.readFunction(ctx, name) })
+	function, err := s.functions.Get(name, func() (Function, error) { return s.readFunction(ctx, name) })
 	if err != nil {
 		return nil, err
 	}
@@ -177,7 +189,7 @@ func (s *System) readFunction(ctx context.Context, name string) (Function, error
 		}
 		param := Param{
 			Name: row["PARAMETER"], Class: Class(row["PARAMCLASS"]), Optional: row["OPTIONAL"] == "X",
-			TypeName: row["TABNAME"], TypeField: row["FIELDNAME"], Default: row["DEFAULT"],
+			TypeName: row["TABNAME"], TypeField: row["FIELDNAME"], Default: row["DEFAULT"], Description: row["PARAMTEXT"],
 		}
 		switch abapType := row["EXID"]; {
 		case param.Class == Tables || abapType == "h":
@@ -206,8 +218,8 @@ func (e *NotFoundError) Error() string {
 	return fmt.Sprintf("system %s has no %s %s. Check the name, and that this is the right system", e.System, e.Kind, e.Name)
 }
 
-// cache remembers successful look-ups. Those of different names run side by side.
-type cache[T any] struct {
+// Cache remembers successful look-ups. Those of different names run side by side.
+type Cache[T any] struct {
 	mu      sync.Mutex
 	entries map[string]*cacheEntry[T]
 }
@@ -218,7 +230,8 @@ type cacheEntry[T any] struct {
 	known bool
 }
 
-func (m *cache[T]) get(name string, read func() (T, error)) (value T, err error) {
+// Get returns what read has returned for this name, or calls it.
+func (m *Cache[T]) Get(name string, read func() (T, error)) (value T, err error) {
 	m.mu.Lock()
 	if m.entries == nil {
 		m.entries = map[string]*cacheEntry[T]{}

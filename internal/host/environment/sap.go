@@ -67,7 +67,7 @@ func (c *sapConnection) target(def spec.Definition) (system.Target, error) {
 		return nil, fault.Permanentf("the definition has target_object, but system %s is reached by RFC. "+
 			"Set target_system to the Migration Cockpit's staging database or to a folder for its files, or use target_bapi", def.TargetSystem)
 	}
-	return bapi.Target{Reader: c.reader()}, nil
+	return bapi.NewTarget(c.reader()), nil
 }
 
 func (c *sapConnection) service(name string) (odata.Target, error) {

@@ -2,6 +2,8 @@ package system
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -13,7 +15,7 @@ type Explainer interface {
 
 // InputExplainer is a target that knows what its inputs mean.
 type InputExplainer interface {
-	// ExplainInput takes the names that DescribeInput takes.
+	// ExplainInput takes the names that DescribeInput takes, and the name of a structure or table of inputs.
 	ExplainInput(ctx context.Context, def spec.Definition, name string) (Meaning, error)
 }
 
@@ -31,6 +33,8 @@ type Meaning struct {
 	HasFixedValues bool
 	// MarksDeletion means that a row with a value in this field is flagged for deletion.
 	MarksDeletion bool
+	// DeletedValue is set if only this value of such a field means deletion. An order's item is deleted with L, and blocked with S.
+	DeletedValue string
 }
 
 // Explain returns what a table's fields mean. The result is empty for a catalog that does not know.
@@ -43,7 +47,7 @@ func Explain(ctx context.Context, catalog Catalog, table string) (Meanings, erro
 
 // Customizing is a catalog that knows which values its fields take.
 type Customizing interface {
-	// Allowed returns nil for a field that takes any value.
+	// Allowed returns nil for a field whose values the dictionary does not limit. A blank value needs no entry in a check table.
 	Allowed(ctx context.Context, table, field string) (*Allowed, error)
 	// Choices lists a field's valid values in order, each once. It returns none if there are more than most.
 	Choices(ctx context.Context, table, field string, most int) ([]Choice, error)
@@ -75,3 +79,17 @@ type FixedValue struct{ Low, High string }
 
 // Choice is a valid value, in internal form.
 type Choice struct{ Value, Description string }
+
+// deletionFlags begin the names that SAP gives to the fields, data elements and domains of deletion flags.
+var deletionFlags = []string{"LVORM", "LVOMA", "LVOWK", "LVOVK", "LVOLG", "LVOBA", "LOEVM", "LOEKZ", "ELOEK", "XLOEV", "XLOEB", "XDELE", "BU_XDELE", "LKENZ"}
+
+// DeletionFlag returns the MarksDeletion and DeletedValue of a field of an SAP table. Its domain may be unknown.
+func DeletionFlag(field spec.Field, domain string) (marksDeletion bool, deletedValue string) {
+	marksDeletion = field.Type == spec.Char && field.Length == 1 && slices.ContainsFunc(deletionFlags, func(flag string) bool {
+		return strings.HasPrefix(field.Name, flag) || strings.HasPrefix(field.DataElement, flag) || strings.HasPrefix(domain, flag)
+	})
+	if field.DataElement == "ELOEK" {
+		deletedValue = "L"
+	}
+	return marksDeletion, deletedValue
+}

@@ -58,7 +58,7 @@ type fixture struct {
 func start(t *testing.T, generate int) fixture {
 	t.Helper()
 	server := simtest.Start(t, sim.Options{Kind: "s4", Generate: generate})
-	return fixture{server, t, bapi.Target{Reader: reader.New(saptest.Connect(t, server.URL))}}
+	return fixture{server, t, bapi.NewTarget(reader.New(saptest.Connect(t, server.URL)))}
 }
 
 func (f fixture) prepare(l load) system.Writer {

@@ -73,7 +73,7 @@ func (f fixture) rewriting(rewrite func(answer string) string) fixture {
 		_, _ = w.Write([]byte(rewrite(answer.Body.String())))
 	}))
 	f.t.Cleanup(front.Close)
-	f.target = bapi.Target{Reader: reader.New(saptest.ConnectSOAP(f.t, front.URL+"?client=100"))}
+	f.target = bapi.NewTarget(reader.New(saptest.ConnectSOAP(f.t, front.URL+"?client=100")))
 	return f
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap/dictionary"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/reader"
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
@@ -20,7 +21,18 @@ import (
 )
 
 // Target implements system.Target.
-type Target struct{ *reader.Reader }
+type Target struct {
+	*reader.Reader
+	*dictionary.Dictionary
+}
+
+// NewTarget returns the target of a reader's system.
+func NewTarget(tables *reader.Reader) Target { return Target{tables, dictionary.New(tables)} }
+
+// ExplainInput implements system.InputExplainer.
+func (t Target) ExplainInput(ctx context.Context, def spec.Definition, name string) (system.Meaning, error) {
+	return t.ExplainParameter(ctx, def.TargetBAPI, name)
+}
 
 // DescribeInput implements system.Target for PARAMETER and PARAMETER-FIELD.
 func (t Target) DescribeInput(ctx context.Context, def spec.Definition, name string) (spec.Field, error) {

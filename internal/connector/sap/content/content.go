@@ -13,6 +13,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/bapi"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap/dictionary"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/reader"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/filter"
@@ -31,7 +32,8 @@ type Allowed struct {
 // Source is a table reader that also takes the names of package tablename. It serves one step.
 type Source struct {
 	*reader.Reader
-	allowed Allowed
+	dictionary *dictionary.Dictionary
+	allowed    Allowed
 	// run is used as the run's id where the context has none.
 	run string
 
@@ -41,7 +43,7 @@ type Source struct {
 
 // New returns the source of a reader's system.
 func New(tables *reader.Reader, allowed Allowed) *Source {
-	return &Source{Reader: tables, allowed: allowed, run: rand.Text(), lists: map[string]*list{}}
+	return &Source{Reader: tables, dictionary: dictionary.New(tables), allowed: allowed, run: rand.Text(), lists: map[string]*list{}}
 }
 
 // view is a set of rows that is computed, from the rows of a base table or without one.

@@ -125,6 +125,19 @@ func (r *Reader) HasRows(ctx context.Context, query system.Query) (bool, error) 
 	return len(p.rows) > 0, err
 }
 
+// ReadUpTo returns a query's rows sorted by key, in one call for each group of columns. It returns none, and false, if there are more than most.
+func (r *Reader) ReadUpTo(ctx context.Context, query system.Query, most int) (rows []system.Row, all bool, err error) {
+	t, err := r.open(ctx, query)
+	if err != nil {
+		return nil, false, err
+	}
+	rows, err = t.rowsUpTo(ctx, query.Where, max(1, most))
+	if errors.Is(err, errTooManyRows) {
+		return nil, false, nil
+	}
+	return rows, err == nil, err
+}
+
 // Partitions implements system.Source. It reads the keys alone to find ranges that fit a page.
 func (r *Reader) Partitions(ctx context.Context, query system.Query, parallel int) ([]system.Partition, error) {
 	t, err := r.open(ctx, query)
