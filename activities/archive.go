@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/sdk/activity"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/load"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/step"
@@ -43,6 +44,9 @@ func (a *Activities) archive(ctx context.Context, input step.Record) (step.None,
 		return step.None{}, err
 	}
 	record := ledger.Record{Status: input.Status, Definition: input.Definition, WaveControls: input.WaveControls, WaveMask: input.WaveMask}
+	controls := spec.Definition{Controls: input.WaveControls, Mask: input.WaveMask}
+	// A wave gets its record even if a map's table cannot be read now. Its report then says that the map is absent.
+	record.ValueMaps, _ = lookup.NamedMaps(controls.MapUses(), lookup.For(ctx, controls, a.env.Systems(), nil).Env)
 	if input.Status.PlanID != "" {
 		// The run gets its record even if its plan has been pruned or is damaged.
 		if err := a.copyDetails(ctx, l, &record); err != nil && !fault.IsPermanent(err) {
@@ -67,6 +71,9 @@ func (a *Activities) copyDetails(ctx context.Context, l *ledger.Ledger, record *
 	}
 	frozen, section, err := a.env.Plan(ctx, status.PlanID)
 	if err != nil {
+		return err
+	}
+	if record.ValueMaps, err = frozen.NamedMaps(); err != nil {
 		return err
 	}
 	mask := maskOf(frozen)

@@ -79,6 +79,11 @@ func (d *Definition) eachFilter(visit func(path string, filters []string)) {
 		visit("sources."+alias+".filters", d.Sources[alias].Filters)
 	}
 	eachControlFilter(d.Controls, visit)
+	for _, use := range d.MapUses() {
+		if m := use.Config.Map; m != nil && m.From != nil {
+			visit(use.path, m.From.Filters)
+		}
+	}
 	inMapping("", d.FieldMapping)
 	for i, child := range d.Children {
 		visit(fmt.Sprintf("children[%d].source_filters", i), child.SourceFilters)

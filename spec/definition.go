@@ -24,6 +24,9 @@ type Definition struct {
 	Variables Variables `json:"variables,omitempty" yaml:"variables"`
 	// VariablesFrom names the wave's file whose variables apply when the definition runs alone. Only ReadFile reads it.
 	VariablesFrom string `json:"variables_from,omitempty" yaml:"variables_from"`
+	// ValueMapsFrom names a file that declares value maps. Only ReadFile reads it.
+	ValueMapsFrom string    `json:"value_maps_from,omitempty" yaml:"value_maps_from"`
+	ValueMaps     ValueMaps `json:"value_maps,omitempty" yaml:"value_maps"`
 
 	SourceSystem  string            `json:"source_system" yaml:"source_system"`
 	SourceTable   string            `json:"source_table" yaml:"source_table"`

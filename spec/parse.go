@@ -17,7 +17,7 @@ import (
 )
 
 // MaxDefinitionBytes keeps a definition well inside Temporal's payload limit.
-// Larger value maps belong in a table.
+// Larger value maps belong in a workbook or a table.
 const MaxDefinitionBytes = 512 << 10
 
 // Problem is one fault in a definition.
@@ -51,14 +51,31 @@ func (e *DefinitionError) Error() string {
 }
 
 // ReadFile reads a definition from a YAML or JSON file, as Parse does.
-func ReadFile(path string) (Definition, error) { return readFile(path, nil) }
+func ReadFile(path string) (Definition, error) { return readFile(path, surroundings{}) }
 
-func readFile(path string, inherited Variables) (Definition, error) {
+func readFile(path string, around surroundings) (Definition, error) {
 	text, err := readLimited(path)
 	if err != nil {
 		return Definition{}, err
 	}
-	return parse(path, text, surroundings{inherited: inherited, folder: filepath.Dir(path)})
+	around.folder = filepath.Dir(path)
+	return parse(path, text, around)
+}
+
+// readHead reads some keys of a file, and checks no others.
+func readHead[T any](path string, head *T) error {
+	text, err := readLimited(path)
+	if err != nil {
+		return err
+	}
+	root, err := document(text)
+	if err == nil {
+		err = root.Decode(head)
+	}
+	if err != nil {
+		return &DefinitionError{File: path, Problems: []Problem{syntaxProblem(err)}}
+	}
+	return nil
 }
 
 // readLimited reads just enough of a file to tell that it is too large.
@@ -81,9 +98,12 @@ func Parse(file string, text []byte) (Definition, error) {
 func parse(file string, text []byte, around surroundings) (Definition, error) {
 	def := defaults()
 	shape, problems := decode(text, &def, around)
+	if def.Kind == KindValueMaps {
+		problems = []Problem{{Message: "this file only declares value maps. Give the definition or the wave that uses them"}}
+	}
 	if len(problems) == 0 {
 		def.normalize()
-		problems = def.check()
+		problems = append(def.resolveMaps(around), def.check()...)
 		shape.locate(problems)
 	}
 	if len(problems) > 0 {
@@ -133,7 +153,7 @@ func decode[T Definition | Wave | Replication](text []byte, into *T, around surr
 
 func document(text []byte) (*yaml.Node, error) {
 	if len(text) > MaxDefinitionBytes {
-		return nil, fmt.Errorf("the definition is larger than %d KiB: keep large value maps in a table and use `from`", MaxDefinitionBytes>>10)
+		return nil, fmt.Errorf("the definition is larger than %d KiB: keep large value maps in a workbook or a table", MaxDefinitionBytes>>10)
 	}
 	if text, isJSON := asJSON(text); isJSON {
 		return jsonTree(text)

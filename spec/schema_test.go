@@ -156,7 +156,7 @@ func TestSchemaKnowsEachConverterAndItsSettings(t *testing.T) {
 	values := map[string]string{
 		"direction": "left", "on_missing": "keep", "mapping": "{A: B}", "table": "{A: B}",
 		"read_as": "text", "date_order": "dmy", "latest_year": "2049", "decimal_mark": "comma", "exponents": "exact", "amounts": "internal",
-		"from": "{system: ecc, table: ZMAP, key: OLD, value: NEW}",
+		"from": "{system: ecc, table: ZMAP, key: OLD, value: NEW}", "map": "{name: accounts, mapping: {A: B}}",
 	}
 	for field := range reflect.TypeFor[spec.TransformConfig]().Fields() {
 		key := field.Tag.Get("yaml")

@@ -137,6 +137,9 @@ func (s *shapeChecker) mapping(node *yaml.Node, t reflect.Type, path string) *ya
 	if node.Kind == yaml.ScalarNode && (t == reflect.TypeFor[ControlGroup]() || t == reflect.TypeFor[ControlSum]()) {
 		node = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{tagged("!!str", "field"), node}}
 	}
+	if node.Kind == yaml.ScalarNode && t == reflect.TypeFor[ValueMap]() && strings.HasSuffix(path, ".map") {
+		node = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{tagged("!!str", "name"), node}}
+	}
 	if node.Kind != yaml.MappingNode {
 		return s.fail(node, path, "expected keys with values, written as key: value")
 	}

@@ -18,6 +18,8 @@ type TransformConfig struct {
 	Direction     string `json:"direction,omitempty" yaml:"direction"`
 	CurrencyField string `json:"currency_field,omitempty" yaml:"currency_field"`
 
+	// Map names a value map. Parsing replaces the name with the map itself.
+	Map       *ValueMap         `json:"map,omitempty" yaml:"map"`
 	Mapping   map[string]string `json:"mapping,omitempty" yaml:"mapping"`
 	Table     map[string]string `json:"table,omitempty" yaml:"table"`
 	From      *ValueTable       `json:"from,omitempty" yaml:"from"`

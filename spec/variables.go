@@ -24,6 +24,8 @@ type Variables map[string][]string
 type surroundings struct {
 	// inherited holds the variables of the wave that names the file. They take the place of variables_from.
 	inherited Variables
+	// maps holds the value maps of that wave.
+	maps ValueMaps
 	// folder is where the file is. It is empty for a text that may read no files.
 	folder string
 }
@@ -120,17 +122,9 @@ func (s *shapeChecker) variablesOfFile(file string) (Variables, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: put the values under the key variables, or start the run from the command line", err)
 	}
-	text, err := readLimited(path)
-	if err != nil {
-		return nil, err
-	}
 	var head struct{ Variables yaml.Node }
-	root, err := document(text)
-	if err == nil {
-		err = root.Decode(&head)
-	}
-	if err != nil {
-		return nil, &DefinitionError{File: path, Problems: []Problem{syntaxProblem(err)}}
+	if err := readHead(path, &head); err != nil {
+		return nil, err
 	}
 	if len(head.Variables.Content) == 0 {
 		return nil, fmt.Errorf("%s sets no variables", path)

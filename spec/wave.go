@@ -27,6 +27,9 @@ type Wave struct {
 	Migrations []WaveMigration `json:"migrations" yaml:"migrations"`
 	// Variables apply to the wave and to all its migrations.
 	Variables Variables `json:"variables,omitempty" yaml:"variables"`
+	// ValueMaps, and those of the file ValueMapsFrom, can be used by the wave's controls and by all its migrations.
+	ValueMaps     ValueMaps `json:"value_maps,omitempty" yaml:"value_maps"`
+	ValueMapsFrom string    `json:"value_maps_from,omitempty" yaml:"value_maps_from"`
 	// Controls are checked when all migrations have ended.
 	Controls []ControlTotal `json:"controls,omitempty" yaml:"controls"`
 }
@@ -50,10 +53,8 @@ func (w Wave) Fingerprint() string { return fingerprint(w) }
 // if the file cannot be read. ReadFile then reports the error.
 func KindOfFile(path string) string {
 	var head struct{ Kind string }
-	if text, err := readLimited(path); err == nil {
-		if root, err := document(text); err == nil && root.Decode(&head) == nil && head.Kind != "" {
-			return head.Kind
-		}
+	if readHead(path, &head) == nil && head.Kind != "" {
+		return head.Kind
 	}
 	return KindMigration
 }
@@ -92,13 +93,8 @@ func parseWave(file string, text []byte, around surroundings) (Wave, error) {
 	wave := Wave{Name: KindWave, Cycle: defaults().Cycle}
 	shape, problems := decode(text, &wave, around)
 	if len(problems) == 0 {
-		problems = wave.complete(func(file string) (Definition, error) {
-			path, err := around.pathOf(file)
-			if err != nil {
-				return Definition{}, fmt.Errorf("%w: put the migration itself under the key definition, or start the wave from the command line", err)
-			}
-			return readFile(path, shape.ofRoot)
-		})
+		around.inherited = shape.ofRoot
+		problems = wave.complete(around)
 		shape.locate(problems)
 	}
 	if len(problems) > 0 {
@@ -107,21 +103,24 @@ func parseWave(file string, text []byte, around surroundings) (Wave, error) {
 	return wave, nil
 }
 
-func (w *Wave) complete(read func(string) (Definition, error)) []Problem {
+func (w *Wave) complete(around surroundings) []Problem {
 	var c checker
 	c.failIf(w.Kind != KindWave, "kind", "must be %s", KindWave)
 	c.required("name", w.Name, labelName)
 	c.required("cycle", w.Cycle, labelName)
 	c.failIf(len(w.Migrations) == 0 || len(w.Migrations) > maxMigrations, "migrations", "must list 1 to %d migrations", maxMigrations)
 	normalizeControls(w.Controls, "", "")
+	around.maps = c.knownMaps(around, w.ValueMapsFrom, w.ValueMaps)
+	w.ValueMaps, w.ValueMapsFrom = nil, ""
+	c.putMapsInPlace(Definition{Controls: w.Controls}.MapUses(), around.maps)
 	c.controls(w.Controls, true, w.DryRun)
 	eachControlFilter(w.Controls, c.dates)
 	for i := range w.Migrations {
 		if len(c.problems) == 0 {
-			w.inline(&c, i, read)
+			w.inline(&c, i, around)
 		}
 	}
-	for _, check := range []func(*checker){w.resolveNames, w.checkAcyclic} {
+	for _, check := range []func(*checker){w.resolveNames, w.checkAcyclic, w.checkMapsAgree} {
 		if len(c.problems) == 0 {
 			check(&c)
 		}
@@ -129,14 +128,23 @@ func (w *Wave) complete(read func(string) (Definition, error)) []Problem {
 	return c.problems
 }
 
-func (w *Wave) inline(c *checker, i int, read func(string) (Definition, error)) {
+// migrationIn reads the definition in a file that a wave names.
+func (s surroundings) migrationIn(file string) (Definition, error) {
+	path, err := s.pathOf(file)
+	if err != nil {
+		return Definition{}, fmt.Errorf("%w: put the migration itself under the key definition, or start the wave from the command line", err)
+	}
+	return readFile(path, s)
+}
+
+func (w *Wave) inline(c *checker, i int, around surroundings) {
 	m, at := &w.Migrations[i], fmt.Sprintf("migrations[%d]", i)
 	if m.Definition == nil {
 		c.failIf(m.File == "", at, "needs a file or a definition")
 		if m.File == "" {
 			return
 		}
-		def, err := read(m.File)
+		def, err := around.migrationIn(m.File)
 		c.failIf(err != nil, at+".file", "%v", err)
 		if err != nil {
 			return
@@ -146,11 +154,13 @@ func (w *Wave) inline(c *checker, i int, read func(string) (Definition, error)) 
 	m.Definition.Cycle, m.Definition.DryRun = w.Cycle, m.Definition.DryRun || w.DryRun
 	m.Definition.NewSource = m.Definition.NewSource || w.NewSource
 	c.failIf(m.Definition.TakeBack != nil, at, "has take_back, and a wave only loads. To take a wave back, use `sapmigrate undo` with its id")
+	problems := m.Definition.resolveMaps(around)
 	def, err := m.Definition.Complete()
-	if invalid, found := errors.AsType[*DefinitionError](err); found {
-		for _, problem := range invalid.Problems {
-			c.failIf(true, strings.TrimSuffix(at+".definition."+problem.Path, "."), "%s", problem.Message)
-		}
+	if invalid, found := errors.AsType[*DefinitionError](err); found && len(problems) == 0 {
+		problems = invalid.Problems
+	}
+	for _, problem := range problems {
+		c.failIf(true, strings.TrimSuffix(at+".definition."+problem.Path, "."), "%s", problem.Message)
 	}
 	m.Definition = &def
 }

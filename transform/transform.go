@@ -66,6 +66,10 @@ type Env struct {
 	Units func() (map[string]string, error)
 	// ValueTable reads a value map from a system.
 	ValueTable func(spec.ValueTable) (map[string]string, error)
+	// MapFile returns the entries of a named value map that has them in a file.
+	MapFile func(spec.ValueMap) ([]spec.MapEntry, error)
+	// WatchMap, if set, is told what is looked up in named value maps.
+	WatchMap MapWatcher
 	// KeyMap maps a migration's source keys to a field of its target keys.
 	KeyMap func(migration, field string) (map[string]string, error)
 	// UseKey, if set, is told of each source key that xref finds in a key map. An error rejects the value.
@@ -84,8 +88,8 @@ var kinds = map[string]kind{
 	TimsFormat:       {"source_format target_format", times.converter},
 	CurrencyShift:    {"shift direction", currencyShift},
 	CurrencyAmount:   {"currency_field", currencyAmount},
-	UomMap:           {"mapping table from on_missing default", valueMap},
-	Lookup:           {"mapping table from on_missing default", valueMap},
+	UomMap:           {"map mapping table from on_missing default", valueMap},
+	Lookup:           {"map mapping table from on_missing default", valueMap},
 	Unit:             {"mapping on_missing default", unit},
 	Xref:             {"migration field", xref},
 	Truncate:         {"max_length", truncate},
@@ -108,7 +112,11 @@ func Compile(transforms []spec.Transform, env Env) (Converter, error) {
 	transforms = withCell(transforms, env.Source)
 	steps := make([]Converter, len(transforms))
 	for i, t := range transforms {
-		step, err := compile(t, env)
+		own := env
+		if t.Config.Map != nil {
+			own = aroundNamedMap(env, transforms, i)
+		}
+		step, err := compile(t, own)
 		if err != nil {
 			return nil, err
 		}

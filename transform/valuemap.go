@@ -26,24 +26,30 @@ func (e *MissingError) Error() string {
 
 // valueMap looks values up in a system's table, overridden by the entries in the definition.
 func valueMap(config spec.TransformConfig, env Env) (Converter, error) {
-	from := config.From
-	if len(config.Mapping)+len(config.Table) == 0 && from == nil {
-		return nil, errors.New("needs a map: list the values under mapping, or read them from a table with from")
+	if config.Map != nil {
+		return namedMap(config, env)
+	}
+	if len(config.Mapping)+len(config.Table) == 0 && config.From == nil {
+		return nil, errors.New("needs a map: name one with map, list the values under mapping, or read them from a table with from")
 	}
 	if len(config.Mapping) > 0 && len(config.Table) > 0 {
 		return nil, errors.New("give mapping or table, not both")
 	}
-	if from != nil && (from.System == "" || from.Table == "" || from.Key == "" || from.Value == "") {
-		return nil, errors.New("from needs system, table, key and value")
-	}
-	if from == nil || env.ValueTable == nil {
-		return lookUp(nil, config, env.Source)
-	}
-	stored, err := env.ValueTable(*from)
+	stored, err := storedEntries(config.From, env)
 	if err != nil {
 		return nil, err
 	}
 	return lookUp(stored, config, env.Source)
+}
+
+func storedEntries(from *spec.ValueTable, env Env) (map[string]string, error) {
+	if from != nil && (from.System == "" || from.Table == "" || from.Key == "" || from.Value == "") {
+		return nil, errors.New("from needs system, table, key and value")
+	}
+	if from == nil || env.ValueTable == nil {
+		return nil, nil
+	}
+	return env.ValueTable(*from)
 }
 
 func unit(config spec.TransformConfig, env Env) (Converter, error) {
@@ -57,8 +63,16 @@ func unit(config spec.TransformConfig, env Env) (Converter, error) {
 	return lookUp(units, config, env.Source)
 }
 
-// lookUp keeps a blank unless the map has an entry for it, because a blank is not a missing value.
 func lookUp(stored map[string]string, config spec.TransformConfig, source spec.Field) (Converter, error) {
+	entries, err := merged(stored, config.Table, config.Mapping)
+	if err != nil {
+		return nil, err
+	}
+	return orElse(finder(entries, source), config)
+}
+
+// orElse deals with the values that are not found. It keeps a blank, because a blank is not a missing value.
+func orElse(find func(string) (string, bool, error), config spec.TransformConfig) (Converter, error) {
 	keep := config.OnMissing == "keep"
 	switch config.OnMissing {
 	case "":
@@ -69,11 +83,6 @@ func lookUp(stored map[string]string, config spec.TransformConfig, source spec.F
 	default:
 		return nil, fmt.Errorf("on_missing %q is not allowed: use one of reject, keep, default", config.OnMissing)
 	}
-	entries, err := merged(stored, config.Table, config.Mapping)
-	if err != nil {
-		return nil, err
-	}
-	find := finder(entries, source)
 	return onText(func(text string) (string, error) {
 		text = strings.TrimRight(text, " ")
 		mapped, found, err := find(text)

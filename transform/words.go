@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/valuemap"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -85,12 +86,12 @@ func valueMapInWords(config spec.TransformConfig) string {
 	if entries := entriesInWords(config); entries != "" {
 		origins = append(origins, entries)
 	}
-	if from := config.From; from != nil {
-		origin := fmt.Sprintf("table %s of system %s, from %s to %s", from.Table, from.System, from.Key, from.Value)
-		if len(from.Filters) > 0 {
-			origin += ", where " + strings.Join(from.Filters, " and ")
-		}
-		origins = append(origins, origin)
+	if config.From != nil {
+		origins = append(origins, valuemap.OriginOf(0, config.From))
+	}
+	if m := config.Map; m != nil {
+		config = withMapsRule(config)
+		origins = append(origins, fmt.Sprintf("the value map %s (%s)", m.Name, valuemap.Origin(*m)))
 	}
 	return "Looked up in " + strings.Join(origins, ", or else in ") + ". " + missingInWords(config)
 }

@@ -91,7 +91,7 @@ func (d *demo) setUp(ctx context.Context) (err error) {
 
 func (d *demo) migrate(ctx context.Context) (spec.Status, error) {
 	const file = examples.Company + ".yaml"
-	launch, err := d.launch(filepath.Join(d.folder, file), runFlags{})
+	launch, err := d.launch(ctx, filepath.Join(d.folder, file), runFlags{})
 	if err != nil {
 		return spec.Status{}, err
 	}

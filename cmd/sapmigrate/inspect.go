@@ -77,7 +77,7 @@ func (a *app) inspect(ctx context.Context, file string) (spec.Inspection, error)
 		validation, err := replicate.Validate(ctx, r.OnDay(time.Now()), a.env.Systems())
 		return spec.Inspection{Validation: validation}, err
 	}
-	def, err := spec.ReadFile(file)
+	def, err := a.readDefinition(ctx, file)
 	if err != nil {
 		return spec.Inspection{}, usage(err)
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -29,7 +30,7 @@ func (f *runFlags) addTo(command *cobra.Command) {
 }
 
 // launch reads a definition of any kind, and applies the flags.
-func (a *app) launch(file string, flags runFlags) (starter.Launch, error) {
+func (a *app) launch(ctx context.Context, file string, flags runFlags) (starter.Launch, error) {
 	kind := spec.KindOfFile(file)
 	if kind == spec.KindReplication {
 		launch, err := launchReplication(file, flags)
@@ -38,14 +39,14 @@ func (a *app) launch(file string, flags runFlags) (starter.Launch, error) {
 		return starter.Launch{}, usagef("--reset works only for a replication. To load all objects of a migration again, choose a new --cycle")
 	}
 	if kind == spec.KindWave {
-		wave, err := a.readWave(file, flags)
+		wave, err := a.readWave(ctx, file, flags)
 		if err != nil {
 			return starter.Launch{}, usage(err)
 		}
 		launch, err := starter.LaunchOfWave(wave)
 		return launch, usage(err)
 	}
-	def, err := spec.ReadFile(file)
+	def, err := a.readDefinition(ctx, file)
 	if err == nil {
 		def.Cycle, def.DryRun = cmp.Or(flags.cycle, def.Cycle), def.DryRun || flags.dryRun
 		def.NewSource = def.NewSource || flags.newSource
@@ -73,8 +74,20 @@ func launchReplication(file string, flags runFlags) (starter.Launch, error) {
 	return starter.LaunchOfReplication(r)
 }
 
-func (a *app) readWave(file string, flags runFlags) (spec.Wave, error) {
+// readDefinition reads a definition, and the files of its value maps as they are now.
+func (a *app) readDefinition(ctx context.Context, file string) (spec.Definition, error) {
+	def, err := spec.ReadFile(file)
+	if err != nil {
+		return def, err
+	}
+	return def, a.env.FreezeMaps(ctx, def)
+}
+
+func (a *app) readWave(ctx context.Context, file string, flags runFlags) (spec.Wave, error) {
 	wave, err := spec.ReadWave(file)
+	if err == nil {
+		err = a.env.FreezeMaps(ctx, wave.Definitions()...)
+	}
 	if err != nil {
 		return wave, err
 	}

@@ -19,7 +19,7 @@ func (a *app) runCommand() *cobra.Command {
 		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
-			launch, err := a.launch(args[0], flags)
+			launch, err := a.launch(ctx, args[0], flags)
 			if err != nil {
 				return err
 			}

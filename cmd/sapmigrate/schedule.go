@@ -61,7 +61,7 @@ func (a *app) createScheduleCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			launch, err := a.launch(args[0], flags)
+			launch, err := a.launch(command.Context(), args[0], flags)
 			if err != nil {
 				return err
 			}

@@ -18,7 +18,7 @@ func (a *app) startCommand() *cobra.Command {
 		Short: "Start a run and print its id, without waiting for it",
 		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
-			launch, err := a.launch(args[0], flags)
+			launch, err := a.launch(command.Context(), args[0], flags)
 			if err != nil {
 				return err
 			}

@@ -104,7 +104,7 @@ func (a *app) whatHasLoaded(ctx context.Context, id, file string) (spec.Definiti
 		return a.recordedDefinition(ctx, id)
 	}
 	if spec.KindOfFile(file) == spec.KindWave {
-		wave, err := a.readWave(file, runFlags{cycle: cycle})
+		wave, err := a.readWave(ctx, file, runFlags{cycle: cycle})
 		if err == nil && wave.Name != name {
 			err = fmt.Errorf("%s has the wave %s, and not %s. Give the file that has loaded %s", file, wave.Name, name, id)
 		}
@@ -113,7 +113,7 @@ func (a *app) whatHasLoaded(ctx context.Context, id, file string) (spec.Definiti
 		}
 		return spec.Definition{}, &wave, usage(err)
 	}
-	def, err := spec.ReadFile(file)
+	def, err := a.readDefinition(ctx, file)
 	if err == nil && def.Name != name {
 		err = fmt.Errorf("%s has the migration %s, and not %s. Give the file that has loaded %s", file, def.Name, name, id)
 	}

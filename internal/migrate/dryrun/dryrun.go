@@ -149,6 +149,11 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 	}
 	manifest.Sources, manifest.Currencies = shaper.Kept, d.converter.TargetCurrencies()
 	d.writer = plan.NewWriter(from.Store, from.RunID, manifest)
+	if maps, err := lookup.NamedMaps(def.MapUses(), lookups.Env); err != nil {
+		return Result{}, err
+	} else if err := d.writer.UseMaps(maps); err != nil {
+		return Result{}, err
+	}
 	if m.Controls != nil {
 		if d.controls, err = m.Controls.Freezer(ctx, from, section, d.writer, forControls); err != nil {
 			return Result{}, err

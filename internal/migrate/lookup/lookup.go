@@ -34,6 +34,13 @@ func For(ctx context.Context, def spec.Definition, systems system.Directory, sec
 	lookups.ValueTable = func(from spec.ValueTable) (map[string]string, error) {
 		return cached(fmt.Sprintf("%q", from), func() (map[string]string, error) { return valueTable(ctx, systems, from) })
 	}
+	files := map[string]func() ([]spec.MapEntry, error){}
+	lookups.MapFile = func(m spec.ValueMap) ([]spec.MapEntry, error) {
+		if files[m.Name] == nil {
+			files[m.Name] = once(func() ([]spec.MapEntry, error) { return mapFile(systems, m) })
+		}
+		return files[m.Name]()
+	}
 	if section != nil {
 		lookups.KeyMap = func(migration, field string) (map[string]string, error) {
 			return cached(migration+" "+field, func() (map[string]string, error) { return keyMap(ctx, def, systems, section, migration, field) })

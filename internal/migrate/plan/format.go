@@ -76,6 +76,9 @@ func (m *Manifest) identifyBy(encoded json.RawMessage) error {
 	if len(m.Controls) > 0 {
 		covered = fmt.Append(covered, m.Controls)
 	}
+	if m.ValueMaps != "" {
+		covered = fmt.Append(covered, m.ValueMaps)
+	}
 	m.Digest = checksum(covered, digestBytes)
 	return nil
 }

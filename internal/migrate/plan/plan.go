@@ -42,6 +42,8 @@ type Manifest struct {
 	// Controls names files with each object's share in the definition's controls, and OutOfScope one with what their scopes leave out.
 	Controls   []store.Hash `json:"controls,omitempty"`
 	OutOfScope store.Hash   `json:"out_of_scope,omitempty"`
+	// ValueMaps names a file with the entries of the named value maps.
+	ValueMaps store.Hash `json:"value_maps,omitempty"`
 	// LeftOut names files with the keys of source rows that are in no object, and NotCounted says which tables
 	// they cannot cover. The digest covers neither: rows of other objects may change without changing the load.
 	LeftOut    []store.Hash `json:"left_out,omitempty"`

@@ -182,8 +182,16 @@ func (m Mask) Differences(differences []spec.Difference) []spec.Difference {
 
 // Error masks the values that an error quotes.
 func (m Mask) Error(err error) error {
-	if err == nil || len(m.sources) == 0 {
+	if len(m.sources) == 0 {
 		return err
+	}
+	return Quoted(err)
+}
+
+// Quoted masks the values that an error quotes, whichever fields they are of.
+func Quoted(err error) error {
+	if err == nil {
+		return nil
 	}
 	masked := errors.New(quoted.ReplaceAllString(err.Error(), `"`+hidden+`"`))
 	if fault.IsPermanent(err) {

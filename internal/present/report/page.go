@@ -70,7 +70,8 @@ var functions = template.FuncMap{
 	"tone": toneOf, "summary": summary, "balanced": balanced, "shares": sharesOf,
 	"batches": batchTableOf, "chart": chartOf, "graph": graphOf, "timeline": timelineOf,
 	"parts": partsOf, "rule": rule, "definition": func(def *spec.Definition) string { return asJSON(def, "  ") },
-	"causes": firstLines[spec.RejectGroup], "corrections": correctionsOf, "exceptions": exceptionsOf, "changes": changesOf,
+	"entries": firstLines[spec.MapEntry],
+	"causes":  firstLines[spec.RejectGroup], "corrections": correctionsOf, "exceptions": exceptionsOf, "changes": changesOf,
 	"approvals": approvalsOf, "approvers": approversOf, "decisions": decisionsOf, "keys": keysOf, "shortRun": shortRun, "findings": firstLines[spec.Finding],
 	"kinds": explain.AllExceptions, "control": explain.Control, "bridges": explain.Bridges, "cause": explain.Cause, "unit": explain.Unit,
 }

@@ -42,6 +42,8 @@ type Report struct {
 	Notices []string `json:"notices,omitempty"`
 	// Rules is the definition that the run was started with.
 	Rules *spec.Definition `json:"rules,omitempty"`
+	// ValueMaps holds the named value maps that the run has used. In a wave's report, only the wave has their entries.
+	ValueMaps []spec.MapContents `json:"value_maps,omitempty"`
 	// Corrections holds those that were new with this run's plan.
 	Corrections []spec.Correction `json:"corrections,omitempty"`
 	Batches     []ledger.Batch    `json:"batches,omitempty"`
@@ -152,7 +154,7 @@ func build(ctx context.Context, l *ledger.Ledger, record ledger.Record, asOfRun 
 func buildRun(ctx context.Context, l *ledger.Ledger, record ledger.Record) (*Report, error) {
 	r := &Report{
 		Format: format, LedgerID: l.ID(), Status: record.Status,
-		Rules: record.Definition, Corrections: record.Corrections, itemized: record.Itemized,
+		Rules: record.Definition, ValueMaps: record.ValueMaps, Corrections: record.Corrections, itemized: record.Itemized,
 	}
 	later, err := unrecordedAfter(ctx, l, r.Status)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 
 // buildWave returns the report on a wave, summed up from the cycle of each of its migrations.
 func buildWave(ctx context.Context, l *ledger.Ledger, record ledger.Record, asOfRun bool) (*Report, error) {
-	r := &Report{Format: format, LedgerID: l.ID(), Status: record.Status, AsOfRun: asOfRun, History: endEvents(record.Status)}
+	r := &Report{Format: format, LedgerID: l.ID(), Status: record.Status, AsOfRun: asOfRun, History: endEvents(record.Status), ValueMaps: record.ValueMaps}
 	r.Status.Migrations = nil
 	for _, abridged := range record.Status.Migrations {
 		migration, err := buildMigration(ctx, l, abridged, record.Status, asOfRun)
@@ -23,6 +23,10 @@ func buildWave(ctx context.Context, l *ledger.Ledger, record ledger.Record, asOf
 		r.Migrations = append(r.Migrations, migration)
 	}
 	r.sumUp()
+	r.gatherMaps()
+	if len(record.ValueMaps) == 0 && slices.ContainsFunc(spec.Definition{Controls: record.WaveControls}.MapUses(), func(use spec.MapUse) bool { return use.Config.Map != nil }) {
+		r.noticef("The value maps of the wave's own controls could not be read when the wave ended, so this report may lack them.")
+	}
 	if len(record.WaveControls) == 0 || r.Reconciliation == nil {
 		return r, nil
 	}

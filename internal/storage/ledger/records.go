@@ -24,6 +24,8 @@ type Record struct {
 	// WaveControls holds a wave's own controls, and WaveMask the fields that they must not show.
 	WaveControls []spec.ControlTotal `json:"wave_controls,omitempty"`
 	WaveMask     []string            `json:"wave_mask,omitempty"`
+	// ValueMaps holds the named value maps of the run's plan, or of a wave's own controls.
+	ValueMaps []spec.MapContents `json:"value_maps,omitempty"`
 	// Corrections holds those that were new with the run's plan.
 	Corrections []spec.Correction `json:"corrections,omitempty"`
 	// Run is zero where the load never began.

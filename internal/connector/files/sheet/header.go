@@ -37,18 +37,21 @@ func findHeader(records iter.Seq2[record, error]) (header, error) {
 	if len(first) == 0 {
 		return header{}, fault.Permanentf("the file is empty. A table without rows still needs its header")
 	}
-	h := header{record: first[0]}
 	for i, r := range first {
 		if r.isHeaderOf(first[i+1:]) {
-			h.record = r
-			break
+			return headerOf(r), nil
 		}
 	}
+	return headerOf(first[0]), nil
+}
+
+func headerOf(r record) header {
+	h := header{record: r}
 	h.cells = h.cells[:h.width()]
 	for _, label := range h.cells {
 		h.names = append(h.names, cell.FieldName(label))
 	}
-	return h, nil
+	return h
 }
 
 // isHeaderOf tells a header from a title: it has labels for at least half of what

@@ -28,6 +28,8 @@ type record struct {
 	cells  []string
 	// uncomputed lists the cells whose formula was saved without its result.
 	uncomputed []int
+	// numbers lists the cells that a workbook keeps as numbers.
+	numbers []int
 	// open is set where the file ends without ending this row.
 	open bool
 }
@@ -54,7 +56,7 @@ func Open(ctx context.Context, name string, r io.ReaderAt, size int64) (*Sheet, 
 	var err error
 	switch extension := path.Ext(name); strings.ToLower(extension) {
 	case ".xlsx", ".xlsm":
-		s.file, err = openWorksheet(content, strings.TrimSuffix(path.Base(name), extension))
+		s.file, err = openWorksheet(content, func(w *worksheet) error { return w.choose(strings.TrimSuffix(path.Base(name), extension)) })
 	default:
 		s.file, err = openDelimited(ctx, content)
 	}

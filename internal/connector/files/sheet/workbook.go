@@ -29,7 +29,7 @@ type worksheet struct {
 	numbers numbers
 }
 
-func openWorksheet(content *io.SectionReader, table string) (format, error) {
+func openWorksheet(content *io.SectionReader, choose func(*worksheet) error) (format, error) {
 	if content.Size() > spreadsheet.MaxFileBytes {
 		return nil, fault.Permanentf("the workbook is larger than the limit of %d MiB. Save it as CSV UTF-8", spreadsheet.MaxFileBytes>>20)
 	}
@@ -43,7 +43,7 @@ func openWorksheet(content *io.SectionReader, table string) (format, error) {
 	}
 	w := &worksheet{File: file}
 	if w.archive, err = zip.NewReader(bytes.NewReader(whole), content.Size()); err == nil {
-		err = w.choose(table)
+		err = choose(w)
 	}
 	if err == nil {
 		w.numbers, err = numbersOf(file)
@@ -204,6 +204,9 @@ func (w *worksheet) record(row storedRow, last int, texts *excelize.Rows) (r rec
 			r.uncomputed = append(r.uncomputed, column-1)
 		case column <= len(r.cells):
 			r.cells[column-1] = w.numbers.spell(stored, strings.TrimSpace(r.cells[column-1]))
+			if stored.Value != "" && (stored.Type == "" || stored.Type == "n") {
+				r.numbers = append(r.numbers, column-1)
+			}
 		}
 	}
 	return r, err
