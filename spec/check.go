@@ -110,6 +110,7 @@ func (d *Definition) check() []Problem {
 		c.function(d)
 	}
 	c.otherKeys(d)
+	c.valueCheck(d)
 	c.mapping(d, "field_mapping", d.FieldMapping, d.SendsBatches())
 	c.rejectRules("reject_if", d.RejectIf)
 	c.reversedIf(d)
@@ -206,6 +207,8 @@ func (c *checker) mapping(d *Definition, path string, entries []FieldMapping, ge
 			c.optional(at+".target_field", m.TargetField, sapName)
 		}
 		c.optional(at+".bapi_field", m.BAPIField, inputName)
+		c.optional(at+".checked_as", m.CheckedAs, dictionaryField)
+		c.unknownValues(at+".unknown_values", m.UnknownValues)
 		c.failIf(m.SourceField != "" && m.Value != nil, at, "give source_field or value, not both")
 		c.failIf(m.TargetField != "" && targets[strings.ToUpper(m.TargetField)], at, "target_field %s is mapped twice: remove one of the entries", m.TargetField)
 		c.failIf(m.BAPIField != "" && inputs[m.BAPIField], at, "bapi_field %s is mapped twice: remove one of the entries", m.BAPIField)

@@ -66,6 +66,10 @@ type Definition struct {
 
 	FieldMapping []FieldMapping `json:"field_mapping,omitempty" yaml:"field_mapping"`
 	Children     []Child        `json:"children,omitempty" yaml:"children"`
+	// UnknownValues says what the dry run does with a value that the target lacks. Empty means UnknownWarn.
+	UnknownValues string `json:"unknown_values,omitempty" yaml:"unknown_values"`
+	// CustomizingSystem names the SAP system in which values are checked, where TargetSystem is not reached by RFC.
+	CustomizingSystem string `json:"customizing_system,omitempty" yaml:"customizing_system"`
 
 	// Controls prove that the definition has left nothing out.
 	Controls []ControlTotal `json:"controls,omitempty" yaml:"controls"`
@@ -166,6 +170,10 @@ type FieldMapping struct {
 	Skip bool `json:"skip,omitempty" yaml:"skip"`
 	// Derived means that the target fills the field in when it is sent blank. A value there is then no difference.
 	Derived bool `json:"derived,omitempty" yaml:"derived"`
+	// UnknownValues replaces the definition's setting for this field.
+	UnknownValues string `json:"unknown_values,omitempty" yaml:"unknown_values"`
+	// CheckedAs names the TABLE-FIELD of the target's dictionary whose valid values apply. Empty means TargetField in its table.
+	CheckedAs string `json:"checked_as,omitempty" yaml:"checked_as"`
 }
 
 // IsPairedByName reports whether the entry names no place in the target, and so goes to the field that has its source field's name.

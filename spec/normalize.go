@@ -59,7 +59,7 @@ func (d *Definition) normalize() {
 func normalizeMapping(entries []FieldMapping, spellTarget func(string) string) {
 	for i := range entries {
 		entry := &entries[i]
-		capitalize(&entry.SourceField, &entry.BAPIField)
+		capitalize(&entry.SourceField, &entry.BAPIField, &entry.CheckedAs)
 		entry.TargetField = spellTarget(entry.TargetField)
 		for j := range entry.Transform {
 			config := &entry.Transform[j].Config

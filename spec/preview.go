@@ -20,6 +20,8 @@ type Preview struct {
 
 	Rejects       []RejectGroup   `json:"rejects,omitempty"`
 	MissingValues []MissingValues `json:"missing_values,omitempty"`
+	// ValueCheck is nil for an undo, and for a run of a release that did not check values.
+	ValueCheck *ValueCheck `json:"value_check,omitempty"`
 	// Losses counts the values that a transform of the definition cuts or strips.
 	Losses []Loss `json:"losses,omitempty"`
 	// NotReconciled lists what is sent and has no target_field.

@@ -14,6 +14,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/valuecheck"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
@@ -52,6 +53,8 @@ type candidate struct {
 	awaited []forecast.Awaited
 	// refusals holds the answer of its test run.
 	refusals []spec.Message
+	// values holds those of its values that the target lacks.
+	values valuecheck.Findings
 }
 
 func (c *candidate) reject(messages ...spec.Message) {
@@ -87,6 +90,8 @@ type dryRun struct {
 	writer    *plan.Writer
 	// controls is nil where the definition has none.
 	controls *control.Freezer
+	// values is nil for an undo, which sends no new value.
+	values *valuecheck.Checker
 
 	forecast       *forecast.Forecast
 	earlierObjects []earlierObjects
@@ -147,6 +152,11 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 	if d.corrector, err = newCorrector(ctx, def, from.Store, section, shaper); err != nil {
 		return Result{}, err
 	}
+	if def.TakeBack == nil {
+		if d.values, err = valuecheck.New(ctx, def, d.layout, m.Target, m.Systems); err != nil {
+			return Result{}, err
+		}
+	}
 	manifest.Sources, manifest.Currencies = shaper.Kept, d.converter.TargetCurrencies()
 	d.writer = plan.NewWriter(from.Store, from.RunID, manifest)
 	if maps, err := lookup.NamedMaps(def.MapUses(), lookups.Env); err != nil {
@@ -195,6 +205,9 @@ func (d *dryRun) count(ctx context.Context, page []system.SourceObject) error {
 	for _, c := range candidates {
 		d.keys.add(c)
 		d.hierarchy.add(c)
+		if d.values != nil && c.converted {
+			d.values.Expect(c.Object)
+		}
 	}
 	return err
 }
@@ -223,6 +236,7 @@ func (d *dryRun) check(ctx context.Context, candidates []*candidate) error {
 	}
 	for _, check := range []func(context.Context, []*candidate) error{
 		d.consultLedger, d.checkOtherKeys, d.lookForOtherKeys, d.checkOwners, d.lookInTarget, d.lookInEarlierPlans, d.checkLoaded, d.rekeying.checkSelected,
+		d.checkValues,
 	} {
 		if err := check(ctx, candidates); err != nil {
 			return err
@@ -239,6 +253,9 @@ func (d *dryRun) write(ctx context.Context, candidates []*candidate) (err error)
 	for _, c := range candidates {
 		d.hierarchy.note(c)
 		d.preview.add(c, d.converter)
+		if d.values != nil {
+			d.values.Count(c.values)
+		}
 		d.rekeying.hasNew = d.rekeying.hasNew || (c.converted && c.entry.Saved == nil)
 		c.Object.Source = c.source.Hash()
 		switch c.outcome {
@@ -273,6 +290,9 @@ func (d *dryRun) finish(ctx context.Context) (Result, error) {
 	}
 	if err := d.finishControls(ctx); err != nil {
 		return Result{}, err
+	}
+	if d.values != nil {
+		d.preview.finishValues(d.values)
 	}
 	d.preview.Ledger.Location = d.section.Location()
 	if d.preview.Ledger.New, err = d.section.IsEmpty(ctx); err != nil {

@@ -29,6 +29,8 @@ type preview struct {
 	losses  map[string]int
 	// awaiting counts the pending objects that need each earlier migration of the wave.
 	awaiting map[string]int
+	// sentWithUnknown counts the objects that are sent although the target lacks one of their values.
+	sentWithUnknown int
 }
 
 func newPreview(m *inspect.Migration) *preview {
@@ -60,6 +62,9 @@ func (p *preview) add(c *candidate, converter *mapping.Converter) {
 	}
 	if !isPending(c) {
 		return
+	}
+	if len(c.values.Unknown) > 0 {
+		p.sentWithUnknown++
 	}
 	if c.edited {
 		p.Delta.EditedInTarget.Add(string(c.Object.Key), p.def.SampleSize)

@@ -35,7 +35,7 @@ func For(def spec.Definition, layout *system.Layout) Mask {
 	m := Mask{sources: def.Mask}
 	for _, part := range layout.Parts {
 		for _, column := range part.Columns {
-			if column.Stored != "" && m.hides(column.Origin) {
+			if column.Stored != "" && m.Hides(column.Origin) {
 				m.targets = append(m.targets, column.Stored)
 			} else if column.Stored != "" {
 				m.shown = append(m.shown, column.Stored)
@@ -45,7 +45,8 @@ func For(def spec.Definition, layout *system.Layout) Mask {
 	return m
 }
 
-func (m Mask) hides(origin string) bool { return slices.Contains(m.sources, unqualified(origin)) }
+// Hides reports whether a source field, as FIELD or child.FIELD, is masked.
+func (m Mask) Hides(origin string) bool { return slices.Contains(m.sources, unqualified(origin)) }
 
 // Check returns what is wrong with a definition's mask: a misspelt name would hide nothing.
 func Check(def spec.Definition, layout *system.Layout, keyFields []string) []string {
@@ -57,7 +58,7 @@ func Check(def spec.Definition, layout *system.Layout, keyFields []string) []str
 	for _, name := range def.Mask {
 		m := For(spec.Definition{Mask: []string{name}}, layout)
 		mapped := slices.ContainsFunc(layout.Parts, func(part system.Part) bool {
-			return slices.ContainsFunc(part.Columns, func(c system.Column) bool { return m.hides(c.Origin) })
+			return slices.ContainsFunc(part.Columns, func(c system.Column) bool { return m.Hides(c.Origin) })
 		})
 		inTargetKey := slices.ContainsFunc(layout.KeyNames(), func(key string) bool { return slices.Contains(m.targets, key) })
 		if slices.Contains(keyFields, name) || inTargetKey {
@@ -113,14 +114,14 @@ func (m Mask) Preview(p spec.Preview) spec.Preview {
 	m.Rejects(p.TestRun.Undecided)
 	for _, sample := range p.Samples {
 		for i, field := range sample.Fields {
-			if m.hides(field.SourceField) {
+			if m.Hides(field.SourceField) {
 				sample.Fields[i].Source, sample.Fields[i].Result = hidden, hidden
 			}
 		}
 	}
 	for _, missing := range p.MissingValues {
 		for i := range missing.Values {
-			if m.hides(missing.Field) {
+			if m.Hides(missing.Field) {
 				missing.Values[i].Value = hidden
 			}
 		}
@@ -139,7 +140,7 @@ func (m Mask) Preview(p spec.Preview) spec.Preview {
 func (m Mask) Corrections(edits []spec.Correction) []spec.Correction {
 	for i := range edits {
 		edit := &edits[i]
-		if m.hides(edit.Field) {
+		if m.Hides(edit.Field) {
 			edit.From, edit.To = hidden, hidden
 		}
 		if len(m.sources) > 0 && edit.Row != "" {

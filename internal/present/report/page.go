@@ -74,6 +74,7 @@ var functions = template.FuncMap{
 	"causes":  firstLines[spec.RejectGroup], "corrections": correctionsOf, "exceptions": exceptionsOf, "changes": changesOf,
 	"approvals": approvalsOf, "approvers": approversOf, "decisions": decisionsOf, "keys": keysOf, "shortRun": shortRun, "findings": firstLines[spec.Finding],
 	"kinds": explain.AllExceptions, "control": explain.Control, "bridges": explain.Bridges, "cause": explain.Cause, "unit": explain.Unit,
+	"unknownPlace": explain.UnknownPlace, "unknownEffect": explain.UnknownEffect, "unknownValues": explain.UnknownValues,
 }
 
 // excerpt is the first lines of a long table.

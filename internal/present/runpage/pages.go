@@ -89,6 +89,7 @@ func (p *page) migration(s spec.Status, now time.Time) {
 		rejects = preview.Rejects
 	}
 	p.rejects(rejects)
+	p.valueCheck(preview.ValueCheck)
 	if s.Reconciliation == nil && s.Undoes == "" {
 		p.plannedControls(s)
 	}
@@ -112,6 +113,21 @@ func (p *page) rejects(groups []spec.RejectGroup) {
 		rows = append(rows, []string{fmt.Sprint(group.Count), code(group.Code + " " + group.Field), code(example.Key + ": " + example.Text)})
 	}
 	p.table("Rejects", []string{"Objects", "Cause", "Example"}, rows)
+}
+
+func (p *page) valueCheck(check *spec.ValueCheck) {
+	if check == nil {
+		return
+	}
+	p.paragraph("Customizing: %s.", code(check.Note))
+	var rows [][]string
+	for _, u := range first(check.Unknown) {
+		rows = append(rows, []string{code(explain.UnknownField(u)), code(explain.UnknownPlace(u)), explain.UnknownEffect(u), code(explain.UnknownValues(u))})
+	}
+	p.table("Values that the target lacks", []string{"Field", "Missing in", "Objects", "Values"}, rows)
+	if more := len(check.Unknown) - len(rows); more > 0 {
+		p.paragraph("`sapmigrate status` lists %s.", spec.Plural(more, "more field"))
+	}
 }
 
 func (p *page) questions(suggestions []spec.Suggestion) {

@@ -50,6 +50,7 @@ func (out Printer) Preview(p *spec.Preview, digest string) {
 		}
 		out.detailf("Values of %s that could not be mapped: %s", missing.Field, listFirst(values, missing.Distinct))
 	}
+	out.ValueCheck(p.ValueCheck)
 	if len(p.Controls) > 0 {
 		out.detailf("Controls, with the target as this plan expects it:")
 		out.controls(p.Controls)
@@ -63,6 +64,18 @@ func (out Printer) Preview(p *spec.Preview, digest string) {
 		out.detailf("Expected duration: about %s, %s", p.Estimate.Duration.Std(), p.Estimate.Basis)
 	}
 	out.detailf("Counts: %s", p.Counts.Text(p.Undoes != ""))
+}
+
+// ValueCheck writes how far values were checked, and which the target lacks.
+func (out Printer) ValueCheck(check *spec.ValueCheck) {
+	if check == nil {
+		return
+	}
+	out.detailf("Customizing: %s", check.Note)
+	for _, u := range check.Unknown {
+		out.detailf("Values of %s that the target lacks in %s: %s", explain.UnknownField(u), explain.UnknownPlace(u), explain.UnknownEffect(u))
+		out.detailf(indent+"%s", explain.UnknownValues(u))
+	}
 }
 
 // samples shows the first sample whole. Of the others it shows what a transform has changed, or else the first fields.
