@@ -25,11 +25,11 @@ func TestCheckDescribesASystemAndWritesNothing(t *testing.T) {
 }
 
 func TestCheckNamesEachMissingAuthorization(t *testing.T) {
-	s := newSandbox(t, 0, sim.Options{Denied: []string{"RFC_SYSTEM_INFO", "T006", "MARA", "BAPI_TRANSACTION_ROLLBACK"}})
+	s := newSandbox(t, 0, sim.Options{Denied: []string{"RFC_SYSTEM_INFO", "T006", "DD08L", "MARA", "BAPI_TRANSACTION_ROLLBACK"}})
 
 	found := document[checkResult](s.exits(exitNotClean, "check", "s4", "--tables", "mara,makt", "--json"))
 
-	require.Equal(t, []string{"S_RFC RFC_SYSTEM_INFO", "S_TABU_NAM T006", "S_TABU_NAM MARA", "S_RFC BAPI_TRANSACTION_ROLLBACK"}, found.Missing)
+	require.Equal(t, []string{"S_RFC RFC_SYSTEM_INFO", "S_TABU_NAM T006", "S_TABU_NAM MARA", "S_TABU_NAM DD08L", "S_RFC BAPI_TRANSACTION_ROLLBACK"}, found.Missing)
 }
 
 func TestCheckNamesNoHostUserOrPassword(t *testing.T) {

@@ -25,12 +25,16 @@ func TestDataKeepsToTheDictionary(t *testing.T) {
 			assertAllCodesAreNamed(t, database, table)
 		}
 		require.NoError(t, dataset.Generate(database, release, 24, 1))
+		rows := map[string][]ddic.Record{}
+		for _, table := range dictionary.Tables() {
+			rows[table.Name] = database.Rows(table.Name)
+		}
 		for _, table := range dictionary.Tables() {
 			for _, field := range table.Fields {
 				key := table.ForeignKey(field.Name)
-				for _, row := range database.Rows(table.Name) {
+				for _, row := range rows[table.Name] {
 					value := row.Get(field.Name)
-					if row.Filled(field.Name) && (!field.Meaning().Takes(value) || (key != nil && !hasEntry(database, row, key))) {
+					if row.Filled(field.Name) && (!field.Meaning().Takes(value) || (key != nil && !hasEntry(rows[key.CheckTable], row, key))) {
 						t.Errorf("%s: %s-%s cannot be %q", release, table.Name, field.Name, value)
 						break
 					}
@@ -49,8 +53,8 @@ func assertAllCodesAreNamed(t *testing.T, database *db.Database, texts *ddic.Str
 }
 
 // hasEntry compares the parts of a foreign key that are filled fields of the row, or constants.
-func hasEntry(database *db.Database, row ddic.Record, key *ddic.ForeignKey) bool {
-	return slices.ContainsFunc(database.Rows(key.CheckTable), func(entry ddic.Record) bool {
+func hasEntry(entries []ddic.Record, row ddic.Record, key *ddic.ForeignKey) bool {
+	return slices.ContainsFunc(entries, func(entry ddic.Record) bool {
 		for i, value := range entry.Key()[entry.KeyLength-len(key.Parts):] {
 			part := key.Parts[i]
 			if (row.Has(part) && row.Filled(part) && row.Get(part) != value) || (part[0] == '\'' && strings.Trim(part, "'") != value) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap"
+	"github.com/sapmigrate/sapmigrate/internal/connector/sap/dictionary"
 	"github.com/sapmigrate/sapmigrate/internal/connector/sap/reader"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
@@ -136,6 +137,11 @@ func (d *diagnosis) readTables(ctx context.Context, more []string) {
 	try(currencies, spec.SeverityError, d.compareReads(ctx))
 	for _, table := range append([]string{units}, more...) {
 		try(table, spec.SeverityError, d.readOneKey(ctx, table))
+	}
+	for _, table := range dictionary.Tables {
+		if !slices.Contains(more, table) {
+			try(table, spec.SeverityWarning, d.readOneKey(ctx, table))
+		}
 	}
 }
 

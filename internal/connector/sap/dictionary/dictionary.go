@@ -17,6 +17,9 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 )
 
+// Tables lists the dictionary's own tables that are read.
+var Tables = []string{"DD02L", "DD02T", "DD05S", "DD08L"}
+
 // Dictionary implements system.Explainer and system.Customizing. It asks each question once, so it serves one step.
 type Dictionary struct {
 	tables       *reader.Reader
