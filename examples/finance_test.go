@@ -63,14 +63,45 @@ func reportIsGreen(l *harness.Landscape, id string) bool {
 	return r.Green
 }
 
-func TestTheFinanceProofNoticesTheSmallestChange(t *testing.T) {
+// readyAndRejected gives two counts for each migration of a wave: the objects that are in the target or ready for it, and the rejects.
+func readyAndRejected(wave spec.Status) map[string][2]int {
+	counts := map[string][2]int{}
+	for _, m := range wave.Migrations {
+		counts[m.Name] = [2]int{m.Counts.Loaded + m.Counts.Skipped + m.Counts.Pending, m.Counts.Rejected}
+	}
+	return counts
+}
+
+// loadAsForecast loads the company in two runs: first with a broken material and a broken customer, and then the rest.
+// It requires that dry runs against the empty target have predicted both results.
+func loadAsForecast(l *harness.Landscape, wave spec.Wave) spec.Status {
+	t := l.T
+	sound := l.RunWave(harness.AsDryRun(wave))
+	require.Equal(t, spec.Previewed, sound.Status, sound.Error)
+	assert.True(t, sound.Clean(), "%v", readyAndRejected(sound))
+
+	material := harness.Where(l.ECC.Rows("MARA"), sim.Row{"MATNR": l.ECC.Rows("VBAP")[0]["MATNR"]})[0]
+	customer := harness.Where(l.ECC.Rows("KNA1"), sim.Row{"KUNNR": l.ECC.Rows("BSID")[0]["KUNNR"]})[0]
+	l.Update(l.ECC, "MARA", material, sim.Row{"MEINS": "?"})
+	l.Update(l.ECC, "KNA1", customer, sim.Row{"STKZN": "X"})
+	broken := readyAndRejected(l.RunWave(harness.AsDryRun(wave)))
+	assert.Zero(t, l.S4.Calls("BAPI_TRANSACTION_COMMIT"))
+	for _, name := range []string{"material", "business-partner", "partner-functions", "sales-order", "open-receivables"} {
+		assert.Positive(t, broken[name][1], name)
+	}
+	assert.Equal(t, broken, readyAndRejected(l.RunWave(wave)))
+
+	l.Put(l.ECC, "MARA", material)
+	l.Put(l.ECC, "KNA1", customer)
+	run := l.RunWave(wave)
+	assert.Equal(t, readyAndRejected(sound), readyAndRejected(run))
+	return run
+}
+
+func TestTheCompanyLoadsAsItsDryRunSaysAndTheFinanceProofNoticesTheSmallestChange(t *testing.T) {
 	l := harness.New(t, 10)
 	wave := companyWave(t)
-	w := l.StartWave(wave)
-	for w.Waits() {
-		w.Approve()
-	}
-	run := w.Status
+	run := loadAsForecast(l, wave)
 	require.Equal(t, spec.Match, run.Reconciliation.Status, "%s: %v", run.Headline(), proveAgain(l, wave, run.RunID))
 	require.True(t, reportIsGreen(l, run.ID))
 

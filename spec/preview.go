@@ -105,6 +105,8 @@ type SampleField struct {
 type TestRun struct {
 	Tested int    `json:"tested"`
 	Note   string `json:"note"`
+	// Refused counts those among the tested that the target has rejected.
+	Refused int `json:"refused,omitempty"`
 	// Awaiting counts the objects that the target cannot check before earlier migrations of the wave are loaded.
 	Awaiting int `json:"awaiting,omitempty"`
 	// Undecided groups the target's messages for those among them that it has refused, naming an object that is not loaded yet.
@@ -115,6 +117,8 @@ type TestRun struct {
 type Awaited struct {
 	Migration string `json:"migration"`
 	Objects   int    `json:"objects"`
+	// StandIns means that the target will assign that migration's numbers, so the plan has values such as $17 in their place.
+	StandIns bool `json:"stand_ins,omitempty"`
 }
 
 // Estimate is how long the load may take, and what that figure is based on.

@@ -156,6 +156,9 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 		if d.values, err = valuecheck.New(ctx, def, d.layout, m.Target, m.Systems); err != nil {
 			return Result{}, err
 		}
+		if err := d.expectEarlierRows(); err != nil {
+			return Result{}, err
+		}
 	}
 	manifest.Sources, manifest.Currencies = shaper.Kept, d.converter.TargetCurrencies()
 	d.writer = plan.NewWriter(from.Store, from.RunID, manifest)

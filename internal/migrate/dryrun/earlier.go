@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/forecast"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -17,6 +18,38 @@ func (d *dryRun) useKey(migration, key string) error {
 		return nil
 	}
 	return d.references.use(migration, key)
+}
+
+// expectEarlierRows lets the check of values count what earlier plans put into check tables.
+func (d *dryRun) expectEarlierRows() error {
+	for _, earlier := range d.forecast.Plans {
+		expect := d.values.ExpectFrom(earlier.Definition, earlier.Layout)
+		if expect == nil {
+			continue
+		}
+		err := earlier.EachObject(func(object system.Object, _ func(spec.Field) string) error {
+			expect(object)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// predictedValues returns the awaited values that no check table can confirm: stand-ins, and
+// the keys of objects that go through a service, which does not say in which tables it keeps them.
+func (d *dryRun) predictedValues(c *candidate) (values []string) {
+	for _, awaited := range c.awaited {
+		isByService := func(e forecast.Earlier) bool {
+			return e.Definition.Name == awaited.Migration && e.Definition.ServiceForm()
+		}
+		if awaited.StandIn || slices.ContainsFunc(d.forecast.Plans, isByService) {
+			values = append(values, awaited.Value)
+		}
+	}
+	return values
 }
 
 // earlierObjects names the earlier migration that will create each object, by the values of some of the root's columns.
@@ -64,11 +97,12 @@ func (d *dryRun) lookInEarlierPlans(_ context.Context, candidates []*candidate) 
 func (p *preview) addAwaited(c *candidate) {
 	var counted []string
 	for _, awaited := range c.awaited {
-		count := p.awaiting[awaited.Migration]
+		sum := p.awaiting[awaited.Migration]
+		sum.Migration, sum.StandIns = awaited.Migration, sum.StandIns || awaited.StandIn
 		if isPending(c) && !slices.Contains(counted, awaited.Migration) {
-			count, counted = count+1, append(counted, awaited.Migration)
+			sum.Objects, counted = sum.Objects+1, append(counted, awaited.Migration)
 		}
-		p.awaiting[awaited.Migration] = count
+		p.awaiting[awaited.Migration] = sum
 	}
 }
 
@@ -76,8 +110,8 @@ func (p *preview) addAwaited(c *candidate) {
 func (d *dryRun) finishForecast() {
 	for _, migration := range slices.Sorted(maps.Keys(d.preview.awaiting)) {
 		d.forecast.Use(migration)
-		if objects := d.preview.awaiting[migration]; objects > 0 {
-			d.preview.Awaits = append(d.preview.Awaits, spec.Awaited{Migration: migration, Objects: objects})
+		if sum := d.preview.awaiting[migration]; sum.Objects > 0 {
+			d.preview.Awaits = append(d.preview.Awaits, sum)
 		}
 	}
 	d.writer.Manifest.Awaits = d.forecast.Used()

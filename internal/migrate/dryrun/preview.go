@@ -28,7 +28,7 @@ type preview struct {
 	missing map[string]map[string]int
 	losses  map[string]int
 	// awaiting counts the pending objects that need each earlier migration of the wave.
-	awaiting map[string]int
+	awaiting map[string]spec.Awaited
 	// sentWithUnknown counts the objects that are sent although the target lacks one of their values.
 	sentWithUnknown int
 }
@@ -36,7 +36,7 @@ type preview struct {
 func newPreview(m *inspect.Migration) *preview {
 	return &preview{
 		Preview: spec.Preview{Source: m.SourceID, Target: m.TargetID, Undoes: m.Definition.UndoneID(), Samples: []spec.Sample{}, NotReconciled: m.Mapping.NotReconciled()},
-		def:     m.Definition, advice: m.Traits.Advice, missing: map[string]map[string]int{}, losses: map[string]int{}, awaiting: map[string]int{},
+		def:     m.Definition, advice: m.Traits.Advice, missing: map[string]map[string]int{}, losses: map[string]int{}, awaiting: map[string]spec.Awaited{},
 	}
 }
 

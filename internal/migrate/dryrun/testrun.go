@@ -26,9 +26,9 @@ type tester struct {
 	// awaiting counts the eligible whose superior is not loaded yet.
 	awaiting int
 	locked   atomic.Int64
-	// withStandIns counts the eligible that hold a stand-in, and undecided those that were refused for an awaited object.
-	withStandIns, undecided int
-	remarks                 plan.Totals
+	// withStandIns counts the eligible that hold a stand-in, undecided those that were refused for an awaited object, and refused the rejects.
+	withStandIns, undecided, refused int
+	remarks                          plan.Totals
 	// accepted counts the test calls that passed, and took sums their nanoseconds.
 	accepted, took atomic.Int64
 }
@@ -65,6 +65,7 @@ func (t *tester) judge(c *candidate) {
 		t.undecided++
 		t.remarks.Add(c.Object.Key, ledger.OutcomeRejected, c.refusals)
 	} else if len(c.refusals) > 0 {
+		t.refused++
 		c.reject(c.refusals...)
 	}
 }
@@ -129,5 +130,5 @@ func (t *tester) report() spec.TestRun {
 	if t.TestMethod() == "" {
 		note = t.traits.Advice.NoTestRun
 	}
-	return spec.TestRun{Tested: tested, Note: note, Awaiting: awaiting, Undecided: t.remarks.Rejects()}
+	return spec.TestRun{Tested: tested, Note: note, Refused: t.refused, Awaiting: awaiting, Undecided: t.remarks.Rejects()}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/forecast"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/valuecheck"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -24,7 +25,7 @@ func (d *dryRun) checkValues(ctx context.Context, candidates []*candidate) error
 	chosen := only(candidates, func(c *candidate) bool { return isPending(c) || c.outcome == ledger.OutcomeRejected })
 	subjects := make([]valuecheck.Subject, len(chosen))
 	for i, c := range chosen {
-		subjects[i] = valuecheck.Subject{Object: c.Object, Incomplete: !c.converted}
+		subjects[i] = valuecheck.Subject{Object: c.Object, Incomplete: !c.converted, Predicted: d.predictedValues(c)}
 	}
 	findings, err := d.values.Check(ctx, subjects)
 	if err != nil {
@@ -32,6 +33,9 @@ func (d *dryRun) checkValues(ctx context.Context, candidates []*candidate) error
 	}
 	for i, c := range chosen {
 		c.values = findings[i]
+		for _, expected := range c.values.Expected {
+			c.awaited = append(c.awaited, forecast.Awaited{Migration: expected.Migration, Value: expected.Value})
+		}
 		rejecting := slices.DeleteFunc(slices.Clone(c.values.Unknown), func(u valuecheck.Unknown) bool { return !u.Rejects() })
 		for _, u := range rejecting[:min(len(rejecting), valuesPerReject)] {
 			c.reject(u.Message())

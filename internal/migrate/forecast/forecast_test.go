@@ -91,7 +91,7 @@ func TestAReferenceResolvesOnlyIfTheEarlierMigrationWillLoadItsObject(t *testing
 
 	assert.Equal(t, map[string]string{"C": mapping.CodeNotLoaded, "D": mapping.CodeNotLoaded}, harness.Causes(items.Preview.Rejects))
 	assert.Equal(t, []string{"$1", "$2"}, results(items.Preview, "PARTNER"))
-	assert.Equal(t, []spec.Awaited{{Migration: "customer", Objects: 2}}, items.Preview.Awaits)
+	assert.Equal(t, []spec.Awaited{{Migration: "customer", Objects: 2, StandIns: true}}, items.Preview.Awaits)
 	assert.Equal(t, spec.Match, items.Preview.Controls[0].Status, "a control's groups get the same stand-ins")
 	assert.Zero(t, l.S4.Calls(harness.Commit))
 	requireLoadAgrees(l, wave, predicted)
@@ -179,6 +179,26 @@ func TestADryRunSaysWhichMigrationsALoadWouldHold(t *testing.T) {
 
 	assert.Contains(t, explain.WaveForecast(predicted), "In a load, the migrations that depend on rates would be held, because none of its objects can be loaded.")
 	assert.Equal(t, spec.Held, l.RunWave(wave).Migrations[1].Status)
+}
+
+func TestATestRunThatLacksOnlyAnAwaitedObjectDecidesNothing(t *testing.T) {
+	l := harness.New(t, 1)
+	centers := l.ECC.Rows("CSKS")
+	l.Update(l.ECC, "CSKS", centers[0], sim.Row{"VERAK": ""})
+	l.Update(l.ECC, "CSKS", centers[1], sim.Row{"PRCTR": "UNKNOWN"})
+	wave := chain(l.Example("profit-center-bapi"), l.Example("cost-center"))
+
+	predicted, last := dryRun(l, wave)
+
+	counts, run := last.Counts, last.Preview.TestRun
+	assert.Equal(t, 2, counts.Rejected, "%+v", last.Preview.Rejects)
+	withoutProfitCenter := len(harness.Where(centers[2:], sim.Row{"PRCTR": ""}))
+	assert.Equal(t, withoutProfitCenter, explain.Passed(last.Preview))
+	assert.Equal(t, counts.Pending-withoutProfitCenter, run.Awaiting)
+	require.Len(t, run.Undecided, 1)
+	assert.Equal(t, run.Awaiting, run.Undecided[0].Count, "the target's messages are shown")
+	assert.Contains(t, run.Note, "cannot be checked before the earlier migrations of the wave are loaded")
+	requireLoadAgrees(l, wave, predicted)
 }
 
 func TestAMessageNamesAValueAsPeopleWriteIt(t *testing.T) {

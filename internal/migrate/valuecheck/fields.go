@@ -17,8 +17,8 @@ type field struct {
 	kind                  spec.Field
 	origin                string
 	derived               bool
-	// fromXref means that the value is the key of another migration's object.
-	fromXref bool
+	// lookedUp means that the value comes from a key map or from a table, and so may name another migration's object.
+	lookedUp bool
 }
 
 func (f *field) name() string { return f.table + "-" + f.dictionaryName }
@@ -51,7 +51,7 @@ func fieldsOf(def spec.Definition, layout *system.Layout, inOwnTable bool) field
 			if f.table == "" && inOwnTable && column.Stored != "" && column.Type.Type != spec.Clnt {
 				f.table, f.dictionaryName = part.Table, column.Stored
 			}
-			f.fromXref = slices.ContainsFunc(f.entry.Transform, func(t spec.Transform) bool { return t.Config.Migration != "" })
+			f.lookedUp = slices.ContainsFunc(f.entry.Transform, func(t spec.Transform) bool { return t.Config.Migration != "" || t.Config.From != nil })
 			found.all = append(found.all, f)
 		}
 	}

@@ -118,7 +118,7 @@ func (r *rule) keysIn(subject Subject) (keys []key) {
 
 func (r *rule) keyIn(subject Subject, row system.Row) (k key, isSought bool) {
 	value := row[r.Column]
-	if value == "" || abap.IsInitial(r.kind, value) || (subject.Predicted && r.fromXref) {
+	if value == "" || abap.IsInitial(r.kind, value) || subject.isPredicted(r.field, value) {
 		return k, false
 	}
 	if r.table == nil {
@@ -130,7 +130,7 @@ func (r *rule) keyIn(subject Subject, row system.Row) (k key, isSought bool) {
 		if from := with.from; from != nil {
 			other = from.valueIn(subject.Object, row)
 			blank := other == "" || abap.IsInitial(from.kind, other)
-			if (subject.Predicted && from.fromXref) || (subject.Incomplete && blank) {
+			if subject.isPredicted(from, other) || (subject.Incomplete && blank) {
 				return k, false
 			}
 			if blank && from.derived {

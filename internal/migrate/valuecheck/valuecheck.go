@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/mask"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
@@ -96,8 +97,12 @@ type Subject struct {
 	system.Object
 	// Incomplete means that some values could not be converted, and are blank for that reason.
 	Incomplete bool
-	// Predicted means that its values from xref stand for objects that are not loaded yet.
-	Predicted bool
+	// Predicted holds the looked-up values that name objects which are not loaded yet, and whose rows ExpectFrom cannot know.
+	Predicted []string
+}
+
+func (s Subject) isPredicted(f *field, value string) bool {
+	return f.lookedUp && slices.ContainsFunc(s.Predicted, func(predicted string) bool { return abap.WithoutZeros(predicted) == abap.WithoutZeros(value) })
 }
 
 // Findings holds what the check has found in one object.

@@ -17,31 +17,40 @@ func Awaits(p *spec.Preview) string {
 	for i, awaited := range p.Awaits {
 		needs[i] = fmt.Sprintf("%s (for %s)", awaited.Migration, spec.Plural(awaited.Objects, "object"))
 	}
-	return "This plan is a forecast. It counts on what these migrations will load first: " + strings.Join(needs, ", ") +
-		". A value such as $17 stands for a number that the target will assign"
+	text := "This plan is a forecast. It counts on what these migrations will load first: " + strings.Join(needs, ", ")
+	if slices.ContainsFunc(p.Awaits, func(awaited spec.Awaited) bool { return awaited.StandIns }) {
+		text += ". A value such as $17 stands for a number that the target will assign"
+	}
+	return text
 }
+
+// Passed counts the pending objects of a plan that the target has accepted in a test run.
+func Passed(p *spec.Preview) int { return p.TestRun.Tested - p.TestRun.Refused }
 
 // WaveForecast says, of a wave's dry run that has ended, where its load may differ from its counts.
 func WaveForecast(wave spec.Status) (sentences []string) {
 	if wave.Status != spec.Previewed {
 		return nil
 	}
-	ready, tested, awaiting := 0, 0, 0
+	ready, passed, awaiting := 0, 0, 0
 	for _, m := range wave.Migrations {
 		if m.Preview == nil {
 			continue
 		}
-		ready, tested, awaiting = ready+m.Counts.Pending, tested+m.Preview.TestRun.Tested, awaiting+m.Preview.TestRun.Awaiting
+		ready, passed, awaiting = ready+m.Counts.Pending, passed+Passed(m.Preview), awaiting+m.Preview.TestRun.Awaiting
 		held := slices.ContainsFunc(wave.Migrations, func(other spec.Status) bool { return slices.Contains(other.DependsOn, m.Name) })
 		if reason := willHoldBack(m); reason != "" && held {
 			sentences = append(sentences, fmt.Sprintf("In a load, the migrations that depend on %s would be held, because %s.", m.Name, reason))
 		}
 	}
-	sentences = append(sentences, fmt.Sprintf("Ready to load: %s. Checked by the target in a test run: %d.", spec.Plural(ready, "object"), tested))
-	if awaiting > 0 {
-		sentences = append(sentences, fmt.Sprintf("The target cannot check %s before earlier migrations are loaded, so the load may still reject them.", spec.Plural(awaiting, "object")))
+	summary := fmt.Sprintf("Ready to load: %s. The target has accepted %d of them in a test run.", spec.Plural(ready, "object"), passed)
+	if ready > passed {
+		summary += fmt.Sprintf(" It has not checked the other %d, so the load may still reject some.", ready-passed)
 	}
-	return sentences
+	if awaiting > 0 {
+		summary += fmt.Sprintf(" For %d of those, a test run is possible only when earlier migrations are loaded.", awaiting)
+	}
+	return append(sentences, summary)
 }
 
 // willHoldBack says why a migration's load would not let the wave go on.

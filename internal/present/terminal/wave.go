@@ -62,12 +62,12 @@ func (out Printer) waveForecast(s spec.Status) {
 	rows := make([][]string, len(s.Migrations))
 	for i, m := range s.Migrations {
 		rows[i] = []string{m.ID}
-		for _, count := range []int{m.Counts.Selected, m.Counts.Pending, m.Counts.Skipped, m.Counts.Rejected, m.Preview.TestRun.Tested} {
+		for _, count := range []int{m.Counts.Selected, m.Counts.Skipped, m.Counts.Rejected, m.Counts.Pending, explain.Passed(m.Preview)} {
 			rows[i] = append(rows[i], strconv.Itoa(count))
 		}
 		rows[i] = append(rows[i], strings.Join(m.DependsOn, ", "))
 	}
-	out.Table([]string{"MIGRATION", "SELECTED", "READY", "SKIPPED", "REJECTED", "TESTED", "DEPENDS ON"}, rows)
+	out.Table([]string{"MIGRATION", "SELECTED", "SKIPPED", "REJECTED", "READY", "OF THESE TESTED", "DEPENDS ON"}, rows)
 	for _, sentence := range explain.WaveForecast(s) {
 		out.Linef("%s", sentence)
 	}
