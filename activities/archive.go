@@ -79,7 +79,7 @@ func (a *Activities) copyDetails(ctx context.Context, l *ledger.Ledger, record *
 	mask := maskOf(frozen)
 	record.Corrections = mask.Corrections(slices.Clone(frozen.Corrections))
 	// If every object is loaded, there are no rejects to look for.
-	if c := status.Counts; c.Selected > 0 && c.Loaded+c.Skipped == c.Selected {
+	if c := status.Counts; c.Selected > 0 && c.Outcome() == spec.Completed {
 		record.Itemized = true
 		return nil
 	}

@@ -40,6 +40,9 @@ func (a *Activities) beginLoad(ctx context.Context, input step.Approved) (step.B
 	} else if err != nil {
 		return step.Began{}, err
 	}
+	if err := frozen.RecordMerges(ctx, loader.Section); err != nil {
+		return step.Began{}, err
+	}
 	return step.Began{}, a.cacheLoader(ctx, loader)
 }
 

@@ -64,6 +64,8 @@ key_fields: [LEGACY_KEY]
 other_keys:
   - {source_field: CUSTOMER_KEY, target_field: Customer}
   - {source_field: SUPPLIER_KEY, target_field: Supplier}
+# To load duplicates as one partner, map the key of each to its survivor's, here and in partner-functions:
+# merge: {mapping: {C0000100006: C0000100001}}
 reject_if:
   - sql: LINKED_TO <> ''
     message: it names a customer or supplier that does not name it in return, so it is not clear whether they are one partner. Make KNA1-LIFNR and LFA1-KUNNR agree

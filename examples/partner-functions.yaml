@@ -19,6 +19,7 @@ sql: |
   FROM kna1 FULL JOIN lfa1 ON kna1.LIFNR = lfa1.LIFNR AND lfa1.KUNNR = kna1.KUNNR
   WHERE '' IN (kna1.LOEVM, lfa1.LOEVM)
 key_fields: [LEGACY_KEY]
+# If business-partner has a merge, give this definition the same map.
 
 target_system: s4
 target_service: API_BUSINESS_PARTNER

@@ -25,7 +25,7 @@ const MeasureCount = "count"
 
 // Bridge leads from the source's total of one group to the target's. Its numbers are exact decimals, and its amounts are real ones:
 //
-//	Source − OutOfScope − Rejected − InDoubt − Pending + Corrected − Accepted − Unexplained = Target
+//	Source − OutOfScope − Merged − Rejected − InDoubt − Pending + Corrected − Accepted − Unexplained = Target
 type Bridge struct {
 	Control string `json:"control"`
 	// Group is like "BUKRS=1000 HKONT=0000400000". It is empty for a total.
@@ -44,6 +44,9 @@ type Bridge struct {
 	Accepted    string `json:"accepted"`
 	Unexplained string `json:"unexplained"`
 	Target      string `json:"target"`
+
+	// Merged is what duplicates have, and their survivors do not take over. It is empty if that is zero.
+	Merged string `json:"merged,omitempty"`
 
 	// Objects names the source keys behind an unexplained difference, where the control knows them.
 	Objects Keys `json:"objects,omitzero"`

@@ -111,6 +111,7 @@ func (d *Definition) check() []Problem {
 	}
 	c.otherKeys(d)
 	c.valueCheck(d)
+	c.merge(d)
 	c.mapping(d, "field_mapping", d.FieldMapping, d.SendsBatches())
 	c.rejectRules("reject_if", d.RejectIf)
 	c.reversedIf(d)

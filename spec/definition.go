@@ -37,6 +37,8 @@ type Definition struct {
 	KeyFields []string `json:"key_fields,omitempty" yaml:"key_fields"`
 	// OtherKeys lists further keys by which other migrations refer to an object.
 	OtherKeys []OtherKey `json:"other_keys,omitempty" yaml:"other_keys"`
+	// Merge names duplicates, and the objects that are loaded in their place.
+	Merge *Merge `json:"merge,omitempty" yaml:"merge"`
 	// RejectIf lists conditions on the root's row that reject its object.
 	RejectIf []RejectRule `json:"reject_if,omitempty" yaml:"reject_if"`
 	// Superior maps each key field to the root's field that names another object of this migration, which is then loaded first.

@@ -36,6 +36,9 @@ type Preview struct {
 	// Controls holds the source's side of each control against the plan. Their Target is what the target will have after the load.
 	Controls []ControlResult `json:"controls,omitempty"`
 
+	// Merges is nil if the plan merges no object.
+	Merges *Merges `json:"merges,omitempty"`
+
 	Delta       Delta       `json:"delta,omitzero"`
 	Corrections Corrections `json:"corrections,omitzero"`
 	Warnings    []string    `json:"warnings,omitempty"`
@@ -83,6 +86,8 @@ const (
 	LeftOutNotSelected LeftOutReason = "not_selected"
 	// LeftOutUnknown is a child row whose root cannot be told, because the SQL computes the fields of the join.
 	LeftOutUnknown LeftOutReason = "unknown"
+	// LeftOutMerged is a child row of a duplicate that is given up, because its survivor has other values under the same key.
+	LeftOutMerged LeftOutReason = "merged"
 )
 
 // Sample shows one object, source beside result.

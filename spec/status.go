@@ -33,7 +33,7 @@ type Outcome string
 
 // The outcomes.
 const (
-	Completed Outcome = "completed" // every object is loaded or skipped
+	Completed Outcome = "completed" // every object is loaded, skipped or merged
 	Partial   Outcome = "partial"   // some objects are loaded or skipped
 	Failed    Outcome = "failed"    // no object is loaded or skipped
 	Blocked   Outcome = "blocked"   // validation found an error
@@ -146,6 +146,8 @@ type Counts struct {
 	Rejected int `json:"rejected"`
 	InDoubt  int `json:"in_doubt"`
 	Pending  int `json:"pending"`
+	// Merged counts duplicates whose survivor stands for them in the target.
+	Merged int `json:"merged,omitempty"`
 }
 
 // Add adds other to c.
@@ -156,11 +158,12 @@ func (c *Counts) Add(other Counts) {
 	c.Rejected += other.Rejected
 	c.InDoubt += other.InDoubt
 	c.Pending += other.Pending
+	c.Merged += other.Merged
 }
 
 // Outcome is how a load with these counts has ended.
 func (c Counts) Outcome() Outcome {
-	switch c.Loaded + c.Skipped {
+	switch c.Loaded + c.Skipped + c.Merged {
 	case c.Selected:
 		return Completed
 	case 0:
@@ -243,8 +246,12 @@ type Summary struct {
 const MemoSummary = "summary"
 
 func (c Counts) String() string {
-	return fmt.Sprintf("%d selected = %d loaded + %d skipped + %d rejected + %d in doubt + %d pending",
-		c.Selected, c.Loaded, c.Skipped, c.Rejected, c.InDoubt, c.Pending)
+	merged := ""
+	if c.Merged > 0 {
+		merged = fmt.Sprintf(" + %d merged", c.Merged)
+	}
+	return fmt.Sprintf("%d selected = %d loaded + %d skipped%s + %d rejected + %d in doubt + %d pending",
+		c.Selected, c.Loaded, c.Skipped, merged, c.Rejected, c.InDoubt, c.Pending)
 }
 
 // CountsText gives the run's counts in the words of a load, or of an undo.

@@ -82,7 +82,7 @@ type MapUse struct {
 	path string
 }
 
-// MapUses lists the uses of value maps in a definition's mapping, controls and undo.
+// MapUses lists the uses of value maps in a definition's merge, mapping, controls and undo.
 func (d Definition) MapUses() []MapUse {
 	var uses []MapUse
 	add := func(path, place string, masked bool, transforms []Transform) {
@@ -97,6 +97,9 @@ func (d Definition) MapUses() []MapUse {
 			name := cmp.Or(entry.SourceField, entry.TargetField, entry.BAPIField)
 			add(fmt.Sprintf("%sfield_mapping[%d]", path, i), part+name, slices.Contains(d.Mask, name), entry.Transform)
 		}
+	}
+	if d.Merge != nil {
+		uses = append(uses, MapUse{Place: PlaceOfMerge, Config: d.Merge.ValueMap(), path: "merge.map"})
 	}
 	inMapping("", "", d.FieldMapping)
 	for i, child := range d.Children {

@@ -103,8 +103,9 @@ func (m *migration) needsApproval() bool {
 		// An undo releases objects even if it has nothing to send.
 		return m.status.Counts.Pending+m.status.Counts.Skipped > 0
 	}
-	// A wave that runs again asks only about migrations that have something to send.
-	return m.status.Wave == "" || m.status.Counts.Pending > 0
+	// A wave that runs again asks only about migrations that have something to send, or a merge that references would then follow.
+	merges := m.status.Preview.Merges
+	return m.status.Wave == "" || m.status.Counts.Pending > 0 || (merges != nil && merges.New > 0)
 }
 
 // inspect is steps 1 to 3.

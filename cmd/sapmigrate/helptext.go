@@ -261,6 +261,7 @@ Import the file into a spreadsheet as text, so that leading zeros are kept.`,
 		details: `It lists the rows that the run has read from the table of the root or of a child, and that are in
 no object. The reason "dropped" means that the SQL has dropped a root row, or a row of a selected
 object: check these. The reason "not_selected" means that the row's root is not selected.
+The reason "merged" means that a duplicate's row has given way to that of its survivor.
 
 Import the file into a spreadsheet as text, so that leading zeros are kept.`,
 		examples: []string{"purchase-order.mock1 --out left-out.csv"},
@@ -289,6 +290,7 @@ The command then reconciles again. The exit code is 1 if a key could not be acce
 		details: `Use it after you have deleted or reversed objects in the target, or after the target was restored.
 It looks in the target first, and refuses an object that is still there. It also refuses while a
 run is loading, and while the target may still save one of the object's commits.
+For a duplicate that is merged, it ends the merge.
 
 The command then reconciles again. The exit code is 1 if an object could not be released.`,
 		examples: []string{

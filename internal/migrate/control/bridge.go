@@ -13,6 +13,7 @@ type column int
 const (
 	inSource column = iota
 	outOfScope
+	merged
 	rejected
 	inDoubt
 	pending
@@ -56,8 +57,9 @@ const (
 type share struct {
 	Control int        `json:"control,omitempty"`
 	Key     system.Key `json:"key"`
-	// Source holds the object's rows that are in scope.
+	// Source holds the object's rows that are in scope, and those of its duplicates, less what the merge removes. That is in Merged.
 	Source figures `json:"source,omitempty"`
+	Merged figures `json:"merged,omitempty"`
 	// Planned means that the target's SQL has run on the plan's rows. Gap is then Source less its result.
 	Planned    bool       `json:"planned,omitempty"`
 	Gap        figures    `json:"gap,omitempty"`
@@ -108,6 +110,13 @@ func (b *bridges) addOutOfScope(values figures) {
 	b.add(outOfScope, values)
 }
 
+// addSource adds an object's side of the source, and counts what its merge removes in a column.
+func (b *bridges) addSource(s share, removed column) {
+	b.add(inSource, s.Source)
+	b.add(inSource, s.Merged)
+	b.add(removed, s.Merged)
+}
+
 // blame names an object in each bridge in which it has an unexplained difference, so that no other object can cancel it.
 func (b *bridges) blame(key system.Key, difference figures) {
 	for at, value := range difference {
@@ -119,21 +128,21 @@ func (b *bridges) blame(key system.Key, difference figures) {
 
 // addOpen adds an object that is rejected, in doubt or pending. The target may have an earlier version of it.
 func (b *bridges) addOpen(to column, s share, target figures) {
-	b.add(inSource, s.Source)
+	b.addSource(s, to)
 	b.add(inTarget, target)
 	b.add(to, s.Source.minus(target))
 }
 
 // addAbsent adds an object that is in scope, and neither in the plan nor loaded.
 func (b *bridges) addAbsent(s share) {
-	b.add(inSource, s.Source)
+	b.addSource(s, merged)
 	b.blame(s.Key, s.Source.minus(nil))
 }
 
 // addArrived adds an object that is loaded. An acceptance of the object covers what the
 // target differs from the plan in. It does not cover what the plan has left out.
 func (b *bridges) addArrived(s share, target figures, isAccepted bool) {
-	b.add(inSource, s.Source)
+	b.addSource(s, merged)
 	b.add(inTarget, target)
 	rest := s.Source.minus(target)
 	if len(rest)+len(s.Gap) == 0 {

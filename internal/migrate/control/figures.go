@@ -39,12 +39,16 @@ func (f figures) add(at line, value *apd.Decimal) {
 	addTo(f[at], value)
 }
 
+func (f figures) addAll(other figures) {
+	for at, value := range other {
+		f.add(at, value)
+	}
+}
+
 // minus returns the lines in which f differs from other.
 func (f figures) minus(other figures) figures {
 	difference := figures{}
-	for at, value := range f {
-		difference.add(at, value)
-	}
+	difference.addAll(f)
 	for at, value := range other {
 		difference.add(at, new(apd.Decimal).Neg(value))
 	}

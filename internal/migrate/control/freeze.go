@@ -28,6 +28,8 @@ type Planned struct {
 	Corrections []spec.Correction
 	// OtherSlice means that only other filters select it. If it is out of scope too, it counts on neither side.
 	OtherSlice bool
+	// Merged is nil unless the object stands for duplicates.
+	Merged *Merged
 }
 
 // Freezer freezes the source's side of the controls in a plan, and holds it against the plan's objects.
@@ -138,11 +140,12 @@ func keysOf(objects []Planned) []system.Key {
 
 func (c *freezing) add(ctx context.Context, layout *system.Layout, objects []Planned) ([]share, error) {
 	source := make(map[system.Key]figures, len(objects))
-	for _, object := range objects {
-		source[object.Key] = figures{}
+	keys := keysOf(withDuplicates(objects))
+	for _, key := range keys {
+		source[key] = figures{}
 	}
 	partlyOutside := map[system.Key]bool{}
-	err := c.rows.Take(ctx, keysOf(objects), func(row snapshot.SideRow) error {
+	err := c.rows.Take(ctx, keys, func(row snapshot.SideRow) error {
 		partlyOutside[row.Key] = partlyOutside[row.Key] || row.OutOfScope
 		return c.read(source[row.Key], row)
 	})
@@ -157,9 +160,19 @@ func (c *freezing) add(ctx context.Context, layout *system.Layout, objects []Pla
 	if err != nil {
 		return nil, err
 	}
+	apart, err := c.plannedApart(ctx, layout, objects)
+	if err != nil {
+		return nil, err
+	}
 	shares := make([]share, len(objects))
 	for i, object := range objects {
 		s := share{Control: c.index, Key: object.Key, Source: source[object.Key], Correction: c.correctionOf(layout, object.Corrections)}
+		if object.Merged != nil {
+			s.addDuplicates(object.Merged, source, apart, planned[s.Key])
+			for _, duplicate := range object.Merged.Duplicates {
+				s.Correction = max(s.Correction, c.correctionOf(layout, duplicate.Corrections))
+			}
+		}
 		if s.Planned = planned[s.Key] != nil; s.Planned {
 			s.Gap = s.Source.minus(planned[s.Key])
 		}
@@ -307,6 +320,7 @@ func (f *Freezer) Warnings(results []spec.ControlResult) []string {
 		if result.Unexplained > 0 {
 			warnings = append(warnings, willNotTie(result))
 		}
+		warnings = append(warnings, mergedSums(result)...)
 		if limit := f.controls[i].previewLimit(); limit != "" {
 			warnings = append(warnings, "control "+result.Name+" is not fully checked yet. "+strings.TrimSuffix(limit, "."))
 		}

@@ -151,7 +151,7 @@ func (c *reconciling) add(ctx context.Context, l Loaded, p page) (err error) {
 			c.bridges.addOpen(openColumns[outcome], s, target[s.Key])
 		case c.sql == nil && (entry.Saved != nil || s.Key == ""):
 			// The target's own table does not say which object a row belongs to.
-			c.bridges.add(inSource, s.Source)
+			c.bridges.addSource(s, merged)
 		case entry.Saved != nil:
 			c.bridges.addArrived(s, target[s.Key], l.AcceptedObjects[s.Key])
 		case entry.Unsettled():

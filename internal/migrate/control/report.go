@@ -156,11 +156,15 @@ func (p printer) measure(at line) (name, unit string) {
 func (p printer) bridge(at line, b *bridge, group string) spec.Bridge {
 	measure, unit := p.measure(at)
 	number := func(c column) string { return p.show(measure, b.format(&b.values[c])) }
-	return spec.Bridge{
+	shown := spec.Bridge{
 		Control: p.def.Name, Group: group, Measure: measure, Unit: unit,
 		Source: number(inSource), OutOfScope: number(outOfScope), Rejected: number(rejected), InDoubt: number(inDoubt), Pending: number(pending),
 		Corrected: number(corrected), Accepted: number(accepted), Unexplained: p.show(measure, b.format(b.unexplained())), Target: number(inTarget), Objects: b.objects,
 	}
+	if !b.values[merged].IsZero() {
+		shown.Merged = number(merged)
+	}
+	return shown
 }
 
 // finding has a key like "postings:WRBTR:EUR:BUKRS=1000,HKONT=0000400000". A masked key ends with the bridge's number, which keeps it unique.

@@ -14,17 +14,23 @@ func (d *dryRun) addToControls(ctx context.Context, candidates []*candidate) err
 	}
 	objects := make([]control.Planned, len(candidates))
 	for i, c := range candidates {
-		objects[i] = control.Planned{Key: c.Object.Key, Outcome: c.outcome}
-		if c.converted {
-			objects[i].Rows = c.Object.Rows
-		}
-		for _, edit := range d.corrector.byKey[c.Object.Key] {
-			if edit.applied {
-				objects[i].Corrections = append(objects[i].Corrections, edit.Correction)
-			}
-		}
+		objects[i] = d.planned(c)
+		objects[i].Merged = d.mergedInto(c.Object.Key)
 	}
 	return d.controls.Add(ctx, objects)
+}
+
+func (d *dryRun) planned(c *candidate) control.Planned {
+	object := control.Planned{Key: c.Object.Key, Outcome: c.outcome}
+	if c.converted {
+		object.Rows = c.Object.Rows
+	}
+	for _, edit := range d.corrector.byKey[c.Object.Key] {
+		if edit.applied {
+			object.Corrections = append(object.Corrections, edit.Correction)
+		}
+	}
+	return object
 }
 
 // addUnselectedToControls adds the objects that other runs of this cycle have loaded or left in doubt.

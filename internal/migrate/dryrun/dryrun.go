@@ -98,6 +98,7 @@ type dryRun struct {
 
 	references references
 	rekeying   *rekeying
+	merges     merges
 	// otherKeys holds the further source keys of the objects that are loaded.
 	otherKeys map[system.Key]ledger.OtherKey
 }
@@ -173,13 +174,22 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 		}
 		defer d.controls.Close()
 	}
+	if err := d.findMerges(ctx, lookups.Env, len(m.Model.KeyFields())); err != nil {
+		return Result{}, err
+	}
 	// Two objects with one key are both rejected, so all keys must be known before any object is frozen.
 	if err = shaper.Pages(ctx, func(page []system.SourceObject) error { return d.count(ctx, page) }); err == nil {
+		err = d.decideMerges(ctx)
+	}
+	if err == nil {
 		err = cmp.Or(d.checkReferences(ctx, m.Systems), fault.Permanent(d.hierarchy.place()))
 	}
 	for level := 0; level < d.hierarchy.levels && err == nil; level++ {
 		d.writer.BeginLevel()
 		err = d.freeze(ctx, level)
+	}
+	if err == nil {
+		err = d.freezeMerges(ctx)
 	}
 	if err = cmp.Or(err, d.writer.Wait()); err != nil {
 		return Result{}, err
@@ -190,25 +200,33 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 func (d *dryRun) convert(ctx context.Context, page []system.SourceObject) ([]*candidate, error) {
 	candidates := make([]*candidate, len(page))
 	for i, source := range page {
+		source = d.merges.withTakenRows(source)
 		if err := d.corrector.correct(ctx, source); err != nil {
 			return nil, err
 		}
-		candidates[i] = &candidate{Conversion: d.converter.Convert(source), source: source}
-		candidates[i].awaited = d.forecast.TakeAwaited(candidates[i].Object)
-		if checker, checks := d.tester.Tester.(system.Checker); checks && len(candidates[i].Messages) == 0 {
-			candidates[i].Messages = checker.Check(candidates[i].Object)
-		}
-		candidates[i].converted = len(candidates[i].Messages) == 0
+		candidates[i] = d.candidateOf(source)
 	}
 	return candidates, nil
+}
+
+// candidateOf converts an object, and lets the target's writer check the result.
+func (d *dryRun) candidateOf(source system.SourceObject) *candidate {
+	c := &candidate{Conversion: d.converter.Convert(source), source: source}
+	c.awaited = d.forecast.TakeAwaited(c.Object)
+	if checker, checks := d.tester.Tester.(system.Checker); checks && len(c.Messages) == 0 {
+		c.Messages = checker.Check(c.Object)
+	}
+	c.converted = len(c.Messages) == 0
+	return c
 }
 
 func (d *dryRun) count(ctx context.Context, page []system.SourceObject) error {
 	candidates, err := d.convert(ctx, page)
 	for _, c := range candidates {
-		d.keys.add(c)
+		isDuplicate := d.merges.duplicates[c.Object.Key] != nil
+		d.keys.add(c, isDuplicate)
 		d.hierarchy.add(c)
-		if d.values != nil && c.converted {
+		if d.values != nil && c.converted && !isDuplicate {
 			d.values.Expect(c.Object)
 		}
 	}
@@ -223,7 +241,7 @@ func (d *dryRun) freeze(ctx context.Context, level int) error {
 	}
 	return ahead.Run(ctx, pages, func(q *ahead.Queue[[]*candidate]) error {
 		return d.shaper.Pages(ctx, func(page []system.SourceObject) error {
-			candidates, err := d.convert(ctx, d.hierarchy.onLevel(page, level))
+			candidates, err := d.convert(ctx, d.hierarchy.onLevel(d.merges.withoutMerged(page), level))
 			if err != nil || len(candidates) == 0 {
 				return err
 			}
@@ -238,7 +256,7 @@ func (d *dryRun) check(ctx context.Context, candidates []*candidate) error {
 		return d.screen(ctx, screener, candidates)
 	}
 	for _, check := range []func(context.Context, []*candidate) error{
-		d.consultLedger, d.checkOtherKeys, d.lookForOtherKeys, d.checkOwners, d.lookInTarget, d.lookInEarlierPlans, d.checkLoaded, d.rekeying.checkSelected,
+		d.consultLedger, d.rejectRefused, d.checkOtherKeys, d.lookForOtherKeys, d.checkOwners, d.lookInTarget, d.lookInEarlierPlans, d.checkLoaded, d.rekeying.checkSelected,
 		d.checkValues,
 	} {
 		if err := check(ctx, candidates); err != nil {
@@ -255,6 +273,7 @@ func (d *dryRun) write(ctx context.Context, candidates []*candidate) (err error)
 	}
 	for _, c := range candidates {
 		d.hierarchy.note(c)
+		d.noteSurvivor(c)
 		d.preview.add(c, d.converter)
 		if d.values != nil {
 			d.values.Count(c.values)

@@ -35,12 +35,13 @@ func newKeyCounts(layout *system.Layout) *keyCounts {
 	return &keyCounts{layout: layout, sources: hashCounts{}, others: hashCounts{}, targets: hashCounts{}, references: hashCounts{}}
 }
 
-func (c *keyCounts) add(object *candidate) {
+// add counts an object. One that is to be merged is never sent, so it takes no key in the target.
+func (c *keyCounts) add(object *candidate, isMerged bool) {
 	c.sources.add(object.Object.Key)
 	for _, key := range otherKeysOf(c.layout, object.Object) {
 		c.others.add(key)
 	}
-	if len(object.Messages) > 0 {
+	if len(object.Messages) > 0 || isMerged {
 		return
 	}
 	if !c.layout.AssignsKey() {

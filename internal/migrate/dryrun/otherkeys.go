@@ -41,6 +41,16 @@ func takenOtherKeys(ctx context.Context, section *ledger.Section) (map[system.Ke
 	return taken, err
 }
 
+const takenKeyRemedy = "Correct the source, or remove that object from the target and use `sapmigrate release` on it"
+
+func keyIsTaken(key system.Key, by ledger.OtherKey) spec.Message {
+	if by.Duplicate != "" {
+		return spec.Message{Code: codeMergedIntoAnother, Text: fmt.Sprintf("an earlier run has merged %s into %s, and other objects may refer to that in its place. "+
+			"Restore its entry in the map of merge, or use `sapmigrate release` on %s to end the merge", key, by.Owner, by.Duplicate)}
+	}
+	return spec.Message{Code: codeSameSourceKey, Text: fmt.Sprintf("its key %s has been sent as part of object %s. %s", key, by.Owner, takenKeyRemedy)}
+}
+
 // checkOtherKeys rejects an object that has a key of another, in this plan or as that was loaded. What the key stands for would exist twice.
 func (d *dryRun) checkOtherKeys(ctx context.Context, candidates []*candidate) error {
 	if len(d.layout.OtherKeys)+len(d.otherKeys) == 0 {
@@ -57,9 +67,8 @@ func (d *dryRun) checkOtherKeys(ctx context.Context, candidates []*candidate) er
 	}
 	sentAlone := map[system.Key]bool{}
 	for _, entry := range entries {
-		sentAlone[entry.Key] = entry.Saved != nil || isUndecided(entry)
+		sentAlone[entry.Key] = entry.MayBeInTarget()
 	}
-	const remedy = "Correct the source, or remove that object from the target and use `sapmigrate release` on it"
 	for _, c := range pending {
 		for _, key := range append(otherKeysOf(d.layout, c.Object), c.Object.Key) {
 			loaded, isLoaded := d.otherKeys[key]
@@ -67,9 +76,9 @@ func (d *dryRun) checkOtherKeys(ctx context.Context, candidates []*candidate) er
 			case shared > 1:
 				c.reject(spec.Message{Code: codeSameSourceKey, Text: fmt.Sprintf("%d objects have the key %s, as their own or in other_keys, and only one may. Check the source and the sql", shared, key)})
 			case sentAlone[key] && key != c.Object.Key:
-				c.reject(spec.Message{Code: codeSameSourceKey, Text: fmt.Sprintf("its key %s has been sent as an object of its own. %s", key, remedy)})
+				c.reject(spec.Message{Code: codeSameSourceKey, Text: fmt.Sprintf("its key %s has been sent as an object of its own. %s", key, takenKeyRemedy)})
 			case isLoaded && loaded.Owner != c.Object.Key:
-				c.reject(spec.Message{Code: codeSameSourceKey, Text: fmt.Sprintf("its key %s has been sent as part of object %s. %s", key, loaded.Owner, remedy)})
+				c.reject(keyIsTaken(key, loaded))
 			}
 		}
 	}

@@ -17,7 +17,7 @@ import (
 
 // Forecast holds the plans that come before one migration. Without any, it changes nothing.
 type Forecast struct {
-	// Plans holds those that have something to send to the migration's own system and client.
+	// Plans holds those that have something to send or to merge in the migration's own system and client.
 	Plans []Earlier
 
 	def spec.Definition
@@ -48,7 +48,7 @@ func Open(s *store.Store, ids []string, def spec.Definition, target spec.Identit
 		if err != nil {
 			return nil, fmt.Errorf("reading the plan of an earlier migration of the wave: %w", err)
 		}
-		if len(earlier.Batches) > 0 && earlier.Target.SystemID == target.SystemID && earlier.Target.Client == target.Client {
+		if len(earlier.Batches)+len(earlier.Merged) > 0 && earlier.Target.SystemID == target.SystemID && earlier.Target.Client == target.Client {
 			f.Plans = append(f.Plans, Earlier{Plan: earlier, before: before})
 			before += len(earlier.Batches) * earlier.Definition.BatchSize
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -39,8 +40,24 @@ func (f *Forecast) keyMap(ofLedger func(migration, field string) (map[string]str
 		m.whole = maps.Clone(m.planned)
 		maps.Copy(m.whole, loaded)
 	}
+	if err := earlier.EachMerged(m.addMerged); err != nil {
+		return nil, retryable(err)
+	}
 	f.keys[migration] = append(f.keys[migration], m)
 	return m.whole, nil
+}
+
+// addMerged gives the keys of duplicates the values of their survivors' keys, unless the ledger has those merges already.
+func (m keyMap) addMerged(merged []plan.Merged) error {
+	for _, duplicate := range merged {
+		for from, to := range duplicate.Redirects() {
+			_, recorded := m.loaded[string(from)]
+			if value, found := m.whole[string(to)]; found && !recorded {
+				m.planned[string(from)], m.whole[string(from)] = value, value
+			}
+		}
+	}
+	return nil
 }
 
 // UseKey notes a source key that xref has found. It reports whether only an earlier plan has it, and not the ledger.

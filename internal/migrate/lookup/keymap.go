@@ -27,12 +27,36 @@ func keyMap(ctx context.Context, def spec.Definition, systems system.Directory, 
 		return nil, err
 	}
 	m := keyMapper{migration: other, systems: systems, field: field, keys: map[string]string{}}
+	if err := m.addMerged(ctx); err != nil {
+		return nil, err
+	}
 	if m.origins.Last(func(origin ledger.Origin) bool { return len(origin.Definition.OtherKeys) > 0 }) > 0 {
 		return m.keys, m.section.EachLoaded(ctx, func(entries []*ledger.Entry) error { return m.addWithOtherKeys(ctx, entries) })
 	}
 	return m.keys, m.section.KeyMap(ctx, func(pair ledger.KeyPair) error {
 		return m.addTargetKey(pair.Source, m.layouts[pair.Layout], pair.Target)
 	})
+}
+
+// addMerged gives the keys of each duplicate what they would stand for if its survivor had them.
+func (m keyMapper) addMerged(ctx context.Context) error {
+	const pageSize = 1000
+	pairs, err := m.section.Merges(ctx)
+	var standIns []*ledger.Entry
+	for _, pair := range pairs {
+		if saved, keys := pair.Survivor.Saved, pair.Duplicate.Merge.OtherKeys; saved != nil {
+			standIn := &ledger.Entry{Key: pair.Duplicate.Key, Saved: new(*saved)}
+			// The survivor may have been loaded before the definition got further other keys.
+			standIn.Saved.OtherKeys = keys[:min(len(keys), len(m.layouts[saved.Layout].OtherKeys))]
+			standIns = append(standIns, standIn)
+		}
+	}
+	for page := range slices.Chunk(standIns, pageSize) {
+		if err == nil {
+			err = m.addWithOtherKeys(ctx, page)
+		}
+	}
+	return err
 }
 
 func (m keyMapper) add(source system.Key, field spec.Field, value string) {

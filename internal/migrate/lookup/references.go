@@ -204,8 +204,9 @@ func (m *migration) references(ctx context.Context, keys []system.Key, otherKeys
 			return nil, fmt.Errorf("object %s of migration %s was released during the dry run", entry.Key, m.name)
 		}
 		field := ""
-		if other, isOther := otherKeys[keys[i]]; isOther {
-			field = m.layouts[entry.Saved.Layout].OtherKeys[other.Position].Field.Name
+		known := m.layouts[entry.Saved.Layout].OtherKeys
+		if other, isOther := otherKeys[keys[i]]; isOther && other.Position >= 0 && other.Position < len(known) {
+			field = known[other.Position].Field.Name
 		}
 		groups = m.refer(groups, entry, keys[i], field)
 	}

@@ -79,6 +79,9 @@ func (m *Manifest) identifyBy(encoded json.RawMessage) error {
 	if m.ValueMaps != "" {
 		covered = fmt.Append(covered, m.ValueMaps)
 	}
+	if len(m.Merged) > 0 {
+		covered = fmt.Append(covered, "merged", m.Merged)
+	}
 	m.Digest = checksum(covered, digestBytes)
 	return nil
 }

@@ -39,6 +39,9 @@ func (p *Plan) Account(ctx context.Context, section *ledger.Section, run ledger.
 				return p.batchItems(ctx, section, run, file-len(p.Held))
 			})
 		}
+		for file := 0; file < len(p.Merged) && err == nil; file++ {
+			err = q.Add(func(ctx context.Context) ([]Item, error) { return p.mergedItems(ctx, section, run, file) })
+		}
 		return err
 	}, visit)
 }

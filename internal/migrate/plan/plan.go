@@ -37,6 +37,8 @@ type Manifest struct {
 	// LevelsBegin lists the batches that may begin only when all before them have ended.
 	LevelsBegin []int        `json:"levels_begin,omitempty"`
 	Held        []store.Hash `json:"held"`
+	// Merged names files with the duplicates whose survivors the plan has.
+	Merged []store.Hash `json:"merged,omitempty"`
 	// Orphans names files with the keys of loaded objects that the same selection no longer finds.
 	Orphans []store.Hash `json:"orphans,omitempty"`
 	// Controls names files with each object's share in the definition's controls, and OutOfScope one with what their scopes leave out.
@@ -194,7 +196,7 @@ func (p *Plan) Connect(ctx context.Context, systems system.Directory) (system.Ta
 	return target, err
 }
 
-// EachSource hands visit the source of every object that is sent or was rejected in the dry run.
+// EachSource hands visit the source of every object that is sent or merged, or was rejected in the dry run.
 func (p *Plan) EachSource(visit func(system.SourceObject)) error {
 	for _, hash := range p.Held {
 		held, err := store.Unseal[[]Held](p.store, p.folder, hash)
@@ -216,5 +218,10 @@ func (p *Plan) EachSource(visit func(system.SourceObject)) error {
 			visit(source)
 		}
 	}
-	return nil
+	return p.EachMerged(func(merged []Merged) error {
+		for _, object := range merged {
+			visit(object.Source)
+		}
+		return nil
+	})
 }

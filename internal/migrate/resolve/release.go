@@ -16,7 +16,7 @@ import (
 )
 
 // Release forgets that objects are loaded, so that the next run sends them. It does so only
-// for those that it sees absent or reversed in the target, and whose commits are all due.
+// for those that it sees absent or reversed in the target, and whose commits are all due. Of a duplicate, it forgets the merge.
 func Release(ctx context.Context, frozen *plan.Plan, section *ledger.Section, target system.Finder, request Request) (*Result, error) {
 	keys := request.distinctKeys()
 	if request.Kind != "" {
@@ -63,6 +63,11 @@ func (r *releaser) release(ctx context.Context, keys []system.Key) error {
 		switch due := r.lastDue(entry); {
 		case entry.State == ledger.InDoubt:
 			r.refusef(entry.Key, "it is in doubt. Use `sapmigrate decide`")
+		case entry.Merge != nil:
+			// It was never sent, so there is nothing to look for.
+			r.Findings = append(r.Findings, spec.Finding{Key: string(entry.Key)})
+			entry.Release()
+			r.released = append(r.released, entry)
 		case entry.Saved == nil:
 			r.refusef(entry.Key, "the ledger does not have it as loaded. Give the key with its leading zeros")
 		case time.Now().Before(due):

@@ -43,14 +43,17 @@ func OwnControls(r spec.Reconciliation) []spec.ControlResult {
 	return slices.DeleteFunc(slices.Clone(r.Controls), func(c spec.ControlResult) bool { return c.Migration != "" })
 }
 
+// MergedStep is the one of Steps that only a migration with merges has.
+const MergedStep = "- Merged"
+
 // Steps names the figures of a bridge, each with the sign that it has in the sum.
 func Steps() []string {
-	return []string{"Source", "- Out of scope", "- Rejected", "- In doubt", "- Pending", "+ Corrected", "- Accepted", "- Unexplained", "= Target"}
+	return []string{"Source", "- Out of scope", MergedStep, "- Rejected", "- In doubt", "- Pending", "+ Corrected", "- Accepted", "- Unexplained", "= Target"}
 }
 
 // Figures returns a bridge's numbers, in the order of Steps.
 func Figures(b spec.Bridge) []string {
-	return []string{b.Source, b.OutOfScope, b.Rejected, b.InDoubt, b.Pending, b.Corrected, b.Accepted, b.Unexplained, b.Target}
+	return []string{b.Source, b.OutOfScope, cmp.Or(b.Merged, "0"), b.Rejected, b.InDoubt, b.Pending, b.Corrected, b.Accepted, b.Unexplained, b.Target}
 }
 
 // IsZero reports whether a decimal number is zero.

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/present/explain"
@@ -73,7 +74,7 @@ var functions = template.FuncMap{
 	"entries": firstLines[spec.MapEntry],
 	"causes":  firstLines[spec.RejectGroup], "corrections": correctionsOf, "exceptions": exceptionsOf, "changes": changesOf,
 	"approvals": approvalsOf, "approvers": approversOf, "decisions": decisionsOf, "keys": keysOf, "shortRun": shortRun, "findings": firstLines[spec.Finding],
-	"kinds": explain.AllExceptions, "control": explain.Control, "bridges": explain.Bridges, "cause": explain.Cause, "unit": explain.Unit,
+	"kinds": explain.AllExceptions, "control": explain.Control, "bridges": explain.Bridges, "merges": explain.Merges, "cause": explain.Cause, "unit": explain.Unit,
 	"unknownPlace": explain.UnknownPlace, "unknownEffect": explain.UnknownEffect, "unknownValues": explain.UnknownValues,
 }
 
@@ -130,6 +131,9 @@ func sharesOf(r *Report) []share {
 	if r.Undoes != "" {
 		shares[0].Label, shares[1].Label = "Taken back", "Gone already"
 		shares[1].Means, shares[2].Means = "absent or reversed without this run", "not taken back: has an error"
+	}
+	if c.Merged > 0 {
+		shares = slices.Insert(shares, 2, share{Label: "Merged", Class: "merged", Means: "its survivor is loaded", Count: c.Merged})
 	}
 	// One reject among a million must still show.
 	const minWidth = 3

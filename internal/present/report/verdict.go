@@ -89,6 +89,9 @@ func summary(r *Report) string {
 			}
 		}
 		sentences = append(sentences, fmt.Sprintf("%s in this cycle: %s of %s.", verb, number(there), counted(c.Selected, "selected object")))
+		if there += c.Merged; c.Merged > 0 {
+			sentences = append(sentences, fmt.Sprintf("Merged into these as duplicates: %s.", number(c.Merged)))
+		}
 		if there < c.Selected {
 			sentences = append(sentences, fmt.Sprintf("Rejected, in doubt or pending: %s.", number(c.Selected-there)))
 		}

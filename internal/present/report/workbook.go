@@ -41,13 +41,18 @@ func (r *Report) HasBridges() bool {
 	return slices.ContainsFunc(r.parts(), func(m *Report) bool { return len(m.Controls()) > 0 })
 }
 
+func (r *Report) hasMergedRows() bool {
+	hasMerged := func(b spec.Bridge) bool { return b.Merged != "" }
+	return slices.ContainsFunc(r.Bridges, hasMerged) || slices.ContainsFunc(r.Controls(), func(c spec.ControlResult) bool { return slices.ContainsFunc(c.Totals, hasMerged) })
+}
+
 // WriteWorkbook writes the bridges as an Excel workbook: the totals on one sheet, and all groups on another.
 func (r *Report) WriteWorkbook(out io.Writer) error {
 	checksum, err := r.checksum()
 	if err != nil {
 		return err
 	}
-	w := newWorkbook()
+	w := newWorkbook(slices.ContainsFunc(r.parts(), (*Report).hasMergedRows))
 	w.about(r, checksum)
 	for _, m := range r.parts() {
 		for _, control := range m.Controls() {
@@ -71,22 +76,25 @@ type workbook struct {
 	rows         map[string]int
 	numberStyles map[int]int
 	plain, bold  int
+	// steps names the figures that have a column.
+	steps []string
 	// err is the first error.
 	err error
 }
 
-func newWorkbook() *workbook {
+func newWorkbook(withMerged bool) *workbook {
 	w := &workbook{file: excelize.NewFile(), rows: map[string]int{}, numberStyles: map[int]int{}}
+	w.steps = slices.DeleteFunc(explain.Steps(), func(step string) bool { return step == explain.MergedStep && !withMerged })
 	w.plain, w.bold = w.style(excelize.Style{NumFmt: textFormat}), w.style(excelize.Style{NumFmt: textFormat, Font: &excelize.Font{Bold: true}})
 	w.keep(w.file.SetSheetName(w.file.GetSheetName(0), aboutSheet))
 	w.keep(w.file.SetColWidth(aboutSheet, "A", "C", 32))
 	for _, sheet := range []string{totalsSheet, groupsSheet} {
 		_, err := w.file.NewSheet(sheet)
 		w.keep(err)
-		w.keep(w.file.SetColWidth(sheet, "A", "P", 18))
+		w.keep(w.file.SetColWidth(sheet, "A", "Q", 18))
 		w.keep(w.file.SetColWidth(sheet, "C", "C", 44))
 		w.keep(w.file.SetPanes(sheet, &excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}))
-		w.addRow(sheet, w.bold, slices.Concat([]string{"Migration", "Control", "Group", "Measure", "Unit"}, explain.Steps(), []string{"Check (must be 0)", "Objects"})...)
+		w.addRow(sheet, w.bold, slices.Concat([]string{"Migration", "Control", "Group", "Measure", "Unit"}, w.steps, []string{"Check (must be 0)", "Objects"})...)
 	}
 	return w
 }
@@ -160,8 +168,15 @@ func (w *workbook) bridge(sheet, migration string, b spec.Bridge) {
 	}
 	labels := []string{migration, b.Control, b.Group, b.Measure, b.Unit}
 	w.addRow(sheet, w.plain, labels...)
-	figures, decimals, allNumbers := explain.Figures(b), 0, true
-	for i, figure := range figures {
+	figures, decimals, allNumbers, sum := explain.Figures(b), 0, true, ""
+	for i, step := range w.steps {
+		figure := figures[slices.Index(explain.Steps(), step)]
+		if i > 0 && step[0] == '+' {
+			sum += "+"
+		} else if i > 0 {
+			sum += "-"
+		}
+		sum += w.cell(sheet, len(labels)+i)
 		parts := decimalNumber.FindStringSubmatch(figure)
 		if parts == nil || len(parts[1]+strings.TrimRight(parts[2], "0")) > excelDigits {
 			w.text(sheet, len(labels)+i, w.plain, figure)
@@ -173,9 +188,9 @@ func (w *workbook) bridge(sheet, migration string, b spec.Bridge) {
 		w.showDecimals(sheet, len(labels)+i, len(parts[2]))
 		decimals = max(decimals, len(parts[2]))
 	}
-	check := len(labels) + len(figures)
+	check := len(labels) + len(w.steps)
 	if allNumbers {
-		w.keep(w.file.SetCellFormula(sheet, w.cell(sheet, check), fmt.Sprintf("ROUND(F%d-G%[1]d-H%[1]d-I%[1]d-J%[1]d+K%[1]d-L%[1]d-M%[1]d-N%[1]d,%d)", w.rows[sheet], decimals)))
+		w.keep(w.file.SetCellFormula(sheet, w.cell(sheet, check), fmt.Sprintf("ROUND(%s,%d)", sum, decimals)))
 		w.showDecimals(sheet, check, decimals)
 	}
 	objects := strings.Join(b.Objects.Examples, ", ")

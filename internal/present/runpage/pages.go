@@ -64,6 +64,9 @@ func (p *page) migration(s spec.Status, now time.Time) {
 		p.paragraph("This run is an **undo** of %s in %s", code(s.Undoes), code(preview.Target.String()))
 	}
 	p.paragraph("%s", s.CountsText())
+	for _, line := range explain.Merges(preview) {
+		p.paragraph("%s", code(line))
+	}
 	for _, warning := range preview.Warnings {
 		p.paragraph("**Warning:** %s", code(warning))
 	}

@@ -37,6 +37,7 @@ func (out Printer) Preview(p *spec.Preview, digest string) {
 		out.detailf("Characters are cut or removed in %s: %s", loss.Field, spec.Plural(loss.Count, "value"))
 	}
 	out.corrections(p.Corrections)
+	out.merges(p)
 	out.keys("Changed in the source, and will be sent again", p.Delta.Resent)
 	out.keys("Changed in the source, but will not be sent again", p.Delta.Changed)
 	out.keys("Loaded earlier, but no longer selected in the source", p.Delta.Gone)
@@ -92,6 +93,12 @@ func (out Printer) samples(samples []spec.Sample) {
 	}
 	if len(rows) > 0 {
 		out.table(indent, []string{"SAMPLE", "SOURCE FIELD", "SOURCE", "TARGET FIELD", "RESULT"}, rows)
+	}
+}
+
+func (out Printer) merges(p *spec.Preview) {
+	for i, line := range explain.Merges(p) {
+		out.detailf("%s%s", strings.Repeat(indent, min(i, 1)), line)
 	}
 }
 

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -57,6 +58,18 @@ func stateOrResult(s spec.Status) string {
 	return s.Headline()
 }
 
+// countsTable writes a row for each migration of a wave. It adds a column for merged objects if there are any.
+func (out Printer) countsTable(wave spec.Status, titles []string, rows [][]string) {
+	if wave.Counts.Merged > 0 {
+		at := slices.Index(titles, "REJECTED")
+		titles = slices.Insert(titles, at, "MERGED")
+		for i, m := range wave.Migrations {
+			rows[i] = slices.Insert(rows[i], at, strconv.Itoa(m.Counts.Merged))
+		}
+	}
+	out.Table(titles, rows)
+}
+
 // waveForecast shows the counts of a wave's dry run, in which every migration has a plan.
 func (out Printer) waveForecast(s spec.Status) {
 	rows := make([][]string, len(s.Migrations))
@@ -67,7 +80,7 @@ func (out Printer) waveForecast(s spec.Status) {
 		}
 		rows[i] = append(rows[i], strings.Join(m.DependsOn, ", "))
 	}
-	out.Table([]string{"MIGRATION", "SELECTED", "SKIPPED", "REJECTED", "READY", "OF THESE TESTED", "DEPENDS ON"}, rows)
+	out.countsTable(s, []string{"MIGRATION", "SELECTED", "SKIPPED", "REJECTED", "READY", "OF THESE TESTED", "DEPENDS ON"}, rows)
 	for _, sentence := range explain.WaveForecast(s) {
 		out.Linef("%s", sentence)
 	}
@@ -86,7 +99,7 @@ func (out Printer) wave(s spec.Status) {
 			strconv.Itoa(m.Counts.Rejected), strings.Join(m.DependsOn, ", "),
 		}
 	}
-	out.Table([]string{"MIGRATION", "STATE", "SELECTED", "LOADED", "SKIPPED", "REJECTED", "DEPENDS ON"}, rows)
+	out.countsTable(s, []string{"MIGRATION", "STATE", "SELECTED", "LOADED", "SKIPPED", "REJECTED", "DEPENDS ON"}, rows)
 	for _, m := range s.Migrations {
 		if m.State == spec.StateAwaitingApproval {
 			out.Linef("%s awaits approval. To see its plan: sapmigrate status %[1]s", m.ID)

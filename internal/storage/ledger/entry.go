@@ -19,6 +19,7 @@ const (
 	Loaded     State = "loaded"
 	Rejected   State = "rejected"
 	InDoubt    State = "in_doubt" // looking in the target did not tell; a person has to decide
+	Merged     State = "merged"   // the object is not sent, because another one stands for it
 )
 
 // Entry is all that is known of one object.
@@ -38,6 +39,8 @@ type Entry struct {
 	ReturnedKeys []system.Row `json:"returned_keys,omitempty"`
 	// Slices holds the root filters that are known to select the object.
 	Slices []system.Slice `json:"slices,omitempty"`
+	// Merge is set in the state Merged.
+	Merge *Merge `json:"merge,omitempty"`
 	// Messages say why the object is rejected or in doubt.
 	Messages []spec.Message `json:"messages,omitempty"`
 	Rulings  []Ruling       `json:"rulings,omitempty"`
@@ -97,7 +100,7 @@ func (e *Entry) MayRepeat(protocol system.Protocol) bool {
 
 // BeginCommit opens a version. The entry must be saved before the commit is sent.
 func (e *Entry) BeginCommit(version Version) {
-	e.State, e.Open = Committing, append(e.Open, version)
+	e.State, e.Open, e.Merge = Committing, append(e.Open, version), nil
 }
 
 // Latest returns the newest open version.
@@ -160,6 +163,8 @@ const (
 	OutcomeSkipped
 	OutcomeRejected
 	OutcomeInDoubt
+	// OutcomeMerged depends on the survivor, so only a plan gives it.
+	OutcomeMerged
 )
 
 // Outcome counts the object for a run that wants to load data of the given hash.
@@ -194,5 +199,7 @@ func (o Outcome) Count(counts *spec.Counts) {
 		counts.Rejected++
 	case OutcomeInDoubt:
 		counts.InDoubt++
+	case OutcomeMerged:
+		counts.Merged++
 	}
 }

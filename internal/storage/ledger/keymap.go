@@ -105,13 +105,27 @@ func (s *Section) EachLoaded(ctx context.Context, visit func([]*Entry) error) er
 
 // OtherKey says which loaded object has a further source key, and which of its layout's other keys that is.
 type OtherKey struct {
-	Owner    system.Key
+	Owner system.Key
+	// Position is negative for a key that stands for the owner's target key.
 	Position int
+	// Duplicate is the object that has the key, if that is merged into the owner.
+	Duplicate system.Key
 }
 
-// OtherKeys returns the further source keys of the loaded objects.
+// OtherKeys returns the further source keys of the loaded objects, including all keys of their duplicates.
 func (s *Section) OtherKeys(ctx context.Context) (map[system.Key]OtherKey, error) {
 	keys := map[system.Key]OtherKey{}
+	pairs, err := s.Merges(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, pair := range pairs {
+		for i, key := range append([]system.Key{pair.Duplicate.Key}, pair.Duplicate.Merge.OtherKeys...) {
+			if key != "" && pair.Survivor.MayBeInTarget() {
+				keys[key] = OtherKey{Owner: pair.Survivor.Key, Position: i - 1, Duplicate: pair.Duplicate.Key}
+			}
+		}
+	}
 	origins, err := s.Origins(ctx)
 	if err != nil || origins.Last(func(origin Origin) bool { return len(origin.Definition.OtherKeys) > 0 }) == 0 {
 		return keys, err

@@ -93,6 +93,9 @@ func (s *Shaper) Recompute(ctx context.Context, p int, key system.Key, row *syst
 		return nil
 	}
 	values, nulls := make([]*string, len(row.Values)), s.nulls[rowRef{p, key, row.ID}]
+	if nulls == nil {
+		nulls = s.pickedNulls[rowRef{p, key, row.ID}]
+	}
 	typed := []string{"TRUE"}
 	for i, field := range s.Kept[p].Fields {
 		if row.Values[i] != "" {

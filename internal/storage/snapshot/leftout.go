@@ -185,6 +185,6 @@ func addLeftOut(count *spec.TableCount, row spec.LeftOutRow) {
 		count.Dropped.Add(spec.Excerpt(row.Key), leftOutExamples)
 	case spec.LeftOutNotSelected:
 		count.NotSelected++
-	case spec.LeftOutUnknown:
+	case spec.LeftOutUnknown, spec.LeftOutMerged:
 	}
 }

@@ -172,6 +172,12 @@ func (m *Model) Kept(selections []Selection) []system.Schema {
 			continue
 		}
 		wanted := slices.Concat(m.rowID(p), selection.Fields, Mentioned(selection.computed()...))
+		if p == 0 && m.def.Merge != nil {
+			// The rows that a survivor takes over get its values in the fields of their join.
+			for _, part := range m.parts {
+				wanted = slices.AppendSeq(wanted, maps.Values(part.join))
+			}
+		}
 		kept[p] = system.Schema{Table: m.Schemas[p].Table, Fields: slices.DeleteFunc(slices.Clone(m.Schemas[p].Fields),
 			func(f spec.Field) bool { return !slices.Contains(wanted, f.Name) })}
 	}

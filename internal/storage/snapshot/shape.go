@@ -33,6 +33,8 @@ type Shaper struct {
 	readBy map[int]string
 	// nulls lists, for the rows of the current page that expressions read, which blank values are NULL.
 	nulls map[rowRef][]int
+	// pickedNulls is nulls for the objects that Pick has returned.
+	pickedNulls map[rowRef][]int
 }
 
 type rowRef struct {

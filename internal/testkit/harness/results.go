@@ -12,7 +12,7 @@ import (
 // RequireMatch requires a reconciliation that matches, with these counts. Selected is their sum.
 func RequireMatch(t testing.TB, audit spec.Audit, counts spec.Counts) {
 	t.Helper()
-	counts.Selected = counts.Loaded + counts.Skipped + counts.Rejected + counts.InDoubt + counts.Pending
+	counts.Selected = counts.Loaded + counts.Skipped + counts.Merged + counts.Rejected + counts.InDoubt + counts.Pending
 	require.Equal(t, counts, audit.Counts, "%+v", audit.Rejects)
 	require.Equal(t, spec.Match, audit.Reconciliation.Status, "%+v", audit.Reconciliation)
 }

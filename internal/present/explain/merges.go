@@ -1,0 +1,28 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Merges says what a plan merges: a line for the objects, and one for the rows of each child. It returns none if it merges nothing.
+func Merges(p *spec.Preview) []string {
+	if p.Merges == nil {
+		return nil
+	}
+	var examples []string
+	for _, example := range p.Merges.Examples {
+		examples = append(examples, example.Key+" "+example.Text)
+	}
+	if more := p.Counts.Merged - len(examples); more > 0 {
+		examples = append(examples, fmt.Sprintf("and %d more", more))
+	}
+	lines := []string{fmt.Sprintf("Merged: %s, of which %d for the first time: %s. The survivors keep their own fields",
+		spec.Plural(p.Counts.Merged, "duplicate"), p.Merges.New, strings.Join(examples, ", "))}
+	for _, rows := range p.Merges.Rows {
+		lines = append(lines, fmt.Sprintf("Their rows of %s: %d taken over, %d equal to the survivor's, %d given up", rows.Child, rows.TakenOver, rows.Equal, rows.GivenUp))
+	}
+	return lines
+}
