@@ -79,6 +79,15 @@ linters:
           deny:
             - {pkg: github.com/sapmigrate/sapmigrate, desc: "a connector knows neither the steps nor the host"}
             - {pkg: go.temporal.io, desc: "only workflows, activities, the host and the commands know Temporal"}
+        draft:
+          list-mode: lax
+          files: ["**/internal/draft/**", "!$test"]
+          allow:
+            - github.com/sapmigrate/sapmigrate/spec
+            - github.com/sapmigrate/sapmigrate/internal/model
+            - github.com/sapmigrate/sapmigrate/internal/connector
+          deny:
+            - {pkg: github.com/sapmigrate/sapmigrate, desc: "a draft comes from the dictionaries alone, and knows no shipped definition"}
         present:
           list-mode: lax
           files: ["**/internal/present/**", "!$test"]

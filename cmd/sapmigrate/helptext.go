@@ -47,8 +47,15 @@ It runs until you press Ctrl-C. Its data is kept in memory and is lost when it s
 An object for the Migration Cockpit also gets sample files, in a folder with the object's name.
 No existing file is overwritten.
 
-Next, copy .env.example to .env, enter your systems there, and use 'sapmigrate run'.`,
-		examples: []string{"material", "wave"},
+Next, copy .env.example to .env, enter your systems there, and use 'sapmigrate run'.
+
+With --table and either --bapi or --service, it drafts a definition for any object from the
+dictionaries of both systems. OBJECT is then a name of your choice, and by default that of the
+table. The draft pairs the fields that it is sure of, and asks about the rest in comments that
+begin with QUESTION. It reads no business data and loads nothing.
+
+Next, answer the questions and use 'sapmigrate validate'.`,
+		examples: []string{"material", "wave", "--bapi BAPI_BANK_CREATE --table BNKA", "products --service API_PRODUCT_SRV --table MARA,MAKT,MARC"},
 	},
 	"schema": {
 		details: `Save it to a file and give that file to your editor. The editor can then complete and check

@@ -42,17 +42,26 @@ type initResult struct {
 func (a *app) initCommand() *cobra.Command {
 	known := slices.Concat(examples.Objects, examples.Alternatives, examples.ForCockpit, []string{examples.Company, spec.KindWave, spec.KindReplication})
 	objects := strings.Join(known, ", ")
-	return &cobra.Command{
-		Use:   "init OBJECT",
-		Short: "Write an example definition that you can run and adapt",
+	var drafting draftFlags
+	command := &cobra.Command{
+		Use:   "init [OBJECT]",
+		Short: "Write an example definition, or draft one for a BAPI or a service",
 		Long: "Objects that are loaded through a BAPI or an OData service, in the order in which to load them:\n  " + strings.Join(examples.Objects, "\n  ") +
 			"\nOther ways to load materials, partners and sales orders:\n  " + strings.Join(examples.Alternatives, "\n  ") +
 			"\nObjects for the Migration Cockpit:\n  " + strings.Join(examples.ForCockpit, "\n  ") +
 			"\nOther definitions:\n  " + examples.Company + " (a wave that moves a whole company, with all its definitions)\n  " +
 			spec.KindWave + " (a smaller wave: master data, orders and postings)\n  " + spec.KindReplication + " (keeps a copy of a table up to date)",
 		ValidArgs: known,
-		Args:      needs("OBJECT (" + objects + ")"),
-		RunE: func(_ *cobra.Command, args []string) error {
+		Args: func(command *cobra.Command, args []string) error {
+			if drafting.areGiven(command) {
+				return drafting.check(args)
+			}
+			return needs("OBJECT ("+objects+")")(command, args)
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			if drafting.areGiven(command) {
+				return a.writeDraft(command.Context(), drafting, args)
+			}
 			if !slices.Contains(known, args[0]) {
 				return usagef("there is no example definition for %q; the objects are %s", args[0], objects)
 			}
@@ -76,6 +85,8 @@ func (a *app) initCommand() *cobra.Command {
 			})
 		},
 	}
+	drafting.addTo(command)
+	return command
 }
 
 // writeExample writes a definition, and the files that belong to it unless they exist already.

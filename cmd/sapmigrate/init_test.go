@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -47,4 +48,25 @@ func TestInitNamesTheDefinitionsThatItKeepsAndThatDiffer(t *testing.T) {
 	text, err := os.ReadFile(older)
 	require.NoError(t, err)
 	assert.Equal(t, "name: material\n", string(text))
+}
+
+func TestInitDraftsADefinitionAndOverwritesNoFile(t *testing.T) {
+	s := newSandbox(t, 3, sim.Options{})
+	made := document[draftResult](s.succeed("init", "--bapi", "bapi_bank_create", "--table", " bnka", "--json"))
+	assert.Equal(t, []string{"bnka.yaml"}, made.Files)
+	assert.Equal(t, strings.Count(s.read("bnka.yaml"), "# QUESTION "), len(made.Questions))
+	s.succeed("validate", "bnka.yaml")
+
+	s.write("banks.yaml", "hours of work")
+	assert.Contains(t, s.exits(exitUsage, "init", "banks", "--bapi", "BAPI_BANK_CREATE", "--table", "BNKA").stderr.String(), "banks.yaml exists already")
+	assert.Equal(t, "hours of work", s.read("banks.yaml"))
+
+	for message, args := range map[string][]string{
+		"needs --table":              {"--bapi", "BAPI_BANK_CREATE"},
+		"either --bapi or --service": {"--table", "BNKA"},
+		"has no function BAPI_NONE":  {"--bapi", "BAPI_NONE", "--table", "BNKA"},
+		"is not valid":               {"../elsewhere", "--bapi", "BAPI_BANK_CREATE", "--table", "BNKA"},
+	} {
+		assert.Contains(t, s.exits(exitUsage, append([]string{"init"}, args...)...).stderr.String(), message)
+	}
 }

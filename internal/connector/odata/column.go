@@ -77,7 +77,7 @@ func columnsOf(v version, t edmType, restrictions annotations, prefix string) []
 	columns := make([]column, len(t.Properties))
 	for i, p := range t.Properties {
 		c := column{
-			property: p.Name, label: p.Annotations.label(p.Label), edmType: p.Type, nullable: p.Nullable != "false",
+			property: p.Name, label: p.description(), edmType: p.Type, nullable: p.Nullable != "false",
 			filterable: p.Filterable != "false" && !restrictions.term("FilterRestrictions").forbids("Filterable", "NonFilterableProperties", prefix+p.Name),
 			sortable:   p.Sortable != "false" && !restrictions.term("SortRestrictions").forbids("Sortable", "NonSortableProperties", prefix+p.Name),
 		}

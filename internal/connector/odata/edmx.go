@@ -71,6 +71,7 @@ type edmProperty struct {
 	Name          string      `xml:"Name,attr"`
 	Type          string      `xml:"Type,attr"`
 	Label         string      `xml:"label,attr"`
+	QuickInfo     string      `xml:"quickinfo,attr"`
 	Nullable      string      `xml:"Nullable,attr"`
 	MaxLength     string      `xml:"MaxLength,attr"`
 	FixedLength   string      `xml:"FixedLength,attr"`
@@ -119,6 +120,12 @@ func (a annotation) path() string { return a.Path + a.PathElement }
 func (list annotations) label(attribute string) string {
 	label := list.term("Label")
 	return cmp.Or(label.String, label.StringElement, attribute)
+}
+
+// description prefers the quick info, which is the dictionary's description, to the label, which is cut to fit a screen.
+func (p edmProperty) description() string {
+	info := p.Annotations.term("QuickInfo")
+	return cmp.Or(info.String, info.StringElement, p.QuickInfo, p.Annotations.label(p.Label))
 }
 
 // forbids reports whether a record of restrictions turns a capability off, or lists a property as an exception.

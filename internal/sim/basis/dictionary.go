@@ -14,7 +14,7 @@ var applicationTables = []string{"CEPC", "CSKS", "KNA1", "LFA1", "MARA", "SKA1",
 
 // dictionaryTables says which rows each of the dictionary's own tables has for a type.
 var dictionaryTables = map[string]func(*ddic.Dictionary, *ddic.Structure) []ddic.Row{
-	"DD02L": typeRows, "DD02T": descriptionRows, "DD08L": foreignKeyRows, "DD05S": keyPartRows,
+	"DD02L": typeRows, "DD02T": descriptionRows, "DD03L": fieldRows, "DD08L": foreignKeyRows, "DD05S": keyPartRows,
 }
 
 // ShowDictionary makes the dictionary's own tables readable. A row that is stored in one of them replaces the dictionary's.
@@ -52,6 +52,17 @@ func descriptionRows(_ *ddic.Dictionary, named *ddic.Structure) []ddic.Row {
 		return nil
 	}
 	return []ddic.Row{{"DDLANGUAGE": ddic.English, "DDTEXT": named.Description()}}
+}
+
+func fieldRows(_ *ddic.Dictionary, named *ddic.Structure) (rows []ddic.Row) {
+	for i, field := range named.Fields {
+		row := ddic.Row{"FIELDNAME": field.Name, "POSITION": strconv.Itoa(i + 1), "ROLLNAME": field.DataElement, "DATATYPE": string(field.Type)}
+		if field.Key {
+			row["KEYFLAG"] = "X"
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 // foreignKeys visits those of a table or structure. A view has none of its own.

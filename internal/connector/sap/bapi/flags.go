@@ -15,8 +15,8 @@ const flagElement = "BAPIUPDATE"
 // flagNames returns the names that a parameter's flag structure may have.
 func flagNames(param string) []string { return []string{param + "X", param + "_X"} }
 
-// flagStructure returns the parameter that says which of another's fields are meant, or nil.
-func flagStructure(function *sap.Function, data *sap.Param) *sap.Param {
+// FlagStructure returns the parameter that says which of another's fields are meant, or nil.
+func FlagStructure(function *sap.Function, data *sap.Param) *sap.Param {
 	for _, name := range flagNames(data.Name) {
 		flags := function.Param(name)
 		if flags == nil || !flags.IsInput() || flags.Shape != data.Shape || flags.Shape == sap.Scalar {
@@ -44,7 +44,7 @@ func isFlag(candidate, field spec.Field) bool {
 func withFlags(function *sap.Function, inputs []input) []input {
 	var added []input
 	for _, in := range inputs {
-		flags := flagStructure(function, in.param)
+		flags := FlagStructure(function, in.param)
 		if flags == nil {
 			continue
 		}

@@ -29,10 +29,15 @@ type messageReader struct {
 	origins map[string]string
 }
 
+// HoldsMessages reports whether a parameter whose fields are known is a RETURN.
+func HoldsMessages(param *sap.Param) bool {
+	_, typed := param.Field("TYPE")
+	return typed && MayHoldMessages(*param)
+}
+
 func messageParams(function *sap.Function) (params []*sap.Param) {
 	for i := range function.Params {
-		param := &function.Params[i]
-		if _, typed := param.Field("TYPE"); typed && MayHoldMessages(*param) {
+		if param := &function.Params[i]; HoldsMessages(param) {
 			params = append(params, param)
 		}
 	}
