@@ -27,6 +27,7 @@ var benchmarks = []benchmark{
 	{"six-steps", sixSteps},
 	{"extract", extract},
 	{"unsorted", extractUnsorted},
+	{"profile", profileTable},
 	{"xml", readXML},
 	{"merge", merge},
 	{"scale", scale},

@@ -67,6 +67,13 @@ type process struct {
 }
 
 func (l *testbed) start(args ...string) *process {
+	p, out := l.launch(args...)
+	check(out.Decode(p))
+	return p
+}
+
+// launch starts a command, and returns a decoder for its JSON document.
+func (l *testbed) launch(args ...string) (*process, *json.Decoder) {
 	p := &process{command: exec.Command(l.binary, append(args, "--json")...)}
 	p.command.Dir, p.command.Stderr = l.folder, os.Stderr
 	for name, value := range l.variables {
@@ -75,8 +82,7 @@ func (l *testbed) start(args ...string) *process {
 	out := must(p.command.StdoutPipe())
 	check(p.command.Start())
 	l.cleanups = append(l.cleanups, func() { p.stop() })
-	check(json.NewDecoder(out).Decode(p))
-	return p
+	return p, json.NewDecoder(out)
 }
 
 // stop returns the process's peak of resident memory, in bytes.

@@ -106,6 +106,22 @@ The output names no host and no user, so you can paste it into a bug report.`,
 them: with leading zeros, and dates as YYYYMMDD. It changes nothing in the system.`,
 		examples: []string{`ecc MARA --fields MATNR,MTART --where "MTART = 'FERT'"`},
 	},
+	"profile": {
+		details: `Use it to learn an unknown source, and to find the problems in its data before the first load.
+
+For a table it counts the rows and those flagged for deletion. For each field it shows how often it
+is filled, its distinct and most frequent values, and their range. An initial value, such as
+00000000 or 0.00, is not filled.
+
+For a definition or a wave it shows what is in scope and what each filter removes, the fields that
+are filled but not mapped, the values that the target lacks, and likely duplicates.
+
+It only reads the systems, and needs no server and no ledger. It keeps a copy of the rows in TMPDIR
+while it runs. A definition's mask is honoured, and --mask hides further fields.`,
+		examples: []string{
+			`ecc MARA --by MTART --where "ERSDA >= '20200101'"`, "ecc KNA1 --mask NAME1,STRAS --out customers.xlsx", "material.yaml", "wave.yaml --out profile.xlsx",
+		},
+	},
 	"describe": {
 		details: `Use it to find the names for source_field, target_field and bapi_field in a definition.
 With * in NAME, it lists the tables and functions whose names match.

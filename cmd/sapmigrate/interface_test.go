@@ -56,6 +56,7 @@ var jsonDocuments = []jsonDocument{
 	{"rows", reflect.TypeFor[tableRows](), []string{"read"}},
 	{"description", reflect.TypeFor[describeResult](), []string{"describe"}},
 	{"service-description", reflect.TypeFor[describeServiceResult](), []string{"describe"}},
+	{"profile", reflect.TypeFor[profileResult](), []string{"profile"}},
 	{"matches", reflect.TypeFor[searchResult](), []string{"describe"}},
 	{"init", reflect.TypeFor[initResult](), []string{"init"}},
 	{"simulator", reflect.TypeFor[simulated](), []string{"sim"}},

@@ -4,7 +4,9 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -24,6 +26,19 @@ type Snapshot struct {
 
 // Folder holds a folder for each run's snapshot.
 const Folder = "snapshots"
+
+// Temporary returns a snapshot that belongs to no run, in a folder of its own. remove deletes that folder.
+func Temporary() (s Snapshot, remove func() error, err error) {
+	folder, err := os.MkdirTemp("", "sapmigrate-")
+	if err != nil {
+		return Snapshot{}, nil, err
+	}
+	s.RunID, remove = "temporary", func() error { return os.RemoveAll(folder) }
+	if s.Store, err = store.New(folder); err != nil {
+		return Snapshot{}, nil, errors.Join(err, remove())
+	}
+	return s, remove, nil
+}
 
 // Folder is where the store has the snapshot.
 func (s Snapshot) Folder() string { return Folder + "/" + s.RunID }
@@ -84,12 +99,20 @@ func (s Snapshot) ReadAt() (time.Time, error) {
 
 // Extract reads the model's tables, each after those that give its keys. Called again, it reads only the files that are missing.
 func (s Snapshot) Extract(ctx context.Context, m *Model, systems system.Directory) error {
+	return s.ExtractFields(ctx, m, systems, nil)
+}
+
+// ExtractFields is Extract with other fields for some tables, by their index. They must include those that the model needs.
+func (s Snapshot) ExtractFields(ctx context.Context, m *Model, systems system.Directory, fields map[int][]string) error {
 	known := map[rowSet]map[*link][]system.Row{}
 	for _, rows := range m.withInputs(m.allTables()...) {
 		if rows.isPart {
 			continue
 		}
 		table := m.Tables[rows.index]
+		if other, given := fields[rows.index]; given {
+			table.Query.Fields = other
+		}
 		source, err := systems.Source(table.System)
 		if err != nil {
 			return err

@@ -88,10 +88,15 @@ func (t trace) obstacle() string {
 
 func asText(name string) string { return duck.Name(name) + "::VARCHAR AS " + duck.Name(name) }
 
+// used returns a query for the identifying fields of the rows that are in an object.
+func (t trace) used() string {
+	columns := duck.List(t.identifyingFields(), ", ", asText)
+	return duck.List(t.users, " UNION ALL ", func(p int) string { return "SELECT " + columns + " FROM " + shapedTable(p) })
+}
+
 // rows returns a FROM clause for the rows that are in no object, under the name own.
 func (t trace) rows() string {
-	columns := duck.List(t.identifyingFields(), ", ", asText)
-	used := duck.List(t.users, " UNION ALL ", func(p int) string { return "SELECT " + columns + " FROM " + shapedTable(p) })
+	columns, used := duck.List(t.identifyingFields(), ", ", asText), t.used()
 	if len(t.key) == 0 {
 		return "(SELECT " + columns + " FROM " + rawTable(t.table) + " EXCEPT ALL (" + used + ")) own"
 	}

@@ -42,14 +42,18 @@ func RecipeOf(ctx context.Context, sql string, columns []string) (Recipe, error)
 			return nil, err
 		}
 	}
+	return query.recipe(columns), nil
+}
+
+func (q *queryNode) recipe(columns []string) Recipe {
 	recipe := make(Recipe, len(columns))
 	for i, name := range columns {
 		name = strings.ToUpper(name)
-		if recipe[i] = query.named(name, nil); recipe[i] == nil {
+		if recipe[i] = q.named(name, nil); recipe[i] == nil {
 			recipe[i] = []string{name}
 		}
 	}
-	return recipe, nil
+	return recipe
 }
 
 func parseQuery(ctx context.Context, sql string) (*queryNode, error) {

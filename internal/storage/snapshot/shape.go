@@ -127,6 +127,15 @@ func (s *Shaper) shape(ctx context.Context) (err error) {
 	return err
 }
 
+// Rows names the engine's table that has a part's rows, and the column that ties each to its object.
+// A child that shares the root's row has no table.
+func (s *Shaper) Rows(p int) (table, objectColumn string) {
+	if s.model.parts[p].sharesRootRow() {
+		return "", objectNumber
+	}
+	return shapedTable(p), objectNumber
+}
+
 // order is by every value, which makes the plan, and so its digest, the same for the same data.
 func (s *Shaper) order(p int) string {
 	fields := slices.Concat(s.model.rowID(p), slices.Sorted(maps.Keys(s.model.parts[p].join)), system.Names(s.Kept[p].Fields))
