@@ -79,7 +79,7 @@ func (s *search) numberRows() string {
 
 // records gives each name a place: objects with one place and one name are alike. A name without an address has none.
 func (s *search) records() string {
-	place := "CASE WHEN street <> '' AND town <> '' THEN alike_street(street || ' ' || town) END"
+	place := "CASE WHEN street <> '' AND town <> '' THEN alike_street(street) || ' ' || alike_compact(alike_letters(town)) END"
 	if s.describes {
 		place = "nullif(alike_text(name), '')"
 	}

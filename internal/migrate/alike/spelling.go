@@ -2,16 +2,14 @@ package alike
 
 // macros give the spellings of one value a single form. They are temporary, so they leave the caller's database as it is.
 //
-// alike_letters makes Müller, Mueller and MULLER equal. Most texts are ASCII, and skip the slow functions.
+// alike_letters makes Müller, Mueller and MULLER equal. It and alike_compact run on every row, so they use no regular expression.
 // alike_name drops legal forms and the word "and". alike_text keeps what stands between digits, since 1.5 is not 15.
 // alike_similar asks for equal digits, because "Store 12" and "Store 13" differ in nothing else.
 // alike_is_real refuses what people type where they have no number: too short, without a digit or an @, or 000000 and 123456.
 const macros = `
-CREATE OR REPLACE TEMP MACRO alike_letters(text) AS replace(replace(replace(
-	CASE WHEN strlen(text) = length(text) THEN lower(text)
-	ELSE strip_accents(translate(replace(replace(replace(lower(text), 'ß', 'ss'), 'æ', 'ae'), 'œ', 'oe'), 'øłđı', 'oldi')) END,
-	'ae', 'a'), 'oe', 'o'), 'ue', 'u');
-CREATE OR REPLACE TEMP MACRO alike_compact(text) AS regexp_replace(text, '[^\pL\pN]+', '', 'g');
+CREATE OR REPLACE TEMP MACRO alike_letters(text) AS replace(replace(replace(strip_accents(
+	replace(replace(replace(replace(replace(lower(text), 'ß', 'ss'), 'æ', 'a'), 'œ', 'o'), 'ø', 'o'), 'ł', 'l')), 'ae', 'a'), 'oe', 'o'), 'ue', 'u');
+CREATE OR REPLACE TEMP MACRO alike_compact(text) AS replace(replace(replace(replace(replace(text, ' ', ''), '.', ''), '-', ''), ',', ''), '/', '');
 CREATE OR REPLACE TEMP MACRO alike_words(text) AS list_filter(regexp_split_to_array(replace(alike_letters(text), '.', ''), '[^\pL\pN]+'), lambda word: word NOT IN (
 	'', 'und', 'and', 'et', 'u', 'the', 'gmbh', 'mbh', 'ag', 'kg', 'kgaa', 'ohg', 'gbr', 'ug', 'ek', 'ev', 'se', 'co', 'company', 'corp', 'corporation', 'inc',
 	'incorporated', 'llc', 'llp', 'ltd', 'limited', 'plc', 'pty', 'sa', 'sarl', 'sas', 'spa', 'srl', 'sl', 'bv', 'nv', 'ab', 'as', 'oy', 'kk'));
