@@ -150,7 +150,8 @@ func (c *freezing) add(ctx context.Context, layout *system.Layout, objects []Pla
 		return c.read(source[row.Key], row)
 	})
 	objects = slices.DeleteFunc(slices.Clone(objects), func(object Planned) bool {
-		return object.OtherSlice && partlyOutside[object.Key] && len(source[object.Key]) == 0
+		hasRowsInScope := func(one Planned) bool { return len(source[one.Key]) > 0 }
+		return object.OtherSlice && partlyOutside[object.Key] && !slices.ContainsFunc(withDuplicates([]Planned{object}), hasRowsInScope)
 	})
 	var planned map[system.Key]figures
 	if err == nil && c.sql != nil {

@@ -15,7 +15,8 @@ type Merged struct {
 	// Alone is the converted survivor without the rows that it takes over.
 	Alone      [][]system.Row
 	Duplicates []Planned
-	TakesRows  bool
+	// TakesRows is also true where that is not known.
+	TakesRows bool
 }
 
 func withDuplicates(objects []Planned) []Planned {
@@ -32,7 +33,7 @@ func withDuplicates(objects []Planned) []Planned {
 func (c *freezing) plannedApart(ctx context.Context, layout *system.Layout, objects []Planned) (map[system.Key]figures, error) {
 	var apart []Planned
 	for _, object := range objects {
-		if object.Merged != nil {
+		if object.Merged != nil && object.Rows != nil {
 			apart = append(append(apart, Planned{Key: object.Key, Rows: object.Merged.Alone}), object.Merged.Duplicates...)
 		}
 	}

@@ -40,7 +40,7 @@ func (d *dryRun) addUnselectedToControls(ctx context.Context, entries []*ledger.
 	}
 	objects, slice := make([]control.Planned, len(entries)), d.writer.Manifest.Slice()
 	for i, entry := range entries {
-		objects[i] = control.Planned{Key: entry.Key, Outcome: ledger.OutcomeSkipped, OtherSlice: !entry.IsIn(slice)}
+		objects[i] = control.Planned{Key: entry.Key, Outcome: ledger.OutcomeSkipped, OtherSlice: !entry.IsIn(slice), Merged: d.merges.ofUnselected[entry.Key]}
 		if entry.Saved == nil {
 			objects[i].Outcome = ledger.OutcomeInDoubt
 		}

@@ -74,7 +74,7 @@ func (c *keyCounts) clashes(object *candidate) []spec.Message {
 	var messages []spec.Message
 	if key := c.targetKey(object); c.targets.of(key) > 1 {
 		messages = append(messages, spec.Message{Code: codeSameTargetKey, Field: c.keyOrigin(),
-			Text: fmt.Sprintf("%d objects would get the same key %s in the target. Check how the key is mapped", c.targets.of(key), key)})
+			Text: fmt.Sprintf("%d objects would get the same key %s in the target. Check how the key is mapped. If they are one object, name them in merge", c.targets.of(key), key)})
 	}
 	if reference := c.reference(object); c.references.of(reference) > 1 {
 		messages = append(messages, spec.Message{Code: codeSameReference,

@@ -1,6 +1,7 @@
 package dryrun
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -22,6 +23,8 @@ const duplicatesPerLookup = 1000
 type merges struct {
 	duplicates map[system.Key]*duplicate
 	survivors  map[system.Key]*survivor
+	// ofUnselected holds what earlier runs have merged into objects that this one does not select.
+	ofUnselected map[system.Key]*control.Merged
 }
 
 // duplicate is an object that is to be merged. With a refusal, it passes through the dry run as a reject.
@@ -218,6 +221,21 @@ func (d *dryRun) mergedInto(key system.Key) *control.Merged {
 		merged.Duplicates, merged.TakesRows = append(merged.Duplicates, planned), merged.TakesRows || dup.takesRows()
 	}
 	return merged
+}
+
+// recallMerges finds the merges of other slices, whose rows a control may count too. All keys have been counted.
+func (d *dryRun) recallMerges() {
+	d.merges.ofUnselected = map[system.Key]*control.Merged{}
+	for key, other := range d.otherKeys {
+		if key != other.Duplicate || d.keys.selected(key) || d.keys.selected(other.Owner) {
+			continue
+		}
+		merged := cmp.Or(d.merges.ofUnselected[other.Owner], &control.Merged{TakesRows: true})
+		merged.Duplicates, d.merges.ofUnselected[other.Owner] = append(merged.Duplicates, control.Planned{Key: key}), merged
+	}
+	for _, merged := range d.merges.ofUnselected {
+		slices.SortFunc(merged.Duplicates, func(a, b control.Planned) int { return cmp.Compare(a.Key, b.Key) })
+	}
 }
 
 // freezeMerges comes after all survivors. A duplicate whose survivor will not be in the target is rejected.

@@ -36,6 +36,7 @@ func (d *dryRun) findOrphans(ctx context.Context) error {
 			unselected = append(unselected, entry.Key)
 		}
 	}
+	d.recallMerges()
 	d.writer.Manifest.Origin.SelectsAllLoaded = len(unselected) == 0
 	slice := d.writer.Manifest.Slice()
 	for keys := range slices.Chunk(unselected, orphansPerFile) {

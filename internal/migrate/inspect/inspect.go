@@ -18,6 +18,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
 	"github.com/sapmigrate/sapmigrate/spec"
+	"github.com/sapmigrate/sapmigrate/transform"
 )
 
 // mostChecks bounds the lines of a validation, which travels through Temporal.
@@ -175,6 +176,9 @@ func (m *Migration) validate(ctx context.Context) error {
 	}
 	m.record(spec.CheckSourceFields, spec.SeverityError, mask.Check(m.Definition, m.Mapping.Layout, m.Model.KeyFields())...)
 	m.record(spec.CheckSourceFields, spec.SeverityError, m.Mapping.CheckSuperior(m.Model.KeyFields())...)
+	if err := m.check(spec.CheckTransforms, m.readMerge(ctx)); err != nil {
+		return err
+	}
 	blocking, risks := m.Mapping.AmountRisks()
 	m.record(spec.CheckTransforms, spec.SeverityError, blocking...)
 	m.Writer, err = m.Target.Prepare(ctx, m.Definition, m.Mapping.Layout)
@@ -195,6 +199,18 @@ func (m *Migration) validate(ctx context.Context) error {
 			"Only the ledger then keeps an object from being loaded twice, and reconciliation cannot find a duplicate that the ledger does not know")
 	}
 	return nil
+}
+
+// readMerge shows that the map of a merge can be read.
+func (m *Migration) readMerge(ctx context.Context) error {
+	if m.Definition.Merge == nil {
+		return nil
+	}
+	_, err := transform.Entries(m.Definition.Merge.ValueMap(), lookup.For(ctx, m.Definition, m.Systems, nil).Env)
+	if err == nil || errors.As(err, new(*mapping.UnreachableError)) {
+		return err
+	}
+	return fault.Permanentf("merge: %w", err)
 }
 
 func (m *Migration) warnIf(doubtful bool, name, warning string) {

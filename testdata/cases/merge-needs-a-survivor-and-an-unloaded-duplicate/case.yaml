@@ -1,5 +1,9 @@
 about: A duplicate that cannot be merged is rejected, and never loaded by itself.
 steps:
+  - validate: partner.yaml
+    with: {value_maps: {same: {from: {system: ecc, table: ZNONE, key: ID, value: NAME}}}, merge: {map: same}}
+    expect:
+      errors: {transforms_valid: [{contains: [merge, ZNONE]}]}
   - run: partner.yaml
     with:
       source_filters: ["ID <> 'D'"]

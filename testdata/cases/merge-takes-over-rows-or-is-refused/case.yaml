@@ -35,6 +35,22 @@ steps:
     fields: [PARTNER, BPEXT, BU_SORT1]
     expect: {values: [[0001000000, 0000000001, ""], [0001000001, K0000000001, 1000000], [0001000002, K0000000002, 1000000], [0001000003, K0000000003, 1000000]]}
 
+  # The control of another slice counts the merged rows too.
+  - insert: ecc ZPARTNERS
+    values: [{ID: 0000000009, NAME: Another slice}]
+  - run: partner.yaml
+    with: {source_filters: ["ID = '0000000009'"]}
+    expect:
+      reconciliation:
+        controls: [{status: match, totals: [{source: 4, merged: 2, target: 2}]}]
+  - delete: ecc ZPARTNERS
+    where: {ID: 0000000009}
+  - delete: s4 BUT000
+    where: {BPEXT: 0000000009}
+  - release: partner.default
+    keys: [0000000009]
+    expect: {done: [0000000009]}
+
   # A row that the definition loses is not explained by the merge.
   - insert: ecc ZTAXES
     values: [{ID: 0000000003, TAXTYPE: US2, TAXNUM: 99-0000001}]
@@ -52,7 +68,7 @@ steps:
       reconciliation:
         controls: [{status: mismatch, totals: [{source: 5, merged: 2, unexplained: 1}]}]
 
-  # The target refuses the survivor's new row, so its duplicates have not arrived.
+  # A row that the survivor takes over rejects it, and its duplicates with it.
   - insert: ecc ZTAXES
     values: [{ID: 0000000003, TAXTYPE: ZZ9, TAXNUM: 1}]
   - run: partner.yaml
