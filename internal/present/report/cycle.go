@@ -262,6 +262,9 @@ func (r *Report) changesShownBy(p *spec.Preview) []string {
 	add(p.Delta.Gone.Count-found.Orphaned.Count-found.AcceptedOrphans.Count, "no longer in the source")
 	add(p.Delta.NotInTarget.Count-r.countFindings(spec.FindingMissing), "no longer in the target")
 	add(p.Counts.Pending+p.Counts.Rejected-p.Delta.Resent.Count-r.Counts.Pending-r.Counts.Rejected, "newly selected and not loaded")
+	if p.Merges != nil {
+		add(p.Merges.New, "newly named as a duplicate, and not merged yet")
+	}
 	if more := countUnexplained(p.Controls) - countUnexplained(found.Controls); more > 0 {
 		changes = append(changes, counted(more, "new unexplained difference")+" in the controls")
 	}

@@ -3,7 +3,7 @@ steps:
   - validate: partner.yaml
     with: {value_maps: {same: {from: {system: ecc, table: ZNONE, key: ID, value: NAME}}}, merge: {map: same}}
     expect:
-      errors: {transforms_valid: [{contains: [merge, ZNONE]}]}
+      errors: {transforms_valid: {contains: [merge, ZNONE]}}
   - run: partner.yaml
     with:
       source_filters: ["ID <> 'D'"]

@@ -1,0 +1,99 @@
+package dryrun_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/internal/testkit/harness"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// merging returns a definition that merges one object into another, and gives up every row that is in the way.
+func merging(def spec.Definition, duplicate, survivor string) spec.Definition {
+	def.Merge = &spec.Merge{Mapping: map[string]string{duplicate: survivor}}
+	for _, child := range def.Children {
+		def.Merge.PreferSurvivor = append(def.Merge.PreferSurvivor, child.Name)
+	}
+	return def
+}
+
+func TestAMaterialTakesOverThePlantsOfItsDuplicateIfTheirUnitsAgree(t *testing.T) {
+	l := harness.New(t, 2)
+	def := merging(l.Materials(), "100002", "100001")
+	first := l.Only(l.ECC.Rows("MARA"), sim.Row{"MATNR": harness.FirstMaterial})
+	plants := slices.Compact(slices.Sorted(slices.Values(harness.Values(l.ECC.Rows("MARC"), "WERKS"))))
+	require.Less(t, len(slices.DeleteFunc(l.ECC.Rows("MARC"), func(row sim.Row) bool { return row["MATNR"] != harness.FirstMaterial })), len(plants))
+
+	l.Update(l.ECC, "MARA", sim.Row{"MATNR": harness.SecondMaterial}, sim.Row{"MEINS": "M3"})
+	refused := l.DryRun(def)
+	require.Len(t, refused.Preview.Rejects, 1)
+	assert.Equal(t, []string{"merge_conflict", "MEINS"}, []string{refused.Preview.Rejects[0].Code, refused.Preview.Rejects[0].Field})
+	refused.Reject()
+
+	l.Update(l.ECC, "MARA", sim.Row{"MATNR": harness.SecondMaterial}, sim.Row{"MEINS": first["MEINS"], "GEWEI": first["GEWEI"], "VOLEH": first["VOLEH"]})
+	l.Update(l.ECC, "MBEW", sim.Row{"MATNR": harness.SecondMaterial}, sim.Row{"BKLAS": l.ECC.Rows("MBEW")[0]["BKLAS"]})
+	harness.RequireMatch(t, l.Migrate(def), spec.Counts{Loaded: 1, Merged: 1})
+	assert.Equal(t, []string{harness.FirstMaterial}, harness.Values(l.S4.Rows("MARA"), "MATNR"))
+	assert.ElementsMatch(t, plants, harness.Values(l.S4.Rows("MARC"), "WERKS"))
+}
+
+func TestASupplierThatIsMergedIntoACustomerKeepsItsSide(t *testing.T) {
+	l := harness.New(t, 1)
+	l.DefineItemsInBoth(harness.Field("PARTNER", "CHAR", 10))
+	supplier := l.ECC.Rows("LFA1")[0]["LIFNR"]
+	l.Put(l.ECC, "ZITEMS", sim.Row{"ID": "A", "PARTNER": supplier})
+
+	partners := merging(l.Example("business-partner"), "S"+supplier, "C"+l.ECC.Rows("KNA1")[0]["KUNNR"])
+	harness.RequireMatch(t, l.Migrate(partners), spec.Counts{Loaded: 1, Merged: 1})
+	items := l.Items("field_mapping: [{source_field: PARTNER, transform: [{type: prefix, config: {text: S}}, {type: xref, config: {migration: business-partner}}]}]")
+	harness.RequireMatch(t, l.Migrate(items), spec.Counts{Loaded: 1})
+	assert.Equal(t, 1, l.S4.Count("BUT000"))
+	assert.Equal(t, strings.TrimLeft(l.S4.Rows("LFA1")[0]["LIFNR"], "0"), l.S4.Rows("ZITEMS")[0]["PARTNER"])
+}
+
+func TestAWaveAsksAboutANewMergeAlthoughItSendsNothing(t *testing.T) {
+	l := harness.New(t, 2)
+	def := l.Customers()
+	def.SourceFilters = []string{"KUNNR = '0000100001'"}
+	l.Migrate(def)
+
+	def = merging(l.Customers(), "100002", "100001")
+	wave := spec.Wave{Kind: spec.KindWave, Name: "wave", Cycle: "default", Migrations: []spec.WaveMigration{{Definition: &def}}}
+	asked := l.StartWave(wave)
+	require.True(t, asked.Waits())
+	asked.Approve()
+	again := l.StartWave(wave)
+	require.False(t, again.Waits())
+	assert.True(t, again.Status.Clean())
+	assert.Equal(t, spec.Counts{Selected: 2, Skipped: 1, Merged: 1}, again.Status.Counts)
+}
+
+func TestAPlanIsRefusedIfAnotherHasMergedOrLoadedItsObjectSince(t *testing.T) {
+	for name, mergesFirst := range map[string]bool{"merged": true, "loaded": false} {
+		t.Run(name, func(t *testing.T) {
+			l := harness.New(t, 2)
+			defs := []spec.Definition{l.Customers(), merging(l.Customers(), "100002", "100001")}
+			if mergesFirst {
+				slices.Reverse(defs)
+			}
+			older, newer := l.DryRun(defs[0]), l.DryRun(defs[1])
+			loaded := older.Complete().Counts.Loaded
+			newer.Approve()
+			assert.Contains(t, newer.Status.Error, "since this plan's dry run, another plan has")
+			assert.False(t, newer.Status.Clean())
+			assert.Equal(t, loaded, l.S4.Count("BUT000"))
+		})
+	}
+}
+
+func TestAMergeMapWithTwoSurvivorsForOneKeyIsRefused(t *testing.T) {
+	l := harness.New(t, 3)
+	def := merging(l.Customers(), "100002", "100001")
+	def.Merge.Mapping["0000100002"] = "100003"
+	assert.Contains(t, l.Start(def).Status.Error, "0000100002 is merged into both 0000100003 and 0000100001")
+}
