@@ -54,6 +54,7 @@ type Sheet struct {
 	columns int
 	rows    int
 	isList  bool
+	widths  []float64
 }
 
 // Page adds a sheet without a header, with columns of these widths.
@@ -72,8 +73,9 @@ func (b *Book) Page(name string, widths ...float64) *Sheet {
 	var err error
 	s.stream, err = b.file.NewStreamWriter(s.Name)
 	b.keep(err)
-	b.sheets = append(b.sheets, s)
-	for i, width := range widths {
+	b.sheets, s.widths = append(b.sheets, s), widths
+	// excelize writes the column that was set last first, and a file must have them in order.
+	for i, width := range slices.Backward(widths) {
 		if b.err == nil {
 			b.keep(s.stream.SetColWidth(i+1, i+1, width))
 			// What people type below the last row stays text too.
@@ -140,7 +142,7 @@ func (s *Sheet) Add(cells ...Cell) {
 		row[i] = excelize.Cell{StyleID: b.style(cell.format), Value: cell.value()}
 	}
 	if b.err == nil {
-		b.keep(s.stream.SetRow(fmt.Sprint("A", s.rows), row))
+		b.keep(s.stream.SetRow(fmt.Sprint("A", s.rows), row, excelize.RowOpts{Height: s.heightOf(cells)}))
 	}
 }
 

@@ -77,3 +77,19 @@ func TestATextTooLongForACellIsNotCut(t *testing.T) {
 
 	assert.ErrorContains(t, book.Write(io.Discard), "sheet texts, row 1, column 1: the text has more than the 32767 characters")
 }
+
+func TestARowIsAsHighAsItsWrappedText(t *testing.T) {
+	book := spreadsheet.NewBook()
+	sheet := book.Page("values", 10)
+	sheet.Add(spreadsheet.Text("ten digits"))
+	sheet.Add(spreadsheet.Text("two short lines\n" + strings.Repeat("x", 11)))
+	sheet.Add(spreadsheet.Text("a note runs on to its right").As(spreadsheet.Note))
+
+	file := reopened(t, book)
+
+	for i, lines := range []int{1, 4, 1} {
+		height, err := file.GetRowHeight("values", i+1)
+		require.NoError(t, err)
+		assert.InDelta(t, 15*lines, height, 0, "row %d", i+1)
+	}
+}

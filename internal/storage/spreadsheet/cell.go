@@ -101,7 +101,7 @@ func (f format) style() *excelize.Style {
 	case isCount:
 		style.NumFmt = grouped
 	case isShare:
-		style.CustomNumFmt = new("0.0%")
+		style.CustomNumFmt, style.Alignment.Horizontal, style.Alignment.Indent = new("0.0%"), "right", 1
 	}
 	fill := func(color string) excelize.Fill {
 		return excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{color}}

@@ -1,0 +1,42 @@
+package spreadsheet
+
+import (
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+	"github.com/xuri/excelize/v2"
+)
+
+// heightOf returns the points that a row needs for its wrapped texts, or zero if one line will do.
+// Not every program fits a row to its text when it opens a file, and the lines would then cover the next row.
+func (s *Sheet) heightOf(cells []Cell) float64 {
+	const pointsPerLine = 15
+	most := 1
+	for i, cell := range cells[:min(len(cells), len(s.widths))] {
+		if look := cell.format.look; cell.format.kind == isText && look != Title && look != Note {
+			most = max(most, wrappedLines(cell.text, max(1, int(s.widths[i]))))
+		}
+	}
+	if most == 1 {
+		return 0
+	}
+	return min(float64(most*pointsPerLine), excelize.MaxRowHeight)
+}
+
+// wrappedLines counts the lines of a text that is broken between its words.
+func wrappedLines(text string, width int) (lines int) {
+	for paragraph := range strings.SplitSeq(text, "\n") {
+		used := 0
+		for word := range strings.FieldsSeq(paragraph) {
+			length := runewidth.StringWidth(word)
+			if used > 0 && used+length > width {
+				lines, used = lines+1, 0
+			}
+			// A word that is longer than a line is broken too.
+			broken := max(0, length-1) / width
+			lines, used = lines+broken, used+length-broken*width+1
+		}
+		lines++
+	}
+	return lines
+}
