@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sapmigrate/sapmigrate/internal/model/cell"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
@@ -32,13 +31,7 @@ type mergeMap struct {
 
 // readMergeMap finds the objects that a map's entries name. A spreadsheet drops leading zeros, so 100000 names 0000100000.
 func readMergeMap(ctx context.Context, entries []spec.MapEntry, shaper *snapshot.Shaper, keyFields int) (mergeMap, error) {
-	shortest := func(key system.Key) system.Key {
-		values := key.Values(keyFields)
-		for i, value := range values {
-			values[i] = cell.Key(strings.TrimSpace(value))
-		}
-		return system.KeyOf(values)
-	}
+	shortest := func(key system.Key) system.Key { return key.Shortest(keyFields) }
 	entries = slices.DeleteFunc(entries, func(entry spec.MapEntry) bool { return strings.TrimSpace(entry.Target) == "" })
 	m := mergeMap{into: map[system.Key]system.Key{}, selected: map[system.Key][]system.SourceObject{}}
 	if len(entries) == 0 {

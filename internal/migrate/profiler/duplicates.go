@@ -2,13 +2,16 @@ package profiler
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/alike"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
 	"github.com/sapmigrate/sapmigrate/internal/model/mask"
 	"github.com/sapmigrate/sapmigrate/internal/model/profile"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
+	"github.com/sapmigrate/sapmigrate/transform"
 )
 
 // mostDuplicates bounds the groups of likely duplicates that are listed.
@@ -39,14 +42,22 @@ func (m *migration) findDuplicates(ctx context.Context, shaper *snapshot.Shaper)
 		}
 	}
 	found, err := alike.Find(ctx, shaper.Engine, objects, mostDuplicates)
+	if err != nil {
+		return err
+	}
+	survivorOf, err := m.merges(ctx)
+	if err != nil {
+		return err
+	}
 	duplicates := profile.Duplicates{Compared: found.Compared, Count: found.Count, Objects: found.Records}
 	for _, group := range found.Groups {
 		duplicate := profile.Duplicate{Reason: group.Reason}
 		for _, member := range group.Members {
+			shown := profile.Member{Key: member.Key, Name: member.Name, Address: member.Address, Identifiers: member.Identifiers, MergedInto: survivorOf[m.shortest(member.Key)]}
 			if hidesKey {
-				member.Key = mask.Hidden
+				shown.Key, shown.MergedInto = mask.Hidden, ""
 			}
-			duplicate.Members = append(duplicate.Members, profile.Member(member))
+			duplicate.Members = append(duplicate.Members, shown)
 		}
 		duplicates.Groups = append(duplicates.Groups, duplicate)
 	}
@@ -54,5 +65,27 @@ func (m *migration) findDuplicates(ctx context.Context, shaper *snapshot.Shaper)
 		duplicates.Ignored = append(duplicates.Ignored, profile.Placeholder(value))
 	}
 	m.result.Duplicates = duplicates
-	return err
+	return nil
+}
+
+// merges returns the entries of the definition's merge, by the shortest spelling of each duplicate's key.
+func (m *migration) merges(ctx context.Context) (map[system.Key]system.Key, error) {
+	if m.Definition.Merge == nil {
+		return nil, nil
+	}
+	entries, err := transform.Entries(m.Definition.Merge.ValueMap(), lookup.For(ctx, m.Definition, m.Systems, nil).Env)
+	if err != nil {
+		return nil, fmt.Errorf("merge: %w", err)
+	}
+	survivorOf := map[system.Key]system.Key{}
+	for _, entry := range entries {
+		if duplicate, survivor := m.shortest(system.Key(entry.Source)), system.Key(entry.Target); duplicate != m.shortest(survivor) {
+			survivorOf[duplicate] = survivor
+		}
+	}
+	return survivorOf, nil
+}
+
+func (m *migration) shortest(key system.Key) system.Key {
+	return key.Shortest(len(m.Model.KeyFields()))
 }

@@ -15,8 +15,12 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// mostUnknownValues bounds the values of one field that are listed as missing in the target.
-const mostUnknownValues = 1000
+const (
+	// mostUnknownValues bounds the values of one field that are listed as missing in the target.
+	mostUnknownValues = 1000
+	// mostSuspects bounds the converted objects that are kept for a second check.
+	mostSuspects = 2000
+)
 
 func (m *migration) notef(format string, args ...any) {
 	m.result.Notes = append(m.result.Notes, fmt.Sprintf(format, args...))
@@ -63,26 +67,8 @@ func (m *migration) checkValues(ctx context.Context, shaper *snapshot.Shaper) er
 	} else if err != nil {
 		return err
 	}
-	// An object may refer to another of its migration, so all must be known before any is checked.
-	faulty := 0
-	err = shaper.Pages(ctx, func(page []system.SourceObject) error {
-		for _, source := range page {
-			converted := converter.Convert(source)
-			if slices.ContainsFunc(converted.Messages, isFaulty) {
-				faulty++
-				continue
-			}
-			m.checker.Expect(converted.Object)
-			for _, expect := range m.expectations {
-				expect(converted.Object)
-			}
-		}
-		return nil
-	})
+	faulty, err := m.checkObjects(ctx, shaper, converter)
 	if err != nil {
-		return err
-	}
-	if err := shaper.Pages(ctx, func(page []system.SourceObject) error { return m.checkPage(ctx, converter, page) }); err != nil {
 		return err
 	}
 	m.result.Values = m.checker.Result(mostUnknownValues)
@@ -95,12 +81,56 @@ func (m *migration) checkValues(ctx context.Context, shaper *snapshot.Shaper) er
 	return nil
 }
 
-func (m *migration) checkPage(ctx context.Context, converter *mapping.Converter, page []system.SourceObject) error {
-	subjects := make([]valuecheck.Subject, len(page))
-	for i, source := range page {
-		converted := converter.Convert(source)
-		subjects[i] = valuecheck.Subject{Object: converted.Object, Incomplete: len(converted.Messages) > 0}
+// checkObjects counts the values that the target lacks, and returns how many objects cannot be converted.
+//
+// An object may refer to a later one of its migration, so a finding holds only once all are known.
+// The few objects with a finding are kept and checked again then. If they are many, all are converted again.
+func (m *migration) checkObjects(ctx context.Context, shaper *snapshot.Shaper, converter *mapping.Converter) (faulty int, err error) {
+	var suspects []valuecheck.Subject
+	err = shaper.Pages(ctx, func(page []system.SourceObject) error {
+		subjects, whole := convert(converter, page)
+		faulty += len(page) - len(whole)
+		for _, object := range whole {
+			m.checker.Expect(object)
+			for _, expect := range m.expectations {
+				expect(object)
+			}
+		}
+		if len(suspects) > mostSuspects {
+			return nil
+		}
+		findings, err := m.checker.Check(ctx, subjects)
+		for i, found := range findings {
+			if len(found.Unknown) > 0 {
+				suspects = append(suspects, subjects[i])
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return 0, err
+	} else if len(suspects) <= mostSuspects {
+		return faulty, m.countUnknown(ctx, suspects)
 	}
+	return faulty, shaper.Pages(ctx, func(page []system.SourceObject) error {
+		subjects, _ := convert(converter, page)
+		return m.countUnknown(ctx, subjects)
+	})
+}
+
+// convert returns all objects of a page for the check, and those of them that a load could create.
+func convert(converter *mapping.Converter, page []system.SourceObject) (subjects []valuecheck.Subject, whole []system.Object) {
+	for _, source := range page {
+		converted := converter.Convert(source)
+		subjects = append(subjects, valuecheck.Subject{Object: converted.Object, Incomplete: len(converted.Messages) > 0})
+		if !slices.ContainsFunc(converted.Messages, isFaulty) {
+			whole = append(whole, converted.Object)
+		}
+	}
+	return subjects, whole
+}
+
+func (m *migration) countUnknown(ctx context.Context, subjects []valuecheck.Subject) error {
 	findings, err := m.checker.Check(ctx, subjects)
 	for _, found := range findings {
 		m.checker.Count(found)

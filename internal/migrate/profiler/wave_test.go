@@ -2,7 +2,10 @@ package profiler_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +13,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/profiler"
 	"github.com/sapmigrate/sapmigrate/internal/model/profile"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/internal/testkit/harness"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -112,6 +116,20 @@ func TestValuesThatTheTargetLacksAreFoundWithoutACallThatWrites(t *testing.T) {
 	assert.Equal(t, []string{"MARA-MATKL OLD 2"}, unknownValues(wave[0]))
 }
 
+func TestEveryObjectIsCountedWhenThousandsHaveAnUnknownValue(t *testing.T) {
+	const customers = 3500
+	l, folder := harness.New(t, 0), t.TempDir()
+	lines := []string{"KUNNR,SORTL,NAME1,LAND1"}
+	for i := range customers {
+		lines = append(lines, fmt.Sprintf("%d,,Customer %[1]d,QQ", i+1))
+	}
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "KNA1.csv"), []byte(strings.Join(lines, "\n")), 0o600))
+	l.AddFolder("export", folder)
+	def := l.Customers()
+	def.SourceSystem, def.KeyFields, def.FieldMapping[4].CheckedAs = "export", []string{"KUNNR"}, "ADRC-COUNTRY"
+	assert.Equal(t, []string{fmt.Sprint("ADRC-COUNTRY QQ ", customers)}, unknownValues(profileAlone(l, def)))
+}
+
 func withTwins(t *testing.T) *harness.Landscape {
 	l := harness.New(t, 4)
 	l.Update(l.ECC, "KNA1", sim.Row{"KUNNR": harness.FirstCustomer}, sim.Row{"NAME1": "Müller & Söhne", "NAME2": "", "STCEG": "DE811907980", "STRAS": "Lindenweg 1"})
@@ -121,13 +139,16 @@ func withTwins(t *testing.T) *harness.Landscape {
 
 func TestDuplicatesAreFoundByFieldsThatAreNotMapped(t *testing.T) {
 	l := withTwins(t)
-	found := profileAlone(l, l.Customers()).Duplicates
+	def := l.Customers()
+	def.Merge = &spec.Merge{Mapping: map[string]string{"100002": "100001"}}
+	found := profileAlone(l, def).Duplicates
 	require.Len(t, found.Groups, 1)
 	members := found.Groups[0].Members
 	require.Len(t, members, 2)
 	assert.EqualValues(t, harness.FirstCustomer, members[0].Key)
 	assert.Equal(t, "Mueller und Soehne", members[1].Name)
 	assert.Contains(t, members[1].Identifiers, "DE811907980")
+	assert.Equal(t, []system.Key{"", "100001"}, []system.Key{members[0].MergedInto, members[1].MergedInto})
 }
 
 func TestOneMigrationsMaskHoldsForTheWaveThroughSQLAndForUnmappedFields(t *testing.T) {
@@ -135,11 +156,13 @@ func TestOneMigrationsMaskHoldsForTheWaveThroughSQLAndForUnmappedFields(t *testi
 	plain, masked := l.Customers(), l.Customers()
 	masked.Name, masked.SQL, masked.Mask = "masked", "SELECT KUNNR, SORTL, LAND1, upper(NAME1) AS FIRMA FROM kna1", []string{"FIRMA"}
 	masked.FieldMapping[3].SourceField = "FIRMA"
+	plain.FieldMapping[4].CheckedAs = "ADRC-COUNTRY"
 	l.Update(l.ECC, "KNA1", sim.Row{"KUNNR": harness.FirstCustomer}, sim.Row{"LAND1": "QQ", "SORTL": "A"})
 	l.Update(l.ECC, "KNA1", sim.Row{"KUNNR": harness.SecondCustomer}, sim.Row{"SORTL": "B"})
 
 	wave := profileAll(l, profiler.Options{By: []string{"NAME1"}, Mask: []string{"LAND1"}}, spec.WaveMigration{Definition: &plain}, spec.WaveMigration{Definition: &masked})
 
+	assert.Equal(t, []string{"ADRC-COUNTRY *** 1"}, unknownValues(wave[0]))
 	require.Len(t, wave[0].Duplicates.Groups, 1)
 	assert.EqualValues(t, harness.FirstCustomer, wave[0].Duplicates.Groups[0].Members[0].Key)
 	assert.Empty(t, regexp.MustCompile(`(?i).{0,80}(Müller|Mueller|DE811907980|Lindenweg|"QQ")`).FindAllString(asJSON(t, wave), -1))

@@ -193,4 +193,6 @@ type Member struct {
 	Name        string     `json:"name"`
 	Address     string     `json:"address,omitempty"`
 	Identifiers string     `json:"identifiers,omitempty"`
+	// MergedInto is the survivor that the definition's merge names for it already.
+	MergedInto system.Key `json:"merged_into,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/cell"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -41,6 +42,15 @@ func (k Key) Values(fields int) Row {
 		values[i] = keyUnescaper.Replace(value)
 	}
 	return values
+}
+
+// Shortest gives a key of so many fields the same spelling whether or not a spreadsheet has dropped its leading zeros.
+func (k Key) Shortest(fields int) Key {
+	values := k.Values(fields)
+	for i, value := range values {
+		values[i] = cell.Key(strings.TrimSpace(value))
+	}
+	return KeyOf(values)
 }
 
 // Object is a root row with its child rows, converted and ready to send.

@@ -13,7 +13,7 @@ import (
 
 var (
 	inMigration = []column{{Title: "Migration", Width: 22}}
-	inTable     = []column{inMigration[0], {Title: "Table", Width: 12}}
+	inTable     = []column{inMigration[0], {Title: "Table", Width: 14}}
 )
 
 // writeMigrations gives each kind of finding one sheet for all migrations, which can be filtered.
@@ -49,7 +49,7 @@ func finding(figure int) cell {
 }
 
 func writeSummary(book *spreadsheet.Book, report profile.Report) {
-	summary := book.Page("Summary", 24, 12, 16, 14, 16, 16, 9, 52)
+	summary := book.Page("Summary", 24, 12, 18, 16, 18, 18, 9, 52)
 	writeTitle(summary, report)
 	header := texts("Migration", "Objects in scope", "Rows in scope that are flagged for deletion", "Fields filled but not mapped",
 		"Fields with values that the target lacks", "Groups of likely duplicates", "Notes", "Source and target")
@@ -159,11 +159,12 @@ func writeLacking(book *spreadsheet.Book, migrations []profile.Migration) {
 }
 
 func writeDuplicates(book *spreadsheet.Book, migrations []profile.Migration) {
-	sheet := book.List("Likely duplicates", columns(inMigration, []string{"Group", "Key", "Name", "Address", "Numbers", "Why"}, 9, 22, 36, 36, 32, 36)...)
+	sheet := book.List("Likely duplicates", columns(inMigration, []string{"Group", "Key", "Name", "Address", "Numbers", "Why", "Already merged into"}, 9, 22, 36, 36, 32, 36, 22)...)
 	for _, m := range migrations {
 		for i, group := range m.Duplicates.Groups {
 			for _, member := range group.Members {
-				sheet.Add(append([]cell{text(m.Name), count(i + 1)}, texts(string(member.Key), member.Name, member.Address, spec.Excerpt(member.Identifiers), group.Reason)...)...)
+				sheet.Add(append([]cell{text(m.Name), count(i + 1)},
+					texts(string(member.Key), member.Name, member.Address, spec.Excerpt(member.Identifiers), group.Reason, string(member.MergedInto))...)...)
 			}
 		}
 		if more := m.Duplicates.Count - len(m.Duplicates.Groups); more > 0 {

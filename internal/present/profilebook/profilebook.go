@@ -78,9 +78,7 @@ func writeTable(book *spreadsheet.Book, report profile.Report) {
 		remark("Note", note)
 	}
 	summary.Add()
-	for _, line := range howToRead {
-		remark("How to read this", line)
-	}
+	remark("How to read this", strings.Join(howToRead, "\n"))
 	tables := []placed{{Table: table}}
 	writeFields(book, nil, tables)
 	writeValues(book, nil, tables)
@@ -115,13 +113,16 @@ func columns(place []column, titles []string, widths ...float64) []column {
 
 func writeFields(book *spreadsheet.Book, place []column, tables []placed) {
 	header := columns(place, []string{"Field", "Description", "Type", "Rows filled", "Fill rate", "Distinct values", "Lowest", "Highest", "Longest text", "Most frequent (rows)"},
-		18, 32, 16, 11, 10, 11, 24, 24, 11, 56)
+		18, 40, 16, 11, 11, 11, 24, 24, 11, 56)
 	if place != nil {
 		header = append(header, column{Title: "In the definition", Width: 30})
 	}
 	sheet := book.List("Fields", header...)
 	for _, table := range tables {
-		for _, f := range table.Fields {
+		// Most fields of an SAP table are never filled, and those come last.
+		fields := slices.Clone(table.Fields)
+		slices.SortStableFunc(fields, func(a, b profile.Field) int { return min(b.Filled, 1) - min(a.Filled, 1) })
+		for _, f := range fields {
 			kind, longest := f.TypeText(), text("")
 			if f.Key {
 				kind += ", key"

@@ -251,14 +251,14 @@ func (out Printer) duplicates(found profile.Duplicates) {
 	for _, group := range found.Groups[:min(len(found.Groups), shownDuplicates)] {
 		reason := group.Reason
 		for _, member := range group.Members[:min(len(group.Members), shownDuplicates)] {
-			rows, reason = append(rows, []string{string(member.Key), member.Name, member.Address, reason}), ""
+			rows, reason = append(rows, []string{string(member.Key), member.Name, member.Address, reason, string(member.MergedInto)}), ""
 		}
 		if more := len(group.Members) - shownDuplicates; more > 0 {
-			rows = append(rows, []string{fmt.Sprintf("and %d more", more), "", "", ""})
+			rows = append(rows, []string{fmt.Sprintf("and %d more", more), "", "", "", ""})
 		}
 	}
 	if len(rows) > 0 {
-		out.filledColumns(indent, []string{"KEY", "NAME", "ADDRESS", "WHY"}, rows)
+		out.filledColumns(indent, []string{"KEY", "NAME", "ADDRESS", "WHY", "MERGED INTO"}, rows)
 	}
 	if more := found.Count - shownDuplicates; more > 0 {
 		out.detailf("and %s", spec.Plural(more, "more group"))
