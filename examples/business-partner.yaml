@@ -10,6 +10,7 @@
 # accepts, the categories of tax numbers, and whether SAP keeps the numbers sent for phones and e-mail addresses.
 name: business-partner
 followed_by: partner-functions
+value_maps: {languages: {from: {system: ecc, table: T002, key: SPRAS, value: LAISO}}}
 source_system: ecc
 source_table: KNA1
 sources:
@@ -127,7 +128,7 @@ children:
       # A service takes a code as people see it: EN, and not E.
       - source_field: LANGU
         target_field: Language
-        transform: {type: lookup, config: {from: {system: ecc, table: T002, key: SPRAS, value: LAISO}}}
+        transform: {type: lookup, config: {map: languages}}
 
   # The partner gets the e-mail addresses and phones of both sides. The customer's default comes first.
   # They are numbered, so that a rerun replaces a changed one.

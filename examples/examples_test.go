@@ -163,7 +163,7 @@ func TestEveryShippedDefinitionIsListed(t *testing.T) {
 			names = append(names, name)
 		}
 	}
-	assert.ElementsMatch(t, names, slices.Concat([]string{examples.Company, spec.KindWave, spec.KindReplication}, examples.Objects, examples.Alternatives, examples.ForCockpit))
+	assert.ElementsMatch(t, names, slices.Concat([]string{examples.Company, examples.ValueMaps, spec.KindWave, spec.KindReplication}, examples.Objects, examples.Alternatives, examples.ForCockpit))
 }
 
 func TestAnAmountInForintsGoesToTheBAPIWholeAndIsStoredAsBefore(t *testing.T) {

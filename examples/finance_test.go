@@ -26,7 +26,7 @@ import (
 func companyWave(t *testing.T, replacements ...string) spec.Wave {
 	t.Helper()
 	folder := t.TempDir()
-	for _, name := range append(examples.MigrationsOf(examples.Company), examples.Company) {
+	for _, name := range append(examples.MigrationsOf(examples.Company), examples.Company, examples.ValueMaps) {
 		text, err := examples.InWaveNamed(name, examples.Company)
 		require.NoError(t, err)
 		if name == examples.Company {

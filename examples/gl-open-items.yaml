@@ -5,6 +5,7 @@
 # The assignment is kept, so automatic clearing can still pair the items.
 name: gl-open-items
 variables_from: company.yaml
+value_maps_from: value-maps.yaml
 source_system: ecc
 source_table: BSIS
 source_filters: ["BUKRS IN ($company_codes)", "BUDAT <= $key_date", "XOPVW = 'X'"]
@@ -115,7 +116,7 @@ children:
       - source_field: WRBTR
         bapi_field: CURRENCYAMOUNT-AMT_DOCCUR
         transform: [{type: sign, config: {field: SHKZG, negative: S}}, {type: currency_amount, config: {currency_field: WAERS}}]
-      - {source_field: SHKZG, target_field: SHKZG, transform: {type: lookup, config: {mapping: {S: H, H: S}}}}
+      - {source_field: SHKZG, target_field: SHKZG, transform: {type: lookup, config: {map: opposite-side}}}
       - {source_field: WRBTR, target_field: WRBTR, transform: {type: currency_amount, config: {currency_field: WAERS}}}
       - {source_field: DMBTR, target_field: DMBTR, transform: {type: currency_amount, config: {currency_field: HWAER}}}
 

@@ -4,6 +4,7 @@
 # Left out: the link from a partial payment or a credit memo to its invoice, and from a down payment to its purchase order.
 name: open-payables
 variables_from: company.yaml
+value_maps_from: value-maps.yaml
 source_system: ecc
 source_table: BSIK
 source_filters: ["BUKRS IN ($company_codes)", "BUDAT <= $key_date"]
@@ -161,7 +162,7 @@ children:
       - source_field: WRBTR
         bapi_field: CURRENCYAMOUNT-AMT_DOCCUR
         transform: [{type: sign, config: {field: SHKZG, negative: S}}, {type: currency_amount, config: {currency_field: WAERS}}]
-      - {source_field: SHKZG, target_field: SHKZG, transform: {type: lookup, config: {mapping: {S: H, H: S}}}}
+      - {source_field: SHKZG, target_field: SHKZG, transform: {type: lookup, config: {map: opposite-side}}}
       - {value: "", target_field: LIFNR}
       - {source_field: WRBTR, target_field: WRBTR, transform: {type: currency_amount, config: {currency_field: WAERS}}}
       - {source_field: DMBTR, target_field: DMBTR, transform: {type: currency_amount, config: {currency_field: HWAER}}}

@@ -9,6 +9,7 @@
 # Left out: functions of contact persons and employees, and those of suppliers in a sales area. The controls count them as out of scope.
 # Unconfirmed against a real system: the counters of the functions that SAP creates, and whether it keeps a counter that is sent.
 name: partner-functions
+value_maps_from: value-maps.yaml
 source_system: ecc
 source_table: KNA1
 sources:
@@ -74,9 +75,7 @@ children:
       # A service takes a code as people see it: SH, and not WE. A function without an English name keeps its code.
       - source_field: PARVW
         target_field: PartnerFunction
-        transform: &function
-          type: lookup
-          config: {from: {system: ecc, table: TPAUM, key: PARVW, value: PABEZ, filters: ["SPRAS = 'E'"]}, on_missing: keep}
+        transform: &function {type: lookup, config: {map: partner-function-codes}}
       - {source_field: COUNTER, target_field: PartnerCounter}
       - source_field: KUNN2
         target_field: BPCustomerNumber

@@ -5,6 +5,7 @@
 # Unconfirmed against a real system: which properties your material types require, whether their number
 # ranges take the old numbers, and whether the planning data may come in the same request as its plant.
 name: product
+value_maps_from: value-maps.yaml
 source_system: ecc
 source_table: MARA
 source_filters: ["LVORM = ''"] # not flagged for deletion
@@ -55,7 +56,7 @@ field_mapping:
   # A service takes a unit as people see it: PC, and not ST. The target must know it by the same English name.
   - source_field: MEINS
     target_field: BaseUnit
-    transform: &unit {type: lookup, config: {from: {system: ecc, table: T006A, key: MSEHI, value: MSEH3, filters: ["SPRAS = 'E'"]}}}
+    transform: &unit {type: lookup, config: {map: units}}
   - {source_field: NTGEW, target_field: NetWeight}
   - {source_field: BRGEW, target_field: GrossWeight}
   - {source_field: GEWEI, target_field: WeightUnit, transform: *unit}
@@ -75,7 +76,7 @@ children:
     field_mapping:
       - source_field: SPRAS
         target_field: Language
-        transform: {type: lookup, config: {from: {system: ecc, table: T002, key: SPRAS, value: LAISO}}}
+        transform: {type: lookup, config: {map: languages}}
       - {source_field: MAKTX, target_field: ProductDescription}
 
   # The service keeps some fields of MARA in entities of their own.

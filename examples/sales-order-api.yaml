@@ -8,6 +8,7 @@
 # whether a condition with step and counter overwrites the one that SAP determines, and how an indirect exchange rate is written.
 name: sales-order-api
 variables: {company_codes: ["1000", "2000", "3000", "4000", "5000"]}
+value_maps_from: value-maps.yaml
 source_system: ecc
 source_table: VBAK
 source_filters: ["BUKRS_VF IN ($company_codes)", "VBTYP IN ('C', 'I')"] # orders, not quotations, contracts or returns
@@ -167,7 +168,7 @@ children:
       - {source_field: KWMENG, target_field: RequestedQuantity}
       - source_field: VRKME
         target_field: RequestedQuantityUnit
-        transform: &unit {type: lookup, config: {from: {system: ecc, table: T006A, key: MSEHI, value: MSEH3, filters: ["SPRAS = 'E'"]}}}
+        transform: &unit {type: lookup, config: {map: units}}
       # Only compared. An item of which nothing is delivered must have the source's net value. The rest of any other is rounded anew.
       - {source_field: NETWR, target_field: NetAmount, derived: true, transform: {type: currency_amount, config: {currency_field: WAERK}}}
 
@@ -210,9 +211,7 @@ children:
     field_mapping:
       - source_field: PARVW
         target_field: PartnerFunction
-        transform: &function
-          type: lookup
-          config: {from: {system: ecc, table: TPAUM, key: PARVW, value: PABEZ, filters: ["SPRAS = 'E'"]}, on_missing: keep}
+        transform: &function {type: lookup, config: {map: partner-function-codes}}
       - {source_field: KUNNR, target_field: Customer, transform: *customer}
 
   - name: item-partners

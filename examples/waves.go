@@ -1,6 +1,7 @@
 package examples
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 )
@@ -8,15 +9,24 @@ import (
 // Company is the wave that moves a whole company, and that sets the variables of all definitions.
 const Company = "company"
 
+// ValueMaps is the file that declares the value maps of all definitions.
+const ValueMaps = "value-maps"
+
+const mapsFrom = "value_maps_from: " + ValueMaps + ".yaml\n"
+
 var (
 	variablesFrom = regexp.MustCompile(`(?m)^variables_from: ` + Company + `\.yaml.*\n`)
 	// ownVariables stands in the definitions that earlier releases have shipped, since programs parse these without any folder.
 	ownVariables = regexp.MustCompile(`(?m)^variables: \{.*\n`)
+	// ownMaps stands in those definitions for the same reason.
+	ownMaps = regexp.MustCompile(`(?m)^value_maps: \{.*\n`)
+	// mapLine matches the declarations of the value maps, each of which has a line of its own.
+	mapLine = regexp.MustCompile(`(?m)^  ([a-z-]+): \{.*\n`)
 	// variableLine matches the settings of the company's variables, each of which has a line of its own.
 	variableLine = regexp.MustCompile(`(?m)^  ([a-z_]+): ["\[].*\n`)
 )
 
-// Alone returns a definition that needs no other file: it has the variables that it uses in place of variables_from.
+// Alone returns a definition that needs no other file: it has the variables and value maps that it uses in place of variables_from and value_maps_from.
 func Alone(name string) ([]byte, error) {
 	text, err := Files.ReadFile(name + ".yaml")
 	if err != nil {
@@ -33,12 +43,24 @@ func Alone(name string) ([]byte, error) {
 			used += line[0]
 		}
 	}
-	return variablesFrom.ReplaceAllLiteral(text, []byte(used)), nil
+	return withOwnMaps(variablesFrom.ReplaceAllLiteral(text, []byte(used)))
 }
 
-// InWaveNamed returns a definition that takes its variables from the given wave.
+func withOwnMaps(text []byte) ([]byte, error) {
+	declared, err := Files.ReadFile(ValueMaps + ".yaml")
+	used := "value_maps:\n"
+	for _, line := range mapLine.FindAllStringSubmatch(string(declared), -1) {
+		if strings.Contains(string(text), "{map: "+line[1]+"}") {
+			used += line[0]
+		}
+	}
+	return bytes.Replace(text, []byte("\n"+mapsFrom), []byte("\n"+used), 1), err
+}
+
+// InWaveNamed returns a definition that takes its variables from the given wave, and its value maps from the file ValueMaps.
 func InWaveNamed(name, wave string) ([]byte, error) {
 	text, err := Files.ReadFile(name + ".yaml")
+	text = ownMaps.ReplaceAllLiteral(text, []byte(mapsFrom))
 	line := []byte("variables_from: " + wave + ".yaml\n")
 	return ownVariables.ReplaceAllLiteral(variablesFrom.ReplaceAllLiteral(text, line), line), err
 }

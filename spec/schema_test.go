@@ -185,6 +185,8 @@ func TestShippedDefinitionsPassTheSchema(t *testing.T) {
 
 		var completed []byte
 		switch spec.KindOfFile(file) {
+		case spec.KindValueMaps:
+			continue // the definitions that use its maps hold them
 		case spec.KindWave:
 			completed = jsonOf(t, spec.ReadWave, file)
 		case spec.KindReplication:

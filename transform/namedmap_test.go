@@ -35,7 +35,7 @@ func translated(t *testing.T, env transform.Env, text string, transforms ...spec
 func TestANamedMapMatchesNumbersAsPeopleWriteThem(t *testing.T) {
 	const missing = "is not in the value map"
 	entries := []spec.MapEntry{
-		{Source: "100000", Target: "11000"}, {Source: "7", Target: "N", Number: true}, {Source: "8", Target: "E", Number: true}, {Source: "08", Open: true},
+		{Source: "100000", Target: "11000"}, {Source: "7", Target: "N", Number: true}, {Source: "8", Target: "E", Number: true}, {Source: "000000008", Open: true},
 		{Source: "OPEN", Open: true}, {Source: "NONE"}, {Source: "0300", Target: "0000000004"},
 	}
 	computed, shown := spec.Field{Name: "ACCOUNT", Type: spec.Strg}, spec.Field{Name: "GLAccount", Type: spec.Char, Length: 10, External: true}
@@ -49,12 +49,14 @@ func TestANamedMapMatchesNumbersAsPeopleWriteThem(t *testing.T) {
 		{accountField, shown, "0000000300", "4"},
 		{accountField, accountField, "0000000008", "E"},
 		{groupField, groupField, "100000", "11000"},
-		{groupField, groupField, "007", "N"},
+		{groupField, groupField, "000000007", "N"},
+		{groupField, groupField, "007", missing},
+		{computed, groupField, "00300", missing},
 		{groupField, groupField, "NONE", ""},
 		{groupField, groupField, "", ""},
-		{groupField, groupField, "0100000", missing},
+		{groupField, groupField, "000100000", missing},
 		{groupField, groupField, "300", missing},
-		{groupField, groupField, "08", missing},
+		{groupField, groupField, "000000008", missing},
 		{groupField, groupField, "OPEN", missing},
 	} {
 		result := translated(t, envWithSheet(c.source, c.target, entries...), c.from, sheetMap)
@@ -71,7 +73,8 @@ func TestTwoSpellingsOfANumberConflictOnlyWhereZerosDoNotCount(t *testing.T) {
 	_, err := transform.Compile([]spec.Transform{sheetMap}, envWithSheet(accountField, accountField, entries...))
 	require.ErrorContains(t, err, `value map m (sheet "m" of maps.xlsx): rows 2 and 9 have different target values`)
 	assert.Equal(t, "A", translated(t, envWithSheet(groupField, groupField, entries...), "01", sheetMap))
-	assert.Contains(t, translated(t, envWithSheet(spec.Field{}, groupField, entries...), "001", sheetMap), "may be any of rows 2 and 9")
+	entries[1].Source = "001"
+	assert.Contains(t, translated(t, envWithSheet(spec.Field{}, groupField, entries...), "1", sheetMap), "may be any of rows 2 and 9")
 }
 
 func TestAUseOverridesTheEntriesAndTheRuleOfItsMap(t *testing.T) {

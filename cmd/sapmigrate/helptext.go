@@ -135,6 +135,16 @@ which fields are not mapped, and which transforms the field types call for. It l
 Next, check the definition with 'sapmigrate validate'.`,
 		examples: []string{"material.yaml"},
 	},
+	"maps": {
+		details: `It writes a sheet for each named value map that FILE uses. The sheet lists the source's values in
+scope, with their descriptions and counts, and offers the target's valid values to pick from.
+
+Runs read the workbook as it is, if the map is declared with it:
+  value_maps: {groups: {file: maps.xlsx}}
+
+If the workbook exists, it gets the new values and counts, and keeps all that people have entered.`,
+		examples: []string{"company.yaml --out maps.xlsx", "material.yaml"},
+	},
 	"validate": {
 		details: `It checks that the tables, the fields and the BAPI exist and fit together. It loads nothing.
 An error blocks a run. A warning is shown to the person who approves.

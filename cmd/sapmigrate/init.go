@@ -110,6 +110,9 @@ func writeExample(folder, object string) (initResult, error) {
 		done.variablesIn = wave + ".yaml"
 	}
 	companions := companionsOf(object)
+	if wave != "" {
+		companions[examples.ValueMaps+".yaml"] = examples.ValueMaps + ".yaml"
+	}
 	for _, name := range slices.Sorted(maps.Keys(companions)) {
 		content, err := exampleFor(companions[name], here, wave)
 		if err != nil {

@@ -1,20 +1,24 @@
 package environment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/connector/files/mapbook"
 	"github.com/sapmigrate/sapmigrate/internal/connector/files/sheet"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/survey"
 	"github.com/sapmigrate/sapmigrate/internal/model/mask"
 	"github.com/sapmigrate/sapmigrate/internal/model/valuemap"
 	"github.com/sapmigrate/sapmigrate/internal/storage/store"
 	"github.com/sapmigrate/sapmigrate/spec"
+	"github.com/sapmigrate/sapmigrate/transform"
 )
 
 const valueMapsFolder = "value-maps"
@@ -36,7 +40,32 @@ func (e *Environment) ValueMaps(ctx context.Context, def spec.Definition) ([]spe
 	if err := f.freeze(ctx, []spec.Definition{def}); err != nil {
 		return nil, err
 	}
-	env := lookup.For(ctx, def, e.Systems(), nil).Env
+	return lookup.ValueMaps(def.MapUses(), f.withFiles(lookup.For(ctx, def, e.Systems(), nil).Env))
+}
+
+// SurveyMaps finds what people need to fill in the named value maps of some definitions, whose files need not exist yet.
+func (e *Environment) SurveyMaps(ctx context.Context, defs []spec.Definition) (survey.Result, error) {
+	f, today, systems := e.newFreezer(), time.Now(), e.Systems()
+	f.mayBeAbsent = true
+	var dated []spec.Definition
+	for _, def := range defs {
+		dated = append(dated, def.OnDay(today))
+	}
+	if err := f.freeze(ctx, dated); err != nil {
+		return survey.Result{}, SettingError{err}
+	}
+	found, err := survey.Maps(ctx, dated, systems)
+	for _, s := range found.Surveys {
+		if err == nil && !s.Masked {
+			s.Entries, err = transform.Entries(spec.TransformConfig{Map: &s.Map}, f.withFiles(lookup.For(ctx, spec.Definition{}, systems, nil).Env))
+		}
+		s.Map.File = cmp.Or(f.paths[s.Map.Name], s.Map.File)
+	}
+	return found, err
+}
+
+// withFiles makes look-ups give the entries of the files that were read, with their descriptions and open entries.
+func (f *freezer) withFiles(env transform.Env) transform.Env {
 	stored := env.MapFile
 	env.MapFile = func(m spec.ValueMap) ([]spec.MapEntry, error) {
 		if entries, wasRead := f.entries[m.Name]; wasRead {
@@ -44,7 +73,7 @@ func (e *Environment) ValueMaps(ctx context.Context, def spec.Definition) ([]spe
 		}
 		return stored(m)
 	}
-	return lookup.ValueMaps(def.MapUses(), env)
+	return env
 }
 
 type freezer struct {
@@ -52,13 +81,14 @@ type freezer struct {
 	// mayBeAbsent makes a map empty if its file or its sheet does not exist yet.
 	mayBeAbsent bool
 	files       map[string]*mapbook.File
-	// frozen and entries go by the map's name.
+	// frozen, paths and entries go by the map's name.
 	frozen  spec.ValueMaps
+	paths   map[string]string
 	entries map[string][]spec.MapEntry
 }
 
 func (e *Environment) newFreezer() *freezer {
-	return &freezer{store: e.Store, files: map[string]*mapbook.File{}, frozen: spec.ValueMaps{}, entries: map[string][]spec.MapEntry{}}
+	return &freezer{store: e.Store, files: map[string]*mapbook.File{}, frozen: spec.ValueMaps{}, paths: map[string]string{}, entries: map[string][]spec.MapEntry{}}
 }
 
 func (f *freezer) freeze(ctx context.Context, defs []spec.Definition) error {
@@ -101,6 +131,7 @@ func (f *freezer) seal(ctx context.Context, m spec.ValueMap) error {
 	if mapbook.IsWorkbook(m.File) {
 		m.Sheet = mapbook.SheetOf(m)
 	}
+	f.paths[m.Name] = m.File
 	m.File, m.Contents = filepath.Base(m.File), string(hash)
 	f.frozen[m.Name], f.entries[m.Name] = m, entries
 	return err

@@ -128,7 +128,7 @@ func (c *control) compileGroups(m Migration, env transform.Env) (err error) {
 		tables = append(tables, table.Table)
 	}
 	for i, name := range dimensions(c.ControlTotal) {
-		group := mapping.Group{Tables: tables}
+		group := mapping.Group{Tables: tables, Origin: c.target.origins[name]}
 		group.From, _ = c.source.Schema().Field(name)
 		group.To, _ = c.target.Schema().Field(name)
 		if i < len(c.GroupBy) {

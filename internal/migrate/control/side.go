@@ -11,6 +11,7 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
@@ -28,6 +29,8 @@ type side struct {
 	convert    []func(string) string
 	sums       []sum
 	currencies abap.Currencies
+	// origins holds the field that a group is made from, for the groups that name a value map.
+	origins map[string]spec.Field
 }
 
 // sum says how to read one of a control's sums.
@@ -71,7 +74,16 @@ func newSide(ctx context.Context, def spec.ControlTotal, described *snapshot.Sid
 	if err := described.Select(key, columns(def)); err != nil {
 		return nil, err
 	}
-	s := &side{Side: described, groups: len(def.GroupBy)}
+	s := &side{Side: described, groups: len(def.GroupBy), origins: map[string]spec.Field{}}
+	for _, group := range def.GroupBy {
+		if mapping.UsesNamedMap(group.Transform) {
+			_, origin, err := s.OriginOf(ctx, 0, group.Field)
+			if err != nil {
+				return nil, err
+			}
+			s.origins[group.Field] = origin
+		}
+	}
 	for _, name := range dimensions(def) {
 		field, _ := s.Schema().Field(name)
 		s.convert = append(s.convert, func(value string) string { return abap.Canonical(field, value) })
@@ -203,23 +215,28 @@ func (s *side) value(sum sum, text string, row system.Row) (*apd.Decimal, error)
 	return amount, nil
 }
 
-// readNow reads a side that has its own tables, through a snapshot that it deletes afterwards.
+// readNow sums up a side that has its own tables.
 func (s *side) readNow(ctx context.Context, files *store.Store, systems system.Directory) (inScope, outOfScope figures, err error) {
-	temporary := snapshot.Snapshot{Store: files, RunID: "control-" + rand.Text()}
-	defer func() { err = errors.Join(err, temporary.Discard()) }()
-	if err := temporary.Extract(ctx, s.Model, systems); err != nil {
-		return nil, nil, err
-	}
-	rows, err := temporary.Rows(ctx, s.Side, nil)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer rows.Close()
 	inScope, outOfScope = figures{}, figures{}
-	return inScope, outOfScope, rows.Rest(ctx, func(row snapshot.SideRow) error {
+	return inScope, outOfScope, s.eachRowNow(ctx, files, systems, func(row snapshot.SideRow) error {
 		if row.OutOfScope {
 			return s.add(outOfScope, row.Values)
 		}
 		return s.add(inScope, row.Values)
 	})
+}
+
+// eachRowNow reads a side through a snapshot that it deletes afterwards.
+func (s *side) eachRowNow(ctx context.Context, files *store.Store, systems system.Directory, visit func(snapshot.SideRow) error) (err error) {
+	temporary := snapshot.Snapshot{Store: files, RunID: "control-" + rand.Text()}
+	defer func() { err = errors.Join(err, temporary.Discard()) }()
+	if err := temporary.Extract(ctx, s.Model, systems); err != nil {
+		return err
+	}
+	rows, err := temporary.Rows(ctx, s.Side, nil)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	return rows.Rest(ctx, visit)
 }

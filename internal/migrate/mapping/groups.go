@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -15,6 +16,8 @@ import (
 type Group struct {
 	// From and To describe the column on the source's side and on the target's.
 	From, To spec.Field
+	// Origin is the field that SQL makes To from, if that is known. It says in which form a named map gives its values.
+	Origin spec.Field
 	// Transforms holds the control's own, if it has any.
 	Transforms []spec.Transform
 	// Tables names the target's tables that the control reads.
@@ -34,6 +37,11 @@ func CompileGroup(m *Mapping, group Group, env transform.Env) (func(string) stri
 		if len(transforms) == 0 {
 			transforms = m.groupTransforms(field)
 		}
+		if UsesNamedMap(transforms) {
+			env.Target.ConvExit = cmp.Or(field.Stored.ConvExit, field.Sent.ConvExit)
+		}
+	} else if group.Origin.Name != "" {
+		env.Target, env.Target.Name = group.Origin, group.To.Name
 	}
 	convert, err := transform.Compile(transforms, env)
 	if err != nil && !errors.As(err, new(*UnreachableError)) {

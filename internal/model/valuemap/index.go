@@ -52,9 +52,14 @@ func (x *Index) Find(value string, field spec.Field) []int {
 	if exact := x.only(alike, func(entry spec.MapEntry) bool { return entry.Source == value }); len(exact) > 0 {
 		return exact
 	}
-	// Without a data element, nothing says that the zeros have a meaning.
+	hasZeros := func(text string) bool { return text != abap.WithoutZeros(text) }
 	return x.only(alike, func(entry spec.MapEntry) bool {
-		return field.DataElement == "" || (entry.Number && !strings.HasPrefix(entry.Source, "0"))
+		// Without a data element, nothing says that zeros have a meaning, unless both sides have some.
+		if field.DataElement == "" {
+			return !hasZeros(value) || !hasZeros(entry.Source)
+		}
+		// The number 1 stands for the code 0001 that fills its field. Between 01 and 001 it could not decide.
+		return entry.Number && !hasZeros(entry.Source) && len(value) == field.Length
 	})
 }
 

@@ -59,17 +59,12 @@ type Sheet struct {
 
 // Page adds a sheet without a header, with columns of these widths.
 func (b *Book) Page(name string, widths ...float64) *Sheet {
-	s := &Sheet{Name: b.freeName(name), book: b, columns: len(widths)}
-	if len(b.sheets) == 0 {
-		b.keep(b.file.SetSheetName(b.file.GetSheetName(0), s.Name))
-	} else {
-		_, err := b.file.NewSheet(s.Name)
-		b.keep(err)
+	var taken []string
+	for _, sheet := range b.sheets {
+		taken = append(taken, sheet.Name)
 	}
-	const a4 = 9
-	b.keep(b.file.SetSheetProps(s.Name, &excelize.SheetPropsOptions{FitToPage: new(true)}))
-	b.keep(b.file.SetPageLayout(s.Name, &excelize.PageLayoutOptions{Size: new(a4), Orientation: new("landscape"), FitToHeight: new(0), FitToWidth: new(1)}))
-	b.keep(b.file.SetHeaderFooter(s.Name, &excelize.HeaderFooterOptions{OddFooter: "&L&A&R&P / &N"}))
+	s := &Sheet{Name: freeName(name, taken), book: b, columns: len(widths)}
+	b.addSheet(s.Name, len(b.sheets) == 0)
 	var err error
 	s.stream, err = b.file.NewStreamWriter(s.Name)
 	b.keep(err)
@@ -85,6 +80,28 @@ func (b *Book) Page(name string, widths ...float64) *Sheet {
 	return s
 }
 
+func (b *Book) addSheet(name string, isFirst bool) {
+	if isFirst {
+		b.keep(b.file.SetSheetName(b.file.GetSheetName(0), name))
+	} else {
+		_, err := b.file.NewSheet(name)
+		b.keep(err)
+	}
+	const a4 = 9
+	b.keep(b.file.SetSheetProps(name, &excelize.SheetPropsOptions{FitToPage: new(true)}))
+	b.keep(b.file.SetPageLayout(name, &excelize.PageLayoutOptions{Size: new(a4), Orientation: new("landscape"), FitToHeight: new(0), FitToWidth: new(1)}))
+	b.keep(b.file.SetHeaderFooter(name, &excelize.HeaderFooterOptions{OddFooter: "&L&A&R&P / &N"}))
+}
+
+func listPanes() *excelize.Panes {
+	return &excelize.Panes{Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight"}
+}
+
+// repeatHeader prints a sheet's first row on each page.
+func (b *Book) repeatHeader(sheet string) {
+	b.keep(b.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Titles", RefersTo: quoted(sheet) + "!$1:$1", Scope: sheet}))
+}
+
 // List adds a sheet whose header has filters, and stays in view with the first column.
 func (b *Book) List(name string, columns ...Column) *Sheet {
 	var widths []float64
@@ -94,8 +111,8 @@ func (b *Book) List(name string, columns ...Column) *Sheet {
 	}
 	s := b.Page(name, widths...)
 	if s.isList = true; b.err == nil {
-		b.keep(s.stream.SetPanes(&excelize.Panes{Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight"}))
-		b.keep(b.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Titles", RefersTo: s.quoted() + "!$1:$1", Scope: s.Name}))
+		b.keep(s.stream.SetPanes(listPanes()))
+		b.repeatHeader(s.Name)
 	}
 	s.Add(header...)
 	return s
@@ -115,15 +132,15 @@ func fitName(name, suffix string) string {
 }
 
 // freeName numbers a name that is taken. Upper and lower case are alike to Excel.
-func (b *Book) freeName(name string) string {
+func freeName(name string, taken []string) string {
 	free := SheetName(name)
-	for n := 2; slices.ContainsFunc(b.sheets, func(s *Sheet) bool { return strings.EqualFold(s.Name, free) }); n++ {
+	for n := 2; slices.ContainsFunc(taken, func(other string) bool { return strings.EqualFold(other, free) }); n++ {
 		free = fitName(name, fmt.Sprintf(" (%d)", n))
 	}
 	return free
 }
 
-func (s *Sheet) quoted() string { return "'" + s.Name + "'" }
+func quoted(sheet string) string { return "'" + strings.ReplaceAll(sheet, "'", "''") + "'" }
 
 // Rows counts the rows so far, with the header.
 func (s *Sheet) Rows() int { return s.rows }
@@ -144,16 +161,6 @@ func (s *Sheet) Add(cells ...Cell) {
 	if b.err == nil {
 		b.keep(s.stream.SetRow(fmt.Sprint("A", s.rows), row, excelize.RowOpts{Height: s.heightOf(cells)}))
 	}
-}
-
-// OfferChoices lets people pick a column's values from a column of another list, which must be complete.
-// Columns count from zero. A value that is not among them can still be typed, after a warning.
-func (s *Sheet) OfferChoices(column int, from *Sheet, fromColumn int, warning string) {
-	choices := excelize.NewDataValidation(true)
-	choices.SetSqref(fmt.Sprintf("%s2:%[1]s%d", ColumnName(column), excelize.TotalRows))
-	choices.SetSqrefDropList(fmt.Sprintf("%s!$%s$2:$%[2]s$%d", from.quoted(), ColumnName(fromColumn), from.rows))
-	choices.SetError(excelize.DataValidationErrorStyleWarning, "Not in the list", warning)
-	s.book.keep(s.book.file.AddDataValidation(s.Name, choices))
 }
 
 func (s *Sheet) finish() {

@@ -57,20 +57,6 @@ func TestSheetsGetNamesThatExcelTakes(t *testing.T) {
 	assert.Equal(t, []string{"_BIC_TABLE", strings.Repeat("a", 31), strings.Repeat("A", 27) + " (2)"}, reopened(t, book).GetSheetList())
 }
 
-func TestChoicesComeFromAnotherSheet(t *testing.T) {
-	book := spreadsheet.NewBook()
-	entries, valid := book.List("entries", spreadsheet.Column{Title: "Target", Width: 10}), book.List("valid values", spreadsheet.Column{Title: "Value", Width: 10})
-	valid.Add(spreadsheet.Text("01"))
-	valid.Add(spreadsheet.Text("02"))
-	entries.OfferChoices(0, valid, 0, "The target does not have this value.")
-
-	validations, err := reopened(t, book).GetDataValidations("entries")
-
-	require.NoError(t, err)
-	require.Len(t, validations, 1)
-	assert.Equal(t, "'valid values'!$A$2:$A$3", validations[0].Formula1)
-}
-
 func TestATextTooLongForACellIsNotCut(t *testing.T) {
 	book := spreadsheet.NewBook()
 	book.Page("texts", 10).Add(spreadsheet.Text(strings.Repeat("a", excelize.TotalCellChars+1)))

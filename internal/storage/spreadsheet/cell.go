@@ -38,6 +38,7 @@ const (
 	isText kind = iota
 	isCount
 	isShare
+	isFormula
 )
 
 // Text is a cell that a spreadsheet never reads as a number or a formula, even after it is edited.
@@ -99,7 +100,9 @@ func (f format) style() *excelize.Style {
 	style := &excelize.Style{NumFmt: text, Alignment: &excelize.Alignment{Vertical: "top", WrapText: f.look != Title && f.look != Note}}
 	switch f.kind {
 	case isCount:
-		style.NumFmt = grouped
+		style.NumFmt, style.Alignment.Horizontal, style.Alignment.Indent = grouped, "right", 1
+	case isFormula:
+		style.NumFmt = 0
 	case isShare:
 		style.CustomNumFmt, style.Alignment.Horizontal, style.Alignment.Indent = new("0.0%"), "right", 1
 	}

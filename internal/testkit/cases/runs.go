@@ -105,10 +105,10 @@ func (o definitionOptions) read(path string) (spec.Definition, error) {
 	if text, err = yaml.Marshal(merge(document.Content[0], &o.With)); err != nil {
 		return spec.Definition{}, err
 	}
-	if !bytes.Contains(text, []byte("variables_from")) {
+	if !bytes.Contains(text, []byte("_from:")) {
 		return spec.Parse(filepath.Base(path)+" with the step's changes", text)
 	}
-	// Only a file beside the wave's can take its variables.
+	// Only a file beside the others can take their variables and value maps.
 	changed := strings.TrimSuffix(path, ".yaml") + "-with-changes.yaml"
 	if err := os.WriteFile(changed, text, 0o600); err != nil {
 		return spec.Definition{}, err

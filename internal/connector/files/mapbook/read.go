@@ -25,7 +25,7 @@ import (
 const (
 	sourceTitle            = "Source value"
 	sourceDescriptionTitle = "Source description"
-	countTitle             = "Count"
+	countTitle             = "Count in scope"
 	targetTitle            = "Target value"
 	targetDescriptionTitle = "Target description"
 	noteTitle              = "Note"
@@ -34,8 +34,6 @@ const (
 const (
 	// blank stands for a blank value, since an empty cell means that nobody has decided yet.
 	blank = "(blank)"
-	// MostEntries keeps a map, which every step holds in memory, and its report within reason.
-	MostEntries = 500_000
 	// mostProblems bounds a message.
 	mostProblems = 20
 )
@@ -68,6 +66,10 @@ func IsWorkbook(path string) bool {
 // SheetOf returns the name of a map's sheet.
 func SheetOf(m spec.ValueMap) string { return cmp.Or(m.Sheet, m.Name) }
 
+func titlesOf(m spec.ValueMap) (source, target string) {
+	return cmp.Or(m.SourceColumn, sourceTitle), cmp.Or(m.TargetColumn, targetTitle)
+}
+
 // table is a map as a sheet has it.
 type table struct {
 	entries []spec.MapEntry
@@ -94,7 +96,7 @@ func (f *File) read(ctx context.Context, m spec.ValueMap) (*table, error) {
 	if !slices.Contains(sheet.Extensions, strings.ToLower(filepath.Ext(f.path))) {
 		return nil, fmt.Errorf("%s cannot be read. Save it as .xlsx or .csv", f.path)
 	}
-	source, target := cmp.Or(m.SourceColumn, sourceTitle), cmp.Or(m.TargetColumn, targetTitle)
+	source, target := titlesOf(m)
 	s, err := sheet.OpenNamed(ctx, f.path, SheetOf(m), bytes.NewReader(f.content), cell.FieldName(source), cell.FieldName(target))
 	if errors.Is(err, sheet.ErrNoColumns) {
 		return nil, fmt.Errorf("%w. Give two columns the titles %q and %q, or name yours in the map's source_column and target_column", err, source, target)
@@ -117,8 +119,8 @@ func (f *File) read(ctx context.Context, m spec.ValueMap) (*table, error) {
 		} else if listed {
 			t.entries = append(t.entries, entry)
 		}
-		if len(t.entries) > MostEntries {
-			return nil, fmt.Errorf("%s: %s: a value map can have up to %d entries", f.path, s.Place(row.Number), MostEntries)
+		if len(t.entries) > valuemap.MostEntries {
+			return nil, fmt.Errorf("%s: %s: a value map can have up to %d entries", f.path, s.Place(row.Number), valuemap.MostEntries)
 		}
 	}
 	return t, errors.Join(append(problems, t.conflicts(f.path)...)...)
@@ -161,6 +163,7 @@ func valueOf(c sheet.Cell) (string, error) {
 }
 
 // conflicts finds the rows that contradict each other whatever field the map is used for.
+// Whether 1 and 01 do so depends on the field, and validation decides that.
 func (t *table) conflicts(path string) (problems []error) {
 	x := valuemap.NewIndex(t.entries)
 	if t.sheet != "" {
@@ -168,18 +171,14 @@ func (t *table) conflicts(path string) (problems []error) {
 	}
 	for _, alike := range x.Alike() {
 		alike = x.Mapped(alike)
-		hasNumber := slices.ContainsFunc(alike, func(at int) bool { return t.entries[at].Number && !strings.HasPrefix(t.entries[at].Source, "0") })
 		same := map[string][]int{}
 		for _, at := range alike {
 			same[t.entries[at].Source] = append(same[t.entries[at].Source], at)
 		}
 		for _, at := range alike {
-			group, advice := same[t.entries[at].Source], "Keep only one of them"
-			if hasNumber && t.sheet != "" && len(same) > 1 {
-				group, advice = alike, "Keep only one of them or, if leading zeros make them different values, format them as text"
-			}
+			group := same[t.entries[at].Source]
 			if group[0] == at && x.Disagree(group, abap.WithoutZeros) && len(problems) < mostProblems {
-				problems = append(problems, fmt.Errorf("%s: %s give %q different target values. %s", path, x.Name(group), t.entries[at].Source, advice))
+				problems = append(problems, fmt.Errorf("%s: %s give %q different target values. Keep only one of them", path, x.Name(group), t.entries[at].Source))
 			}
 		}
 	}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+
+	"github.com/sapmigrate/sapmigrate/internal/present/report"
+	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// defineGroups makes the shipped materials look their groups up in maps.xlsx.
+func (s *sandbox) defineGroups(more ...string) {
+	s.define("material", append(more, "value_maps: {groups: {file: maps.xlsx}}")...)
+	const entry = "bapi_field: CLIENTDATA-MATL_GROUP"
+	require.Contains(s, s.read("material.yaml"), entry)
+	s.write("material.yaml", strings.Replace(s.read("material.yaml"), entry, entry+", transform: {type: lookup, config: {map: groups}}", 1))
+}
+
+// editGroups hands the sheet's rows to a change, and saves the workbook.
+func (s *sandbox) editGroups(change func(rows [][]string, set func(cell, value string))) {
+	file, err := excelize.OpenFile(s.path("maps.xlsx"))
+	require.NoError(s, err)
+	rows, err := file.GetRows("groups")
+	require.NoError(s, err)
+	change(rows, func(cell, value string) { require.NoError(s, file.SetCellStr("groups", cell, value)) })
+	require.NoError(s, file.Save())
+}
+
+func TestAWorkbookOfMapsIsWrittenFilledInAndLoadedAsItWasApproved(t *testing.T) {
+	const objects, unused = 6, 50_000
+	s := newSandbox(t, objects, sim.Options{})
+	s.defineGroups()
+	assert.Contains(t, s.exits(exitUsage, "validate", "material.yaml").stderr.String(), "write the sheet with `sapmigrate maps`")
+
+	written := document[mapsResult](s.succeed("maps", "material.yaml", "--json")).Maps[0]
+	require.Positive(t, written.NotMapped)
+	chosen := s.ecc.Rows("MARA")[0]["MATKL"]
+	mapAll := func(to string) {
+		s.editGroups(func(rows [][]string, set func(cell, value string)) {
+			assert.NotEmpty(t, rows[1][1], "the source's description")
+			for i := range written.Values {
+				set(fmt.Sprint("D", 2+i), to)
+			}
+			for i := len(rows); i < 1+written.Values+unused; i++ {
+				set(fmt.Sprint("A", i+1), fmt.Sprint("UNUSED-GROUP-WITH-A-LONG-NAME-", i))
+				set(fmt.Sprint("D", i+1), chosen)
+			}
+		})
+	}
+	mapAll(chosen)
+
+	d := s.dev()
+	proposed := d.propose("material.yaml")
+	mapAll("UNKNOWN")
+	s.approve(proposed)
+	s.requireClean(d.finished(proposed.ID), spec.Counts{Selected: objects, Loaded: objects})
+	for _, row := range s.s4.Rows("MARA") {
+		assert.Equal(t, chosen, row["MATKL"])
+	}
+	used := document[report.Report](s.succeed("report", proposed.ID, "--json", "--out", "report.html")).ValueMaps[0]
+	assert.Len(t, used.Entries, written.Values+unused)
+	assert.Contains(t, used.Entries, spec.MapEntry{Source: chosen, Target: chosen})
+	assert.Contains(t, s.read("report.html"), "Value map groups")
+}
