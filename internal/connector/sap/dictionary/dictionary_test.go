@@ -126,6 +126,20 @@ func TestValueWithSeveralMeaningsAndPartnersAreNotDescribed(t *testing.T) {
 	assert.Empty(t, customers)
 }
 
+func TestTextsAreFoundThroughTheNextCheckTable(t *testing.T) {
+	server, d := start(t, sim.Options{Kind: "s4"})
+	require.NoError(t, server.Put("SKAT", sim.Row{"SPRAS": "E", "KTOPL": "INT", "SAKNR": "0000140000", "TXT20": "Trade receivables"}))
+	accounts, err := d.Choices(t.Context(), "BSEG", "HKONT", 500)
+	require.NoError(t, err)
+	assert.Contains(t, accounts, system.Choice{Value: "0000140000", Description: "Trade receivables"})
+	for _, account := range accounts {
+		assert.NotEmpty(t, account.Description, account.Value)
+	}
+	divisions, err := d.DescribeValues(t.Context(), "VBAK", "SPART", []string{"10"})
+	require.NoError(t, err)
+	assert.Equal(t, map[string]string{"10": "Services"}, divisions)
+}
+
 func TestLogonLanguageComesBeforeEnglish(t *testing.T) {
 	t.Parallel()
 	server := simtest.Start(t, sim.Options{Kind: "ecc"})

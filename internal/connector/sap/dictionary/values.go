@@ -108,7 +108,8 @@ func (d *Dictionary) DescribeValues(ctx context.Context, table, name string, val
 }
 
 func (d *Dictionary) readTexts(ctx context.Context, table string, field *sap.Detail, values []string) (map[string]string, error) {
-	query, err := d.textQuery(ctx, table, field)
+	const mostCheckTables = 2
+	query, err := d.textQuery(ctx, table, field, mostCheckTables)
 	if err != nil || query.Fields == nil {
 		return nil, err
 	}
@@ -141,15 +142,23 @@ func (d *Dictionary) readTexts(ctx context.Context, table string, field *sap.Det
 	return descriptions, err
 }
 
-// textQuery selects value, text and, if there is one, language. It has no fields if the check table has no texts.
-func (d *Dictionary) textQuery(ctx context.Context, table string, field *sap.Detail) (system.Query, error) {
+// textQuery selects value, text and, if there is one, language. It follows up to steps check tables, and has no fields if none has texts.
+func (d *Dictionary) textQuery(ctx context.Context, table string, field *sap.Detail, steps int) (system.Query, error) {
 	allowed, err := d.foreignKey(ctx, table, field)
 	if err != nil {
 		return system.Query{}, err
 	}
 	texts, err := d.textTables.Get(allowed.Table, func() (textTable, error) { return d.findTexts(ctx, allowed.Table) })
-	if err != nil || texts.text == "" {
+	if err != nil {
 		return system.Query{}, err
+	}
+	if texts.text == "" {
+		// A company code's G/L account has its name in the chart of accounts, which is the next check table.
+		next, err := d.field(ctx, allowed.Table, allowed.Field)
+		if err != nil || next.CheckTable == "" || steps == 1 {
+			return system.Query{}, err
+		}
+		return d.textQuery(ctx, allowed.Table, next, steps-1)
 	}
 	inTexts := func(name string) string {
 		if own, err := d.field(ctx, allowed.Table, name); err == nil {
