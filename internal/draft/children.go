@@ -154,8 +154,12 @@ func (w *writer) isReadBack(t *table) bool {
 	return root != nil && t.stored != nil && !slices.ContainsFunc(t.join, func(name string) bool { return root.Index(name) < 0 || t.stored.Index(name) < 0 })
 }
 
+func (o *outline) unfilled() []*group {
+	return those(o.groups, func(g *group) bool { return !o.isPlaced(g) })
+}
+
 func (w *writer) askForUnfilled() {
-	unfilled := those(w.groups, func(g *group) bool { return !w.isPlaced(g) })
+	unfilled := w.unfilled()
 	if len(unfilled) == 0 {
 		return
 	}

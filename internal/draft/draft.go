@@ -66,12 +66,17 @@ func Make(ctx context.Context, systems Systems, request Request) (Draft, error) 
 	if err != nil {
 		return Draft{}, err
 	}
+	if err := o.borrowDictionary(ctx, root); err != nil {
+		return Draft{}, err
+	}
 	if err := o.findRelated(ctx, systems, source); err != nil {
 		return Draft{}, err
 	}
 	o.arrange()
-	if err := o.readStoredTables(ctx); err != nil {
-		return Draft{}, err
+	for _, p := range o.parts() {
+		if err := o.readStored(ctx, p.table); err != nil {
+			return Draft{}, err
+		}
 	}
 	made := o.write()
 	if _, err := spec.Parse(request.Name+".yaml", made.Text); err != nil {
@@ -94,6 +99,8 @@ type outline struct {
 	root     *part
 	children []*part
 }
+
+func (o *outline) parts() []*part { return slices.Concat([]*part{o.root}, o.root.joined, o.children) }
 
 // field is a field of a source table, or an input of the target.
 type field struct {

@@ -8,6 +8,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -155,6 +156,16 @@ func TestWithoutTheListOfFieldsTheUserNamesTheTables(t *testing.T) {
 		Name: "drafted", SourceSystem: "ecc", TargetSystem: "s4", Function: harness.SaveMaterial, Tables: []string{"MARA", "BNKA"},
 	})
 	require.ErrorContains(t, err, "no key field of table BNKA is a field of MARA")
+}
+
+func TestAFileIsPairedByTheDataElementsOfTheTargetsTable(t *testing.T) {
+	l, folder := harness.New(t, 1), t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "BNKA.csv"), []byte("BANKS,BANKL,BANKA,BNKLZ\nDE,10010010,Postbank,10010010\n"), 0o600))
+	l.AddFolder("ecc", folder)
+	l.Set(map[string]string{"SAPMIGRATE_ECC_USER": "", "SAPMIGRATE_ECC_PASSWORD": ""})
+	made, def := draftOf(l, forFunction(harness.CreateBank, "BNKA"))
+	assert.Equal(t, []pair{{"BANKS", "BANK_CTRY"}, {"BANKL", "BANK_KEY"}, {"BANKA", "BANK_ADDRESS-BANK_NAME"}, {"BNKLZ", "BANK_ADDRESS-BANK_NO"}}, pairsOf(def))
+	harness.RequireMatch(t, l.Migrate(answered(l, made, "dry_run: true", "")), spec.Counts{Loaded: 1})
 }
 
 func TestATableThatDoesNotFitGivesADraftThatSaysSo(t *testing.T) {

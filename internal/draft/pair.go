@@ -38,7 +38,7 @@ type pair struct{ source, input *field }
 
 // inputName names an input's long twin if the value needs it. A material's number may grow to 40 characters on its way.
 func (p pair) inputName() string {
-	if p.input.longTwin != "" && (p.source.Length > p.input.Length || p.source.ConvExit == "MATN1") {
+	if p.input.longTwin != "" && (p.source.Length > p.input.Length || p.source.Length == 0 || p.source.ConvExit == "MATN1") {
 		return p.input.longTwin
 	}
 	return p.input.input

@@ -32,6 +32,8 @@ type table struct {
 	ownKey []*field
 	// stored is the target's table for these rows. It is nil for a service, and if the target has none.
 	stored *system.Schema
+	// borrowsKey means that its key is that of the stored table, since the source knows of none.
+	borrowsKey bool
 }
 
 func (t *table) String() string { return described(t.name, t.description) }
@@ -117,6 +119,9 @@ func (o *outline) findRelated(ctx context.Context, systems Systems, source syste
 		if err != nil && !named && fault.IsPermanent(err) {
 			continue
 		} else if err != nil {
+			return err
+		}
+		if err := o.borrowDictionary(ctx, t); err != nil {
 			return err
 		}
 		for _, f := range t.key() {
@@ -235,21 +240,37 @@ func (o *outline) distance(name string) int {
 	return len(name) - same
 }
 
-// readStoredTables looks in the target for the tables of the same names, in which reconciliation would find the rows.
-func (o *outline) readStoredTables(ctx context.Context) error {
-	if o.function == nil {
+// readStored looks in the target for the table in which reconciliation would find a table's rows. Unless the user has named it, it has the same name.
+func (o *outline) readStored(ctx context.Context, t *table) error {
+	if o.function == nil || t.stored != nil {
 		return nil
 	}
-	for _, p := range slices.Concat([]*part{o.root}, o.root.joined, o.children) {
-		name, named := p.table.name, p.table == o.root.table && o.TargetTable != ""
-		if named {
-			name = o.TargetTable
-		}
-		schema, err := o.function.target.Describe(ctx, name)
-		if err == nil {
-			p.table.stored = &schema
-		} else if named || !fault.IsPermanent(err) {
-			return err
+	name, named := t.name, t == o.root.table && o.TargetTable != ""
+	if named {
+		name = o.TargetTable
+	}
+	schema, err := o.function.target.Describe(ctx, name)
+	if err == nil {
+		t.stored = &schema
+	} else if named || !fault.IsPermanent(err) {
+		return err
+	}
+	return nil
+}
+
+// borrowDictionary gives a table that has no data elements, such as a file, those of the target's table, and its key.
+// A name alone misleads: the field BANKL has the data element BANKK, and the data element BANKL belongs to another field.
+func (o *outline) borrowDictionary(ctx context.Context, t *table) error {
+	if slices.ContainsFunc(t.fields, func(f *field) bool { return f.DataElement != "" }) {
+		return nil
+	}
+	if err := o.readStored(ctx, t); err != nil || t.stored == nil {
+		return err
+	}
+	t.borrowsKey = len(t.key()) == 0 && !slices.ContainsFunc(t.stored.Key(), func(f spec.Field) bool { return fieldNamed(t.fields, f.Name) == nil })
+	for _, f := range t.fields {
+		if stored, found := t.stored.Field(f.Name); found {
+			f.DataElement, f.stem, f.Key = stored.DataElement, stem(stored.DataElement), f.Key || (t.borrowsKey && stored.Key)
 		}
 	}
 	return nil

@@ -28,8 +28,10 @@ func (o *outline) write() Draft {
 	w.gap()
 	w.line("field_mapping:")
 	w.nested(w.rootEntries)
-	w.gap()
-	w.allChildren()
+	if len(w.parts()) > 1 || len(w.unfilled()) > 0 {
+		w.gap()
+		w.allChildren()
+	}
 	w.gap()
 	w.control()
 
@@ -44,7 +46,7 @@ func (o *outline) write() Draft {
 	head.gap()
 
 	made := Draft{Text: []byte(head.text.String() + w.text.String()), Pairs: w.pairs, Questions: w.questions}
-	for _, p := range slices.Concat([]*part{o.root}, o.root.joined, o.children) {
+	for _, p := range o.parts() {
 		if !p.isProposal && !slices.Contains(made.Tables, p.table.name) {
 			made.Tables = append(made.Tables, p.table.name)
 		}
@@ -62,7 +64,9 @@ func (w *writer) source() {
 	} else {
 		w.askf("Which rows of %s are to be loaded? Without source_filters, all of them are.", root.name)
 	}
-	if len(root.key()) == 0 {
+	if root.borrowsKey {
+		w.line("key_fields: ["+strings.Join(namesOf(root.key()), ", ")+"]", "The key of the target's table")
+	} else if len(root.key()) == 0 {
 		w.askf("Which fields identify an object? %s has no key.", root.name)
 		w.propose("key_fields: [FIELD]")
 	}
