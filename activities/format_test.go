@@ -58,12 +58,12 @@ func TestALedgerAndAStoreOfFormat1KeepAllTheirData(t *testing.T) {
 	}))
 	assert.Equal(t, []system.Row{{"A"}, {"B"}}, targetKeys)
 
-	approved, err := section.Corrections(ctx)
+	approved, err := section.CorrectionsByPlan(ctx)
 	require.NoError(t, err)
-	assert.Equal(t, []spec.Correction{shortened}, approved)
+	assert.Equal(t, [][]spec.Correction{{shortened}}, approved)
 	brought, err := plan.ReadCorrections(l.Env.Store, frozen.Definition.Corrections)
 	require.NoError(t, err)
-	assert.Equal(t, approved, brought)
+	assert.Equal(t, approved[0], brought)
 	var file strings.Builder
 	_, err = rejects.Write(ctx, &file, rejects.CSV, frozen, section)
 	require.NoError(t, err)

@@ -66,6 +66,8 @@ type TableCount struct {
 	Dropped     *Keys  `json:"dropped,omitempty"`
 	NotSelected int    `json:"not_selected,omitempty"`
 	NotCounted  string `json:"not_counted,omitempty"`
+	// Added counts the rows that corrections have added. They are not among those that were read.
+	Added int `json:"added,omitempty"`
 }
 
 // LeftOutRow is a source row that was read, and is in no object.
@@ -149,8 +151,10 @@ type Example struct {
 
 // RejectGroup counts the objects that share a cause. An object with two causes is in two groups.
 type RejectGroup struct {
-	Code     string    `json:"code"`
-	Field    string    `json:"field,omitempty"`
+	Code  string `json:"code"`
+	Field string `json:"field,omitempty"`
+	// Text is what all messages of the group say, with … where they differ. It is empty for most codes of sapmigrate.
+	Text     string    `json:"text,omitempty"`
 	Count    int       `json:"count"`
 	Examples []Example `json:"examples"`
 }
@@ -203,6 +207,7 @@ type Delta struct {
 }
 
 // Correction replaces one source value of one object, as long as the source still has the value From.
+// With Added, it gives one value of a child's row that the source does not have.
 type Correction struct {
 	Key string `json:"key"`
 	// Part and Row locate a child's row. Both are empty for the root.
@@ -211,14 +216,21 @@ type Correction struct {
 	Field string `json:"field"`
 	From  string `json:"from"`
 	To    string `json:"to"`
+	// Added corrections with the same Row make one row. Those of one run replace all rows that
+	// earlier runs have added to that child of that object. One without a Field only takes these out.
+	Added bool `json:"added,omitempty"`
+	// SourceRows is, with Added, how many rows the source had in that child. Where rows have no key, another number outdates the correction.
+	SourceRows int `json:"source_rows,omitempty"`
 }
 
 // Corrections sums up the corrections in a plan.
 type Corrections struct {
 	Applied int `json:"applied"`
 	// Earlier is how many of Applied were approved with an earlier run of this cycle.
-	Earlier  int          `json:"earlier,omitempty"`
-	Examples []Correction `json:"examples,omitempty"`
+	Earlier int `json:"earlier,omitempty"`
+	// AddedRows counts the rows that they have added, by the name of the child.
+	AddedRows []ValueCount `json:"added_rows,omitempty"`
+	Examples  []Correction `json:"examples,omitempty"`
 	// Outdated names objects whose new correction no longer fits the source.
 	Outdated Keys `json:"outdated,omitzero"`
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,32 +27,65 @@ type doubt struct {
 func (a *app) doubtsCommand() *cobra.Command {
 	command := &cobra.Command{Use: "doubts ID", Short: "List the objects in doubt, which a person must look for in the target"}
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
-		_, section, err := a.openPlan(ctx, run)
+		one, wave, err := a.openRunOrWave(ctx, run)
+		if err != nil {
+			return err
+		} else if wave != nil {
+			return a.waveDoubts(ctx, wave)
+		}
+		doubts, rows, err := doubtsOf(ctx, one.section)
 		if err != nil {
 			return err
 		}
-		entries, err := settle.InDoubt(ctx, section)
-		if err != nil {
-			return err
-		}
-		doubts, rows := make([]doubt, len(entries)), make([][]string, len(entries))
-		for i, entry := range entries {
-			d := doubt{Key: entry.Key, TargetKey: system.KeyOf(entry.Latest().TargetKey), SentBefore: entry.Latest().Deadline, Reason: entry.Messages[0].Text}
-			sentBefore := "not recorded"
-			if !d.SentBefore.IsZero() {
-				sentBefore = d.SentBefore.Local().Format(time.DateTime)
-			}
-			doubts[i], rows[i] = d, []string{string(d.Key), string(d.TargetKey), sentBefore, d.Reason}
-		}
-		return result(a, doubts, len(doubts) == 0, func(out terminal.Printer) {
-			if len(doubts) == 0 {
-				out.Linef("No object is in doubt")
-				return
-			}
-			out.Table([]string{"KEY", "TARGET KEY", "SENT BEFORE", "WHY"}, rows)
-			out.Linef("Look for each object in the target. Then record what you found: sapmigrate decide %s KEY --loaded|--not-loaded --by NAME", run.ID)
-		})
+		return result(a, doubts, len(doubts) == 0, func(out terminal.Printer) { showDoubts(out, rows, run.ID) })
 	})
+}
+
+func (a *app) waveDoubts(ctx context.Context, wave *waveList) error {
+	var all [][]string
+	err := wave.each(func(m *listedMigration) (int, error) {
+		doubts, rows, err := doubtsOf(ctx, m.section)
+		for _, row := range rows {
+			all = append(all, append([]string{m.ID}, row...))
+		}
+		m.Doubts = doubts
+		return len(doubts), err
+	})
+	if err != nil {
+		return err
+	}
+	return result(a, wave, wave.Complete && wave.Objects == 0, func(out terminal.Printer) {
+		showDoubts(out, all, "MIGRATION", "MIGRATION")
+		wave.showNotRun(out)
+	})
+}
+
+// doubtsOf returns the objects in doubt, and a row of a table for each.
+func doubtsOf(ctx context.Context, section *ledger.Section) ([]doubt, [][]string, error) {
+	entries, err := settle.InDoubt(ctx, section)
+	if err != nil {
+		return nil, nil, err
+	}
+	known, err := section.Spellings(ctx)
+	doubts, rows := make([]doubt, len(entries)), make([][]string, len(entries))
+	for i, entry := range entries {
+		d := doubt{Key: entry.Key, TargetKey: system.KeyOf(entry.Latest().TargetKey), SentBefore: entry.Latest().Deadline, Reason: entry.Messages[0].Text}
+		sentBefore := "not recorded"
+		if !d.SentBefore.IsZero() {
+			sentBefore = d.SentBefore.Local().Format(time.DateTime)
+		}
+		doubts[i], rows[i] = d, []string{known.Show(d.Key), d.TargetKey.String(), sentBefore, d.Reason}
+	}
+	return doubts, rows, err
+}
+
+func showDoubts(out terminal.Printer, rows [][]string, id string, leading ...string) {
+	if len(rows) == 0 {
+		out.Linef("No object is in doubt")
+		return
+	}
+	out.Table(slices.Concat(leading, []string{"KEY", "TARGET KEY", "SENT BEFORE", "WHY"}), rows)
+	out.Linef("Look for each object in the target. Then record what you found: sapmigrate decide %s KEY --loaded|--not-loaded --by NAME", id)
 }
 
 // decideResult is the JSON result of decide.
@@ -88,7 +122,14 @@ func (a *app) decideCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		key := system.Key(more[0])
+		known, err := section.Spellings(ctx)
+		if err != nil {
+			return err
+		}
+		key, err := known.Stored(system.Key(more[0]))
+		if err != nil {
+			return usage(err)
+		}
 		ruling.At = time.Now()
 		if err := settle.Decide(ctx, section, key, ruling, system.Key(targetKey)); err != nil {
 			return err

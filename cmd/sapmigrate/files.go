@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/csv"
 	"errors"
 	"io"
 	"io/fs"
@@ -42,4 +43,14 @@ func newFile(name string) (*os.File, error) {
 		return nil, usagef("%s exists already, and was not overwritten. Rename or remove it, and try again", name)
 	}
 	return file, usage(err)
+}
+
+// writeCSV is writeWhole for a table with a header.
+func writeCSV(file string, header []string, write func(*csv.Writer) error) error {
+	return writeWhole(file, func(out io.Writer) error {
+		writer := csv.NewWriter(out)
+		err := errors.Join(writer.Write(header), write(writer))
+		writer.Flush()
+		return errors.Join(err, writer.Error())
+	})
 }

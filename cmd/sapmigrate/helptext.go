@@ -259,6 +259,7 @@ A new run in the same cycle skips them. Cancelling a wave cancels all its migrat
 example after 'sapmigrate decide'. It changes nothing in the target.
 
 For a wave, it reconciles each migration, and then reads both systems for the wave's own controls.
+It names each migration that did not reach its load, and the result is then not match.
 
 The ledger keeps the result, and the report shows the latest one.
 The exit code is 0 only if the result is match and no object is waiting to be sent.`,
@@ -277,8 +278,13 @@ It reads only the ledger, so it needs no Temporal server and no SAP system.`,
 its messages and its source values.
 
 Correct the values in the file and save it. Then start a new run with
-'sapmigrate run FILE --corrections REJECTS_FILE', in the same cycle.`,
-		examples: []string{"material.mock1 --out fixed.xlsx"},
+'sapmigrate run FILE --corrections REJECTS_FILE', in the same cycle.
+To add a child row, such as a missing description, add a line with the object's key, the child's
+name as its part, "new" as its row, and its values.
+
+For a wave, it writes one workbook, with a summary by cause and a sheet for each migration.
+The exit code is 1 if a migration did not run, because the workbook is then not complete.`,
+		examples: []string{"material.mock1 --out fixed.xlsx", "wave.mock1 --out fixed.xlsx"},
 	},
 	"keys": {
 		details: `It lists every object that the run's migration has loaded in this cycle. Use it where the target
@@ -287,8 +293,10 @@ has assigned new numbers. A key of several fields is joined by /.
 For partners, it gives the partner's number. With --other-keys, it reads the new number of
 each customer and supplier from the target.
 
+For a wave, the first column names the migration. The exit code is 1 if a migration did not run.
+
 Import the file into a spreadsheet as text, so that leading zeros are kept.`,
-		examples: []string{"sales-order.cutover --out keys.csv", "business-partner.cutover --other-keys"},
+		examples: []string{"sales-order.cutover --out keys.csv", "business-partner.cutover --other-keys", "wave.cutover --out keys.csv"},
 	},
 	"left-out": {
 		details: `It lists the rows that the run has read from the table of the root or of a child, and that are in
@@ -304,8 +312,10 @@ Import the file into a spreadsheet as text, so that leading zeros are kept.`,
 No run sends it again until a person has decided. The list covers the run's migration and cycle.
 
 Look for each object in the target, then record what you found with 'sapmigrate decide'.
-The exit code is 1 if any object is in doubt.`,
-		examples: []string{"sales-order.cutover"},
+The exit code is 1 if any object is in doubt.
+
+For a wave, it covers all its migrations. The exit code is also 1 if one of them did not run.`,
+		examples: []string{"sales-order.cutover", "wave.cutover"},
 	},
 	"accept": {
 		details: `Use it for a difference that is right, or that you will not correct. It takes the findings of the

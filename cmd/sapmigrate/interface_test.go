@@ -49,6 +49,7 @@ var jsonDocuments = []jsonDocument{
 	{"written", reflect.TypeFor[writtenFile](), []string{"rejects", "left-out", "keys"}},
 	{"keys", reflect.TypeFor[[]keyPair](), []string{"keys"}},
 	{"doubts", reflect.TypeFor[[]doubt](), []string{"doubts"}},
+	{"wave-list", reflect.TypeFor[*waveList](), []string{"rejects", "keys", "doubts"}},
 	{"decided", reflect.TypeFor[decideResult](), []string{"decide"}},
 	{"resolved", reflect.TypeFor[resolveResult](), []string{"accept", "release", "adopt"}},
 	{"wave-undo", reflect.TypeFor[waveUndo](), []string{"undo"}},

@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"encoding/csv"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -34,38 +32,29 @@ func (a *app) keysCommand() *cobra.Command {
 	command.Flags().StringVarP(&file, "out", "o", standardOutput, "the `file` to write; - means standard output")
 	command.Flags().BoolVar(&asXref, "other-keys", false, "export the number that xref gives for each key, including the definition's other_keys")
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
-		frozen, section, err := a.openPlan(ctx, run)
+		one, wave, err := a.openRunOrWave(ctx, run)
 		if err != nil {
 			return err
+		} else if wave != nil {
+			return a.waveKeys(ctx, wave, file, asXref)
 		}
-		eachPair := func(visit func(keyPair) error) error {
-			if asXref {
-				return a.eachReference(ctx, frozen.Definition, section, visit)
-			}
-			return section.KeyMap(ctx, func(pair ledger.KeyPair) error { return visit(keyPair{pair.Source, system.KeyOf(pair.Target)}) })
-		}
-		if len(frozen.Definition.OtherKeys) > 0 && !asXref {
+		switch def := one.plan.Definition; {
+		case len(def.OtherKeys) == 0 && asXref:
+			return usagef("migration %s has no other_keys: leave out --other-keys", def.Name)
+		case len(def.OtherKeys) > 0 && !asXref:
 			fmt.Fprintln(os.Stderr, "sapmigrate: these are the keys of whole objects. For the numbers that other migrations refer to, add --other-keys")
 		}
 		if a.json && file == standardOutput {
-			pairs := []keyPair{}
-			if err := eachPair(func(pair keyPair) error {
-				pairs = append(pairs, pair)
-				return nil
-			}); err != nil {
+			pairs, err := a.allPairs(ctx, one, asXref)
+			if err != nil {
 				return err
 			}
 			return printJSON(a, pairs)
 		}
 		count := 0
-		err = writeWhole(file, func(out io.Writer) error {
-			writer := csv.NewWriter(out)
-			err := errors.Join(writer.Write([]string{"source_key", "target_key"}), eachPair(func(pair keyPair) error {
-				count++
-				return writer.Write([]string{escapeFormula(pair.Source), escapeFormula(pair.Target)})
-			}))
-			writer.Flush()
-			return errors.Join(err, writer.Error())
+		err = writeCSV(file, []string{"source_key", "target_key"}, func(writer *csv.Writer) (err error) {
+			count, err = a.writePairs(ctx, writer, one, asXref)
+			return err
 		})
 		if err != nil || file == standardOutput {
 			return err
@@ -76,12 +65,83 @@ func (a *app) keysCommand() *cobra.Command {
 	})
 }
 
+func (a *app) waveKeys(ctx context.Context, wave *waveList, file string, asXref bool) (err error) {
+	notes := terminal.Printer{Out: os.Stderr}
+	for _, m := range wave.Migrations {
+		if m.hasOtherKeys() && !asXref {
+			notes.Linef("sapmigrate: for %s, these are the keys of whole objects. For the numbers that other migrations refer to, add --other-keys", m.Name)
+		} else if asXref && !m.Ran && m.section != nil {
+			return fmt.Errorf("%s did not run in this wave, so its other_keys are not known. Run the wave again, or name one migration", m.ID)
+		}
+	}
+	if a.json && file == standardOutput {
+		err = wave.each(func(m *listedMigration) (count int, err error) {
+			m.Keys, err = a.allPairs(ctx, m.opened, asXref)
+			return len(m.Keys), err
+		})
+	} else {
+		err = writeCSV(file, []string{"migration", "source_key", "target_key"}, func(writer *csv.Writer) error {
+			return wave.each(func(m *listedMigration) (int, error) { return a.writePairs(ctx, writer, m.opened, asXref, m.Name) })
+		})
+	}
+	if err != nil {
+		return err
+	} else if file == standardOutput {
+		return result(a, wave, wave.Complete, func(terminal.Printer) { wave.showNotRun(notes) })
+	}
+	wave.File = file
+	return result(a, wave, wave.Complete, func(out terminal.Printer) {
+		wave.showCounts(out, "KEYS")
+		out.Linef("Wrote %s to %s", spec.Plural(wave.Objects, "key"), file)
+		wave.showNotRun(out)
+	})
+}
+
+func (o opened) hasOtherKeys() bool { return o.plan != nil && len(o.plan.Definition.OtherKeys) > 0 }
+
+func (a *app) allPairs(ctx context.Context, o opened, asXref bool) ([]keyPair, error) {
+	pairs := []keyPair{}
+	add := func(pair keyPair) error {
+		pairs = append(pairs, pair)
+		return nil
+	}
+	if asXref && o.hasOtherKeys() {
+		err := a.eachReference(ctx, o.plan.Definition, o.section, add)
+		return pairs, err
+	}
+	err := o.section.KeyMap(ctx, func(pair ledger.KeyPair) error { return add(keyPair{pair.Source, system.KeyOf(pair.Target)}) })
+	return pairs, err
+}
+
+// writePairs writes keys as people write them, but for those that could then be taken for another.
+func (a *app) writePairs(ctx context.Context, writer *csv.Writer, o opened, asXref bool, leading ...string) (count int, err error) {
+	sources, targets := system.Spellings{}, system.Spellings{}
+	write := func(pair keyPair) error {
+		count++
+		return writer.Write(append(slices.Clip(leading), escapeFormula(sources.Show(pair.Source)), escapeFormula(targets.Show(pair.Target))))
+	}
+	if asXref && o.hasOtherKeys() {
+		err = a.eachReference(ctx, o.plan.Definition, o.section, write)
+		return count, err
+	}
+	err = o.section.KeyMap(ctx, func(pair ledger.KeyPair) error {
+		if o.plan == nil || !o.plan.HasPlainKeys() {
+			sources.Add(pair.Source)
+		}
+		if len(pair.Target) > 1 {
+			targets.Add(system.KeyOf(pair.Target))
+		}
+		return nil
+	})
+	if err == nil {
+		err = o.section.KeyMap(ctx, func(pair ledger.KeyPair) error { return write(keyPair{pair.Source, system.KeyOf(pair.Target)}) })
+	}
+	return count, err
+}
+
 // eachReference visits each key that xref resolves. The target is asked what an object's other keys stand for.
 // The number is blank if the target has lost it.
 func (a *app) eachReference(ctx context.Context, def spec.Definition, section *ledger.Section, visit func(keyPair) error) error {
-	if len(def.OtherKeys) == 0 {
-		return usagef("migration %s has no other_keys: leave out --other-keys", def.Name)
-	}
 	numbers, err := lookup.For(ctx, def, a.env.Systems(), section).KeyMap(def.Name, "")
 	for _, key := range slices.Sorted(maps.Keys(numbers)) {
 		if err == nil {
@@ -92,9 +152,9 @@ func (a *app) eachReference(ctx context.Context, def spec.Definition, section *l
 }
 
 // escapeFormula puts a ' before a key that a spreadsheet would run as a formula. Other keys stay exact.
-func escapeFormula(key system.Key) string {
-	if key != "" && strings.ContainsAny(string(key[:1]), "=+-@'\t\r") {
-		return "'" + string(key)
+func escapeFormula(key string) string {
+	if key != "" && strings.ContainsAny(key[:1], "=+-@'\t\r") {
+		return "'" + key
 	}
-	return string(key)
+	return key
 }

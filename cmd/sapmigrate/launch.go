@@ -3,7 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +30,7 @@ func (f *runFlags) addTo(command *cobra.Command) {
 	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "show what would be loaded, and load nothing")
 	command.Flags().BoolVar(&f.newSource, "new-source", false, "allow another SAP system or client as the source than earlier runs of the cycle have read")
 	command.Flags().BoolVar(&f.reset, "reset", false, "for a replication: read the whole table again, not only the changes")
-	command.Flags().StringArrayVar(&f.corrections, "corrections", nil, "a rejects `file` that you have corrected (.xlsx or .csv); for a wave, repeat the flag for each migration")
+	command.Flags().StringArrayVar(&f.corrections, "corrections", nil, "a rejects `file` that you have corrected (.xlsx or .csv); for a wave, its workbook, or repeat the flag with a file for each migration")
 }
 
 // launch reads a definition of any kind, and applies the flags.
@@ -100,30 +104,38 @@ func (a *app) readWave(ctx context.Context, file string, flags runFlags) (spec.W
 	return wave, a.addCorrections(defs, flags.corrections)
 }
 
-// addCorrections puts each file's corrections in the store, and names them in the definition that the file is for.
-func (a *app) addCorrections(defs []*spec.Definition, files []string) (err error) {
-	var corrected []string
+// addCorrections puts each file's corrections in the store, and names them in the definitions that they are for.
+func (a *app) addCorrections(defs []*spec.Definition, files []string) error {
+	fileOf, wanted := map[string]string{}, make([]string, len(defs))
+	for i, def := range defs {
+		wanted[i] = def.Name
+	}
 	for _, file := range files {
-		name := defs[0].Name
-		if len(defs) > 1 {
-			if name, err = rejects.MigrationOf(file, a.env.Store); err != nil {
-				return err
-			}
-		}
-		at := slices.IndexFunc(defs, func(def *spec.Definition) bool { return def.Name == name })
-		if at < 0 {
-			return usagef("%s holds rejects of %s, which is not a migration of this wave. Leave this file out", file, name)
-		} else if slices.Contains(corrected, name) {
-			return usagef("%s is the second corrections file for %s. Give only one file for each migration", file, name)
-		}
-		corrections, err := rejects.ReadCorrections(file, a.env.Store, name)
+		all, err := rejects.ReadFile(file, a.env.Store, wanted...)
 		if err != nil {
 			return err
 		}
-		if defs[at].Corrections, err = plan.WriteCorrections(a.env.Store, corrections); err != nil {
-			return err
+		var others []string
+		for _, name := range slices.Sorted(maps.Keys(all)) {
+			at := slices.Index(wanted, name)
+			if at < 0 {
+				others = append(others, name)
+				continue
+			} else if fileOf[name] != "" {
+				return usagef("%s and %s both correct %s. Put the corrections of one migration in one file", fileOf[name], file, name)
+			}
+			if defs[at].Corrections, err = plan.WriteCorrections(a.env.Store, all[name]); err != nil {
+				return err
+			}
+			fileOf[name] = file
 		}
-		corrected = append(corrected, name)
+		switch names := strings.Join(others, ", "); {
+		case len(others) == 0:
+		case len(defs) > 1:
+			return usagef("%s corrects %s, which this wave does not have. Leave out that file or sheet", file, names)
+		default:
+			fmt.Fprintf(os.Stderr, "sapmigrate: %s also corrects %s. This run uses only the corrections of %s\n", file, names, defs[0].Name)
+		}
 	}
 	return nil
 }

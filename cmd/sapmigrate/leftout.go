@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -28,16 +27,11 @@ func (a *app) leftOutCommand() *cobra.Command {
 			return err
 		}
 		count := 0
-		err = writeWhole(file, func(out io.Writer) error {
-			writer := csv.NewWriter(out)
-			if err := errors.Join(writer.Write([]string{"table", "key", "reason"}), frozen.EachLeftOut(func(row spec.LeftOutRow) error {
+		err = writeCSV(file, []string{"table", "key", "reason"}, func(writer *csv.Writer) error {
+			return frozen.EachLeftOut(func(row spec.LeftOutRow) error {
 				count++
-				return writer.Write([]string{escapeFormula(system.Key(row.Table)), escapeFormula(system.Key(row.Key)), string(row.Reason)})
-			})); err != nil {
-				return err
-			}
-			writer.Flush()
-			return writer.Error()
+				return writer.Write([]string{escapeFormula(row.Table), escapeFormula(system.ShowKey(row.Key)), string(row.Reason)})
+			})
 		})
 		if err != nil {
 			return err

@@ -9,6 +9,9 @@ import (
 	"github.com/sapmigrate/sapmigrate/starter"
 )
 
+// isWaveError says that a run has no plan because it is a wave.
+type isWaveError struct{ error }
+
 // summaryWithPlan returns the summary of a run that has a plan. For any other run, the error says why it has none.
 func (c *connection) summaryWithPlan(ctx context.Context, run starter.Run) (spec.Summary, error) {
 	summary, err := c.Summary(ctx, run)
@@ -25,7 +28,7 @@ func (c *connection) explainMissingPlan(ctx context.Context, run spec.Summary) e
 	}
 	switch workflow := described.GetWorkflowExecutionInfo().GetType().GetName(); {
 	case workflow == spec.WorkflowWave:
-		return fmt.Errorf("%s is a wave. Name one of its migrations: %s", run.ID, c.migrationsOf(ctx, run))
+		return isWaveError{fmt.Errorf("%s is a wave. Name one of its migrations: %s", run.ID, c.migrationsOf(ctx, run))}
 	case workflow == spec.WorkflowReplication:
 		return fmt.Errorf("%s is a replication, and this command works only for a migration. See `sapmigrate status %[1]s` for its result", run.ID)
 	case run.State != spec.StateDone:

@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/starter"
 )
@@ -16,27 +18,33 @@ type reconcileResult struct {
 	starter.Run
 	Plan string `json:"plan"` // empty for a wave
 	spec.Audit
+	// Migrations is set for a wave, whose audit sums them up.
+	Migrations []reconciledMigration `json:"migrations,omitempty"`
+}
+
+type reconciledMigration struct {
+	starter.Run
+	// Status is how its run has ended.
+	Status spec.Outcome `json:"status"`
+	Counts spec.Counts  `json:"counts"`
+	// Reconciliation is nil if the run did not reach its load.
+	Reconciliation *spec.Reconciliation `json:"reconciliation,omitempty"`
 }
 
 func (a *app) reconcileCommand() *cobra.Command {
-	command := &cobra.Command{Use: "reconcile ID", Short: "Compare the target again with a run's plan (step 6)"}
+	command := &cobra.Command{Use: "reconcile ID", Short: "Compare the target again with the plan of a run, or those of a wave (step 6)"}
 	return onRun(command, func(ctx context.Context, run starter.Run, _ []string) error {
 		c, err := a.connect(ctx, embedToRead)
 		if err != nil {
 			return err
 		}
 		if wave, found := a.endedWave(ctx, c, run); found {
-			audit, err := a.env.ReconcileEndedWave(ctx, wave, func(m spec.Status) error {
-				_, err := a.reconcilePlan(ctx, c, spec.Summary{ID: m.ID, PlanID: m.PlanID})
-				return err
-			})
-			if err != nil {
-				return fmt.Errorf("wave %s: %w", run.ID, err)
-			}
-			return a.showReconciled(reconcileResult{Run: starter.Run{ID: run.ID, RunID: wave.Status.RunID}, Audit: audit}, false)
+			return a.reconcileWave(ctx, c, wave)
 		}
 		summary, err := c.summaryWithPlan(ctx, run)
-		if err != nil {
+		if errors.As(err, new(isWaveError)) && summary.State != spec.StateDone {
+			return fmt.Errorf("wave %s has not ended. Wait for it, because each migration reconciles by itself after its load", run.ID)
+		} else if err != nil {
 			return err
 		}
 		if summary.State != spec.StateDone {
@@ -49,7 +57,11 @@ func (a *app) reconcileCommand() *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("run %s (%s): %w", run.ID, summary.Status, err)
 		}
-		return a.showReconciled(reconcileResult{Run: starter.Run{ID: summary.ID, RunID: summary.RunID}, Plan: summary.Plan, Audit: audit}, summary.Undoes != "")
+		document := reconcileResult{Run: starter.Run{ID: summary.ID, RunID: summary.RunID}, Plan: summary.Plan, Audit: audit}
+		return result(a, document, document.isClean(), func(out terminal.Printer) {
+			out.Reconciliation(document.ID, &document.Reconciliation)
+			out.Linef("Run %s: %s", document.ID, document.Counts.Text(summary.Undoes != ""))
+		})
 	})
 }
 
@@ -60,9 +72,22 @@ func (a *app) reconcilePlan(ctx context.Context, c *connection, run spec.Summary
 	return c.Reconcile(ctx, run)
 }
 
-func (a *app) showReconciled(document reconcileResult, isUndo bool) error {
-	return result(a, document, document.Reconciliation.Status == spec.Match && document.Counts.Pending == 0, func(out terminal.Printer) {
-		out.Reconciliation(document.ID, &document.Reconciliation)
-		out.Linef("Run %s: %s", document.ID, document.Counts.Text(isUndo))
+func (r reconcileResult) isClean() bool {
+	return r.Reconciliation.Status == spec.Match && r.Counts.Pending == 0
+}
+
+func (a *app) reconcileWave(ctx context.Context, c *connection, wave ledger.Record) error {
+	document := reconcileResult{Run: starter.Run{ID: wave.Status.ID, RunID: wave.Status.RunID}}
+	audit, migrations, err := a.env.ReconcileEndedWave(ctx, wave, func(m spec.Status) error {
+		_, err := a.reconcilePlan(ctx, c, spec.Summary{ID: m.ID, PlanID: m.PlanID})
+		return err
 	})
+	if err != nil {
+		return fmt.Errorf("wave %s: %w", document.ID, err)
+	}
+	document.Audit = audit
+	for _, m := range migrations {
+		document.Migrations = append(document.Migrations, reconciledMigration{starter.Run{ID: m.ID, RunID: m.RunID}, m.Status, m.Counts, m.Reconciliation})
+	}
+	return result(a, document, document.isClean(), func(out terminal.Printer) { out.WaveReconciliation(document.ID, audit, migrations) })
 }

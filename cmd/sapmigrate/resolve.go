@@ -74,7 +74,7 @@ func (a *app) resolveCommand(request *resolve.Request, short, done string) *cobr
 			out.Reconciliation(run.ID, &document.Reconciliation)
 			out.Linef("Run %s: %s", run.ID, document.Counts)
 			for _, refusal := range document.Refused {
-				out.Linef("Not %s: %s: %s", strings.ToLower(done), refusal.Key, refusal.Text)
+				out.Linef("Not %s: %s: %s", strings.ToLower(done), system.ShowKey(refusal.Key), refusal.Text)
 			}
 			out.Linef("%s by %s: %d", done, request.By, len(document.Findings))
 			if request.Action == spec.ActionRelease && len(document.Findings) > 0 {

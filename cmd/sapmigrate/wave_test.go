@@ -51,7 +51,7 @@ func TestAWaveLoadsInStagesAndASecondDoesOnlyWhatIsLeft(t *testing.T) {
 	d.awaitFound("default", "SapmigrateState = 'awaiting_approval' AND SapmigrateWave = 'wave.mock1'", "accounting-document.mock1", "business-partner.mock1", "material.mock1", "profit-center-bapi.mock1")
 	require.Contains(t, s.exits(exitNotClean, "approve", waveID, "--plan", first[0].Plan).stderr.String(), "those that are running: material.mock1, ")
 	require.Regexp(t, `sales-order.mock1 +queued`, s.succeed("status", waveID).stdout.String())
-	require.Contains(t, s.exits(exitNotClean, "rejects", waveID).stderr.String(),
+	require.Contains(t, s.exits(exitNotClean, "left-out", waveID).stderr.String(),
 		"wave.mock1 is a wave. Name one of its migrations: material.mock1, business-partner.mock1, accounting-document.mock1, partner-functions.mock1, sales-order.mock1, purchase-order.mock1, "+
 			"profit-center-bapi.mock1, cost-center.mock1\n")
 	require.Zero(t, s.s4.Calls("BAPI_PO_CREATE1"))

@@ -117,7 +117,7 @@ func rowName(columns []Column, cells []cell) string {
 	if key == nil {
 		return ""
 	}
-	return " of row " + string(system.KeyOf(key))
+	return " of row " + system.KeyOf(key).String()
 }
 
 // Find returns these fields of the rows in which the first of them equal one of the tuples.

@@ -52,39 +52,43 @@ func (e *Environment) AcceptInWave(ctx context.Context, record ledger.Record, re
 	if _, err = e.ReconcileWave(ctx, controlsOf(record)); err != nil {
 		return result, spec.Audit{}, fault.Permanentf("the ledger has recorded your decision, but the controls could not be checked again. Run the wave again. The cause: %w", err)
 	}
-	audit, err := sumUpWave(ctx, l, record)
+	audit, _, err := sumUpWave(ctx, l, record)
 	return result, audit, err
 }
 
-// ReconcileEndedWave calls reconcile for each migration of a wave, and then checks the wave's own controls again.
-func (e *Environment) ReconcileEndedWave(ctx context.Context, wave ledger.Record, reconcile func(spec.Status) error) (spec.Audit, error) {
+// ReconcileEndedWave calls reconcile for each migration of a wave that has reached its load, and then checks the wave's
+// own controls again. It also returns each migration as it is now. One without a reconciliation keeps the wave from a match.
+func (e *Environment) ReconcileEndedWave(ctx context.Context, wave ledger.Record, reconcile func(spec.Status) error) (spec.Audit, []spec.Status, error) {
 	l, err := e.Ledger(ctx)
 	if err != nil {
-		return spec.Audit{}, err
+		return spec.Audit{}, nil, err
+	}
+	loaded := slices.DeleteFunc(slices.Clone(wave.Status.Migrations), func(m spec.Status) bool { return !hasReachedLoad(m) })
+	if len(loaded) == 0 {
+		return spec.Audit{}, nil, fault.Permanentf("it ended as %s and has loaded nothing, so there is nothing to reconcile. Choose an earlier run with --run", wave.Status.Status)
 	}
 	for _, m := range wave.Status.Migrations {
-		if m.Reconciliation == nil {
-			return spec.Audit{}, fault.Permanentf("%s ended as %s and was not reconciled. Run the wave again, or name one of its migrations", m.ID, m.Status)
-		}
 		// A later run may have other variables, such as one more company code, which the recorded controls do not cover.
 		if later, err := hasLoadedSince(ctx, l, m, wave.Status.StartedAt); err != nil {
-			return spec.Audit{}, err
+			return spec.Audit{}, nil, err
 		} else if later {
-			return spec.Audit{}, fault.Permanentf("%s has run again since. Run the wave again, or name one of its migrations", m.ID)
+			return spec.Audit{}, nil, fault.Permanentf("%s has run again since. Run the wave again, or name one of its migrations", m.ID)
 		}
 	}
-	for _, m := range wave.Status.Migrations {
+	for _, m := range loaded {
 		if err := reconcile(m); err != nil {
-			return spec.Audit{}, fmt.Errorf("%s: %w", m.ID, err)
+			return spec.Audit{}, nil, fmt.Errorf("%s: %w", m.ID, err)
 		}
 	}
 	if len(wave.WaveControls) > 0 {
 		if _, err := e.ReconcileWave(ctx, controlsOf(wave)); err != nil {
-			return spec.Audit{}, err
+			return spec.Audit{}, nil, err
 		}
 	}
 	return sumUpWave(ctx, l, wave)
 }
+
+func hasReachedLoad(m spec.Status) bool { return m.Load != nil || m.Reconciliation != nil }
 
 // hasLoadedSince reports whether another run of a migration has reached its load or its reconciliation after a time.
 func hasLoadedSince(ctx context.Context, l *ledger.Ledger, m spec.Status, since time.Time) (bool, error) {
@@ -111,18 +115,18 @@ func controlsOf(wave ledger.Record) control.Wave {
 	return control.Wave{Name: status.Name, Cycle: status.Cycle, RunID: status.RunID, Controls: wave.WaveControls, Mask: wave.WaveMask}
 }
 
-func sumUpWave(ctx context.Context, l *ledger.Ledger, wave ledger.Record) (spec.Audit, error) {
+func sumUpWave(ctx context.Context, l *ledger.Ledger, wave ledger.Record) (spec.Audit, []spec.Status, error) {
 	migrations := slices.Clone(wave.Status.Migrations)
 	var audit spec.Audit
 	for i := range migrations {
-		if m := &migrations[i]; m.Preview != nil && m.Reconciliation != nil {
+		if m := &migrations[i]; m.Preview != nil && hasReachedLoad(*m) {
 			section, err := l.Section(ctx, ledger.Scope{SystemID: m.Preview.Target.SystemID, Client: m.Preview.Target.Client, Cycle: m.Cycle, Migration: m.Name})
 			if err != nil {
-				return spec.Audit{}, err
+				return spec.Audit{}, nil, err
 			}
 			latest, err := section.LatestReconciliation(ctx, m.PlanID)
 			if err != nil {
-				return spec.Audit{}, err
+				return spec.Audit{}, nil, err
 			}
 			if latest != nil {
 				m.Counts, m.Reconciliation = latest.Counts, &latest.Reconciliation
@@ -135,5 +139,5 @@ func sumUpWave(ctx context.Context, l *ledger.Ledger, wave ledger.Record) (spec.
 	}
 	own, err := l.WaveControls(ctx, wave)
 	audit.Reconciliation.AddWaveControls(own)
-	return audit, err
+	return audit, migrations, err
 }

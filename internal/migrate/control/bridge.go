@@ -60,13 +60,17 @@ type share struct {
 	// Source holds the object's rows that are in scope, and those of its duplicates, less what the merge removes. That is in Merged.
 	Source figures `json:"source,omitempty"`
 	Merged figures `json:"merged,omitempty"`
-	// Planned means that the target's SQL has run on the plan's rows. Gap is then Source less its result.
+	// Added is what the rows that corrections have added contribute.
+	Added figures `json:"added,omitempty"`
+	// Planned means that the target's SQL has run on the plan's rows. Gap is then Source and Added less its result.
 	Planned    bool       `json:"planned,omitempty"`
 	Gap        figures    `json:"gap,omitempty"`
 	Correction correction `json:"correction,omitempty"`
 }
 
-// explains reports whether a difference can come from the object's corrections. None adds or removes a row.
+func (s share) withAdded() figures { return s.Source.minus(figures{}.minus(s.Added)) }
+
+// explains reports whether a difference can come from the values that were replaced. That adds or removes no row.
 func (c correction) explains(difference figures) bool {
 	overAllGroups := figures{}
 	for at, value := range difference {
@@ -144,7 +148,8 @@ func (b *bridges) addAbsent(s share) {
 func (b *bridges) addArrived(s share, target figures, isAccepted bool) {
 	b.addSource(s, merged)
 	b.add(inTarget, target)
-	rest := s.Source.minus(target)
+	b.add(corrected, s.Added)
+	rest := s.withAdded().minus(target)
 	if len(rest)+len(s.Gap) == 0 {
 		return
 	}

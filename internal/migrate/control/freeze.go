@@ -24,7 +24,10 @@ type Planned struct {
 	Key     system.Key
 	Outcome ledger.Outcome
 	// Rows is the converted object, if the plan has it.
-	Rows        [][]system.Row
+	Rows [][]system.Row
+	// BeforeAdding is Rows without those that corrections have added, or nil if they have added none.
+	BeforeAdding [][]system.Row
+	// Corrections holds those that replace a value.
 	Corrections []spec.Correction
 	// OtherSlice means that only other filters select it. If it is out of scope too, it counts on neither side.
 	OtherSlice bool
@@ -52,6 +55,8 @@ type freezing struct {
 	sql        *snapshot.Evaluator
 	outOfScope figures
 	unreadable int
+	// addedUnknown counts the objects with added rows whose share in the control cannot be worked out.
+	addedUnknown int
 }
 
 // Freezer begins with an extracted snapshot. The groups pass through the maps of env, as the objects do.
@@ -165,9 +170,13 @@ func (c *freezing) add(ctx context.Context, layout *system.Layout, objects []Pla
 	if err != nil {
 		return nil, err
 	}
+	added, err := c.addedRows(ctx, layout, objects, planned, apart)
+	if err != nil {
+		return nil, err
+	}
 	shares := make([]share, len(objects))
 	for i, object := range objects {
-		s := share{Control: c.index, Key: object.Key, Source: source[object.Key], Correction: c.correctionOf(layout, object.Corrections)}
+		s := share{Control: c.index, Key: object.Key, Source: source[object.Key], Added: added[object.Key], Correction: c.correctionOf(layout, object.Corrections)}
 		if object.Merged != nil {
 			s.addDuplicates(object.Merged, source, apart, planned[s.Key])
 			for _, duplicate := range object.Merged.Duplicates {
@@ -175,13 +184,13 @@ func (c *freezing) add(ctx context.Context, layout *system.Layout, objects []Pla
 			}
 		}
 		if s.Planned = planned[s.Key] != nil; s.Planned {
-			s.Gap = s.Source.minus(planned[s.Key])
+			s.Gap = s.withAdded().minus(planned[s.Key])
 		}
 		// The preview shows the target as it will be when the pending objects are loaded.
 		if to, open := openColumns[object.Outcome]; open && to != pending {
 			c.bridges.addOpen(to, s, nil)
 		} else {
-			c.bridges.addArrived(s, s.Source.minus(s.Gap), false)
+			c.bridges.addArrived(s, s.withAdded().minus(s.Gap), false)
 		}
 		shares[i] = s
 	}
@@ -325,6 +334,10 @@ func (f *Freezer) Warnings(results []spec.ControlResult) []string {
 		if limit := f.controls[i].previewLimit(); limit != "" {
 			warnings = append(warnings, "control "+result.Name+" is not fully checked yet. "+strings.TrimSuffix(limit, "."))
 		}
+		if count := f.controls[i].addedUnknown; count > 0 {
+			warnings = append(warnings, fmt.Sprintf("corrections add rows to %s, and control %s cannot tell them from other rows. If it counts them, it will not tie until a person accepts the difference",
+				spec.Plural(count, "object"), result.Name))
+		}
 	}
 	return warnings
 }
@@ -342,7 +355,7 @@ func willNotTie(result spec.ControlResult) string {
 		}
 	}
 	for _, group := range result.Groups {
-		for _, key := range group.Objects.Examples {
+		for _, key := range system.ShowKeys(group.Objects) {
 			if len(objects) < mostNamed && !slices.Contains(objects, key) {
 				objects = append(objects, key)
 			}

@@ -13,8 +13,10 @@ import (
 // Merged describes the duplicates that an object stands for.
 type Merged struct {
 	// Alone is the converted survivor without the rows that it takes over.
-	Alone      [][]system.Row
-	Duplicates []Planned
+	Alone [][]system.Row
+	// AloneBeforeAdding is to Alone what Planned.BeforeAdding is to Rows.
+	AloneBeforeAdding [][]system.Row
+	Duplicates        []Planned
 	// TakesRows is also true where that is not known.
 	TakesRows bool
 }

@@ -23,7 +23,7 @@ func (d *dryRun) addToControls(ctx context.Context, candidates []*candidate) err
 func (d *dryRun) planned(c *candidate) control.Planned {
 	object := control.Planned{Key: c.Object.Key, Outcome: c.outcome}
 	if c.converted {
-		object.Rows = c.Object.Rows
+		object.Rows, object.BeforeAdding = c.Object.Rows, beforeAdding(c.source, c.Object.Rows)
 	}
 	for _, edit := range d.corrector.byKey[c.Object.Key] {
 		if edit.applied {

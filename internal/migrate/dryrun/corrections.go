@@ -18,7 +18,9 @@ type corrector struct {
 	def    spec.Definition
 	shaper *snapshot.Shaper
 	all    []*correction
-	byKey  map[system.Key][]*correction
+	// byKey holds those that replace a value, and additions those that add rows. Both are oldest first.
+	byKey     map[system.Key][]*correction
+	additions map[system.Key][]*addition
 }
 
 type correction struct {
@@ -30,7 +32,7 @@ type correction struct {
 }
 
 func newCorrector(ctx context.Context, def spec.Definition, s *store.Store, section *ledger.Section, shaper *snapshot.Shaper) (*corrector, error) {
-	earlier, err := section.Corrections(ctx)
+	earlier, err := section.CorrectionsByPlan(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -38,20 +40,31 @@ func newCorrector(ctx context.Context, def spec.Definition, s *store.Store, sect
 	if err != nil {
 		return nil, err
 	}
-	c := &corrector{def: def, shaper: shaper, byKey: map[system.Key][]*correction{}}
-	for i, edit := range slices.Concat(earlier, given) {
-		key := system.Key(edit.Key)
-		isRepeat := slices.ContainsFunc(c.byKey[key], func(other *correction) bool { return other.Correction == edit })
-		c.all = append(c.all, &correction{Correction: edit, isNew: i >= len(earlier), isRepeat: isRepeat})
-		c.byKey[key] = append(c.byKey[key], c.all[i])
+	c := &corrector{def: def, shaper: shaper, byKey: map[system.Key][]*correction{}, additions: map[system.Key][]*addition{}}
+	for run, edits := range append(earlier, given) {
+		for _, edit := range edits {
+			key, next := system.Key(edit.Key), &correction{Correction: edit, isNew: run == len(earlier)}
+			c.all = append(c.all, next)
+			if edit.Added {
+				c.noteAddition(run, next)
+				continue
+			}
+			next.isRepeat = slices.ContainsFunc(c.byKey[key], func(other *correction) bool { return other.Correction == edit })
+			c.byKey[key] = append(c.byKey[key], next)
+		}
 	}
 	return c, nil
+}
+
+// part returns the index of the root or of a child, and zero for a child that the definition no longer has.
+func (c *corrector) part(name string) int {
+	return 1 + slices.IndexFunc(c.def.Children, func(child spec.Child) bool { return child.Name == name })
 }
 
 func (c *corrector) correct(ctx context.Context, source system.SourceObject) error {
 	uncorrected := map[*string]string{}
 	for _, edit := range c.byKey[source.Key] {
-		p := 1 + slices.IndexFunc(c.def.Children, func(child spec.Child) bool { return child.Name == edit.Part })
+		p := c.part(edit.Part)
 		r := slices.IndexFunc(source.Rows[p], func(row system.SourceRow) bool { return row.ID == edit.Row })
 		column := c.shaper.Kept[p].Index(edit.Field)
 		if (p == 0) != (edit.Part == "") || r < 0 || column < 0 {
@@ -80,16 +93,17 @@ func (c *corrector) correct(ctx context.Context, source system.SourceObject) err
 func (c *corrector) report(examples int) (spec.Corrections, []spec.Correction) {
 	var summary spec.Corrections
 	var fresh []spec.Correction
-	for _, edit := range c.all {
+	for i, edit := range c.all {
 		switch {
 		case edit.applied && edit.isNew:
 			fresh = append(fresh, edit.Correction)
 		case edit.applied:
 			summary.Earlier++
-		case edit.isNew && !edit.needless:
+		case edit.isNew && !edit.needless && (!edit.Added || c.opensRow(i)):
 			summary.Outdated.Add(edit.Key, examples)
 		}
 	}
+	summary.AddedRows = c.addedRows()
 	summary.Applied = summary.Earlier + len(fresh)
 	for _, edit := range fresh[:min(len(fresh), examples)] {
 		edit.From, edit.To = spec.Excerpt(edit.From), spec.Excerpt(edit.To)

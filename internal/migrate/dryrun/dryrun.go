@@ -200,6 +200,9 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 func (d *dryRun) convert(ctx context.Context, page []system.SourceObject) ([]*candidate, error) {
 	candidates := make([]*candidate, len(page))
 	for i, source := range page {
+		if err := d.corrector.addRows(ctx, source); err != nil {
+			return nil, err
+		}
 		source = d.merges.withTakenRows(source)
 		if err := d.corrector.correct(ctx, source); err != nil {
 			return nil, err
@@ -303,6 +306,7 @@ func (d *dryRun) finish(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	d.preview.Warnings = append(d.preview.Warnings, untraced...)
+	d.corrector.countAddedRows(d.preview.Tables)
 	for _, table := range d.preview.Tables {
 		if table.LeftOut == nil {
 			d.writer.Manifest.NotCounted = append(d.writer.Manifest.NotCounted, table.Table+": "+table.NotCounted)

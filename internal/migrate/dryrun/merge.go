@@ -86,7 +86,7 @@ func (d *dryRun) findMerges(ctx context.Context, env transform.Env, keyFields in
 		d.merges.duplicates[key] = &duplicate{candidate: converted[key], into: d.merges.survivors[into], refusal: refusal}
 	}
 	d.preview.warn(unselected.Count, "that merge names as a duplicate cannot be found among the selected objects, and will not be merged by this run. "+
-		"Check the keys and the filters: "+strings.Join(unselected.Examples, ", "))
+		"Check the keys and the filters: "+strings.Join(system.ShowKeys(unselected), ", "))
 	return nil
 }
 
@@ -211,12 +211,12 @@ func (d *dryRun) mergedInto(key system.Key) *control.Merged {
 	if s == nil || s.hash == "" || len(s.merged) == 0 {
 		return nil
 	}
-	merged := &control.Merged{Alone: s.alone.Object.Rows}
+	merged := &control.Merged{Alone: s.alone.Object.Rows, AloneBeforeAdding: beforeAdding(s.alone.source, s.alone.Object.Rows)}
 	for _, dup := range s.merged {
 		planned := d.planned(dup.candidate)
 		if !dup.converted {
 			// Its root is never sent, and so need not be fit to be sent.
-			planned.Rows = dup.underSurvivor
+			planned.Rows, planned.BeforeAdding = dup.underSurvivor, beforeAdding(dup.source, dup.underSurvivor)
 		}
 		merged.Duplicates, merged.TakesRows = append(merged.Duplicates, planned), merged.TakesRows || dup.takesRows()
 	}
@@ -287,7 +287,7 @@ func (p *preview) addMerged(dup *duplicate, isNew bool) {
 		p.Merges.New++
 	}
 	// New merges come first, since those are what is being approved.
-	example := spec.Example{Key: string(dup.Object.Key), Text: "into " + string(dup.into.combined.Key)}
+	example := spec.Example{Key: string(dup.Object.Key), Text: "into " + dup.into.combined.Key.String()}
 	if at := p.Merges.New - 1; isNew && at <= len(p.Merges.Examples) {
 		p.Merges.Examples = slices.Insert(p.Merges.Examples, at, example)
 	} else if !isNew {

@@ -110,7 +110,7 @@ func (p *preview) finish() spec.Preview {
 	p.warn(p.Existing, "that this migration has not loaded can be found in the target already, and will be changed there")
 	p.warn(p.totals.Counts.InDoubt, "in doubt will not be sent until a person decides. `sapmigrate doubts` lists them")
 	if outdated := p.Corrections.Outdated.Count; outdated > 0 {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("%d of the corrections will not be applied, because the source no longer has the value that was edited", outdated))
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%d of the corrections will not be applied, because the source no longer has the value that was edited, or now has the row that was added", outdated))
 	}
 	return p.Preview
 }

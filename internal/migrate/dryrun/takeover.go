@@ -56,7 +56,7 @@ func (d *dryRun) takeOver(ctx context.Context, duplicate, survivor system.Source
 			found, differing := d.converter.Counterpart(p, theirs.Object.Rows[p][r], ours.Rows[p])
 			switch {
 			case !found:
-				row.ID = string(duplicate.Key) + ":" + row.ID
+				row.ID, row.Added, row.TakenOver = string(duplicate.Key)+":"+row.ID, false, true
 				t.taken[p] = append(t.taken[p], row)
 			case len(differing) == 0:
 				t.equal[p]++
@@ -64,7 +64,7 @@ func (d *dryRun) takeOver(ctx context.Context, duplicate, survivor system.Source
 				t.givenUp[p] = append(t.givenUp[p], row.ID)
 			default:
 				refusal = append(refusal, refusalf(codeMergeConflict, "its row %s of child %s and a row of %s have one key in the target, and differ in %s. "+
-					"Make them equal, or name the child in merge.prefer_survivor to give this row up", row.ID, child, survivor.Key, strings.Join(differing, ", "))...)
+					"Make them equal, or name the child in merge.prefer_survivor to give this row up", system.ShowKey(row.ID), child, survivor.Key, strings.Join(differing, ", "))...)
 				refusal[len(refusal)-1].Field = differing[0]
 			}
 		}

@@ -216,7 +216,7 @@ func (a *attempt) result(batch int, items []item) spec.BatchResult {
 		case ledger.OutcomePending:
 		}
 		if messages := it.entry.Messages; len(messages) > 0 && len(result.Errors) < errorsPerBatch {
-			result.Errors = append(result.Errors, spec.Example{Key: string(it.Key), Text: spec.Excerpt(messages[0].Code + ": " + messages[0].Text)})
+			result.Errors = append(result.Errors, spec.Example{Key: string(it.Key), Text: spec.Excerpt(messages[0].Text + " [" + messages[0].Code + "]")})
 		}
 	}
 	result.Attempted, result.Committed = result.Succeeded+result.Failed+result.InDoubt, result.Succeeded > 0

@@ -37,6 +37,8 @@ type Lost struct {
 	Key system.Key
 	// Text names the object, and says what the target has in its place.
 	Text string
+	// State is Text with the keys as they are stored. An acceptance holds while it stays the same.
+	State string
 }
 
 func (r References) target(referring spec.Definition, systems system.Directory) (system.Target, error) {
@@ -95,8 +97,12 @@ func (r References) Lost(ctx context.Context, referring spec.Definition, systems
 	var lost []Lost
 	for i, object := range r.Objects {
 		if truth := object.whyLost(layout, copies[i], values[i]); truth != "" {
-			lost = append(lost, Lost{Key: object.Key, Text: fmt.Sprintf("%s %s, which was loaded as %s %s, but %s",
-				r.Migration, object.Key, layout.Parts[0].Table, system.KeyOf(object.TargetKey), truth)})
+			const format = "%s %s, which was loaded as %s %s, but %s"
+			table, targetKey := layout.Parts[0].Table, system.KeyOf(object.TargetKey)
+			lost = append(lost, Lost{
+				Key: object.Key, Text: fmt.Sprintf(format, r.Migration, object.Key, table, targetKey, truth),
+				State: fmt.Sprintf(format, r.Migration, string(object.Key), table, string(targetKey), truth),
+			})
 		} else {
 			r.Objects[i].Value = values[i]
 		}

@@ -119,7 +119,7 @@ func (c *Converter) convertField(result *Conversion, s *step, rows rowPair) {
 	}
 	message := spec.Message{Code: codeUnclassified, Field: s.origin, Text: fmt.Sprintf("for %s: %v", s.targetName(), err)}
 	if rows.from.ID != "" {
-		message.Text = "row " + rows.from.ID + ", " + message.Text
+		message.Text = "row " + system.ShowKey(rows.from.ID) + ", " + message.Text
 	}
 	if unfit, found := errors.AsType[*abap.UnfitError](err); found {
 		message.Code = unfit.Code

@@ -78,7 +78,7 @@ func (c *Converter) applyRules(source system.SourceObject) []spec.Message {
 				message.Text = fmt.Sprintf("%s is %q: %s", r.Field, spec.Excerpt(row.Values[r.source]), r.Message)
 			}
 			if row.ID != "" {
-				message.Text = "row " + row.ID + ", " + message.Text
+				message.Text = "row " + system.ShowKey(row.ID) + ", " + message.Text
 			}
 			messages = append(messages, message)
 		}

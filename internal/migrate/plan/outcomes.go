@@ -1,12 +1,11 @@
 package plan
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/ahead"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
+	"github.com/sapmigrate/sapmigrate/internal/model/cause"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/storage/store"
@@ -121,37 +120,21 @@ func (p *Plan) batchItems(ctx context.Context, section *ledger.Section, run ledg
 // Totals counts objects and groups the rejects among them by cause.
 type Totals struct {
 	Counts spec.Counts
-	groups []spec.RejectGroup
+	groups cause.Groups
 }
 
 // Add counts one object.
 func (t *Totals) Add(key system.Key, outcome ledger.Outcome, messages []spec.Message) {
 	const examplesPerGroup = 3
 	outcome.Count(&t.Counts)
-	if outcome != ledger.OutcomeRejected {
-		return
-	}
-	var counted []int
-	for _, message := range messages {
-		at := slices.IndexFunc(t.groups, func(g spec.RejectGroup) bool { return g.Code == message.Code && g.Field == message.Field })
-		if at < 0 {
-			at, t.groups = len(t.groups), append(t.groups, spec.RejectGroup{Code: message.Code, Field: message.Field})
-		}
-		if slices.Contains(counted, at) {
-			continue
-		}
-		counted = append(counted, at)
-		group := &t.groups[at]
-		group.Count++
-		if len(group.Examples) < examplesPerGroup {
-			group.Examples = append(group.Examples, spec.Example{Key: string(key), Text: spec.Excerpt(message.Text)})
-		}
+	if outcome == ledger.OutcomeRejected {
+		t.groups.Add(key, messages, examplesPerGroup)
 	}
 }
 
 // Rejects returns the largest groups, largest first. The rejects file has every message.
 func (t *Totals) Rejects() []spec.RejectGroup {
 	const mostGroups = 50
-	groups := slices.SortedStableFunc(slices.Values(t.groups), func(a, b spec.RejectGroup) int { return cmp.Compare(b.Count, a.Count) })
+	groups := t.groups.LargestFirst()
 	return groups[:min(len(groups), mostGroups)]
 }

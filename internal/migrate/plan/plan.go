@@ -225,3 +225,19 @@ func (p *Plan) EachSource(visit func(system.SourceObject)) error {
 		return nil
 	})
 }
+
+// Spellings covers the keys of the objects that EachSource visits.
+func (p *Plan) Spellings() (system.Spellings, error) {
+	known := system.Spellings{}
+	if p.HasPlainKeys() {
+		return known, nil
+	}
+	return known, p.EachSource(func(source system.SourceObject) { known.Add(source.Key) })
+}
+
+// HasPlainKeys reports whether the source's key is known to be one value, in which nothing is escaped. An undo's holds its load's key.
+func (m *Manifest) HasPlainKeys() bool {
+	def := m.Definition
+	byTable := len(def.KeyFields) == 0 && def.SQL == "" && len(m.Sources) > 0 && len(m.Sources[0].Key()) == 1
+	return def.TakeBack == nil && (len(def.KeyFields) == 1 || byTable)
+}

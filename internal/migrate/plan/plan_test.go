@@ -161,7 +161,7 @@ func TestEverySelectedObjectIsCountedOnceAsTheLedgerHasIt(t *testing.T) {
 	assert.Equal(t, []system.Key{"unfit", "refused"}, withSource, "a rejects file needs the source of every reject")
 	assert.Equal(t, []spec.RejectGroup{
 		{Code: "too_long", Field: "TEXT", Count: 1, Examples: []spec.Example{{Key: "unfit", Text: "It is too long"}}},
-		{Code: "ZZ 001", Count: 1, Examples: []spec.Example{{Key: "refused", Text: "Not allowed"}}},
+		{Code: "ZZ 001", Text: "Not allowed", Count: 1, Examples: []spec.Example{{Key: "refused", Text: "Not allowed"}}},
 	}, totals.Rejects())
 }
 

@@ -150,7 +150,8 @@ func (o *object) judge() (finding spec.Finding, wrong bool) {
 		}
 		return finding, true
 	}
-	kind, differences := o.differences()
+	// The fingerprint covers keys as they are stored, so that an acceptance does not depend on how they are shown.
+	kind, differences := o.differences(func(key system.Key) string { return string(key) })
 	if len(differences) == 0 {
 		return spec.Finding{}, false
 	}
@@ -166,14 +167,14 @@ func (o *object) judge() (finding spec.Finding, wrong bool) {
 		}
 	}
 	finding = newFinding(kind, o.Entry, sides...)
-	finding.Differences = differences
+	_, finding.Differences = o.differences(system.Key.String)
 	if kind == spec.FindingStale {
 		finding.Cause = o.cause
 	}
 	return finding, true
 }
 
-func (o *object) differences() (spec.FindingKind, []spec.Difference) {
+func (o *object) differences(name func(system.Key) string) (spec.FindingKind, []spec.Difference) {
 	saved := o.Entry.Saved
 	whole := func(expected, found string) spec.Difference {
 		return spec.Difference{TargetKey: string(system.KeyOf(saved.TargetKey)), Table: o.layout.Parts[0].Table, Expected: expected, Found: found}
@@ -181,9 +182,9 @@ func (o *object) differences() (spec.FindingKind, []spec.Difference) {
 	const one = "one object"
 	switch found := o.copies[0]; {
 	case len(o.copies) > 1:
-		keys := make([]system.Key, len(o.copies))
+		keys := make([]string, len(o.copies))
 		for i, found := range o.copies {
-			keys[i] = system.KeyOf(found.Key)
+			keys[i] = name(system.KeyOf(found.Key))
 		}
 		text := fmt.Sprintf("%d, with the keys %v", len(keys), keys)
 		if len(keys) == 2 && !found.MayBeOwn(o.layout) && o.copies[1].SameReference {
@@ -192,7 +193,7 @@ func (o *object) differences() (spec.FindingKind, []spec.Difference) {
 		// A person who accepts the duplicate must see what else is wrong. The copy under the object's own key comes first.
 		return spec.FindingDuplicated, append([]spec.Difference{whole(one, text)}, found.Differences...)
 	case !slices.Equal(found.Key, saved.TargetKey):
-		return spec.FindingDifferent, append([]spec.Difference{whole("it under the key that it was loaded with", fmt.Sprintf("it under the key %s", system.KeyOf(found.Key)))}, found.Differences...)
+		return spec.FindingDifferent, append([]spec.Difference{whole("it under the key that it was loaded with", fmt.Sprintf("it under the key %s", name(system.KeyOf(found.Key))))}, found.Differences...)
 	case o.sharedWith != "":
 		return spec.FindingDifferent, []spec.Difference{whole(one, "one that the ledger also counts for another source object")}
 	case o.cause == "":

@@ -18,7 +18,7 @@ func (r *reconciler) checkReferences(ctx context.Context) error {
 		findings := make([]spec.Finding, len(lost))
 		for i, object := range lost {
 			key := migration + ":" + string(object.Key)
-			finding := spec.Finding{Kind: spec.FindingReference, Key: key, Fingerprint: system.ShortHash(string(spec.FindingReference), key, object.Text)}
+			finding := spec.Finding{Kind: spec.FindingReference, Key: key, Fingerprint: system.ShortHash(string(spec.FindingReference), key, object.State)}
 			finding.Differences = []spec.Difference{{Key: key, Table: migration, Expected: "the object that the plan refers to", Found: object.Text}}
 			finding.Accepted = r.acceptances[finding.Fingerprint]
 			if finding.Accepted {

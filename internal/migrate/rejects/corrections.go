@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/store"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -14,157 +15,235 @@ import (
 
 const maxProblems = 20
 
-// MigrationOf returns the name of the migration that a rejects file was written for.
-func MigrationOf(file string, s *store.Store) (string, error) {
-	e, err := open(file)
-	if err != nil {
-		return "", err
-	} else if len(e.lines) == 0 {
-		return "", fmt.Errorf("%s has no lines below its header", file)
-	}
-	frozen, err := plan.Open(s, e.own(e.lines[0], columnPlan))
-	if err != nil {
-		return "", e.errorf(e.lines[0], "column %s: %w", columnPlan, err)
-	}
-	return frozen.Definition.Name, nil
+// ReadCorrections returns what ReadFile finds for one migration.
+func ReadCorrections(file string, s *store.Store, migration string) ([]spec.Correction, error) {
+	all, err := ReadFile(file, s, migration)
+	return all[migration], err
 }
 
-// ReadCorrections compares an edited rejects file with the plan that it was written
-// from, and returns a correction for each cell that differs. Lines and columns may
-// have been deleted or moved. The file may be from another cycle of the migration.
-func ReadCorrections(file string, s *store.Store, migration string) ([]spec.Correction, error) {
-	e, err := open(file)
-	if err != nil {
+// ReadFile compares an edited rejects file with the plans that it was written from. It returns a correction for each cell
+// that differs, by migration. Sheets, lines and columns may have been deleted or moved. The file may be from another cycle.
+// It must correct one of the wanted migrations, and may correct others too.
+func ReadFile(file string, s *store.Store, wanted ...string) (map[string][]spec.Correction, error) {
+	r := reader{store: s, corrections: map[string][]spec.Correction{}, seen: map[rowRef]string{}, additions: map[childRef]*addition{}}
+	if err := eachSheet(file, r.readSheet); err != nil {
 		return nil, err
 	}
-	defer e.close()
-	var corrections []spec.Correction
-	var problems []error
-	originals := map[string]*original{}
+	if len(r.migrations) > 0 && !slices.ContainsFunc(wanted, func(name string) bool { return slices.Contains(r.migrations, name) }) {
+		return nil, fmt.Errorf("%s: these are rejects of %s, not of %s", file, strings.Join(r.migrations, ", "), strings.Join(wanted, " or "))
+	}
+	if len(r.problems) > 0 {
+		return nil, errors.Join(r.problems[:min(len(r.problems), maxProblems)]...)
+	}
+	for child, a := range r.additions {
+		r.add(child.migration, a.corrections(child))
+	}
+	if !slices.ContainsFunc(wanted, func(name string) bool { return len(r.corrections[name]) > 0 }) {
+		return nil, fmt.Errorf("%s: no source value has been changed for %s. Edit the cells in the columns of the source fields, and save the file", file, strings.Join(wanted, " or "))
+	}
+	// The order of lines must not change the plan's digest.
+	for _, corrections := range r.corrections {
+		slices.SortFunc(corrections, func(a, b spec.Correction) int {
+			return slices.Compare([]string{a.Key, a.Part, a.Row, a.Field}, []string{b.Key, b.Part, b.Row, b.Field})
+		})
+	}
+	return r.corrections, nil
+}
+
+type reader struct {
+	store       *store.Store
+	corrections map[string][]spec.Correction
+	problems    []error
+	// migrations names those whose rejects the file has.
+	migrations []string
+	// seen says where the file has each row first.
+	seen      map[rowRef]string
+	additions map[childRef]*addition
+}
+
+type rowRef struct {
+	plan string
+	key  system.Key
+	part int
+	id   string
+}
+
+func (r *reader) add(migration string, corrections []spec.Correction) {
+	if len(corrections) > 0 {
+		r.corrections[migration] = append(r.corrections[migration], corrections...)
+	}
+}
+
+func (r *reader) readSheet(e *edited) (err error) {
+	originals, planOfKey := map[string]*original{}, e.planOfKeys()
 	for _, l := range e.lines {
 		if e.workbook == nil && len(l.cells) != len(e.headers) {
-			problems = append(problems, e.errorf(l, "the line has %d cells, but the header has %d. Put quotes around a value that holds the separator", len(l.cells), len(e.headers)))
+			r.problems = append(r.problems, e.errorf(l, "the line has %d cells, but the header has %d. Put quotes around a value that holds the separator", len(l.cells), len(e.headers)))
 			continue
 		}
 		id := e.own(l, columnPlan)
-		if originals[id] == nil {
-			if originals[id], err = e.original(s, id, migration); err != nil {
-				return nil, e.errorf(l, "%w", err)
+		if id == "" && e.addsRow(l) {
+			if id = planOfKey[e.own(l, columnKey)]; id == "" {
+				r.problems = append(r.problems, e.errorf(l, "no other line has the key %q and a plan. Copy the cells %s and %s from a line of the object", e.own(l, columnKey), columnKey, columnPlan))
+				continue
 			}
 		}
-		found, err := originals[id].compare(e, l)
-		corrections = append(corrections, found...)
-		if err != nil {
-			problems = append(problems, err)
+		if originals[id] == nil {
+			if originals[id], err = e.original(r.store, id); err != nil {
+				return e.errorf(l, "%w", err)
+			}
+			if name := originals[id].Definition.Name; !slices.Contains(r.migrations, name) {
+				r.migrations = append(r.migrations, name)
+			}
+		}
+		if err := r.readLine(e, l, originals[id]); err != nil {
+			r.problems = append(r.problems, e.errorf(l, "%w", err))
 		}
 	}
-	if len(problems) > 0 {
-		return nil, errors.Join(problems[:min(len(problems), maxProblems)]...)
-	}
-	if len(corrections) == 0 {
-		return nil, fmt.Errorf("%s: no source value has been changed. Edit the cells in the columns of the source fields, and save the file", file)
-	}
-	// The order of lines must not change the plan's digest.
-	slices.SortFunc(corrections, func(a, b spec.Correction) int {
-		return slices.Compare([]string{a.Key, a.Part, a.Row, a.Field}, []string{b.Key, b.Part, b.Row, b.Field})
-	})
-	return corrections, nil
+	return nil
 }
 
-// rowName identifies a source row as a file's own columns do.
-type rowName struct{ key, part, row string }
-
-func (e *edited) rowName(l line) rowName {
-	return rowName{e.own(l, columnKey), e.own(l, columnPart), e.own(l, columnRow)}
-}
-
-// original is what a plan had in the rows that a file names.
+// original is what a plan had in the objects that a sheet names.
 type original struct {
+	*plan.Plan
 	// places has an entry for each of the file's columns that is a source field.
 	places map[int]place
-	// rows has several under one name only for objects that were rejected for sharing their key.
-	rows map[rowName][]originalRow
-	// lines says where the file has each row first.
-	lines map[rowName]int
+	// objects has them by their stored keys, and spelled by their keys as people write them.
+	objects, spelled map[string][]system.SourceObject
 }
 
-type originalRow struct {
-	key  system.Key
-	part int
-	system.SourceRow
-}
-
-func (e *edited) original(s *store.Store, planID, migration string) (*original, error) {
+func (e *edited) original(s *store.Store, planID string) (*original, error) {
 	frozen, err := plan.Open(s, planID)
 	if err != nil {
 		return nil, fmt.Errorf("column %s: %w", columnPlan, err)
 	}
-	if frozen.Definition.Name != migration {
-		return nil, fmt.Errorf("these are rejects of %s, not of %s", frozen.Definition.Name, migration)
-	}
-	o := &original{places: map[int]place{}, rows: map[rowName][]originalRow{}, lines: map[rowName]int{}}
+	o := &original{Plan: frozen, places: map[int]place{}, objects: map[string][]system.SourceObject{}, spelled: map[string][]system.SourceObject{}}
 	places := placesOf(frozen)
 	for column, header := range e.headers {
 		if at := slices.IndexFunc(places, func(p place) bool { return p.header() == header }); at >= 0 {
 			o.places[column] = places[at]
-		} else if header != "" && header != columnPlan && !slices.Contains(leadingColumns, header) && !strings.HasPrefix(header, "#") {
-			return nil, fmt.Errorf("column %q is not a field of these rejects. If it holds notes, begin its name with #", header)
+		} else if header != "" && header != columnPlan && !slices.Contains(leadingColumns, header) && !strings.HasPrefix(header, noteMark) {
+			return nil, fmt.Errorf("column %q is not a field of these rejects. If it holds notes, begin its name with %s", header, noteMark)
 		}
 	}
+	named := map[string]bool{}
 	for _, l := range e.lines {
-		o.rows[e.rowName(l)] = nil
+		named[e.own(l, columnKey)] = true
 	}
 	return o, frozen.EachSource(func(source system.SourceObject) {
-		for p, rows := range source.Rows {
-			for _, row := range rows {
-				name := rowName{shown(string(source.Key)), partName(frozen, p), shown(row.ID)}
-				if _, named := o.rows[name]; named {
-					o.rows[name] = append(o.rows[name], originalRow{key: source.Key, part: p, SourceRow: row})
-				}
-			}
+		if stored := shown(string(source.Key)); named[stored] {
+			o.objects[stored] = append(o.objects[stored], source)
+		}
+		if written := shown(source.Key.String()); named[written] {
+			o.spelled[written] = append(o.spelled[written], source)
 		}
 	})
 }
 
-func (o *original) compare(e *edited, l line) ([]spec.Correction, error) {
-	name := e.rowName(l)
-	switch rows := o.rows[name]; {
-	case len(rows) == 0:
-		return nil, e.errorf(l, "the run had no row with key %q, part %q and row %q. These three columns must stay as they were, including leading zeros", name.key, name.part, name.row)
-	case len(rows) > 1:
-		for _, row := range rows {
-			if corrections, err := o.compareRow(e, l, row); err == nil && len(corrections) == 0 {
-				return nil, nil
-			}
-		}
-		return nil, e.errorf(l, "several objects have the key %q, so a correction cannot say which one it is for. Give them keys of their own in the definition", name.key)
-	case o.lines[name] > 0:
-		return nil, e.errorf(l, "line %d has the same key, part and row. Keep one of them", o.lines[name])
-	default:
-		o.lines[name] = l.number
-		return o.compareRow(e, l, rows[0])
+// objectsNamed returns several only for objects that were rejected for sharing their key.
+func (o *original) objectsNamed(key string) ([]system.SourceObject, error) {
+	if objects := o.objects[key]; len(objects) > 0 {
+		return objects, nil
 	}
+	known := system.Spellings{}
+	for _, object := range o.spelled[key] {
+		known.Add(object.Key)
+	}
+	for written := range known {
+		if _, err := known.Stored(system.Key(written)); err != nil {
+			return nil, fmt.Errorf("column %s: %w", columnKey, err)
+		}
+	}
+	return o.spelled[key], nil
 }
 
-func (o *original) compareRow(e *edited, l line, row originalRow) ([]spec.Correction, error) {
+type originalRow struct {
+	object system.SourceObject
+	part   int
+	system.SourceRow
+}
+
+func (o *original) partNamed(name string) int {
+	return slices.IndexFunc(o.Layout.Parts, func(part system.Part) bool { return part.Name == name })
+}
+
+func rowsNamed(objects []system.SourceObject, part int, name string) (found []originalRow, err error) {
+	for _, object := range objects {
+		id, err := rowSpellings(object.Rows[part]).Stored(system.Key(name))
+		if err != nil {
+			return nil, fmt.Errorf("column %s: %w", columnRow, err)
+		}
+		for _, row := range object.Rows[part] {
+			if row.ID == string(id) || shown(row.ID) == name || (row.ID != shown(row.ID) && shown(system.ShowKey(row.ID)) == name) {
+				found = append(found, originalRow{object, part, row})
+			}
+		}
+	}
+	return found, nil
+}
+
+func (r *reader) readLine(e *edited, l line, o *original) error {
+	key, part, id := e.own(l, columnKey), o.partNamed(e.own(l, columnPart)), e.own(l, columnRow)
+	objects, err := o.objectsNamed(key)
+	var rows []originalRow
+	if err == nil && part >= 0 {
+		rows, err = rowsNamed(objects, part, id)
+	}
+	if err != nil {
+		return err
+	}
+	switch {
+	case len(rows) == 0 && len(objects) == 1 && e.addsRow(l):
+		return r.addRow(e, l, o, originalRow{object: objects[0], part: part})
+	case len(rows) == 0 && (len(objects) == 0 || !e.addsRow(l)):
+		return fmt.Errorf("the run had no row with key %q, part %q and row %q. These three columns must stay as they were, including leading zeros. %s", key, e.own(l, columnPart), id, howToAdd)
+	case len(objects) > 1 && len(rows) != 1:
+		for _, row := range rows {
+			if values, err := o.valuesIn(e, l, row); err == nil && slices.Equal(values, row.Values) {
+				return nil
+			}
+		}
+		return fmt.Errorf("several objects have the key %q, so a correction cannot say which one it is for. Give them keys of their own in the definition", key)
+	}
+	row := rows[0]
+	ref := rowRef{o.ID, row.object.Key, part, row.ID}
+	if first := r.seen[ref]; first != "" {
+		return fmt.Errorf("%s has the same key, part and row. Keep one of them. %s", first, howToAdd)
+	}
+	r.seen[ref] = e.lineName(l)
+	values, err := o.valuesIn(e, l, row)
+	if err != nil {
+		return err
+	} else if row.Added {
+		return r.changeAddedRow(o, row, values)
+	}
 	var corrections []spec.Correction
+	for i, from := range row.Values {
+		if values[i] != from {
+			corrections = append(corrections, spec.Correction{Key: string(row.object.Key), Part: partName(o.Plan, part), Row: row.ID, Field: o.Sources[part].Fields[i].Name, From: from, To: values[i]})
+		}
+	}
+	r.add(o.Definition.Name, corrections)
+	return nil
+}
+
+// valuesIn returns a row's values as a line has them. A column that was deleted changes nothing.
+func (o *original) valuesIn(e *edited, l line, row originalRow) (values system.Row, err error) {
+	values = slices.Clone(row.Values)
 	for column := range max(len(e.headers), len(l.cells)) {
 		place, isField := o.places[column]
 		unnamed := column >= len(e.headers) || e.headers[column] == ""
 		if (unnamed || (isField && place.part != row.part)) && l.raw(column) != "" {
-			return nil, e.errorf(l, "column %d has the value %q, but that column is not a field of this line's table. Empty the cell", column+1, l.raw(column))
+			return nil, fmt.Errorf("column %d has the value %q, but that column is not a field of this line's table. Empty the cell", column+1, l.raw(column))
 		}
 		if !isField || place.part != row.part {
 			continue
 		}
-		from := row.Values[place.column]
-		to, err := e.newValue(l, column, place.field, from)
-		if err != nil {
-			return nil, e.errorf(l, "column %s: %w", place.header(), err)
-		}
-		if to != from {
-			corrections = append(corrections, spec.Correction{Key: string(row.key), Part: place.partName, Row: row.ID, Field: place.field.Name, From: from, To: to})
+		if row.Added && l.raw(column) == "" {
+			values[place.column] = abap.Canonical(place.field, "")
+		} else if values[place.column], err = e.newValue(l, column, place.field, row.Values[place.column]); err != nil {
+			return nil, fmt.Errorf("column %s: %w", place.header(), err)
 		}
 	}
-	return corrections, nil
+	return values, nil
 }

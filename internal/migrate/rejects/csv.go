@@ -2,12 +2,16 @@ package rejects
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"encoding/csv"
 	"errors"
 	"io"
 	"regexp"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/storage/spreadsheet"
 )
 
@@ -31,25 +35,32 @@ func markedAsText(text string) string {
 	return text
 }
 
-type csvSheet struct{ *csv.Writer }
-
-func newCSV(out io.Writer) (sheet, error) {
+func (t table) writeCSV(ctx context.Context, out io.Writer, section *ledger.Section) (count int, err error) {
 	// Without a byte order mark, Excel reads UTF-8 as a local code page.
-	_, err := io.WriteString(out, "\uFEFF")
-	return csvSheet{csv.NewWriter(out)}, err
-}
-
-func (s csvSheet) add(line []cell) error {
-	record := make([]string, len(line))
-	for i, value := range line {
-		record[i] = markedAsText(value.text)
+	if _, err := io.WriteString(out, "\uFEFF"); err != nil {
+		return 0, err
 	}
-	return s.Write(record)
-}
-
-func (s csvSheet) finish() error {
-	s.Flush()
-	return s.Error()
+	file, record := csv.NewWriter(out), t.header()
+	for i, name := range record {
+		record[i] = markedAsText(name)
+	}
+	if err := file.Write(record); err != nil {
+		return 0, err
+	}
+	err = Each(ctx, t.frozen, section, func(item plan.Item) error {
+		count++
+		for _, line := range t.lines(item) {
+			for i, value := range line {
+				record[i] = markedAsText(value.text)
+			}
+			if err := file.Write(record); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	file.Flush()
+	return count, cmp.Or(err, file.Error())
 }
 
 // readCSV returns the lines and their separator. They may hold bytes that are not text, which newValue refuses in an edited cell.

@@ -10,20 +10,23 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/storage/spreadsheet"
 )
 
-// line is a line of an edited file that is not blank.
+// noteMark begins the name of a column or a sheet with notes, and a line that has only a note.
+const noteMark = "#"
+
+// line is a line of an edited file that is neither blank nor a note.
 type line struct {
 	number int
 	cells  []string
 }
 
 func appendUnlessBlank(lines []line, number int, cells []string) []line {
-	if strings.TrimSpace(strings.Join(cells, "")) == "" {
+	if text := strings.TrimSpace(strings.Join(cells, "")); text == "" || (strings.HasPrefix(text, noteMark) && text == strings.TrimSpace(cells[0])) {
 		return lines
 	}
 	return append(lines, line{number: number, cells: cells})
 }
 
-// edited is a rejects file as it has come back.
+// edited is a rejects file, or a sheet of one, as it has come back.
 type edited struct {
 	name    string
 	headers []string
@@ -31,31 +34,44 @@ type edited struct {
 	// workbook is set for an xlsx file, and separator for a CSV file.
 	workbook  *savedWorkbook
 	separator string
+	// isOneOfSeveral means that a message must name the sheet.
+	isOneOfSeveral bool
 }
 
-func open(name string) (*edited, error) {
+// eachSheet calls visit for a CSV file, or for each sheet of a workbook that has rejects.
+func eachSheet(name string, visit func(*edited) error) error {
 	format, err := FormatOf(name)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	content, err := readFile(name)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	e := &edited{name: name}
-	if format == XLSX {
-		e.lines, e.workbook, err = readXLSX(content)
+	sheets := []*edited{{name: name}}
+	if format == CSV {
+		if sheets[0].lines, sheets[0].separator, err = readCSV(content); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
 	} else {
-		e.lines, e.separator, err = readCSV(content)
+		file, err := spreadsheet.OpenWorkbook(content)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		defer file.Close()
+		if sheets, err = readSheets(name, file); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	for _, e := range sheets {
+		if err := e.takeHeader(); err != nil {
+			return err
+		}
+		if err := visit(e); err != nil {
+			return err
+		}
 	}
-	if err := e.takeHeader(); err != nil {
-		e.close()
-		return nil, err
-	}
-	return e, nil
+	return nil
 }
 
 func readFile(name string) ([]byte, error) {
@@ -71,12 +87,6 @@ func readFile(name string) ([]byte, error) {
 	return content, err
 }
 
-func (e *edited) close() {
-	if e.workbook != nil {
-		e.workbook.Close()
-	}
-}
-
 func (e *edited) takeHeader() error {
 	if len(e.lines) == 0 {
 		return fmt.Errorf("%s is empty", e.name)
@@ -90,16 +100,30 @@ func (e *edited) takeHeader() error {
 		}
 		e.headers = append(e.headers, header)
 	}
+	advice := ""
+	if e.isOneOfSeveral {
+		advice = ". If the sheet holds notes, begin its name with " + noteMark
+	}
 	for _, needed := range []string{columnKey, columnPart, columnRow, columnPlan} {
 		if e.column(needed) < 0 {
-			return e.errorf(first, "there is no column %q. The first line must be the header that `sapmigrate rejects` wrote", needed)
+			return e.errorf(first, "there is no column %q. The first line must be the header that `sapmigrate rejects` wrote%s", needed, advice)
 		}
 	}
 	return nil
 }
 
 func (e *edited) errorf(l line, format string, args ...any) error {
+	if e.isOneOfSeveral {
+		return fmt.Errorf("%s, %s: %w", e.name, e.lineName(l), fmt.Errorf(format, args...))
+	}
 	return fmt.Errorf("%s:%d: %w", e.name, l.number, fmt.Errorf(format, args...))
+}
+
+func (e *edited) lineName(l line) string {
+	if e.isOneOfSeveral {
+		return fmt.Sprintf("sheet %s, line %d", e.workbook.sheet, l.number)
+	}
+	return fmt.Sprint("line ", l.number)
 }
 
 func (e *edited) column(header string) int { return slices.Index(e.headers, header) }

@@ -1,8 +1,10 @@
 // Package rejects writes a run's rejects as a spreadsheet, and reads the edited
 // file back as corrections. The file has a line for each source row of each reject.
+// A wave's workbook has such a sheet for each migration.
 package rejects
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +16,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/internal/storage/spreadsheet"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -28,7 +31,11 @@ const (
 	columnPlan    = "plan"
 )
 
-var leadingColumns = []string{columnKey, columnPart, columnRow, columnCode, columnField, columnMessage}
+// Scripts may read one run's file by position, so only a wave's sheets have the message before its code.
+var (
+	leadingColumns       = []string{columnKey, columnPart, columnRow, columnCode, columnField, columnMessage}
+	leadingColumnsInWave = []string{columnKey, columnPart, columnRow, columnMessage, columnCode, columnField}
+)
 
 // Format is a kind of file.
 type Format string
@@ -52,12 +59,6 @@ func FormatOf(file string) (Format, error) {
 type cell struct {
 	text    string
 	atFault bool
-}
-
-// sheet receives a file's lines, header first.
-type sheet interface {
-	add(line []cell) error
-	finish() error
 }
 
 // place is a source field of a part.
@@ -113,54 +114,46 @@ func Each(ctx context.Context, frozen *plan.Plan, section *ledger.Section, visit
 
 // Write writes a plan's rejects and returns how many there are.
 func Write(ctx context.Context, out io.Writer, format Format, frozen *plan.Plan, section *ledger.Section) (int, error) {
-	places := placesOf(frozen)
-	header := cells(leadingColumns...)
-	for _, place := range places {
-		header = append(header, cell{text: place.header()})
-	}
-	header = append(header, cell{text: columnPlan})
-	file, err := newSheet(out, format, len(header))
+	t, err := newTable(frozen, leadingColumns)
 	if err != nil {
 		return 0, err
 	}
-	if err := file.add(header); err != nil {
-		return 0, err
+	if format == CSV {
+		return t.writeCSV(ctx, out, section)
 	}
-	count := 0
+	book, count := spreadsheet.NewBook(), 0
+	sheet := t.addSheet(book, sheetName)
 	err = Each(ctx, frozen, section, func(item plan.Item) error {
 		count++
-		for p, rows := range item.Source.Rows {
-			for _, row := range rows {
-				if err := file.add(lineOf(frozen, places, item, p, row)); err != nil {
-					return err
-				}
-			}
-		}
+		t.addLines(sheet, item)
 		return nil
 	})
-	if err != nil {
-		return 0, err
-	}
-	return count, file.finish()
+	return count, cmp.Or(err, writeBook(book, out))
 }
 
-func newSheet(out io.Writer, format Format, columns int) (sheet, error) {
-	if format == XLSX {
-		return newWorkbook(out, columns)
-	}
-	return newCSV(out)
+// table lays out the rejects of one plan.
+type table struct {
+	frozen  *plan.Plan
+	leading []string
+	places  []place
+	keys    system.Spellings
 }
 
-func cells(texts ...string) []cell {
-	line := make([]cell, len(texts))
-	for i, text := range texts {
-		line[i].text = shown(text)
-	}
-	return line
+func newTable(frozen *plan.Plan, leading []string) (table, error) {
+	keys, err := frozen.Spellings()
+	return table{frozen: frozen, leading: leading, places: placesOf(frozen), keys: keys}, err
 }
 
-// lineOf puts an object's messages on its root's line.
-func lineOf(frozen *plan.Plan, places []place, item plan.Item, part int, row system.SourceRow) []cell {
+func (t table) header() []string {
+	header := slices.Clone(t.leading)
+	for _, place := range t.places {
+		header = append(header, place.header())
+	}
+	return append(header, columnPlan)
+}
+
+// lines puts an object's messages on its root's line.
+func (t table) lines(item plan.Item) (lines [][]cell) {
 	var codes, fields, texts []string
 	for _, message := range item.Messages {
 		codes, texts = append(codes, message.Code), append(texts, message.Text)
@@ -168,16 +161,34 @@ func lineOf(frozen *plan.Plan, places []place, item plan.Item, part int, row sys
 			fields = append(fields, message.Field)
 		}
 	}
-	line := cells(string(item.Source.Key), partName(frozen, part), row.ID, "", "", "")
-	if part == 0 {
-		line = cells(string(item.Source.Key), "", "", strings.Join(slices.Compact(codes), "; "), strings.Join(fields, "; "), strings.Join(texts, "; "))
-	}
-	for _, place := range places {
-		var value cell
-		if place.part == part {
-			value = cell{text: shown(row.Values[place.column]), atFault: slices.Contains(fields, place.header())}
+	for part, rows := range item.Source.Rows {
+		ids := rowSpellings(rows)
+		for _, row := range rows {
+			own := map[string]string{columnKey: t.keys.Show(item.Source.Key), columnPart: partName(t.frozen, part), columnRow: ids.Show(system.Key(row.ID))}
+			if part == 0 {
+				own[columnCode], own[columnField], own[columnMessage] = strings.Join(slices.Compact(codes), "; "), strings.Join(fields, "; "), strings.Join(texts, "; ")
+			}
+			var line []cell
+			for _, column := range t.leading {
+				line = append(line, cell{text: shown(own[column])})
+			}
+			for _, place := range t.places {
+				var value cell
+				if place.part == part {
+					value = cell{text: shown(row.Values[place.column]), atFault: slices.Contains(fields, place.header())}
+				}
+				line = append(line, value)
+			}
+			lines = append(lines, append(line, cell{text: t.frozen.ID}))
 		}
-		line = append(line, value)
 	}
-	return append(line, cell{text: frozen.ID})
+	return lines
+}
+
+func rowSpellings(rows []system.SourceRow) system.Spellings {
+	ids := make([]system.Key, len(rows))
+	for i, row := range rows {
+		ids[i] = system.Key(row.ID)
+	}
+	return system.SpellingsOf(ids)
 }

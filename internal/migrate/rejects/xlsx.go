@@ -1,102 +1,88 @@
 package rejects
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/storage/spreadsheet"
 )
 
-const (
-	sheetName = "rejects"
-	// textFormat is Excel's number format "@": what is typed into such a cell stays as typed.
-	textFormat = 49
-)
+// sheetName names the one sheet of a run's workbook.
+const sheetName = "rejects"
 
-type workbook struct {
-	out                   io.Writer
-	file                  *excelize.File
-	stream                *excelize.StreamWriter
-	plain, faulty, header int
-	lines                 int
+func (t table) addSheet(book *spreadsheet.Book, name string) *spreadsheet.Sheet {
+	const fieldWidth = 22
+	widths := map[string]float64{columnKey: 24, columnPart: 16, columnRow: 28, columnMessage: 70, columnPlan: 110}
+	var columns []spreadsheet.Column
+	for _, title := range t.header() {
+		const filterButton = 4
+		columns = append(columns, spreadsheet.Column{Title: title, Width: max(cmp.Or(widths[title], fieldWidth), float64(len(title)+filterButton))})
+	}
+	return book.List(name, columns...)
 }
 
-func newWorkbook(out io.Writer, columns int) (sheet, error) {
-	const columnWidth, messageWidth = 20, 70
-	w := &workbook{out: out, file: excelize.NewFile()}
-	var errs [5]error
-	errs[0] = w.file.SetSheetName(w.file.GetSheetName(0), sheetName)
-	w.plain, errs[1] = w.file.NewStyle(&excelize.Style{NumFmt: textFormat})
-	w.faulty, errs[2] = w.file.NewStyle(&excelize.Style{NumFmt: textFormat, Fill: excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{"FFE699"}}})
-	w.header, errs[3] = w.file.NewStyle(&excelize.Style{NumFmt: textFormat, Font: &excelize.Font{Bold: true}})
-	w.stream, errs[4] = w.file.NewStreamWriter(sheetName)
-	if err := errors.Join(errs[:]...); err != nil {
-		return nil, err
-	}
-	message := 1 + slices.Index(leadingColumns, columnMessage)
-	return w, errors.Join(
-		w.stream.SetColWidth(1, message-1, columnWidth),
-		w.stream.SetColWidth(message, message, messageWidth),
-		w.stream.SetColWidth(message+1, columns, columnWidth),
-		w.stream.SetPanes(&excelize.Panes{Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight"}),
-	)
-}
-
-func (w *workbook) add(line []cell) error {
-	w.lines++
-	if w.lines > excelize.TotalRows {
-		return fmt.Errorf("the rejects need more than the %d lines that a sheet holds. Write a .csv file instead", excelize.TotalRows)
-	}
-	row := make([]any, len(line))
-	for i, value := range line {
-		style := w.plain
-		if w.lines == 1 {
-			style = w.header
-		} else if value.atFault {
-			style = w.faulty
+func (t table) addLines(sheet *spreadsheet.Sheet, item plan.Item) {
+	// An object with thousands of rows may have more messages than a cell holds.
+	const longestMessages = excelize.TotalCellChars/2 - 1
+	for _, line := range t.lines(item) {
+		messages := &line[slices.Index(t.leading, columnMessage)].text
+		if letters := []rune(*messages); len(letters) > longestMessages {
+			*messages = string(letters[:longestMessages]) + "…"
 		}
-		row[i] = excelize.Cell{StyleID: style, Value: value.text}
+		cells := make([]spreadsheet.Cell, len(line))
+		for i, value := range line {
+			if cells[i] = spreadsheet.Text(value.text); value.atFault {
+				cells[i] = cells[i].As(spreadsheet.Marked)
+			}
+		}
+		sheet.Add(cells...)
 	}
-	return w.stream.SetRow(fmt.Sprint("A", w.lines), row)
 }
 
-func (w *workbook) finish() error {
-	if err := w.stream.Flush(); err != nil {
-		return err
+func writeBook(book *spreadsheet.Book, out io.Writer) error {
+	if err := book.Write(out); err != nil {
+		return fmt.Errorf("%w. A .csv file has no limits, and can be written for one migration", err)
 	}
-	return errors.Join(w.file.Write(w.out), w.file.Close())
+	return nil
 }
 
-// savedWorkbook is an edited file, kept open for questions about the cells that have changed.
+// savedWorkbook is a sheet of an edited file, kept open for questions about the cells that have changed.
 type savedWorkbook struct {
 	*excelize.File
 	sheet string
 }
 
-func readXLSX(content []byte) ([]line, *savedWorkbook, error) {
-	file, err := spreadsheet.OpenWorkbook(content)
-	if err != nil {
-		return nil, nil, err
+// readSheets returns the sheet of a run's workbook, or all sheets of a wave's that have rejects.
+func readSheets(name string, file *excelize.File) ([]*edited, error) {
+	names := file.GetSheetList()
+	if slices.Contains(names, sheetName) {
+		names = []string{sheetName}
 	}
-	w := &savedWorkbook{File: file, sheet: sheetName}
-	if sheets := file.GetSheetList(); len(sheets) == 1 {
-		w.sheet = sheets[0]
-	} else if !slices.Contains(sheets, sheetName) {
-		return nil, nil, errors.Join(fmt.Errorf("the workbook has several sheets, but none is named %q. Give that name to the sheet with the rejects", sheetName), file.Close())
+	var sheets []*edited
+	for _, sheet := range names {
+		if len(names) > 1 && (strings.EqualFold(sheet, summarySheet) || strings.HasPrefix(sheet, noteMark)) {
+			continue
+		}
+		rows, err := file.GetRows(sheet)
+		if err != nil {
+			return nil, fmt.Errorf("%s: sheet %s: %w", name, sheet, err)
+		}
+		e := &edited{name: name, workbook: &savedWorkbook{File: file, sheet: sheet}, isOneOfSeveral: len(names) > 1}
+		for i, row := range rows {
+			e.lines = appendUnlessBlank(e.lines, i+1, row)
+		}
+		if len(e.lines) > 0 || !e.isOneOfSeveral {
+			sheets = append(sheets, e)
+		}
 	}
-	rows, err := file.GetRows(w.sheet)
-	if err != nil {
-		return nil, nil, errors.Join(err, file.Close())
-	}
-	var lines []line
-	for i, row := range rows {
-		lines = appendUnlessBlank(lines, i+1, row)
-	}
-	return lines, w, nil
+	return sheets, nil
 }
 
 // isUntyped reports whether a cell holds something other than text.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
+	"github.com/sapmigrate/sapmigrate/internal/model/cause"
 	"github.com/sapmigrate/sapmigrate/internal/model/mask"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
@@ -30,8 +31,14 @@ func Adopt(ctx context.Context, frozen *plan.Plan, section *ledger.Section, targ
 		return nil, err
 	}
 	a := adopter{Result: newResult(request), frozen: frozen, section: section, target: target, run: run, taken: map[system.Key]system.Key{}}
-	unseen := map[system.Key]bool{}
-	for _, key := range request.Keys {
+	known := system.Spellings{}
+	if len(request.Keys) > 0 {
+		if known, err = frozen.Spellings(); err != nil {
+			return nil, err
+		}
+	}
+	keys, unseen := a.storedKeys(request, known), map[system.Key]bool{}
+	for _, key := range keys {
 		unseen[key] = true
 	}
 	err = frozen.Account(ctx, section, run, func(items []plan.Item) error {
@@ -45,7 +52,7 @@ func Adopt(ctx context.Context, frozen *plan.Plan, section *ledger.Section, targ
 	if err != nil {
 		return nil, err
 	}
-	for _, key := range request.distinctKeys() {
+	for _, key := range keys {
 		if unseen[key] {
 			a.refusef(key, "this run has not selected it. Give the key with its leading zeros")
 		}
@@ -81,7 +88,7 @@ func (a *adopter) adopt(ctx context.Context, items []plan.Item) error {
 		case item.Object.Rows == nil:
 			a.refusef(entry.Key, "the plan does not have its values. Correct it if it is rejected for another cause, and run again")
 		case item.Outcome == ledger.OutcomeRejected && len(item.Messages) > 0 && item.Messages[0].Code != KindInTarget:
-			a.refusef(entry.Key, "it is rejected for another cause (%s). Correct that, and run again", item.Messages[0].Code)
+			a.refusef(entry.Key, "it is rejected for another cause: %s. Correct that, and run again", a.firstCause(item))
 		default:
 			objects = append(objects, item.Object)
 			return false
@@ -127,4 +134,10 @@ func (a *adopter) adoptCopy(item plan.Item, found readback.Copy, owners readback
 		a.adopted, a.taken[targetKey] = append(a.adopted, entry), entry.Key
 		a.Findings = append(a.Findings, spec.Finding{Key: string(entry.Key), TargetKey: string(targetKey)})
 	}
+}
+
+func (a *adopter) firstCause(item plan.Item) string {
+	var groups cause.Groups
+	groups.Add(item.Entry.Key, item.Messages[:1], 0)
+	return cause.Line(mask.For(a.frozen.Definition, a.frozen.Layout).Rejects(groups.LargestFirst())[0])
 }

@@ -18,7 +18,12 @@ import (
 // Release forgets that objects are loaded, so that the next run sends them. It does so only
 // for those that it sees absent or reversed in the target, and whose commits are all due. Of a duplicate, it forgets the merge.
 func Release(ctx context.Context, frozen *plan.Plan, section *ledger.Section, target system.Finder, request Request) (*Result, error) {
-	keys := request.distinctKeys()
+	known, err := section.Spellings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result := newResult(request)
+	keys := result.storedKeys(request, known)
 	if request.Kind != "" {
 		findings, err := latestFindings(ctx, section, frozen.ID)
 		if err != nil {
@@ -35,7 +40,7 @@ func Release(ctx context.Context, frozen *plan.Plan, section *ledger.Section, ta
 		return nil, err
 	}
 	layouts.UseReversedRule(frozen.Layout)
-	r := releaser{Result: newResult(request), request: request, settler: frozen.Settler(section, target), layouts: layouts}
+	r := releaser{Result: result, request: request, settler: frozen.Settler(section, target), layouts: layouts}
 	for chunk := range slices.Chunk(keys, objectsPerRead) {
 		if err := r.release(ctx, chunk); err != nil {
 			return nil, err
@@ -135,7 +140,7 @@ func (r *releaser) obstacle(layout *system.Layout, entry *ledger.Entry, sought r
 	if _, isOther := owners.Other(found, entry.Key, entry.Saved.Run+1); isOther && !found.SameReference {
 		return ""
 	}
-	place := layout.Parts[0].Table + " " + string(system.KeyOf(found.Key))
+	place := layout.Parts[0].Table + " " + system.KeyOf(found.Key).String()
 	beyondReference := slices.ContainsFunc(found.Differences, func(d spec.Difference) bool {
 		return d.Table != layout.Parts[0].Table || !slices.Contains(layout.ReferenceNames(), d.Field)
 	})

@@ -79,9 +79,17 @@ func (r *Result) refusef(key system.Key, format string, args ...any) {
 	r.Refused = append(r.Refused, spec.Example{Key: string(key), Text: fmt.Sprintf(format, args...)})
 }
 
-// distinctKeys returns the request's keys, each once.
-func (r Request) distinctKeys() []system.Key {
-	return slices.Compact(slices.Sorted(slices.Values(r.Keys)))
+// storedKeys returns the keys that a request means among some known ones, each once. It refuses those that could mean several.
+func (r *Result) storedKeys(request Request, known system.Spellings) []system.Key {
+	var keys []system.Key
+	for _, written := range slices.Compact(slices.Sorted(slices.Values(request.Keys))) {
+		if key, err := known.Stored(written); err != nil {
+			r.refusef(written, "%v", err)
+		} else {
+			keys = append(keys, key)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(keys)))
 }
 
 // latestFindings returns those of a plan's latest reconciliation, which is what the person has seen.
@@ -107,7 +115,12 @@ func Accept(ctx context.Context, section *ledger.Section, plan string, request R
 		return nil, err
 	}
 	result, unmatched := newResult(request), map[system.Key]bool{}
-	for _, key := range request.Keys {
+	known := make([]system.Key, len(findings))
+	for i, finding := range findings {
+		known[i] = system.Key(finding.Key)
+	}
+	keys := result.storedKeys(request, system.SpellingsOf(known))
+	for _, key := range keys {
 		unmatched[key] = true
 	}
 	for _, finding := range findings {
@@ -117,7 +130,7 @@ func Accept(ctx context.Context, section *ledger.Section, plan string, request R
 			result.Findings = append(result.Findings, finding)
 		}
 	}
-	for _, key := range request.distinctKeys() {
+	for _, key := range keys {
 		if unmatched[key] {
 			result.refusef(key, "the latest reconciliation has no finding with this key that is not accepted yet. Give the key as it shows it, with its leading zeros")
 		}

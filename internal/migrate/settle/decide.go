@@ -51,7 +51,9 @@ func checkedKey(ctx context.Context, section *ledger.Section, entry *ledger.Entr
 	}
 	layout, key := layouts[entry.Latest().Layout], entry.Latest().TargetKey
 	if given != "" {
-		key = given.Values(len(layout.Key))
+		if key, err = fieldsOf(given, layout); err != nil {
+			return nil, err
+		}
 	}
 	if len(key) != len(layout.Key) {
 		return nil, fmt.Errorf("the object's key in the target is not known. Give it with --target-key, as %s", strings.Join(layout.KeyNames(), "/"))
@@ -74,6 +76,33 @@ func checkedKey(ctx context.Context, section *ledger.Section, entry *ledger.Entr
 		return nil, fmt.Errorf("the target key %s belongs to object %s already. Look the key up in the target again", system.KeyOf(key), owner)
 	}
 	return key, err
+}
+
+// fieldsOf splits a key as a person has written it. Where a value holds a slash, the fields' lengths may tell which.
+func fieldsOf(given system.Key, layout *system.Layout) (system.Row, error) {
+	const mostSlashes = 8
+	if strings.Count(string(given), "/") > len(layout.Key)+mostSlashes {
+		return nil, nil
+	}
+	readings := given.Readings(len(layout.Key))
+	var fitting []system.Key
+	for _, values := range readings {
+		fits := true
+		for i, field := range layout.Key {
+			_, err := abap.Fit(field.Field, values[i])
+			fits = fits && err == nil
+		}
+		if fits || len(readings) == 1 {
+			fitting = append(fitting, system.KeyOf(values))
+		}
+	}
+	switch len(fitting) {
+	case 0:
+		return nil, nil
+	case 1:
+		return fitting[0].Values(len(layout.Key)), nil
+	}
+	return nil, system.AmbiguousKey(string(given), fitting)
 }
 
 // asShown drops the zeros that a number has in SAP's tables, unless the loaded objects' keys show that the target keeps them.

@@ -146,7 +146,7 @@ func (r *reconciler) difference(planned loading, seen sighting) (spec.Difference
 	difference := spec.Difference{Key: string(planned.key), TargetKey: string(planned.targetKey), Table: r.load.table, Expected: "it reversed or deleted"}
 	switch {
 	case !seen.gone:
-		difference.Found = "that the target still has " + string(planned.targetKey)
+		difference.Found = "that the target still has " + planned.targetKey.String()
 	case seen.duplicate != "":
 		difference.Found = fmt.Sprintf("that %s is gone, but the target has it a second time, as %s", planned.targetKey, seen.duplicate)
 	}

@@ -88,12 +88,17 @@ func (s source) Partitions(ctx context.Context, query system.Query, parallel int
 
 // selected returns the keys that were asked for, or else those of all objects that are loaded or may be.
 func (l *load) selected(ctx context.Context, choice spec.TakeBack) ([]system.Key, error) {
-	var keys []system.Key
-	for _, key := range choice.Keys {
-		keys = append(keys, system.Key(key))
+	known, err := l.section.Spellings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	keys := make([]system.Key, len(choice.Keys))
+	for i, written := range choice.Keys {
+		if keys[i], err = known.Stored(system.Key(written)); err != nil {
+			return nil, fault.Permanent(err)
+		}
 	}
 	if choice.All {
-		var err error
 		if keys, err = l.section.MayBeLoaded(ctx); err != nil {
 			return nil, err
 		}

@@ -102,8 +102,11 @@ func (m Mask) Examples(examples []spec.Example) []spec.Example {
 
 // Rejects masks groups of rejects, in place. Their codes, fields, counts and keys stay.
 func (m Mask) Rejects(groups []spec.RejectGroup) []spec.RejectGroup {
-	for _, group := range groups {
+	for i, group := range groups {
 		m.Examples(group.Examples)
+		if len(m.sources) > 0 && group.Text != "" {
+			groups[i].Text = hiddenText
+		}
 	}
 	return groups
 }
@@ -143,7 +146,7 @@ func (m Mask) Corrections(edits []spec.Correction) []spec.Correction {
 		if m.Hides(edit.Field) {
 			edit.From, edit.To = hidden, hidden
 		}
-		if len(m.sources) > 0 && edit.Row != "" {
+		if len(m.sources) > 0 && edit.Row != "" && !edit.Added {
 			edit.Row = hidden
 		}
 	}

@@ -12,8 +12,21 @@ type SourceRow struct {
 	// ID tells the rows of one child apart. It is empty for the root.
 	ID     string `json:"id,omitempty"`
 	Values Row    `json:"values"`
+	// Added means that a correction has brought the row. Such rows follow those of the source.
+	Added bool `json:"added,omitempty"`
+	// TakenOver means that the row is that of a merged duplicate. Such rows come last.
+	TakenOver bool `json:"taken_over,omitempty"`
 	// Computed holds the results of the part's SQL expressions; nil is one that failed.
 	Computed []*string `json:"-"`
+}
+
+// FromSource counts the rows that the source has for the object itself.
+func FromSource(rows []SourceRow) int {
+	count := len(rows)
+	for count > 0 && (rows[count-1].Added || rows[count-1].TakenOver) {
+		count--
+	}
+	return count
 }
 
 // Keys returns the keys of objects.

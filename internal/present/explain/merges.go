@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -14,7 +15,7 @@ func Merges(p *spec.Preview) []string {
 	}
 	var examples []string
 	for _, example := range p.Merges.Examples {
-		examples = append(examples, example.Key+" "+example.Text)
+		examples = append(examples, system.ShowKey(example.Key)+" "+example.Text)
 	}
 	if more := p.Counts.Merged - len(examples); more > 0 {
 		examples = append(examples, fmt.Sprintf("and %d more", more))

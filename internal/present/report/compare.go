@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/cause"
 	"github.com/sapmigrate/sapmigrate/internal/model/mask"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
@@ -57,11 +58,11 @@ type Error struct {
 }
 
 type errorID struct {
-	key system.Key
-	cause
+	key   system.Key
+	cause cause.ID
 }
 
-func (e Error) id() errorID { return errorID{e.Key, causeOf(e.Message)} }
+func (e Error) id() errorID { return errorID{e.Key, cause.Of(e.Message)} }
 
 func errorsOf(rejects []ledger.Reject) []Error {
 	var all []Error
@@ -74,11 +75,11 @@ func errorsOf(rejects []ledger.Reject) []Error {
 }
 
 func summed(all []Error) Errors {
-	var groups grouping
+	var groups cause.Groups
 	for _, e := range all {
-		groups.add(e.Key, e.Message)
+		groups.Add(e.Key, []spec.Message{e.Message}, examplesPerCause)
 	}
-	return Errors{Count: len(all), Causes: groups.largestFirst(), All: all}
+	return Errors{Count: len(all), Causes: groups.LargestFirst(), All: all}
 }
 
 // split returns the errors that are among the others, and those that are not.

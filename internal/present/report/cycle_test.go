@@ -150,7 +150,7 @@ func TestTheFirstPageOfAWaveHasEveryExceptionAndTheBridges(t *testing.T) {
 
 	assert.Equal(t, "partial, reconciliation partial (1 exception accepted; completeness not checked)", r.Result())
 	for _, expected := range []string{
-		"material Rejected 1 M1 V1 042 in MATNR (1)", "orders Stale 1 0000000003 since the load, the mapping, or what it looks up, has changed for 1",
+		"material Rejected 1 M1 Material M1 is refused [V1 042 in MATNR] (1)", "orders Stale 1 0000000003 since the load, the mapping, or what it looks up, has changed for 1",
 		"sapmigrate accept orders.mock1 --all stale", "orders Accepted: orphaned 1 0000000007 the controller", "sapmigrate accept orders.mock1 --all control",
 		"all NETWR EUR 12,345,678,901,234,567.89 900,000.00 12,345,678,900,334,567.89", "material : completeness not checked",
 	} {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/cause"
 	"github.com/sapmigrate/sapmigrate/internal/present/explain"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -108,7 +109,7 @@ func (r *Report) rejectExceptions() []explain.Exception {
 	}
 	var causes []string
 	for _, group := range r.Rejects[:min(len(r.Rejects), causesInOverview)] {
-		causes = append(causes, strings.TrimSuffix(group.Code+" in "+group.Field, " in ")+" ("+number(group.Count)+")")
+		causes = append(causes, cause.Line(group)+" ("+number(group.Count)+")")
 		if len(group.Examples) > 0 && !slices.Contains(e.Examples, group.Examples[0].Key) {
 			e.Examples = append(e.Examples, group.Examples[0].Key)
 		}
@@ -116,7 +117,7 @@ func (r *Report) rejectExceptions() []explain.Exception {
 	if more := len(r.Rejects) - len(causes); more > 0 {
 		causes = append(causes, counted(more, "more cause"))
 	}
-	e.Detail = strings.Join(causes, ", ")
+	e.Detail = strings.Join(causes, "; ")
 	return []explain.Exception{e}
 }
 

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/cause"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/present/explain"
 	"github.com/sapmigrate/sapmigrate/internal/present/printable"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -74,6 +76,7 @@ var functions = template.FuncMap{
 	"entries": firstLines[spec.MapEntry],
 	"causes":  firstLines[spec.RejectGroup], "corrections": correctionsOf, "exceptions": exceptionsOf, "changes": changesOf,
 	"approvals": approvalsOf, "approvers": approversOf, "decisions": decisionsOf, "keys": keysOf, "shortRun": shortRun, "findings": firstLines[spec.Finding],
+	"key": system.ShowKey, "heading": cause.Heading,
 	"kinds": explain.AllExceptions, "control": explain.Control, "bridges": explain.Bridges, "merges": explain.Merges, "cause": explain.Cause, "unit": explain.Unit,
 	"unknownPlace": explain.UnknownPlace, "unknownEffect": explain.UnknownEffect, "unknownValues": explain.UnknownValues,
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/cause"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -188,13 +189,11 @@ func (r *Report) readRejects(ctx context.Context, l *ledger.Ledger) (err error) 
 	if r.RejectedObjects, err = l.Rejects(ctx, r.RunID); err != nil {
 		return err
 	}
-	var groups grouping
+	var groups cause.Groups
 	for _, reject := range r.RejectedObjects {
-		for _, cause := range distinct(reject.Causes) {
-			groups.add(reject.Key, cause)
-		}
+		groups.Add(reject.Key, reject.Causes, examplesPerCause)
 	}
-	r.Rejects = groups.largestFirst()
+	r.Rejects = groups.LargestFirst()
 	if kept := len(r.RejectedObjects); kept != r.Counts.Rejected {
 		r.noticef("The run counted %s, but the ledger had %d when the run ended.", spec.Plural(r.Counts.Rejected, "reject"), kept)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/present/explain"
 	"github.com/sapmigrate/sapmigrate/internal/present/printable"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -193,7 +194,7 @@ func (w *workbook) bridge(sheet, migration string, b spec.Bridge) {
 		w.keep(w.file.SetCellFormula(sheet, w.cell(sheet, check), fmt.Sprintf("ROUND(%s,%d)", sum, decimals)))
 		w.showDecimals(sheet, check, decimals)
 	}
-	objects := strings.Join(b.Objects.Examples, ", ")
+	objects := strings.Join(system.ShowKeys(b.Objects), ", ")
 	if more := b.Objects.Count - len(b.Objects.Examples); more > 0 {
 		objects += fmt.Sprintf(" and %d more", more)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/cause"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/present/explain"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -113,7 +114,7 @@ func (p *page) rejects(groups []spec.RejectGroup) {
 	var rows [][]string
 	for _, group := range first(groups) {
 		example := group.Examples[0]
-		rows = append(rows, []string{fmt.Sprint(group.Count), code(group.Code + " " + group.Field), code(example.Key + ": " + example.Text)})
+		rows = append(rows, []string{fmt.Sprint(group.Count), code(cause.Heading(group)) + " " + code(group.Code+" "+group.Field), code(system.ShowKey(example.Key) + ": " + example.Text)})
 	}
 	p.table("Rejects", []string{"Objects", "Cause", "Example"}, rows)
 }
@@ -149,7 +150,7 @@ func (p *page) samples(samples []spec.Sample) {
 		for _, f := range first(sample.Fields) {
 			rows = append(rows, []string{code(f.Row + " " + cmp.Or(f.SourceField, f.TargetField)), code(f.Source), code(f.Result)})
 		}
-		p.table("Sample "+code(sample.Key), []string{"Field", "Source", "Result"}, rows)
+		p.table("Sample "+code(system.ShowKey(sample.Key)), []string{"Field", "Source", "Result"}, rows)
 	}
 }
 

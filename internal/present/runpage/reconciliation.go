@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/present/explain"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -14,7 +15,7 @@ func (p *page) reconciliation(id string, r *spec.Reconciliation) {
 	p.controls(r.Controls)
 	var rows [][]string
 	for _, difference := range first(r.Differences) {
-		rows = append(rows, []string{code(difference.Key), code(difference.String())})
+		rows = append(rows, []string{code(system.ShowKey(difference.Key)), code(difference.String())})
 	}
 	p.table("Differences", []string{"Key", "Difference"}, rows)
 }
@@ -22,7 +23,7 @@ func (p *page) reconciliation(id string, r *spec.Reconciliation) {
 func (p *page) exceptions(title, id string, r *spec.Reconciliation) {
 	var rows [][]string
 	for _, e := range explain.Exceptions(id, *r) {
-		rows = append(rows, []string{strings.TrimSuffix(e.Label+": "+e.Detail, ": "), fmt.Sprint(e.Count), code(strings.Join(first(e.Examples), ", ")), code(e.Advice)})
+		rows = append(rows, []string{strings.TrimSuffix(e.Label+": "+e.Detail, ": "), fmt.Sprint(e.Count), code(strings.Join(first(system.ShowKeys(e.Keys)), ", ")), code(e.Advice)})
 	}
 	for _, control := range explain.Untied(r.Controls) {
 		rows = append(rows, []string{"Control " + code(control.Name) + " does not tie", fmt.Sprint(control.Unexplained), "", code(explain.ControlAdvice(id))})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -34,7 +35,10 @@ func (out Printer) leftOut(table spec.TableCount) {
 		out.detailf("  Read by %s. Other rows are not counted", table.ReadBy)
 	}
 	if dropped := table.Dropped; dropped != nil {
-		out.detailf("  %d dropped by the SQL, such as %s. `sapmigrate left-out` lists all", dropped.Count, strings.Join(dropped.Examples, ", "))
+		out.detailf("  %d dropped by the SQL, such as %s. `sapmigrate left-out` lists all", dropped.Count, strings.Join(system.ShowKeys(*dropped), ", "))
+	}
+	if table.Added > 0 {
+		out.detailf("  and %d added by corrections", table.Added)
 	}
 	if table.NotSelected > 0 {
 		out.detailf("  %d whose object is not selected", table.NotSelected)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/cause"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/present/explain"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -25,7 +26,7 @@ func (out Printer) Preview(p *spec.Preview, digest string) {
 	}
 	out.detailf("Test run: %s", p.TestRun.Note)
 	for _, group := range p.TestRun.Undecided {
-		out.detailf(indent+"Not counted as a reject, %s: %s, such as %s: %s", group.Code, spec.Plural(group.Count, "object"), group.Examples[0].Key, group.Examples[0].Text)
+		out.detailf(indent+"Not counted as a reject, %s such as %s: %s", spec.Plural(group.Count, "object"), system.ShowKey(group.Examples[0].Key), cause.Line(group))
 	}
 	if awaits := explain.Awaits(p); awaits != "" {
 		out.detailf("%s", awaits)
@@ -84,7 +85,7 @@ func (out Printer) samples(samples []spec.Sample) {
 	const minFields = 3
 	var rows [][]string
 	for i, sample := range samples {
-		key := sample.Key
+		key := system.ShowKey(sample.Key)
 		for f, field := range sample.Fields {
 			if i == 0 || f < minFields || (field.SourceField != "" && field.Source != field.Result) {
 				rows, key = append(rows, []string{key, strings.TrimSpace(field.Row + " " + field.SourceField), field.Source, field.TargetField, field.Result}), ""
@@ -106,21 +107,28 @@ func (out Printer) corrections(corrections spec.Corrections) {
 	if corrections.Applied > 0 {
 		out.detailf("Corrections: %d, of which %d from earlier runs", corrections.Applied, corrections.Earlier)
 	}
+	for _, child := range corrections.AddedRows {
+		out.detailf(indent+"%s added to %s", spec.Plural(child.Count, "row"), child.Value)
+	}
 	for _, edit := range corrections.Examples {
-		out.detailf(indent+"%s %s: %q to %q", strings.TrimSpace(edit.Key+" "+edit.Row), system.Qualified(edit.Part, edit.Field), edit.From, edit.To)
+		place := strings.TrimSpace(system.ShowKey(edit.Key) + " " + system.ShowKey(edit.Row))
+		switch field := system.Qualified(edit.Part, edit.Field); {
+		case !edit.Added:
+			out.detailf(indent+"%s %s: %q to %q", place, field, edit.From, edit.To)
+		case edit.Field == "":
+			out.detailf(indent+"%s: the rows that were added to %s are taken out", place, edit.Part)
+		default:
+			out.detailf(indent+"%s %s: %q, in an added row", place, field, edit.To)
+		}
 	}
 	out.keys("Corrections not applied, because the source has changed", corrections.Outdated)
 }
 
 func (out Printer) rejects(groups []spec.RejectGroup) {
 	for _, group := range groups {
-		cause := group.Code
-		if group.Field != "" {
-			cause += " in " + group.Field
-		}
-		out.detailf("Rejected, %s: %s", cause, spec.Plural(group.Count, "object"))
+		out.detailf("Rejected, %s: %s", spec.Plural(group.Count, "object"), cause.Line(group))
 		for _, example := range group.Examples {
-			out.detailf(indent+"%s: %s", example.Key, example.Text)
+			out.detailf(indent+"%s: %s", system.ShowKey(example.Key), example.Text)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/present/printable"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -52,7 +53,7 @@ func (out Printer) keys(label string, keys spec.Keys) {
 	if keys.Count > 0 && len(keys.Examples) == 0 {
 		out.detailf("%s: %d", label, keys.Count)
 	} else if keys.Count > 0 {
-		out.detailf("%s: %d (%s)", label, keys.Count, listFirst(keys.Examples, keys.Count))
+		out.detailf("%s: %d (%s)", label, keys.Count, listFirst(system.ShowKeys(keys), keys.Count))
 	}
 }
 

@@ -1,8 +1,10 @@
 package terminal
 
 import (
+	"slices"
 	"strconv"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/present/explain"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -11,10 +13,7 @@ import (
 func (out Printer) Reconciliation(id string, r *spec.Reconciliation) {
 	out.Linef("Step 6, reconciliation: %s", r.Headline())
 	out.detailf("%s", explain.Compared(*r))
-	out.exceptions(id, r)
-	for _, difference := range r.Differences {
-		out.detailf(indent+"%s: %s", difference.Key, difference)
-	}
+	out.findings(id, r)
 	var rows [][]string
 	for _, table := range r.Tables {
 		rows = append(rows, []string{table.Table, "rows", strconv.Itoa(table.Expected), strconv.Itoa(table.Found)})
@@ -60,7 +59,7 @@ func (out Printer) controls(controls []spec.ControlResult) {
 		bridges := explain.Bridges(control)
 		var rows [][]string
 		for _, line := range bridges.Lines {
-			rows = append(rows, append(append([]string{line.Group, line.Measure}, line.Figures...), listFirst(line.Objects.Examples, line.Objects.Count)+inParentheses(line.Remark)))
+			rows = append(rows, append(append([]string{line.Group, line.Measure}, line.Figures...), listFirst(system.ShowKeys(line.Objects), line.Objects.Count)+inParentheses(line.Remark)))
 		}
 		if len(rows) == 0 {
 			continue
@@ -80,5 +79,35 @@ func (out Printer) controls(controls []spec.ControlResult) {
 func (out Printer) UntiedControls(p *spec.Preview) {
 	for _, control := range explain.Untied(p.Controls) {
 		out.Linef("Before you decide: the control %s %s", control.Name, explain.Control(control))
+	}
+}
+
+// WaveReconciliation writes the result of step 6 for a wave. Each finding stands under its migration, whose id resolves it.
+func (out Printer) WaveReconciliation(id string, sum spec.Audit, migrations []spec.Status) {
+	out.Linef("Step 6, reconciliation: %s", sum.Reconciliation.Headline())
+	out.detailf("%s", explain.Compared(sum.Reconciliation))
+	out.reconciledControls(id, explain.OwnControls(sum.Reconciliation))
+	for _, m := range migrations {
+		r := m.Reconciliation
+		if r == nil {
+			out.Linef("%s: not reconciled, because it ended as %s before its load%s", m.ID, m.Status, inParentheses(m.Error))
+			continue
+		}
+		out.Linef("%s: %s", m.ID, r.Headline())
+		out.detailf("%s", m.Counts)
+		out.findings(m.ID, r)
+		untied := slices.Clone(explain.Untied(r.Controls))
+		for i := range untied {
+			untied[i].Migration = m.Name
+		}
+		out.reconciledControls(m.ID, untied)
+	}
+	out.Linef("Run %s: %s", id, sum.Counts)
+}
+
+func (out Printer) findings(id string, r *spec.Reconciliation) {
+	out.exceptions(id, r)
+	for _, difference := range r.Differences {
+		out.detailf(indent+"%s: %s", system.ShowKey(difference.Key), difference)
 	}
 }

@@ -33,9 +33,6 @@ func (out Printer) verdict(s spec.Status) {
 	if s.Plan != "" || s.Migrations != nil {
 		out.detailf("%s", s.CountsText())
 	}
-	if s.Migrations != nil {
-		return
-	}
 	if r := s.Reconciliation; r != nil && r.Undone != nil && r.Undone.Released > 0 {
 		out.detailf("The next run of %s sends the released objects again", s.Undoes)
 	}

@@ -49,10 +49,33 @@ func (s *Section) KeyMap(ctx context.Context, visit func(KeyPair) error) error {
 
 // MayBeLoaded returns the keys of the objects that are loaded, in doubt, or have a commit that was never seen to be saved.
 func (s *Section) MayBeLoaded(ctx context.Context) ([]system.Key, error) {
+	return s.keysWhere(ctx, `(target_key IS NOT NULL OR unsettled)`)
+}
+
+// Spellings covers the keys of all objects that the section knows.
+func (s *Section) Spellings(ctx context.Context) (system.Spellings, error) {
+	escaped, err := s.keysWhere(ctx, `key LIKE '%!%2%' ESCAPE '!'`)
+	if err != nil || len(escaped) == 0 {
+		return nil, err
+	}
+	written := make([]system.Key, len(escaped))
+	for i, key := range escaped {
+		written[i] = system.Key(key.String())
+	}
+	alike, err := s.Entries(ctx, written)
+	for _, entry := range alike {
+		if entry.Generation > 0 {
+			escaped = append(escaped, entry.Key)
+		}
+	}
+	return system.SpellingsOf(escaped), err
+}
+
+func (s *Section) keysWhere(ctx context.Context, condition string) ([]system.Key, error) {
 	keys, err := collect(ctx, s.db, func(rows *sql.Rows) (key system.Key, err error) {
 		err = rows.Scan((*storedKey)(&key))
 		return key, err
-	}, `SELECT key FROM objects WHERE book = $1 AND (target_key IS NOT NULL OR unsettled) ORDER BY key`, s.id)
+	}, `SELECT key FROM objects WHERE book = $1 AND `+condition+` ORDER BY key`, s.id)
 	return keys, s.explain(err)
 }
 

@@ -144,12 +144,14 @@ func (l *Ledger) PlansInUse(ctx context.Context) ([]string, error) {
 	return slices.DeleteFunc(plans, func(plan string) bool { return plan == "" }), l.explain(err)
 }
 
-// Corrections returns the corrections of all approved plans, oldest first.
-func (s *Section) Corrections(ctx context.Context) ([]spec.Correction, error) {
+// CorrectionsByPlan returns the corrections that each approved plan has brought, oldest first.
+func (s *Section) CorrectionsByPlan(ctx context.Context) ([][]spec.Correction, error) {
 	approvals, err := collect(ctx, s.db, scanJSON[Approval], `SELECT approval FROM runs WHERE book = $1 ORDER BY number`, s.id)
-	var all []spec.Correction
+	var all [][]spec.Correction
 	for _, approval := range approvals {
-		all = append(all, approval.Corrections...)
+		if len(approval.Corrections) > 0 {
+			all = append(all, approval.Corrections)
+		}
 	}
 	return all, s.explain(err)
 }

@@ -50,6 +50,15 @@ func (s *Section) Siblings(ctx context.Context) ([]*Section, error) {
 	return siblings, s.explain(err)
 }
 
+// SectionsOf returns the sections in which a migration has objects in a cycle: one for each target.
+func (l *Ledger) SectionsOf(ctx context.Context, migration, cycle string) ([]*Section, error) {
+	sections, err := collect(ctx, l.db, func(rows *sql.Rows) (*Section, error) {
+		section := &Section{Ledger: l, Scope: Scope{Cycle: cycle, Migration: migration}}
+		return section, rows.Scan(&section.id, &section.Scope.SystemID, &section.Scope.Client)
+	}, `SELECT id, system_id, client FROM books WHERE migration = $1 AND cycle = $2 AND EXISTS (SELECT 1 FROM objects WHERE book = books.id) ORDER BY id`, migration, cycle)
+	return sections, l.explain(err)
+}
+
 // IsEmpty reports whether no run has ever claimed an object.
 func (s *Section) IsEmpty(ctx context.Context) (bool, error) {
 	var empty bool

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/internal/model/cell"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/duck"
@@ -54,6 +55,25 @@ func (s *Shaper) KeyIn(root system.SourceRow, fields []string) system.Key {
 	}
 	return keyOf(s.Kept[0].Fields, root.Values, columns)
 }
+
+// RowKey returns the key of a child's row in its table, however a person has typed its values.
+// It reports false if the child's rows do not have that whole key.
+func (s *Shaper) RowKey(p int, row system.SourceRow) (system.Key, bool) {
+	names := s.model.rowID(p)
+	if len(names) == 0 || len(names) < len(s.model.Tables[s.model.parts[p].table].Query.Schema.Key()) {
+		return "", false
+	}
+	fields, values := s.Kept[p].Fields, slices.Clone(row.Values)
+	columns := make([]int, len(names))
+	for i, name := range names {
+		c := s.Kept[p].Index(name)
+		columns[i], values[c] = c, abap.Canonical(fields[c], values[c])
+	}
+	return keyOf(fields, values, columns), true
+}
+
+// TableOf returns the place of a part's own table in the result of Counts, or -1.
+func (s *Shaper) TableOf(p int) int { return s.model.parts[p].table }
 
 // warnOfCells points out SQL that takes the spelling of cells for their meaning.
 func (m *Model) warnOfCells(place, tree string) {

@@ -97,5 +97,5 @@ func rowName(part system.Part, row system.Row) string {
 	if len(part.MatchOn) == 0 {
 		return ""
 	}
-	return " in row " + string(system.KeyOf(row.Pick(part.MatchOn)))
+	return " in row " + system.KeyOf(row.Pick(part.MatchOn)).String()
 }

@@ -1,0 +1,161 @@
+package rejects
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/model/cause"
+	"github.com/sapmigrate/sapmigrate/internal/model/mask"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
+	"github.com/sapmigrate/sapmigrate/internal/storage/spreadsheet"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+const (
+	summarySheet     = "summary"
+	examplesPerCause = 3
+)
+
+// Migration is one migration of a wave.
+type Migration struct {
+	Name string
+	// Plan and Section are nil if it did not run.
+	Plan    *plan.Plan
+	Section *ledger.Section
+	// Note says why it did not run, or why it may have other rejects than its plan shows.
+	Note string
+}
+
+// Sheet is what a wave's workbook has of one migration. The texts of its causes are masked.
+type Sheet struct {
+	Name    string
+	Objects int
+	Causes  []spec.RejectGroup
+	keys    system.Spellings
+}
+
+// WriteWave writes a workbook with a summary and a sheet for each migration, and returns these sheets.
+func WriteWave(ctx context.Context, out io.Writer, id string, migrations []Migration) ([]Sheet, error) {
+	book := spreadsheet.NewBook()
+	summary := book.Page(summarySheet, 26, 10, 70, 24, 24, 44)
+	sheets := make([]Sheet, len(migrations))
+	var err error
+	for i := 0; i < len(migrations) && err == nil; i++ {
+		sheets[i], err = addMigration(ctx, book, migrations[i])
+	}
+	summarize(summary, id, migrations, sheets)
+	return sheets, cmp.Or(err, writeBook(book, out))
+}
+
+// addMigration says on a sheet without rejects why it has none.
+func addMigration(ctx context.Context, book *spreadsheet.Book, m Migration) (Sheet, error) {
+	name := m.Name
+	if strings.EqualFold(name, sheetName) {
+		// That name marks the workbook of one run.
+		name += " (migration)"
+	}
+	var sheet *spreadsheet.Sheet
+	var found Sheet
+	if m.Plan != nil {
+		t, err := newTable(m.Plan, leadingColumnsInWave)
+		var groups cause.Groups
+		if err == nil {
+			err = Each(ctx, m.Plan, m.Section, func(item plan.Item) error {
+				if found.Objects++; sheet == nil {
+					sheet = t.addSheet(book, name)
+				}
+				groups.Add(item.Source.Key, item.Messages, examplesPerCause)
+				t.addLines(sheet, item)
+				return nil
+			})
+		}
+		if err != nil {
+			return found, fmt.Errorf("%s: %w", m.Name, err)
+		}
+		found.Causes, found.keys = mask.For(m.Plan.Definition, m.Plan.Layout).Rejects(groups.LargestFirst()), t.keys
+	}
+	if sheet == nil {
+		note := spreadsheet.Text(shown(noteMark + " No object was rejected. " + m.Note))
+		if m.Plan == nil {
+			note = spreadsheet.Text(shown(noteMark + " " + m.Note)).As(spreadsheet.Marked)
+		}
+		sheet = book.Page(name, 120)
+		sheet.Add(note)
+	}
+	found.Name = sheet.Name
+	return found, nil
+}
+
+func summarize(page *spreadsheet.Sheet, id string, migrations []Migration, sheets []Sheet) {
+	objects, notRun := 0, 0
+	for i, m := range migrations {
+		if objects += sheets[i].Objects; m.Plan == nil {
+			notRun++
+		}
+	}
+	page.Add(spreadsheet.Text("Rejects of wave " + id).As(spreadsheet.Title))
+	total := spec.Plural(objects, "reject") + " in " + spec.Plural(len(migrations)-notRun, "migration") + "."
+	if notRun > 0 {
+		total += fmt.Sprintf(" The list is not complete: %s did not run.", spec.Plural(notRun, "more migration"))
+	}
+	for _, note := range []string{
+		total,
+		"Correct the values on the migrations' sheets. Then run the wave again, with --corrections and this file.",
+		howToAdd + " of a new line, and fill in its key, its part and its values.",
+	} {
+		page.Add(spreadsheet.Text(note).As(spreadsheet.Note))
+	}
+	addHeader(page, "Sheet", "Rejects", "Note")
+	for i, m := range migrations {
+		count, note := spreadsheet.Count(sheets[i].Objects), m.Note
+		if m.Plan == nil {
+			count = spreadsheet.Text("not run").As(spreadsheet.Marked)
+		} else if masked := m.Plan.Definition.Mask; len(masked) > 0 && sheets[i].Objects > 0 {
+			note = strings.TrimSpace(note + " Its sheet shows the masked fields " + strings.Join(masked, ", ") + ", so that they can be corrected.")
+		}
+		page.Add(spreadsheet.Text(sheets[i].Name), count, spreadsheet.Text(shown(note)))
+	}
+	if objects > 0 {
+		addCauses(page, sheets)
+	}
+}
+
+func addHeader(page *spreadsheet.Sheet, titles ...string) {
+	cells := spreadsheet.Texts(titles...)
+	for i := range cells {
+		cells[i] = cells[i].As(spreadsheet.Header)
+	}
+	page.Add()
+	page.Add(cells...)
+}
+
+// addCauses lists the causes of the whole wave, largest first.
+func addCauses(page *spreadsheet.Sheet, sheets []Sheet) {
+	type inSheet struct {
+		spec.RejectGroup
+		sheet Sheet
+	}
+	var all []inSheet
+	for _, sheet := range sheets {
+		for _, group := range sheet.Causes {
+			all = append(all, inSheet{group, sheet})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b inSheet) int { return cmp.Compare(b.Count, a.Count) })
+	addHeader(page, "Sheet", "Objects", "Cause", "Message id", "Field", "First keys")
+	for _, c := range all {
+		var keys []string
+		for _, example := range c.Examples {
+			keys = append(keys, c.sheet.keys.Show(system.Key(example.Key)))
+		}
+		page.Add(append([]spreadsheet.Cell{spreadsheet.Text(c.sheet.Name), spreadsheet.Count(c.Count)},
+			spreadsheet.Texts(shown(cause.Heading(c.RejectGroup)), shown(c.Code), c.Field, shown(strings.Join(keys, ", ")))...)...)
+	}
+	page.Add(spreadsheet.Text("An object with two causes is counted in two lines. In a cause, … stands for what differs between its objects.").As(spreadsheet.Note))
+}
