@@ -6,6 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 )
 
 // standardOutput is the file name that means standard output.
@@ -31,6 +33,18 @@ func writeWhole(file string, write func(io.Writer) error) error {
 	}
 	_, err = io.Copy(destination, temporary)
 	return errors.Join(err, destination.Close())
+}
+
+// checkNewWorkbook finds out early whether a workbook can be written, since gathering its content may take long.
+func checkNewWorkbook(name string) error {
+	if !strings.EqualFold(filepath.Ext(name), ".xlsx") {
+		return usagef("--out writes a workbook, so %s must end in .xlsx. For other tools, use --json", name)
+	}
+	trial, err := newFile(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(trial.Close(), os.Remove(name))
 }
 
 // newFile creates a file that must not exist: an older one may hold hours of edits.

@@ -132,8 +132,11 @@ With --service, NAME is an entity set, and navigations may follow it after slash
 		details: `Use it while you write a definition. It shows which source field goes to which target field,
 which fields are not mapped, and which transforms the field types call for. It loads nothing.
 
+With --out it writes a workbook for the business to sign, for a definition or a wave: each field
+with its description and its rule in words, the selection, what is not mapped, and the value maps.
+
 Next, check the definition with 'sapmigrate validate'.`,
-		examples: []string{"material.yaml"},
+		examples: []string{"material.yaml", "company.yaml --out mapping.xlsx"},
 	},
 	"maps": {
 		details: `It writes a sheet for each named value map that FILE uses. The sheet lists the source's values in

@@ -14,13 +14,19 @@ import (
 )
 
 func (a *app) mapCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "map FILE",
-		Short: "Show the field mapping and the suggested transforms (steps 1 and 2)",
+	var workbook string
+	command := &cobra.Command{
+		Use:   "map FILE [--out FILE]",
+		Short: "Show the field mapping and the suggested transforms, or write the mapping to sign",
 		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
-			if spec.KindOfFile(args[0]) == spec.KindReplication {
+			switch kind := spec.KindOfFile(args[0]); {
+			case kind == spec.KindReplication:
 				return usagef("%s is a replication, which copies fields unchanged and has no mapping. Check it with `sapmigrate validate %[1]s`", args[0])
+			case workbook != "":
+				return a.writeSignOff(command.Context(), args[0], workbook)
+			case kind == spec.KindWave:
+				return usagef("%s is a wave. Give the file of one of its migrations, or add --out mapping.xlsx for a workbook with them all", args[0])
 			}
 			found, err := a.inspect(command.Context(), args[0])
 			if err != nil {
@@ -39,6 +45,8 @@ func (a *app) mapCommand() *cobra.Command {
 			})
 		},
 	}
+	command.Flags().StringVarP(&workbook, "out", "o", "", "write the mapping to this .xlsx `file`, to be read and signed")
+	return command
 }
 
 // validateResult is the JSON result of validate. It has the checks twice: at the top level, and under the key that a run's status uses.

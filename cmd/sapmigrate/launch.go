@@ -87,6 +87,18 @@ func (a *app) readDefinition(ctx context.Context, file string) (spec.Definition,
 	return def, a.env.FreezeMaps(ctx, def)
 }
 
+// readAsWave reads a wave, or a definition as a wave of one, for a command that only looks at what it would load.
+func readAsWave(file string) (spec.Wave, error) {
+	if spec.KindOfFile(file) == spec.KindWave {
+		return spec.ReadWave(file)
+	}
+	def, err := spec.ReadFile(file)
+	if err == nil && def.TakeBack != nil {
+		err = fmt.Errorf("%s has take_back, so it selects nothing in the source. Give the definition that loads", file)
+	}
+	return spec.Wave{Name: def.Name, Migrations: []spec.WaveMigration{{Definition: &def}}}, err
+}
+
 func (a *app) readWave(ctx context.Context, file string, flags runFlags) (spec.Wave, error) {
 	wave, err := spec.ReadWave(file)
 	if err == nil {

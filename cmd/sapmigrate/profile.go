@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -88,14 +86,8 @@ func (f *profileFlags) check() error {
 		return usagef("--sessions must be at least 1")
 	case f.out == "":
 		return nil
-	case !strings.EqualFold(filepath.Ext(f.out), ".xlsx"):
-		return usagef("--out writes a workbook, so %s must end in .xlsx. For other tools, use --json", f.out)
 	}
-	trial, err := newFile(f.out)
-	if err != nil {
-		return err
-	}
-	return errors.Join(trial.Close(), os.Remove(f.out))
+	return checkNewWorkbook(f.out)
 }
 
 func (a *app) profile(ctx context.Context, args []string, flags profileFlags) (err error) {
@@ -150,20 +142,12 @@ func (a *app) profileFile(ctx context.Context, file string, options profiler.Opt
 	})
 }
 
-// migrationsToProfile reads a wave, or a definition as a wave of one.
 func (a *app) migrationsToProfile(file string) (spec.Wave, error) {
 	if _, err := os.Stat(file); err != nil && a.env.Knows(file) {
 		return spec.Wave{}, fmt.Errorf("%s is a system. Add the table, as in `sapmigrate profile %[1]s MARA`", file)
 	}
-	switch spec.KindOfFile(file) {
-	case spec.KindWave:
-		return spec.ReadWave(file)
-	case spec.KindReplication:
+	if spec.KindOfFile(file) == spec.KindReplication {
 		return spec.Wave{}, fmt.Errorf("%s is a replication, which copies fields unchanged. Profile its tables with `sapmigrate profile SYSTEM TABLE`", file)
 	}
-	def, err := spec.ReadFile(file)
-	if err == nil && def.TakeBack != nil {
-		err = fmt.Errorf("%s has take_back, so it selects nothing in the source. Give the definition that loads", file)
-	}
-	return spec.Wave{Name: def.Name, Migrations: []spec.WaveMigration{{Definition: &def}}}, err
+	return readAsWave(file)
 }

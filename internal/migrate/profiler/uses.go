@@ -1,9 +1,12 @@
 package profiler
 
 import (
+	"context"
 	"slices"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
 	"github.com/sapmigrate/sapmigrate/internal/model/profile"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -38,6 +41,31 @@ func (m *migration) findUses() uses {
 	return found
 }
 
+// LeftBehind returns, for each table whose rows a mapped definition takes, the fields that give no value to the target. It reads no rows.
+func LeftBehind(ctx context.Context, inspected *inspect.Migration) (tables []system.Schema, err error) {
+	m := &migration{Migration: inspected}
+	if m.origins, err = m.Model.Origins(ctx); err != nil {
+		return nil, err
+	}
+	found := m.findUses()
+	for t, table := range m.Model.Tables {
+		if m.isLookedUp(t, found) {
+			continue
+		}
+		// A table may be read twice, with other filters.
+		at := slices.IndexFunc(tables, func(other system.Schema) bool { return other.Table == table.Table })
+		if at < 0 {
+			at, tables = len(tables), append(tables, system.Schema{Table: table.Table, Fields: slices.Clone(table.Query.Schema.Fields)})
+		}
+		tables[at].Fields = slices.DeleteFunc(tables[at].Fields, func(f spec.Field) bool {
+			return isClient(f) || found[snapshot.Origin{Table: t, Field: f.Name}] == profile.Mapped
+		})
+	}
+	return tables, nil
+}
+
+func isClient(field spec.Field) bool { return field.Type == spec.Clnt && field.Key }
+
 // isLookedUp reports whether SQL only consults a table. A mapped key field does not count, as the table is joined by that.
 func (m *migration) isLookedUp(t int, found uses) bool {
 	return !m.Model.IsOwnTable(t) && !slices.ContainsFunc(m.Model.Tables[t].Query.Schema.Fields, func(f spec.Field) bool {
@@ -52,7 +80,7 @@ func (found uses) mark(t int, s *subject) {
 		if !used {
 			use = profile.Unused
 		}
-		if field.Type != spec.Clnt || !field.Key {
+		if !isClient(field.Field) {
 			s.Fields[i].Use = use
 		}
 	}
