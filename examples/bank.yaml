@@ -13,6 +13,7 @@ reject_if:
 target_system: s4
 target_table: BNKA
 target_bapi: BAPI_BANK_CREATE # It has no test run, so SAP's messages appear only during the load.
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 undo:
   by_hand: Set the deletion flag with transaction FI06, and remove the banks with the archiving object FI_BANKS.

@@ -48,6 +48,7 @@ bapi_import_template:
   FL_COMMIT_AND_WAIT: X
   FL_DEFAULT_VALUES: "" # or else SAP makes each item relevant to production and costing
 sessions: 1 # the alternatives of a bill share a lock, and the function reports a lock like any other error
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 undo:
   by_hand: Delete the alternatives with transaction CS02. Then release them with `sapmigrate release`.

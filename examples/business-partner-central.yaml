@@ -30,6 +30,7 @@ bapi:
   key_from: {PARTNER: BUSINESSPARTNER} # S/4HANA assigns the number
   legacy_reference: BPEXT # holds the old number, so that a partner can be found and is never created twice
   # The BAPI has no test run, so SAP's messages appear only during the load.
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 
 field_mapping:

@@ -94,6 +94,8 @@ service:
   # A rerun sends what has changed in the source. It deletes no row: reconciliation reports those.
   repeatable: true
   # A service has no test run, so SAP's messages appear only during the load.
+# A service does not say which values it takes. checked_as names the table field whose valid values apply.
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 undo:
   by_hand: >-
@@ -102,7 +104,7 @@ undo:
 
 field_mapping:
   - {value: "2", target_field: BusinessPartnerCategory} # an organisation
-  - {value: "0001", target_field: BusinessPartnerGrouping} # a grouping with internal numbers
+  - {value: "0001", target_field: BusinessPartnerGrouping, checked_as: BUT000-BU_GROUP} # a grouping with internal numbers
   - {source_field: LEGACY_KEY, target_field: BusinessPartnerIDByExtSystem}
   - {source_field: SORTL, target_field: SearchTerm1}
   - {source_field: NAME_ORG1, target_field: OrganizationBPName1}
@@ -121,8 +123,8 @@ children:
       - {source_field: CITY2, target_field: District}
       - {source_field: POST_CODE1, target_field: PostalCode}
       - {source_field: CITY1, target_field: CityName}
-      - {source_field: REGION, target_field: Region}
-      - {source_field: COUNTRY, target_field: Country}
+      - {source_field: REGION, target_field: Region, checked_as: ADRC-REGION}
+      - {source_field: COUNTRY, target_field: Country, checked_as: ADRC-COUNTRY}
       - {source_field: PO_BOX, target_field: POBox}
       - {source_field: POST_CODE2, target_field: POBoxPostalCode}
       # A service takes a code as people see it: EN, and not E.
@@ -174,7 +176,7 @@ children:
     join: {LEGACY_KEY: LEGACY_KEY}
     navigation: to_BusinessPartnerRole
     field_mapping:
-      - {source_field: ROLE, target_field: BusinessPartnerRole}
+      - {source_field: ROLE, target_field: BusinessPartnerRole, checked_as: BUT100-RLTYP}
 
   # The accounts of both sides, each once. The banks must be in the target already. Open items name an account by its
   # partner bank type, so that becomes its id. The others are numbered, so that a rerun replaces a changed account.
@@ -200,7 +202,7 @@ children:
     exclusive: true
     field_mapping:
       - {source_field: BKVID, target_field: BankIdentification}
-      - {source_field: BANKS, target_field: BankCountryKey}
+      - {source_field: BANKS, target_field: BankCountryKey, checked_as: BUT0BK-BANKS}
       - {source_field: BANKL, target_field: BankNumber}
       - {source_field: BANKN, target_field: BankAccount}
       - {source_field: BKONT, target_field: BankControlKey}
@@ -226,7 +228,7 @@ children:
     navigation: to_BusinessPartnerTax
     exclusive: true
     field_mapping:
-      - {source_field: TAXTYPE, target_field: BPTaxType}
+      - {source_field: TAXTYPE, target_field: BPTaxType, checked_as: DFKKBPTAXNUM-TAXTYPE}
       - {source_field: TAXNUM, target_field: BPTaxNumber}
 
   - name: customer
@@ -242,14 +244,14 @@ children:
     navigation: to_Customer
     exclusive: true
     field_mapping:
-      - {source_field: KTOKD, target_field: CustomerAccountGroup}
+      - {source_field: KTOKD, target_field: CustomerAccountGroup, checked_as: KNA1-KTOKD}
       - {source_field: KUKLA, target_field: CustomerClassification}
       - {source_field: KONZS, target_field: CustomerCorporateGroup}
       - {source_field: BEGRU, target_field: AuthorizationGroup}
       - {source_field: SPERR, target_field: PostingIsBlocked}
-      - {source_field: AUFSD, target_field: OrderIsBlockedForCustomer}
-      - {source_field: LIFSD, target_field: DeliveryIsBlocked}
-      - {source_field: FAKSD, target_field: BillingIsBlockedForCustomer}
+      - {source_field: AUFSD, target_field: OrderIsBlockedForCustomer, checked_as: KNA1-AUFSD}
+      - {source_field: LIFSD, target_field: DeliveryIsBlocked, checked_as: KNA1-LIFSD}
+      - {source_field: FAKSD, target_field: BillingIsBlockedForCustomer, checked_as: KNA1-FAKSD}
       - {source_field: LOEVM, target_field: DeletionIndicator}
 
   - name: customer-companies
@@ -262,11 +264,11 @@ children:
         message: the alternative payer is not sent, so money would be collected from the customer itself
     navigation: to_Customer/to_CustomerCompany
     field_mapping:
-      - {source_field: BUKRS, target_field: CompanyCode}
-      - {source_field: AKONT, target_field: ReconciliationAccount}
+      - {source_field: BUKRS, target_field: CompanyCode, checked_as: KNB1-BUKRS}
+      - {source_field: AKONT, target_field: ReconciliationAccount, checked_as: KNB1-AKONT}
       - {source_field: ZUAWA, target_field: LayoutSortingRule}
       - {source_field: BUSAB, target_field: AccountingClerk}
-      - {source_field: ZTERM, target_field: PaymentTerms}
+      - {source_field: ZTERM, target_field: PaymentTerms, checked_as: KNB1-ZTERM}
       - {source_field: ZWELS, target_field: PaymentMethodsList}
       - {source_field: XVERR, target_field: CustomerSupplierClearingIsUsed}
       - {source_field: XZVER, target_field: RecordPaymentHistoryIndicator}
@@ -277,7 +279,7 @@ children:
       - {source_field: TOGRU, target_field: APARToleranceGroup}
       - {source_field: VZSKZ, target_field: InterestCalculationCode}
       - {source_field: BEGRU, target_field: AuthorizationGroup}
-      - {source_field: ZAHLS, target_field: PaymentBlockingReason}
+      - {source_field: ZAHLS, target_field: PaymentBlockingReason, checked_as: KNB1-ZAHLS}
       - {source_field: SPERR, target_field: PhysicalInventoryBlockInd} # the posting block, in spite of its name
       - {source_field: LOEVM, target_field: DeletionIndicator}
 
@@ -290,9 +292,9 @@ children:
         message: the dunning recipient is not sent, so the customer itself would be dunned
     navigation: to_Customer/to_CustomerCompany/to_CustomerDunning
     field_mapping: &dunning
-      - {source_field: BUKRS, target_field: CompanyCode}
+      - {source_field: BUKRS, target_field: CompanyCode, checked_as: KNB5-BUKRS}
       - {source_field: MABER, target_field: DunningArea}
-      - {source_field: MAHNA, target_field: DunningProcedure}
+      - {source_field: MAHNA, target_field: DunningProcedure, checked_as: KNB5-MAHNA}
       - {source_field: MANSP, target_field: DunningBlock}
       - {source_field: MAHNS, target_field: DunningLevel}
       - {source_field: MADAT, target_field: LastDunnedOn}
@@ -305,8 +307,8 @@ children:
     navigation: to_Customer/to_CustomerCompany/to_WithHoldingTax
     exclusive: true
     field_mapping:
-      - {source_field: BUKRS, target_field: CompanyCode}
-      - {source_field: WITHT, target_field: WithholdingTaxType}
+      - {source_field: BUKRS, target_field: CompanyCode, checked_as: KNBW-BUKRS}
+      - {source_field: WITHT, target_field: WithholdingTaxType, checked_as: KNBW-WITHT}
       - {source_field: WT_WITHCD, target_field: WithholdingTaxCode}
       - {source_field: WT_AGENT, target_field: WithholdingTaxAgent}
       - {source_field: WT_AGTDF, target_field: ObligationDateBegin}
@@ -326,12 +328,12 @@ children:
         message: the service has no block for sales support
     navigation: to_Customer/to_CustomerSalesArea
     field_mapping:
-      - {source_field: VKORG, target_field: SalesOrganization}
-      - {source_field: VTWEG, target_field: DistributionChannel}
-      - {source_field: SPART, target_field: Division}
-      - {source_field: WAERS, target_field: Currency}
+      - {source_field: VKORG, target_field: SalesOrganization, checked_as: KNVV-VKORG}
+      - {source_field: VTWEG, target_field: DistributionChannel, checked_as: KNVV-VTWEG}
+      - {source_field: SPART, target_field: Division, checked_as: KNVV-SPART}
+      - {source_field: WAERS, target_field: Currency, checked_as: KNVV-WAERS}
       - {source_field: KALKS, target_field: CustomerPricingProcedure}
-      - {source_field: KDGRP, target_field: CustomerGroup}
+      - {source_field: KDGRP, target_field: CustomerGroup, checked_as: KNVV-KDGRP}
       - {source_field: KONDA, target_field: CustomerPriceGroup}
       - {source_field: PLTYP, target_field: PriceListType}
       - {source_field: KTGRD, target_field: CustomerAccountAssignmentGroup}
@@ -340,17 +342,17 @@ children:
       - {source_field: VKGRP, target_field: SalesGroup}
       - {source_field: AWAHR, target_field: ItemOrderProbabilityInPercent}
       - {source_field: EIKTO, target_field: AccountByCustomer}
-      - {source_field: ZTERM, target_field: CustomerPaymentTerms}
-      - {source_field: INCO1, target_field: IncotermsClassification}
+      - {source_field: ZTERM, target_field: CustomerPaymentTerms, checked_as: KNVV-ZTERM}
+      - {source_field: INCO1, target_field: IncotermsClassification, checked_as: KNVV-INCO1}
       - {source_field: INCO2, target_field: IncotermsTransferLocation}
-      - {source_field: VSBED, target_field: ShippingCondition}
-      - {source_field: VWERK, target_field: SupplyingPlant}
+      - {source_field: VSBED, target_field: ShippingCondition, checked_as: KNVV-VSBED}
+      - {source_field: VWERK, target_field: SupplyingPlant, checked_as: KNVV-VWERK}
       - {source_field: LPRIO, target_field: DeliveryPriority}
       - {source_field: AUTLF, target_field: CompleteDeliveryIsDefined}
       - {source_field: KZAZU, target_field: OrderCombinationIsAllowed}
-      - {source_field: AUFSD, target_field: OrderIsBlockedForCustomer}
-      - {source_field: LIFSD, target_field: DeliveryIsBlockedForCustomer}
-      - {source_field: FAKSD, target_field: BillingIsBlockedForCustomer}
+      - {source_field: AUFSD, target_field: OrderIsBlockedForCustomer, checked_as: KNVV-AUFSD}
+      - {source_field: LIFSD, target_field: DeliveryIsBlockedForCustomer, checked_as: KNVV-LIFSD}
+      - {source_field: FAKSD, target_field: BillingIsBlockedForCustomer, checked_as: KNVV-FAKSD}
       - {source_field: LOEVM, target_field: DeletionIndicator}
 
   # KNVI has a row for each country. The service takes it below each sales area of that country.
@@ -370,9 +372,9 @@ children:
       - {source_field: VKORG, target_field: SalesOrganization}
       - {source_field: VTWEG, target_field: DistributionChannel}
       - {source_field: SPART, target_field: Division}
-      - {source_field: ALAND, target_field: DepartureCountry}
-      - {source_field: TATYP, target_field: CustomerTaxCategory}
-      - {source_field: TAXKD, target_field: CustomerTaxClassification}
+      - {source_field: ALAND, target_field: DepartureCountry, checked_as: KNVI-ALAND}
+      - {source_field: TATYP, target_field: CustomerTaxCategory, checked_as: KNVI-TATYP}
+      - {source_field: TAXKD, target_field: CustomerTaxClassification, checked_as: KNVI-TAXKD}
 
   - name: supplier
     sql: SELECT LIFNR, KTOKK, KONZS, SPERR, SPERM, SPERZ, SPERQ, LNRZA, LOEVM, BEGRU FROM lfa1
@@ -383,7 +385,7 @@ children:
     navigation: to_Supplier
     exclusive: true
     field_mapping:
-      - {source_field: KTOKK, target_field: SupplierAccountGroup}
+      - {source_field: KTOKK, target_field: SupplierAccountGroup, checked_as: LFA1-KTOKK}
       - {source_field: KONZS, target_field: SupplierCorporateGroup}
       - {source_field: BEGRU, target_field: AuthorizationGroup}
       - {source_field: SPERR, target_field: PostingIsBlocked}
@@ -404,12 +406,12 @@ children:
         message: the service has no code for classic withholding tax, so no tax would be withheld
     navigation: to_Supplier/to_SupplierCompany
     field_mapping:
-      - {source_field: BUKRS, target_field: CompanyCode}
-      - {source_field: AKONT, target_field: ReconciliationAccount}
+      - {source_field: BUKRS, target_field: CompanyCode, checked_as: LFB1-BUKRS}
+      - {source_field: AKONT, target_field: ReconciliationAccount, checked_as: LFB1-AKONT}
       - {source_field: ZUAWA, target_field: LayoutSortingRule}
       - {source_field: BUSAB, target_field: AccountingClerk}
       - {source_field: FDGRV, target_field: CashPlanningGroup}
-      - {source_field: ZTERM, target_field: PaymentTerms}
+      - {source_field: ZTERM, target_field: PaymentTerms, checked_as: LFB1-ZTERM}
       - {source_field: ZWELS, target_field: PaymentMethodsList}
       - {source_field: XVERR, target_field: ClearCustomerSupplier}
       - {source_field: REPRF, target_field: IsToBeCheckedForDuplicates}
@@ -421,7 +423,7 @@ children:
       - {source_field: VZSKZ, target_field: InterestCalculationCode}
       - {source_field: BEGRU, target_field: AuthorizationGroup}
       - {source_field: QLAND, target_field: WithholdingTaxCountry}
-      - {source_field: ZAHLS, target_field: PaymentBlockingReason}
+      - {source_field: ZAHLS, target_field: PaymentBlockingReason, checked_as: LFB1-ZAHLS}
       - {source_field: SPERR, target_field: SupplierIsBlockedForPosting}
       - {source_field: LOEVM, target_field: DeletionIndicator}
 
@@ -441,8 +443,8 @@ children:
     navigation: to_Supplier/to_SupplierCompany/to_SupplierWithHoldingTax
     exclusive: true
     field_mapping:
-      - {source_field: BUKRS, target_field: CompanyCode}
-      - {source_field: WITHT, target_field: WithholdingTaxType}
+      - {source_field: BUKRS, target_field: CompanyCode, checked_as: LFBW-BUKRS}
+      - {source_field: WITHT, target_field: WithholdingTaxType, checked_as: LFBW-WITHT}
       - {source_field: WT_WITHCD, target_field: WithholdingTaxCode}
       - {source_field: WT_SUBJCT, target_field: IsWithholdingTaxSubject}
       - {source_field: QSREC, target_field: RecipientType}
@@ -458,16 +460,16 @@ children:
     join: {LIFNR: LIFNR}
     navigation: to_Supplier/to_SupplierPurchasingOrg
     field_mapping:
-      - {source_field: EKORG, target_field: PurchasingOrganization}
-      - {source_field: WAERS, target_field: PurchaseOrderCurrency}
+      - {source_field: EKORG, target_field: PurchasingOrganization, checked_as: LFM1-EKORG}
+      - {source_field: WAERS, target_field: PurchaseOrderCurrency, checked_as: LFM1-WAERS}
       # Tables store 4500 JPY as 45.00, and services take 4500.
       - {source_field: MINBW, target_field: MinimumOrderAmount, transform: {type: currency_amount, config: {currency_field: WAERS}}}
-      - {source_field: EKGRP, target_field: PurchasingGroup}
+      - {source_field: EKGRP, target_field: PurchasingGroup, checked_as: LFM1-EKGRP}
       - {source_field: KALSK, target_field: CalculationSchemaGroupCode}
-      - {source_field: ZTERM, target_field: PaymentTerms}
-      - {source_field: INCO1, target_field: IncotermsClassification}
+      - {source_field: ZTERM, target_field: PaymentTerms, checked_as: LFM1-ZTERM}
+      - {source_field: INCO1, target_field: IncotermsClassification, checked_as: LFM1-INCO1}
       - {source_field: INCO2, target_field: IncotermsTransferLocation}
-      - {source_field: VSBED, target_field: ShippingCondition}
+      - {source_field: VSBED, target_field: ShippingCondition, checked_as: LFM1-VSBED}
       - {source_field: PLIFZ, target_field: MaterialPlannedDeliveryDurn}
       - {source_field: WEBRE, target_field: InvoiceIsGoodsReceiptBased}
       - {source_field: KZAUT, target_field: PurOrdAutoGenerationIsAllowed}

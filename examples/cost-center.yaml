@@ -33,6 +33,7 @@ target_table: CSKS
 target_bapi: BAPI_COSTCENTER_CREATEMULTIPLE
 bapi:
   test_run: {TESTRUN: X}
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 undo:
   by_hand: Delete the cost centers with transaction KS04 or KS14. SAP refuses that once they have postings; lock them with KS02 then.

@@ -50,6 +50,7 @@ reject_if:
 target_system: s4
 target_table: EQUI
 target_bapi: BAPI_EQUI_CREATE # It has no test run, so SAP's messages appear only during the load.
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 undo:
   by_hand: Dismantle the equipment and set its deletion flag with transaction IE02, and remove it with the archiving object PM_EQUI.

@@ -33,6 +33,7 @@ bapi_import_template:
   UPD_ALLOW: X # a new system has sample rates
   CHG_FIXED: X # also for the types whose rates are fixed, such as EURO
 sessions: 1 # parallel calls would wait for each other's locks
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 undo:
   by_hand: Delete the rates with transaction OB08. A rate that the load has replaced does not come back.

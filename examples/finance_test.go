@@ -145,7 +145,9 @@ func TestBalancesAreRejectedInTheMiddleOfAMonth(t *testing.T) {
 	l := harness.New(t, 1)
 	migrations := companyWave(t, "20241231", "20241215").Migrations
 	at := slices.IndexFunc(migrations, func(m spec.WaveMigration) bool { return m.Definition.Name == "gl-balances" })
-	audit := l.Migrate(*migrations[at].Definition)
+	balances := *migrations[at].Definition
+	balances.UnknownValues = spec.UnknownIgnore // its profit centers and cost centers are not loaded
+	audit := l.Migrate(balances)
 	assert.Equal(t, audit.Counts.Selected, audit.Counts.Rejected)
 	require.Len(t, audit.Rejects, 1)
 	assert.Contains(t, fmt.Sprint(audit.Rejects), "the key date is not the last day of a month")

@@ -66,6 +66,7 @@ bapi:
   test_run: {TESTRUN: X}
 bapi_import_template:
   TIMEDEPENDENTDATAX-LICENSE_PLATE_NO: X # the flag of PLATE_NO, which has another name
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 
 field_mapping:

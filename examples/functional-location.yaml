@@ -43,6 +43,7 @@ reject_if:
 target_system: s4
 target_table: IFLOT
 target_bapi: BAPI_FUNCLOC_CREATE # It has no test run, so SAP's messages appear only during the load.
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 undo:
   by_hand: Set the deletion flag with transaction IL02, from the lowest level up, and remove the locations with the archiving object PM_IFLOT.

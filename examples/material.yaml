@@ -32,6 +32,7 @@ bapi:
   # It has no test run, so SAP's messages appear only during the load.
 bapi_import_template:
   HEADDATA-BASIC_VIEW: X
+unknown_values: reject # the dry run rejects a value that the target's customizing lacks
 error_limit: {percent: 20, after: 100}
 undo:
   by_hand: Flag the materials for deletion with transaction MM06 or MM17, and remove them with the archiving object MM_MATNR. To correct a material, run this migration again.

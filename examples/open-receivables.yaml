@@ -60,6 +60,7 @@ bapi:
 bapi_import_template:
   DOCUMENTHEADER-BUS_ACT: RFBU
   DOCUMENTHEADER-USERNAME: SAPMIGRATE
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 
 reversed_if: STBLG <> '' # holds for a reversed document and for its reversal, which both keep the reference

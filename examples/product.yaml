@@ -34,24 +34,26 @@ service:
   # It also changes a product with the same number that someone else created. The dry run counts those.
   repeatable: true
   # A service has no test run, so SAP's messages appear only during the load.
+# A service does not say which values it takes. checked_as names the table field whose valid values apply.
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 undo:
   by_hand: Mark the products for deletion in the app Manage Product Master Data. To correct a product, run this migration again.
 
 field_mapping:
-  - {source_field: MATNR, target_field: Product}
-  - {source_field: MTART, target_field: ProductType}
-  - {source_field: MBRSH, target_field: IndustrySector}
-  - {source_field: MATKL, target_field: ProductGroup}
-  - {source_field: SPART, target_field: Division}
+  - {source_field: MATNR, target_field: Product, checked_as: MARA-MATNR}
+  - {source_field: MTART, target_field: ProductType, checked_as: MARA-MTART}
+  - {source_field: MBRSH, target_field: IndustrySector, checked_as: MARA-MBRSH}
+  - {source_field: MATKL, target_field: ProductGroup, checked_as: MARA-MATKL}
+  - {source_field: SPART, target_field: Division, checked_as: MARA-SPART}
   - {source_field: PRDHA, target_field: ProductHierarchy}
   - {source_field: EXTWG, target_field: ExternalProductGroup}
-  - {source_field: MTPOS_MARA, target_field: ItemCategoryGroup, derived: true}
+  - {source_field: MTPOS_MARA, target_field: ItemCategoryGroup, derived: true, checked_as: MARA-MTPOS_MARA}
   - {source_field: BEGRU, target_field: AuthorizationGroup}
   - {source_field: BISMT, target_field: ProductOldID}
   - {source_field: GROES, target_field: SizeOrDimensionText, transform: uppercase} # the service stores it in upper case
   - {source_field: XCHPF, target_field: IsBatchManagementRequired}
-  - {source_field: MSTAE, target_field: CrossPlantStatus}
+  - {source_field: MSTAE, target_field: CrossPlantStatus, checked_as: MARA-MSTAE}
   - {source_field: MSTDE, target_field: CrossPlantStatusValidityDate}
   # A service takes a unit as people see it: PC, and not ST. The target must know it by the same English name.
   - source_field: MEINS
@@ -65,7 +67,7 @@ field_mapping:
   - {source_field: BSTME, target_field: PurchaseOrderQuantityUnit, transform: *unit}
   - {source_field: VABME, target_field: VarblPurOrdUnitIsActive}
   - {source_field: EAN11, target_field: ProductStandardID}
-  - {source_field: NUMTP, target_field: InternationalArticleNumberCat, derived: true}
+  - {source_field: NUMTP, target_field: InternationalArticleNumberCat, derived: true, checked_as: MARA-NUMTP}
 
 children:
   - name: descriptions
@@ -83,9 +85,9 @@ children:
   - name: general-sales
     navigation: to_ProductSales
     field_mapping:
-      - {source_field: MSTAV, target_field: SalesStatus}
+      - {source_field: MSTAV, target_field: SalesStatus, checked_as: MARA-MSTAV}
       - {source_field: MSTDV, target_field: SalesStatusValidityDate}
-      - {source_field: TRAGR, target_field: TransportationGroup}
+      - {source_field: TRAGR, target_field: TransportationGroup, checked_as: MARA-TRAGR}
 
   - name: storage
     navigation: to_ProductStorage
@@ -113,7 +115,7 @@ children:
       - {source_field: HOEHE, target_field: UnitSpecificProductHeight}
       - {source_field: MEABM, target_field: ProductMeasurementUnit, transform: *unit}
       - {source_field: EAN11, target_field: GlobalTradeItemNumber}
-      - {source_field: NUMTP, target_field: GlobalTradeItemNumberCategory, derived: true}
+      - {source_field: NUMTP, target_field: GlobalTradeItemNumberCategory, derived: true, checked_as: MARM-NUMTP}
 
   - name: plants
     source_table: MARC
@@ -131,19 +133,19 @@ children:
         message: bulk material and backflushing are not sent, so production would issue the material in another way
     navigation: to_Plant
     field_mapping:
-      - {source_field: WERKS, target_field: Plant}
-      - {source_field: EKGRP, target_field: PurchasingGroup}
-      - {source_field: PRCTR, target_field: ProfitCenter}
-      - {source_field: MTVFP, target_field: AvailabilityCheckType}
-      - {source_field: MMSTA, target_field: ProfileCode} # the status in the plant, in spite of its name
+      - {source_field: WERKS, target_field: Plant, checked_as: MARC-WERKS}
+      - {source_field: EKGRP, target_field: PurchasingGroup, checked_as: MARC-EKGRP}
+      - {source_field: PRCTR, target_field: ProfitCenter, checked_as: MARC-PRCTR}
+      - {source_field: MTVFP, target_field: AvailabilityCheckType, checked_as: MARC-MTVFP}
+      - {source_field: MMSTA, target_field: ProfileCode, checked_as: MARC-MMSTA} # the status in the plant, in spite of its name
       - {source_field: MMSTD, target_field: ProfileValidityStartDate}
       - {source_field: XCHPF, target_field: IsBatchManagementRequired, derived: true}
       - {source_field: SERNP, target_field: SerialNumberProfile}
       - {source_field: XMCNG, target_field: IsNegativeStockAllowed}
       - {source_field: INSMK, target_field: HasPostToInspectionStock}
       - {source_field: AUSME, target_field: GoodsIssueUnit, transform: *unit}
-      - {source_field: HERKL, target_field: CountryOfOrigin}
-      - {source_field: LGPRO, target_field: ProductionInvtryManagedLoc}
+      - {source_field: HERKL, target_field: CountryOfOrigin, checked_as: MARC-HERKL}
+      - {source_field: LGPRO, target_field: ProductionInvtryManagedLoc, checked_as: MARC-LGPRO}
       - {source_field: WEBAZ, target_field: GoodsReceiptDuration}
 
   # The same rows of MARC. The service keeps their planning, purchasing and sales data in entities of their own.
@@ -155,11 +157,11 @@ children:
     join: {MATNR: MATNR}
     navigation: to_Plant/to_ProductSupplyPlanning
     field_mapping:
-      - {source_field: WERKS, target_field: Plant}
-      - {source_field: DISMM, target_field: MRPType}
-      - {source_field: DISPO, target_field: MRPResponsible}
-      - {source_field: DISLS, target_field: LotSizingProcedure}
-      - {source_field: BESKZ, target_field: ProcurementType}
+      - {source_field: WERKS, target_field: Plant, checked_as: MARC-WERKS}
+      - {source_field: DISMM, target_field: MRPType, checked_as: MARC-DISMM}
+      - {source_field: DISPO, target_field: MRPResponsible, checked_as: MARC-DISPO}
+      - {source_field: DISLS, target_field: LotSizingProcedure, checked_as: MARC-DISLS}
+      - {source_field: BESKZ, target_field: ProcurementType, checked_as: MARC-BESKZ}
       - {source_field: PLIFZ, target_field: PlannedDeliveryDurationInDays}
       - {source_field: EISBE, target_field: SafetyStockQuantity}
       - {source_field: MINBE, target_field: ReorderThresholdQuantity}
@@ -170,7 +172,7 @@ children:
       - {source_field: MABST, target_field: MaximumStockQuantity}
       - {source_field: DISGR, target_field: MRPGroup}
       - {source_field: SOBSL, target_field: ProcurementSubType}
-      - {source_field: LGFSB, target_field: DfltStorageLocationExtProcmt}
+      - {source_field: LGFSB, target_field: DfltStorageLocationExtProcmt, checked_as: MARC-LGFSB}
       - {source_field: DZEIT, target_field: InHouseProductionTime}
       - {source_field: WZEIT, target_field: TotalReplenishmentLeadTime}
       - {source_field: STRGR, target_field: PlanningStrategyGroup}
@@ -190,8 +192,8 @@ children:
     join: {MATNR: MATNR}
     navigation: to_Plant/to_PlantSales
     field_mapping:
-      - {source_field: WERKS, target_field: Plant}
-      - {source_field: LADGR, target_field: LoadingGroup}
+      - {source_field: WERKS, target_field: Plant, checked_as: MARC-WERKS}
+      - {source_field: LADGR, target_field: LoadingGroup, checked_as: MARC-LADGR}
 
   - name: locations
     source_table: MARD
@@ -201,8 +203,8 @@ children:
     join: {MATNR: MATNR}
     navigation: to_Plant/to_StorageLocation
     field_mapping:
-      - {source_field: WERKS, target_field: Plant}
-      - {source_field: LGORT, target_field: StorageLocation}
+      - {source_field: WERKS, target_field: Plant, checked_as: MARD-WERKS}
+      - {source_field: LGORT, target_field: StorageLocation, checked_as: MARD-LGORT}
       - {source_field: LGPBE, target_field: WarehouseStorageBin}
 
   # Prices only. Quantities and values come with the stock.
@@ -221,12 +223,12 @@ children:
         message: split valuation is not sent, so all stock of the material would get one price
     navigation: to_Valuation
     field_mapping:
-      - {source_field: BWKEY, target_field: ValuationArea}
+      - {source_field: BWKEY, target_field: ValuationArea, checked_as: MBEW-BWKEY}
       - {source_field: BWTAR, target_field: ValuationType}
-      - {source_field: BKLAS, target_field: ValuationClass}
+      - {source_field: BKLAS, target_field: ValuationClass, checked_as: MBEW-BKLAS}
       - {source_field: EKLAS, target_field: ValuationClassSalesOrderStock}
       - {source_field: QKLAS, target_field: ProjectStockValuationClass}
-      - {source_field: VPRSV, target_field: InventoryValuationProcedure}
+      - {source_field: VPRSV, target_field: InventoryValuationProcedure, checked_as: MBEW-VPRSV}
       - {source_field: PEINH, target_field: PriceUnitQty}
       - {source_field: WAERS, target_field: Currency}
       - {source_field: STPRS, target_field: StandardPrice, transform: &amount {type: currency_amount, config: {currency_field: WAERS}}}
@@ -242,18 +244,18 @@ children:
         message: the pricing reference material is not sent, so orders would get other prices
     navigation: to_SalesDelivery
     field_mapping:
-      - {source_field: VKORG, target_field: ProductSalesOrg}
-      - {source_field: VTWEG, target_field: ProductDistributionChnl}
-      - {source_field: MTPOS, target_field: ItemCategoryGroup}
-      - {source_field: DWERK, target_field: SupplyingPlant}
+      - {source_field: VKORG, target_field: ProductSalesOrg, checked_as: MVKE-VKORG}
+      - {source_field: VTWEG, target_field: ProductDistributionChnl, checked_as: MVKE-VTWEG}
+      - {source_field: MTPOS, target_field: ItemCategoryGroup, checked_as: MVKE-MTPOS}
+      - {source_field: DWERK, target_field: SupplyingPlant, checked_as: MVKE-DWERK}
       - {source_field: VRKME, target_field: SalesMeasureUnit, transform: *unit}
       - {source_field: PRODH, target_field: ProductHierarchy}
-      - {source_field: KTGRM, target_field: AccountDetnProductGroup}
+      - {source_field: KTGRM, target_field: AccountDetnProductGroup, checked_as: MVKE-KTGRM}
       - {source_field: KONDM, target_field: PriceSpecificationProductGroup}
       - {source_field: SKTOF, target_field: CashDiscountIsDeductible}
       - {source_field: AUMNG, target_field: MinimumOrderQuantity}
       - {source_field: LFMNG, target_field: DeliveryNoteProcMinDelivQty}
-      - {source_field: VMSTA, target_field: ProductSalesStatus}
+      - {source_field: VMSTA, target_field: ProductSalesStatus, checked_as: MVKE-VMSTA}
       - {source_field: VMSTD, target_field: ProductSalesStatusValidityDate}
 
   # TSTL says which tax category each field of MLAN stands for in a country.
@@ -269,9 +271,9 @@ children:
     navigation: to_ProductSalesTax
     exclusive: true
     field_mapping:
-      - {source_field: ALAND, target_field: Country}
+      - {source_field: ALAND, target_field: Country, checked_as: MLAN-ALAND}
       - {source_field: TATYP, target_field: TaxCategory}
-      - {source_field: TAXM1, target_field: TaxClassification}
+      - {source_field: TAXM1, target_field: TaxClassification, checked_as: MLAN-TAXM1}
 
 # Controls read the source again, without the selection above. If you load only a part, say so in the scope.
 controls:

@@ -37,6 +37,7 @@ target_table: CEPC
 target_bapi: BAPI_PROFITCENTER_CREATE
 bapi:
   test_run: {TESTRUN-TESTRUN: X}
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 undo:
   by_hand: Delete the profit centers with transaction KE54, after the cost centers that refer to them. SAP refuses that once they have postings; lock them with KE52 then.

@@ -46,6 +46,7 @@ bapi_import_template:
   NO_MESSAGE_REQ: X
   NO_PRICE_FROM_PO: X
   POHEADERX-ITEM_INTVL: X # with no interval, the items keep the numbers that the supplier knows
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 
 field_mapping:

@@ -12,6 +12,7 @@ target_system: s4
 target_table: ZRATES
 target_bapi: Z_LOAD_ZRATES
 bapi_table_param: ROWS
+unknown_values: reject
 
 # Entries here override and extend the generated mapping.
 field_mapping:

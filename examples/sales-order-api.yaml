@@ -44,6 +44,8 @@ service:
   assigned_key: SalesOrder # S/4HANA assigns the number
   legacy_reference: AccountingDocExternalReference # holds the old number, so that the order can be found in the target
   # A service has no test run, so SAP's messages appear only during the load.
+# A service does not say which values it takes. checked_as names the table field whose valid values apply.
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 undo:
   by_hand: Delete each order with transaction VA02 or the app Manage Sales Orders. Then release the orders, and they are sent again.
@@ -57,30 +59,30 @@ field_mapping:
     transform:
       type: lookup
       config: {from: {system: ecc, table: TAUUM, key: AUART, value: AUART_SPR, filters: ["SPRAS = 'E'"]}, on_missing: keep}
-  - {source_field: VKORG, target_field: SalesOrganization}
-  - {source_field: VTWEG, target_field: DistributionChannel}
-  - {source_field: SPART, target_field: OrganizationDivision}
+  - {source_field: VKORG, target_field: SalesOrganization, checked_as: VBAK-VKORG}
+  - {source_field: VTWEG, target_field: DistributionChannel, checked_as: VBAK-VTWEG}
+  - {source_field: SPART, target_field: OrganizationDivision, checked_as: VBAK-SPART}
   # `xref` gives the key that another migration has loaded, and rejects the order if there is none.
   - source_field: KUNNR
     target_field: SoldToParty
     transform: &customer [{type: prefix, config: {text: C}}, {type: xref, config: {migration: business-partner}}]
   - {source_field: AUDAT, target_field: SalesOrderDate}
   - {source_field: VDATU, target_field: RequestedDeliveryDate}
-  - {source_field: WAERK, target_field: TransactionCurrency}
-  - {source_field: LIFSK, target_field: DeliveryBlockReason}
-  - {source_field: FAKSK, target_field: HeaderBillingBlockReason}
+  - {source_field: WAERK, target_field: TransactionCurrency, checked_as: VBAK-WAERK}
+  - {source_field: LIFSK, target_field: DeliveryBlockReason, checked_as: VBAK-LIFSK}
+  - {source_field: FAKSK, target_field: HeaderBillingBlockReason, checked_as: VBAK-FAKSK}
   - {source_field: BSTKD, target_field: PurchaseOrderByCustomer}
   - {source_field: BSTDK, target_field: CustomerPurchaseOrderDate}
-  - {source_field: INCO1, target_field: IncotermsClassification}
+  - {source_field: INCO1, target_field: IncotermsClassification, checked_as: VBKD-INCO1}
   - {source_field: INCO2, target_field: IncotermsTransferLocation}
-  - {source_field: ZTERM, target_field: CustomerPaymentTerms}
+  - {source_field: ZTERM, target_field: CustomerPaymentTerms, checked_as: VBKD-ZTERM}
   - {source_field: ZLSCH, target_field: PaymentMethod}
   - {source_field: VALDT, target_field: FixedValueDate}
   - {source_field: VALTG, target_field: AdditionalValueDays}
   - {source_field: VKBUR, target_field: SalesOffice}
   - {source_field: VKGRP, target_field: SalesGroup}
-  - {source_field: AUGRU, target_field: SDDocumentReason}
-  - {source_field: VSBED, target_field: ShippingCondition}
+  - {source_field: AUGRU, target_field: SDDocumentReason, checked_as: VBAK-AUGRU}
+  - {source_field: VSBED, target_field: ShippingCondition, checked_as: VBAK-VSBED}
   - {source_field: AUTLF, target_field: CompleteDeliveryIsDefined}
   - {source_field: TAXK1, target_field: CustomerTaxClassification1}
   - {source_field: ZUONR, target_field: AssignmentReference}
@@ -150,15 +152,15 @@ children:
       - {source_field: POSNR, target_field: SalesOrderItem}
       - {source_field: MATNR, target_field: Material, transform: {type: xref, config: {migration: product}}}
       # Without these two, SAP determines the category again, and free goods would be billed.
-      - {source_field: PSTYV, target_field: SalesOrderItemCategory}
+      - {source_field: PSTYV, target_field: SalesOrderItemCategory, checked_as: VBAP-PSTYV}
       - {source_field: UEPOS, target_field: HigherLevelItem}
-      - {source_field: WERKS, target_field: ProductionPlant} # the delivering plant, in spite of its name
+      - {source_field: WERKS, target_field: ProductionPlant, checked_as: VBAP-WERKS} # the delivering plant, in spite of its name
       - {source_field: ARKTX, target_field: SalesOrderItemText}
-      - {source_field: LGORT, target_field: StorageLocation}
+      - {source_field: LGORT, target_field: StorageLocation, checked_as: VBAP-LGORT}
       - {source_field: CHARG, target_field: Batch}
       - {source_field: POSEX, target_field: UnderlyingPurchaseOrderItem}
       - {source_field: KDMAT, target_field: MaterialByCustomer}
-      - {source_field: FAKSP, target_field: ItemBillingBlockReason}
+      - {source_field: FAKSP, target_field: ItemBillingBlockReason, checked_as: VBAP-FAKSP}
       - {source_field: GRKOR, target_field: DeliveryGroup}
       - {source_field: TAXM1, target_field: ProductTaxClassification1, derived: true}
       - {source_field: PRCTR, target_field: ProfitCenter, derived: true}
@@ -197,7 +199,7 @@ children:
       - {source_field: LINE, target_field: ScheduleLine}
       - {source_field: EDATU, target_field: RequestedDeliveryDate}
       - {source_field: WMENG, target_field: ScheduleLineOrderQuantity}
-      - {source_field: LIFSP, target_field: DelivBlockReasonForSchedLine}
+      - {source_field: LIFSP, target_field: DelivBlockReasonForSchedLine, checked_as: VBEP-LIFSP}
 
   - name: partners
     source_table: VBPA
@@ -242,13 +244,13 @@ children:
     match_on: [../SalesOrderItem, ConditionType]
     field_mapping:
       - {source_field: KPOSN, target_field: ../SalesOrderItem}
-      - {source_field: KSCHL, target_field: ConditionType}
+      - {source_field: KSCHL, target_field: ConditionType, checked_as: PRCD_ELEMENTS-KSCHL}
       # With step and counter, a condition overwrites the one that SAP determines. Otherwise both would count.
       - {source_field: STUNR, target_field: PricingProcedureStep}
       - {source_field: COUNTER, target_field: PricingProcedureCounter}
       # KONV stores 4500 JPY as 45.00, and the service takes 4500.
       - {source_field: RATE, target_field: ConditionRateValue, transform: {type: currency_amount, config: {currency_field: RATE_UNIT}}}
-      - {source_field: WAERS, target_field: ConditionCurrency}
+      - {source_field: WAERS, target_field: ConditionCurrency, checked_as: PRCD_ELEMENTS-WAERS}
       # The expression confirms that this number is a quantity.
       - {source_field: KPEIN, target_field: ConditionQuantity, transform: {type: custom_expression, config: {sql: KPEIN}}}
       - {source_field: KMEIN, target_field: ConditionQuantityUnit, transform: *unit}

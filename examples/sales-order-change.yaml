@@ -27,6 +27,7 @@ bapi:
   test_run: {SIMULATION: X}
 bapi_import_template:
   ORDER_HEADER_INX-UPDATEFLAG: U
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 undo:
   by_hand: Clear the assignment with transaction VA02 or MASS. An undo of sales-order deletes the whole order.

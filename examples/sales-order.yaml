@@ -41,6 +41,7 @@ bapi:
   legacy_reference: XBLNR # holds the old number, so that the order can be found in the target
   test_run: {TESTRUN: X}
 bapi_import_template: {ORDER_HEADER_INX-UPDATEFLAG: I}
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 
 # SAP refuses to delete an order that has a delivery or another subsequent document.

@@ -25,6 +25,7 @@ bapi:
   legacy_reference: XBLNR # holds the old number, so that the return can be found in the target
   test_run: {TESTRUN: X}
 bapi_import_template: {RETURN_HEADER_INX-UPDATEFLAG: I}
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 
 # SAP refuses to delete a return that has a delivery or another subsequent document.

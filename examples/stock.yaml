@@ -84,6 +84,7 @@ bapi:
   lock_messages: &locks [M3 024, M3 682, M3 897] # the valuation, the batch or the plant data is locked
 bapi_import_template:
   GOODSMVT_CODE-GM_CODE: "05" # other goods receipts
+unknown_values: reject
 error_limit: {percent: 20, after: 100}
 
 field_mapping:

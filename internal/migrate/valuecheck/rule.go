@@ -2,6 +2,7 @@ package valuecheck
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -39,17 +40,27 @@ type companion struct {
 	constant string
 }
 
+var errNotLimited = fault.Permanentf("the dictionary has no check table and no fixed values for them. " +
+	"In checked_as, name a field that stores such values, and not the check table's own key")
+
+// isNeedless reports whether a rule has nothing to check, and nobody expects it to. An entry may have checked_as only to
+// complete the key of another field, or to tell later migrations which rows its objects create.
+func (c *Checker) isNeedless(r *rule) bool {
+	if !errors.Is(r.failure, errNotLimited) {
+		return r.failure == nil && r.allowed == nil
+	}
+	return r.entry.CheckedAs == "" || c.fields.isKey(r.field) || slices.ContainsFunc(c.rules, func(other *rule) bool {
+		return slices.ContainsFunc(other.with, func(with companion) bool { return with.from == r.field })
+	})
+}
+
 // read asks the dictionary for a rule's valid values.
 func (c *Checker) read(ctx context.Context, r *rule) (err error) {
 	if r.allowed, err = c.authority.Allowed(ctx, r.field.table, r.dictionaryName); err != nil {
 		return err
 	}
 	if r.allowed == nil {
-		// An object's key may have checked_as only to tell later migrations which rows it creates.
-		if r.entry.CheckedAs == "" || c.fields.isKey(r.field) {
-			return nil
-		}
-		return fault.Permanentf("the dictionary has no check table and no fixed values for it. In checked_as, name a field that stores such values, and not the check table's own key")
+		return errNotLimited
 	}
 	if r.allowed.Table == "" {
 		own, err := c.authority.Describe(ctx, r.field.table)

@@ -75,7 +75,7 @@ func New(ctx context.Context, def spec.Definition, layout *system.Layout, target
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	c.rules = slices.DeleteFunc(c.rules, func(r *rule) bool { return r.failure == nil && r.allowed == nil })
+	c.rules = slices.DeleteFunc(slices.Clone(c.rules), c.isNeedless)
 	for _, r := range c.rules {
 		c.shareTable(r)
 	}

@@ -10,8 +10,15 @@ steps:
   - run: examples/sales-order.yaml
     expect:
       counts: {selected: 2, rejected: 2}
+      rejects: [{code: unknown_value}]
+  # Without the check of values, the orders reach SAP's test run.
+  - run: examples/sales-order.yaml
+    with: {unknown_values: ignore}
+    expect:
+      counts: {selected: 2, rejected: 2}
       rejects: [{code: VP 199}]
   - run: examples/purchase-order.yaml
+    with: {unknown_values: ignore}
     expect:
       counts: {selected: 2, rejected: 2}
       rejects: [{code: ME 014}]
