@@ -146,7 +146,8 @@ func (c counter) neverFilled(ctx context.Context) (empty []int, err error) {
 
 // valuesOf is a query for a field's distinct values, with their numbers of rows.
 func valuesOf(field spec.Field) string {
-	return `SELECT * FROM (SELECT ` + duck.Name(field.Name) + `, count(*) AS "#rows" FROM profiled GROUP BY 1) WHERE ` + isFilled(field)
+	// The count in the condition makes DuckDB test each distinct value, and not each row.
+	return `SELECT ` + duck.Name(field.Name) + `, count(*) AS "#rows" FROM profiled GROUP BY 1 HAVING if(count(*) > 0, ` + isFilled(field) + `, FALSE)`
 }
 
 func (c counter) countField(ctx context.Context, field *profile.Field, top int) error {

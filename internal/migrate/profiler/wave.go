@@ -33,7 +33,7 @@ func Migrations(ctx context.Context, wave spec.Wave, systems system.Directory, o
 		result.Error = maskError(err, slices.Concat(def.Mask, options.Mask)).Error()
 		shared.addUndescribed(def)
 	}
-	if len(described) == len(wave.Migrations) {
+	if len(described) > 0 {
 		if err := checkOptions(slices.Collect(maps.Values(described)), options); err != nil {
 			return report, err
 		}
@@ -71,7 +71,7 @@ func Migrations(ctx context.Context, wave spec.Wave, systems system.Directory, o
 func checkOptions(migrations []*migration, options Options) error {
 	for _, name := range options.Mask {
 		if !slices.ContainsFunc(migrations, func(m *migration) bool { return m.hasField(name) }) {
-			return NameError{fault.Permanentf("no table or query has a field %q, so nothing would be masked. Check its spelling", name)}
+			return NameError{fault.Permanentf("no table or query that can be read has a field %q, so nothing would be masked. Check its spelling", name)}
 		}
 	}
 	if !slices.ContainsFunc(migrations, func(m *migration) bool { return m.groupsBy(options.By) }) {
