@@ -51,7 +51,11 @@ func dateReading(separator, format string) reading {
 var readings = []reading{
 	numberReading(".", ","), numberReading(",", "."),
 	dateReading(".", "%%d.%%m.%%Y"), dateReading("/", "%%d/%%m/%%Y"), dateReading("/", "%%m/%%d/%%Y"),
+	{regexp.MustCompile(`^\d{4}[-/]\d\d[-/]\d\d([ T][\d:.]+)?$`), "%[1]s"},
 }
+
+// looksLikeFigure matches a cell whose range a reader would take to go by size.
+var looksLikeFigure = regexp.MustCompile(`^[-−(]?\d`)
 
 // findRangeOfCells replaces the range in the order of the alphabet, if all cells are numbers or all are dates.
 // Where two readings fit all cells and give different ranges, as for 1.200 and 999, no range is better than a guess.
@@ -71,10 +75,16 @@ func (c counter) findRangeOfCells(ctx context.Context, field *profile.Field) err
 			return err
 		}
 	}
-	if ranges = slices.Compact(ranges); len(ranges) == 1 {
+	switch ranges = slices.Compact(ranges); len(ranges) {
+	case 0:
+		if slices.ContainsFunc(field.Frequent, func(v profile.Value) bool { return looksLikeFigure.MatchString(v.Value) }) && field.Distinct > 1 {
+			c.table.Notes = append(c.table.Notes, "The range of "+field.Name+" goes by the order of characters, because its cells are not all numbers or all dates of one form")
+		}
+	case 1:
 		field.Min, field.Max = spec.Excerpt(ranges[0][0]), spec.Excerpt(ranges[0][1])
-	} else if len(ranges) > 1 {
+	default:
 		field.Min, field.Max = "", ""
+		c.table.Notes = append(c.table.Notes, field.Name+" has no range, because its cells can be read in two ways, as 1.200 and 01/02/2024 can")
 	}
 	return nil
 }

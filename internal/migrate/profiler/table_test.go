@@ -128,6 +128,9 @@ D;200;15.06.2010;;9;
 	assert.Contains(t, figures(t, table, "EITHER"), "2 2 .. ")
 	assert.Contains(t, figures(t, table, "MIXED"), "4 3 -..9 ")
 	assert.Equal(t, 1, table.Flagged.Rows)
+	require.Len(t, table.Notes, 2)
+	assert.Contains(t, table.Notes[0], "EITHER has no range")
+	assert.Contains(t, table.Notes[1], "The range of MIXED goes by the order of characters")
 }
 
 func TestFiltersAndGroups(t *testing.T) {
