@@ -76,7 +76,7 @@ field_mapping:
   - {source_field: NTGEW, bapi_field: CLIENTDATA-NET_WEIGHT, target_field: NTGEW}
   - {source_field: GEWEI, bapi_field: CLIENTDATA-UNIT_OF_WT, target_field: GEWEI, transform: unit}
   # Gross weight, volume, size and EAN travel in the base unit's row, and SAP copies them to MARA.
-  - {source_field: MEINS, bapi_field: UNITSOFMEASURE-ALT_UNIT, transform: unit}
+  - {source_field: MEINS, bapi_field: UNITSOFMEASURE-ALT_UNIT, transform: unit, checked_as: MARM-MEINH}
   - {value: "1", bapi_field: UNITSOFMEASURE-NUMERATOR}
   - {value: "1", bapi_field: UNITSOFMEASURE-DENOMINATR}
   - {source_field: GEWEI, bapi_field: UNITSOFMEASURE-UNIT_OF_WT, transform: unit}

@@ -159,7 +159,7 @@ children:
       - {source_field: WAERS, target_field: WAERS}
       - {source_field: SAKTO, bapi_field: GOODSMVT_ITEM-GL_ACCOUNT, target_field: SAKTO}
       # SAP creates a batch with its first receipt. Without an expiry date, it adds the shelf life to the date of manufacture.
-      - {source_field: CHARG, bapi_field: GOODSMVT_ITEM-BATCH, target_field: CHARG}
+      - {source_field: CHARG, bapi_field: GOODSMVT_ITEM-BATCH, target_field: CHARG, unknown_values: ignore} # the receipt creates the batch
       - {source_field: HSDAT, bapi_field: GOODSMVT_ITEM-PROD_DATE, target_field: HSDAT}
       - {source_field: VFDAT, bapi_field: GOODSMVT_ITEM-EXPIRYDATE, target_field: VFDAT, derived: true}
       - {source_field: LICHA, bapi_field: GOODSMVT_ITEM-VENDRBATCH}

@@ -93,6 +93,21 @@ func TestAKeyThatIsNotWhole(t *testing.T) {
 	assert.Contains(t, checker.Result(1).Note, "VBAP-LGORT for any WERKS")
 }
 
+func TestAFieldThatTiesARowToItsObjectCompletesAKey(t *testing.T) {
+	l := harness.New(t, 0)
+	l.Put(l.S4, "T001L", sim.Row{"WERKS": "ZZZZ", "LGORT": "FAR"})
+	def, layout := layoutOf([]string{"MARC", "WERKS"}, []string{"MARD", "LGORT"})
+	def.FieldMapping = []spec.FieldMapping{{TargetField: "WERKS", UnknownValues: spec.UnknownIgnore}}
+	layout.Parts[1].Path = []system.Hop{{Table: "MARD", Fields: []string{"WERKS"}, ParentFields: []string{"WERKS"}}}
+	checker := newChecker(l, def, layout)
+	assert.Empty(t, check(t, checker, valuecheck.Subject{Object: object(system.Row{"ZZZZ"}, system.Row{"FAR"})}))
+	elsewhere := valuecheck.Subject{Object: object(system.Row{"1000"}, system.Row{"FAR"})}
+	assert.Len(t, check(t, checker, elsewhere).Unknown, 1)
+
+	layout.Key = []system.KeyField{{Field: spec.Field{Name: "WERKS"}, Column: system.Assigned}}
+	assert.Empty(t, check(t, newChecker(l, def, layout), elsewhere), "no row can exist under a key that the target has yet to assign")
+}
+
 func TestEachValueIsAskedForOnceAndTheListIsBounded(t *testing.T) {
 	l := harness.New(t, 0)
 	def, layout := layoutOf([]string{"VBAK"}, []string{"VBAP", "MATNR"})

@@ -96,8 +96,12 @@ func (fs fields) find(part int, table, name string) (found *field, assigned bool
 		if found = fs.first(part, isIt); found != nil {
 			return found, false
 		}
-		if own.Table == table && len(own.Path) == 1 && slices.Contains(own.Path[0].Fields, name) {
-			name, table = own.Path[0].ParentFields[slices.Index(own.Path[0].Fields, name)], fs.layout.Parts[0].Table
+		if hops := len(own.Path); own.Table == table && hops > 0 && slices.Contains(own.Path[hops-1].Fields, name) {
+			// The field ties the row to its object, by a value of the root or by a number that the target gives.
+			if hop := own.Path[hops-1]; hops == 1 {
+				found, _ = fs.find(0, fs.layout.Parts[0].Table, hop.ParentFields[slices.Index(hop.Fields, name)])
+			}
+			return found, found == nil
 		}
 	}
 	if table == fs.layout.Parts[0].Table && slices.ContainsFunc(fs.layout.Key, func(k system.KeyField) bool { return k.Field.Name == name && k.Column == system.Assigned }) {

@@ -158,6 +158,20 @@ func TestAMaskedValueIsCountedAndNotShown(t *testing.T) {
 	assert.NotContains(t, string(status), "OLD-1")
 }
 
+func TestValuesForTheCockpitAreCheckedInTheCustomizingSystem(t *testing.T) {
+	l := harness.New(t, 2)
+	folder := t.TempDir()
+	require.NoError(t, os.CopyFS(folder, os.DirFS("../../../examples/samples/customer")))
+	l.AddFolder("upload", folder)
+	l.Update(l.ECC, "KNA1", sim.Row{"KUNNR": harness.FirstCustomer}, sim.Row{"LAND1": "YU"})
+	def := l.Example("customer")
+	entry(def.FieldMapping, "COUNTRY").CheckedAs = "ADRC-COUNTRY"
+	assert.Contains(t, strings.Join(l.DryRun(def).Preview.Warnings, "\n"), "ADRC-COUNTRY were NOT checked")
+
+	def.CustomizingSystem = "s4"
+	assert.Equal(t, map[string][]string{"ADRC-COUNTRY": {"YU: 1"}}, unknownIn(l.DryRun(def).Preview))
+}
+
 func TestAServiceIsCheckedWhereAnEntrySaysAsWhat(t *testing.T) {
 	l := harness.New(t, 2)
 	l.Update(l.ECC, "KNA1", sim.Row{"KUNNR": harness.FirstCustomer}, sim.Row{"LAND1": "YU"})

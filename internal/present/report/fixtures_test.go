@@ -160,6 +160,9 @@ func hostileWave(t *testing.T) *report.Report {
 	s.Validation.Checks = []spec.Check{{Name: hostile, Message: hostile}}
 	s.Suggestions = []spec.Suggestion{{TargetField: hostile, Reason: hostile}}
 	s.Preview.Source.SystemID, s.Preview.Warnings, s.Preview.Corrections.Applied = hostile, []string{hostile + strings.Repeat("W", 300)}, 1
+	s.Preview.ValueCheck = &spec.ValueCheck{Note: hostile, Unknown: []spec.UnknownValues{
+		{TargetField: "MARA-MATKL", CheckTable: "T023", Objects: 7, Distinct: 1, Values: []spec.UnknownValue{{Value: hostile, Count: 7}}},
+	}}
 	s.Reconciliation.Missing = spec.Keys{Count: 1, Examples: []string{hostile}}
 	s.Reconciliation.Differences = []spec.Difference{{Key: hostile, TargetKey: hostile, Row: hostile, Expected: hostile, Found: hostile}}
 	s.Reconciliation.Totals[0].Currency = hostile

@@ -103,6 +103,13 @@ func TestAWaveIsDrawnWithEachMigrationAfterThoseItDependsOn(t *testing.T) {
 	assert.Equal(t, 3, strings.Count(page, `<rect class="loading"`))
 }
 
+func TestThePageListsTheValuesThatTheTargetLacks(t *testing.T) {
+	page := pageOf(t, hostileWave(t))
+
+	assert.Contains(t, page, "The target lacks values of 1 field.")
+	assert.Regexp(t, `MARA-MATKL.*table T023.*7 objects, only a warning.*onerror.* \(7\)`, page)
+}
+
 func TestHostileTextStaysText(t *testing.T) {
 	page := pageOf(t, hostileWave(t))
 

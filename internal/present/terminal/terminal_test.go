@@ -31,6 +31,20 @@ func TestAnApproverSeesAnUnexplainedDifferenceNextToThePrompt(t *testing.T) {
 	assert.Regexp(t, `(?s)900000\.00.*send the signal`, runpage.Migration(s, time.Time{}))
 }
 
+func TestAnApproverSeesTheValuesThatTheTargetLacks(t *testing.T) {
+	s := spec.Status{ID: "material.mock1", State: spec.StateAwaitingApproval, Preview: &spec.Preview{ValueCheck: &spec.ValueCheck{Unknown: []spec.UnknownValues{
+		{
+			Field: "locations.LGORT", TargetField: "MARD-LGORT", CheckTable: "T001L", With: []string{"WERKS"}, Rejects: true, Objects: 9, Distinct: 3,
+			Values: []spec.UnknownValue{{Value: "0099", With: []string{"1000"}, Count: 7}},
+		},
+		{TargetField: "MARC-BESKZ", Objects: 1, Distinct: 1},
+	}}}}
+
+	assert.Contains(t, textOf(s), `Values of MARD-LGORT (from locations.LGORT) that the target lacks in table T001L: 9 objects, rejected "0099" for WERKS "1000" (7) and 2 more`)
+	assert.Contains(t, textOf(s), "Values of MARC-BESKZ that the target lacks in the fixed values: 1 object, only a warning 1 value")
+	assert.Regexp(t, `MARD-LGORT.*T001L.*9 objects, rejected.*0099`, runpage.Migration(s, time.Time{}))
+}
+
 func TestEachExceptionComesWithItsCommandInARunAndInAWave(t *testing.T) {
 	one := spec.Keys{Count: 1, Examples: []string{"4711"}}
 	run := spec.Status{
