@@ -16,7 +16,7 @@ import (
 func (a *app) mapCommand() *cobra.Command {
 	var workbook string
 	command := &cobra.Command{
-		Use:   "map FILE [--out FILE]",
+		Use:   "map FILE [--out WORKBOOK]",
 		Short: "Show the field mapping and the suggested transforms, or write the mapping to sign",
 		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {

@@ -1,9 +1,14 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
+	"github.com/sapmigrate/sapmigrate/spec"
 )
 
 // Glossary reads the descriptions of what the mapping names. It needs a Mapping.
@@ -34,5 +39,40 @@ func (m *Migration) Glossary(ctx context.Context) (system.Glossary, error) {
 			}
 		}
 	}
-	return g, nil
+	var err error
+	g.Columns, err = m.sourceColumns(ctx, g.Source)
+	return g, err
+}
+
+func (m *Migration) sourceColumns(ctx context.Context, tables map[string]system.Meanings) ([]map[string]system.SourceColumn, error) {
+	origins, err := m.Model.Origins(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var parts []map[string]system.SourceColumn
+	for p, child := range append([]spec.Child{{SourceTable: m.Definition.SourceTable, SQL: m.Definition.SQL}}, m.Definition.Children...) {
+		if child.SharesRootRow() {
+			parts = append(parts, parts[0])
+			continue
+		}
+		names := system.Names(m.Model.Schemas[p].Fields)
+		recipe, err := snapshot.RecipeOf(ctx, child.SQL, names)
+		if err != nil {
+			return nil, err
+		}
+		columns := map[string]system.SourceColumn{}
+		for c, name := range names {
+			// SQL can read the earlier parts, and so pass on what their SQL has made.
+			passedOn := child.SQL != "" && slices.ContainsFunc(parts, func(earlier map[string]system.SourceColumn) bool { return earlier[name].MadeBySQL })
+			column := system.SourceColumn{MadeBySQL: passedOn || !slices.Equal(recipe[c], []string{strings.ToUpper(name)})}
+			for _, origin := range origins[p][name] {
+				if origin.Field == name || slices.Equal(recipe[c], []string{origin.Field}) {
+					column.Description = cmp.Or(column.Description, tables[m.Model.Tables[origin.Table].Table].Fields[origin.Field].Description)
+				}
+			}
+			columns[name] = column
+		}
+		parts = append(parts, columns)
+	}
+	return parts, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sapmigrate/sapmigrate/examples"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
@@ -49,4 +50,26 @@ func TestADefinitionThatIsNoLongerValidIsNotRetried(t *testing.T) {
 	_, err := inspect.Valid(t.Context(), def, l.Env.Systems())
 	require.ErrorContains(t, err, "LINES")
 	assert.True(t, fault.IsPermanent(err))
+}
+
+func TestTheShippedDefinitionsAskForNoAction(t *testing.T) {
+	l := harness.New(t, 1)
+	for _, name := range slices.Concat(examples.Objects, examples.Alternatives) {
+		def := l.Example(name)
+		m, err := inspect.Map(t.Context(), def, l.Env.Systems())
+		require.NoError(t, err)
+		found := m.Inspection()
+		require.NotNil(t, found.Mapping, name)
+		for p, part := range found.Mapping.Parts {
+			for _, field := range part.Fields {
+				assert.False(t, field.TypeConflict, "%s: %+v", name, field)
+			}
+			if p > 0 {
+				for joined := range def.Children[p-1].Join {
+					assert.NotContains(t, part.UnmappedSource, joined, name)
+				}
+			}
+		}
+		assert.False(t, slices.ContainsFunc(found.Suggestions, spec.Suggestion.Open), name)
+	}
 }

@@ -26,18 +26,17 @@ func (m Migration) addFields(book *spreadsheet.Book) string {
 				stored = p.TargetTable + "-" + field.TargetField
 			}
 			meaning := cmp.Or(m.Glossary.Target[p.TargetTable].Fields[field.TargetField].Description, m.Glossary.Inputs[field.BAPIField].Description)
-			sheet.Add(append(spreadsheet.Texts(p.label(), field.SourceField, m.describeSource(p, field.SourceField), field.SourceType,
-				m.rule(p, field), field.BAPIField, stored, meaning, field.TargetType), m.note(p, field))...)
+			sheet.Add(append(spreadsheet.Texts(p.label(), field.SourceField, p.columns[field.SourceField].Description, field.SourceType,
+				p.rule(field), field.BAPIField, stored, meaning, field.TargetType), m.note(p, field))...)
 		}
 	}
 	return sheet.Name
 }
 
-func (m Migration) rule(p part, field spec.MappedField) string {
+func (p part) rule(field spec.MappedField) string {
 	words := strings.Join(field.InWords, " ")
-	// SQL may change a column and keep its name, so nothing that it returns is called a copy.
-	if field.SourceField != "" && (p.defined.SQL != "" || p.SharesRootRow && m.Definition.SQL != "") {
-		return strings.TrimSpace("As the SQL gives it. " + words)
+	if p.columns[field.SourceField].MadeBySQL {
+		return strings.TrimSpace("Made by the SQL on the sheet " + selectionSheet + ". " + words)
 	}
 	return cmp.Or(words, "Copied.")
 }
@@ -52,9 +51,9 @@ func (m Migration) note(p part, field spec.MappedField) spreadsheet.Cell {
 	case field.TypeConflict:
 		return spreadsheet.Text("The target's field holds less, or has another type. A value that does not fit rejects the object.").As(spreadsheet.Marked)
 	case field.TargetField == "":
-		return spreadsheet.Text("Sent, and not compared under this name.")
+		return spreadsheet.Text("Sent. This line is not compared with the target.")
 	case field.BAPIField == "" && !m.Definition.CockpitForm():
-		return spreadsheet.Text("Not sent. The target must arrive at this value itself.")
+		return spreadsheet.Text("Not sent, only compared: the target must arrive at this value.")
 	}
 	return spreadsheet.Text("")
 }

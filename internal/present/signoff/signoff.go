@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -88,6 +87,7 @@ func (m Mapping) Write(out io.Writer) error {
 type part struct {
 	spec.PartMapping
 	defined spec.Child
+	columns map[string]system.SourceColumn
 }
 
 func (m Migration) parts() []part {
@@ -95,26 +95,12 @@ func (m Migration) parts() []part {
 	root := spec.Child{SourceTable: def.SourceTable, SourceFilters: def.SourceFilters, SQL: def.SQL, RejectIf: def.RejectIf}
 	var parts []part
 	for p, defined := range append([]spec.Child{root}, def.Children...) {
-		parts = append(parts, part{m.Inspection.Mapping.Parts[p], defined})
+		parts = append(parts, part{m.Inspection.Mapping.Parts[p], defined, m.Glossary.Columns[p]})
 	}
 	return parts
 }
 
 func (p part) label() string { return cmp.Or(p.Name, "main record") }
-
-// describeSource finds a field's description in the part's own table or, for a column of SQL, in any table that the SQL can read.
-func (m Migration) describeSource(p part, field string) string {
-	tables := slices.Concat([]string{p.defined.SourceTable, m.Definition.SourceTable}, m.Inspection.Mapping.Lookups)
-	for _, child := range m.Definition.Children {
-		tables = append(tables, child.SourceTable)
-	}
-	for _, table := range tables {
-		if meaning, known := m.Glossary.Source[table].Fields[field]; known {
-			return meaning.Description
-		}
-	}
-	return ""
-}
 
 // described puts a description, if there is one, behind a name.
 func described(name, description string) string {

@@ -120,7 +120,7 @@ func (f format) style() *excelize.Style {
 	case Marked:
 		style.Fill = fill("FFE699")
 	case Line:
-		font.Size, style.Border = 28, []excelize.Border{{Type: "bottom", Color: "000000", Style: 1}}
+		style.Border = []excelize.Border{{Type: "bottom", Color: "000000", Style: 1}}
 	}
 	style.Font = &font
 	return style

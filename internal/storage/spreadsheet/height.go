@@ -10,10 +10,12 @@ import (
 // heightOf returns the points that a row needs for its wrapped texts, or zero if one line will do.
 // Not every program fits a row to its text when it opens a file, and the lines would then cover the next row.
 func (s *Sheet) heightOf(cells []Cell) float64 {
-	const pointsPerLine = 15
+	const pointsPerLine, linesToSignOn = 15, 3
 	most := 1
 	for i, cell := range cells[:min(len(cells), len(s.widths))] {
-		if look := cell.format.look; cell.format.kind == isText && look != Title && look != Note {
+		if look := cell.format.look; look == Line {
+			most = max(most, linesToSignOn)
+		} else if cell.format.kind == isText && look != Title && look != Note {
 			most = max(most, wrappedLines(cell.text, max(1, int(s.widths[i]))))
 		}
 	}
