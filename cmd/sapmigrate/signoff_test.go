@@ -59,7 +59,8 @@ func TestTheMappingToSignShowsEachRuleAndItsChecksumFollowsThem(t *testing.T) {
 
 func TestAMappingWithErrorsHasNoLinesToSign(t *testing.T) {
 	s := newSandbox(t, 1, sim.Options{})
-	s.define("rates", "field_mapping: [{source_field: NO_SUCH, target_field: LAND1}]")
+	s.write("rates.yaml", strings.Replace(ratesToSign, "source_field: LAND1", "source_field: NO_SUCH", 1))
+	s.write("countries.csv", "Source value,Target value\nDE,AT\n")
 
 	shown := s.exits(exitNotClean, "map", "rates.yaml", "--out", "mapping.xlsx").stdout.String()
 
