@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -79,6 +80,12 @@ func (d *draftFlags) request(args []string) draft.Request {
 	return request
 }
 
+// openQuestions counts the questions that are left in a file that began as a draft.
+func openQuestions(file string) (int, error) {
+	text, err := os.ReadFile(file)
+	return draft.OpenQuestions(text), err
+}
+
 func (a *app) writeDraft(ctx context.Context, flags draftFlags, args []string) error {
 	request := flags.request(args)
 	made, err := draft.Make(ctx, a.env.Systems(), request)
@@ -91,7 +98,7 @@ func (a *app) writeDraft(ctx context.Context, flags draftFlags, args []string) e
 	}
 	return result(a, draftResult{[]string{file}, made}, true, func(out terminal.Printer) {
 		out.Linef("Wrote %s. It pairs %s of %s.", file, spec.Plural(made.Pairs, "field"), strings.Join(made.Tables, ", "))
-		out.Linef("It is a draft with %s. Search the file for QUESTION.", spec.Plural(len(made.Questions), "open question"))
+		out.Linef("It is a draft with %s. Search the file for QUESTION, and keep dry_run: true until all are answered.", spec.Plural(len(made.Questions), "open question"))
 		out.Linef("When you have answered them: sapmigrate validate %s", file)
 	})
 }

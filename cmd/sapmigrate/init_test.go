@@ -55,7 +55,9 @@ func TestInitDraftsADefinitionAndOverwritesNoFile(t *testing.T) {
 	made := document[draftResult](s.succeed("init", "--bapi", "bapi_bank_create", "--table", " bnka", "--json"))
 	assert.Equal(t, []string{"bnka.yaml"}, made.Files)
 	assert.Equal(t, strings.Count(s.read("bnka.yaml"), "# QUESTION "), len(made.Questions))
-	s.succeed("validate", "bnka.yaml")
+	assert.Contains(t, s.succeed("validate", "bnka.yaml").stdout.String(), "still a draft with "+spec.Plural(len(made.Questions), "open question"))
+	s.write("bnka.yaml", strings.ReplaceAll(s.read("bnka.yaml"), "QUESTION", "Answered"))
+	assert.NotContains(t, s.succeed("validate", "bnka.yaml").stdout.String(), "draft")
 
 	s.write("banks.yaml", "hours of work")
 	assert.Contains(t, s.exits(exitUsage, "init", "banks", "--bapi", "BAPI_BANK_CREATE", "--table", "BNKA").stderr.String(), "banks.yaml exists already")

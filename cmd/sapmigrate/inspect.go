@@ -53,6 +53,8 @@ func (a *app) mapCommand() *cobra.Command {
 type validateResult struct {
 	spec.Validation
 	AsInStatus spec.Validation `json:"validation"`
+	// OpenQuestions counts the QUESTION comments that are left from a draft.
+	OpenQuestions int `json:"open_questions,omitempty"`
 }
 
 func (a *app) validateCommand() *cobra.Command {
@@ -65,8 +67,15 @@ func (a *app) validateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return result(a, validateResult{found.Validation, found.Validation}, found.Validation.BlockingFailures == 0, func(out terminal.Printer) {
+			questions, err := openQuestions(args[0])
+			if err != nil {
+				return usage(err)
+			}
+			return result(a, validateResult{found.Validation, found.Validation, questions}, found.Validation.BlockingFailures == 0, func(out terminal.Printer) {
 				out.Validation(found.Validation, spec.KindOfFile(args[0]), true)
+				if questions > 0 {
+					out.Linef("%s is still a draft with %s. Search it for QUESTION, and keep dry_run: true until all are answered.", args[0], spec.Plural(questions, "open question"))
+				}
 			})
 		},
 	}

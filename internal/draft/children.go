@@ -9,6 +9,19 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
+// isDecided reports whether a part has an entry that is no question. A child without one would not be valid.
+func (w *writer) isDecided(p *part) bool {
+	return slices.ContainsFunc(p.pairs, func(paired pair) bool { return w.entryFor(p.table, paired).doubt == "" })
+}
+
+// proposeUndecidedChildren also takes in the children below them, whose rows would have no row above.
+func (w *writer) proposeUndecidedChildren() {
+	for _, p := range w.children {
+		above := p.groups[0].above
+		p.isProposal = p.isProposal || !w.isDecided(p) || (above != nil && w.partOf(above) == nil)
+	}
+}
+
 func (w *writer) allChildren() {
 	var chosen []string
 	for _, p := range w.children {
@@ -25,7 +38,12 @@ func (w *writer) allChildren() {
 		for _, p := range w.root.joined {
 			if w.isReadBack(p.table) {
 				w.gapAfterChild()
-				w.joinedChild(p)
+				if w.isDecided(p) {
+					w.joinedChild(p)
+				} else {
+					w.askf("Is any field of %s to be sent? Each has a doubt.", p.table)
+					w.proposed(func() { w.joinedChild(p) })
+				}
 			}
 		}
 		for _, p := range w.children {
@@ -83,6 +101,7 @@ func (w *writer) joinedChild(p *part) {
 					w.entry(e)
 				}
 			}
+			w.askForDoubted()
 		})
 	})
 }

@@ -111,6 +111,8 @@ type field struct {
 	group *group
 	// longTwin names the input that SAP has added for longer values, such as MATERIAL_LONG.
 	longTwin string
+	// isSubnumber means that it only has a meaning with the number before it, as a document's item has.
+	isSubnumber bool
 	// The words and the stem of its data element are kept because each field is compared with thousands.
 	nameWords, descriptionWords []string
 	stem                        string

@@ -87,10 +87,12 @@ func TestAnAnsweredDraftLoadsAndReconciles(t *testing.T) {
 	made, asDrafted := draftOf(l, forFunction("BAPI_PROFITCENTER_CREATE", "CEPC"))
 	assert.Equal(t, []string{"CEPC", "CEPCT", "CEPC_BUKRS"}, made.Tables)
 	assert.True(t, asDrafted.DryRun, "a draft must not load by accident")
+	assert.Equal(t, spec.UnknownReject, asDrafted.UnknownValues)
+	assert.Equal(t, len(made.Questions), draft.OpenQuestions(made.Text))
 	assert.Contains(t, l.Findings(asDrafted, spec.SeverityError), "VALIDFROM is not filled")
 
 	def := answered(l, made,
-		"dry_run: true", "",
+		"\ndry_run: true", "\n",
 		"# - {source_field: DATAB, bapi_field: VALIDFROM", "- {source_field: DATAB, bapi_field: VALIDFROM",
 		"# - {source_field: DATBI, bapi_field: VALIDTO", "- {source_field: DATBI, bapi_field: VALIDTO",
 		"# - {source_field: FIELD, bapi_field: COMPANYCODES-ASSIGN_TO_PRCTR", "- {value: X, bapi_field: COMPANYCODES-ASSIGN_TO_PRCTR",
@@ -118,7 +120,36 @@ func TestTheKeyAndTheTestRunAreRecognised(t *testing.T) {
 
 	_, document := draftOf(l, forFunction("BAPI_ACC_DOCUMENT_POST", "BKPF"))
 	assert.Equal(t, "BAPI_ACC_DOCUMENT_CHECK", document.BAPI.CheckFunction)
-	assert.Empty(t, document.Children, "the dictionary does not say which line is a customer's, so no parameter may get all lines")
+	require.Len(t, document.Children, 1, "the dictionary does not say which line is a customer's, so no parameter may get all lines")
+	assert.Equal(t, "BSET", document.Children[0].SourceTable, "the rows of tax fit only one parameter")
+}
+
+func TestAValueThatMayDoHarmIsOnlyProposed(t *testing.T) {
+	l := harness.New(t, 1)
+	for _, c := range []struct {
+		request        draft.Request
+		sent, proposed string
+	}{
+		{forFunction("BAPI_SALESORDER_CREATEFROMDAT2", "VBAK"), "AUART POSNR UEPOS KUNNR KSCHL", "VBELN XBLNR VGBEL VGPOS VBTYP ADRNP ETENR MBDAT ZAEHK KNUMH KINAK"},
+		{forFunction("BAPI_PO_CREATE1", "EKKO"), "LIFNR EBELP KOSTL", "EBELN UNSEZ STATU FRGZU FRGKE ELIKZ BANFN BNFPO INFNR"},
+		{forFunction("BAPI_ACC_DOCUMENT_POST", "BSID"), "KUNNR ZUONR BLDAT", "BELNR XBLNR GJAHR BUDAT"},
+		{forFunction("BAPI_EQUI_CREATE", "EQUI"), "EQTYP", "EQUNR"},
+		{forFunction("BAPI_SALESORDER_CHANGE", "VBAK"), "VBELN XBLNR", "VGBEL"},
+		{forFunction(harness.SaveMaterial, "MARA"), "MATNR MSTAE BISMT", ""},
+		{draft.Request{Service: "API_PRODUCT_SRV", Tables: []string{"MARA"}}, "MATNR MEINS", "MSEHI"},
+		{draft.Request{Service: "API_BUSINESS_PARTNER", Tables: []string{"KNA1"}}, "AKONT", "KUNNR PARZA"},
+	} {
+		made, def := draftOf(l, c.request)
+		var sent []string
+		for _, p := range pairsOf(def) {
+			sent = append(sent, p.source)
+		}
+		assert.Subset(t, sent, strings.Fields(c.sent), c.request)
+		for _, name := range strings.Fields(c.proposed) {
+			assert.False(t, slices.Contains(sent, name), "%v sends %s", c.request, name)
+			assert.True(t, strings.Contains(string(made.Text), "# - {source_field: "+name+","), "%v does not propose %s", c.request, name)
+		}
+	}
 }
 
 func TestAnAmountIsSentOnlyWithItsOwnCurrency(t *testing.T) {
@@ -165,7 +196,7 @@ func TestAFileIsPairedByTheDataElementsOfTheTargetsTable(t *testing.T) {
 	l.Set(map[string]string{"SAPMIGRATE_ECC_USER": "", "SAPMIGRATE_ECC_PASSWORD": ""})
 	made, def := draftOf(l, forFunction(harness.CreateBank, "BNKA"))
 	assert.Equal(t, []pair{{"BANKS", "BANK_CTRY"}, {"BANKL", "BANK_KEY"}, {"BANKA", "BANK_ADDRESS-BANK_NAME"}, {"BNKLZ", "BANK_ADDRESS-BANK_NO"}}, pairsOf(def))
-	harness.RequireMatch(t, l.Migrate(answered(l, made, "dry_run: true", "")), spec.Counts{Loaded: 1})
+	harness.RequireMatch(t, l.Migrate(answered(l, made, "\ndry_run: true", "\n")), spec.Counts{Loaded: 1})
 }
 
 func TestATableThatDoesNotFitGivesADraftThatSaysSo(t *testing.T) {

@@ -3,16 +3,12 @@ package draft
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
-
-// ownRecord matches the fields that SAP fills when it saves: who did so and when, in which system, and the numbers of its own records.
-var ownRecord = regexp.MustCompile(`^(ERDAT|ERSDA|ERZET|ERNAM|AEDAT|AENAM|LAEDA|USNAM|CPUDT|CPUTM|ADRNR|OBJNR|AW(TYP|KEY|SYS)|LOGSY(S|STEM)?)$`)
 
 // entry is a line of a field_mapping.
 type entry struct {
@@ -45,8 +41,7 @@ func (w *writer) code(e entry) string {
 
 func (w *writer) entry(e entry) {
 	if e.doubt != "" {
-		w.askf("%s", e.doubt)
-		w.propose(w.code(e), e.remark)
+		w.doubted = append(w.doubted, e)
 		return
 	}
 	if e.input != "" && !w.isProposing() {
@@ -56,14 +51,25 @@ func (w *writer) entry(e entry) {
 	w.line(w.code(e), e.remark)
 }
 
+// askForDoubted proposes the entries that were held back, with one question for all that have the same doubt.
+func (w *writer) askForDoubted() {
+	for len(w.doubted) > 0 {
+		doubt := w.doubted[0].doubt
+		w.askf("%s", doubt)
+		isSame := func(e entry) bool { return e.doubt == doubt }
+		for _, e := range those(w.doubted, isSame) {
+			w.propose(w.code(e), e.remark)
+		}
+		w.doubted = slices.DeleteFunc(w.doubted, isSame)
+	}
+}
+
 func (w *writer) entryFor(t *table, p pair) entry {
 	e := entry{source: p.source, input: p.inputName(), remark: cmp.Or(p.source.meaning.Description, p.input.meaning.Description)}
 	if w.isReadBack(t) && !w.storedAlready[p.source] {
 		e.stored = storedField(t.stored, p)
 	}
 	switch source, input := p.source, p.input; {
-	case ownRecord.MatchString(source.Name):
-		e.doubt = fmt.Sprintf("Is %s to be sent? SAP usually sets it by itself.", source)
 	case source.Type == spec.Numc && source.Length >= shortestNumber && !source.Key && source.ConvExit != "ALPHA":
 		e.doubt = fmt.Sprintf("Does %s have the same value in the target? It looks like an internal number, which each system assigns by itself.", source)
 	case source.ConvExit == "EXCRT" && (input.ConvExit != source.ConvExit || fieldNamed(input.group.inputs, input.Name+"_V") != nil):
@@ -78,6 +84,7 @@ func (w *writer) entryFor(t *table, p pair) entry {
 	case w.function == nil && !abap.IsNumber(source.Type):
 		e.transform, e.doubt = w.externalForm(p)
 	}
+	e.doubt = strings.TrimSpace(w.decision(t, p) + " " + e.doubt)
 	return e
 }
 
@@ -134,7 +141,7 @@ func (w *writer) inherited(p *part) (entries []entry) {
 		}
 	}
 	for _, e := range upper {
-		if e.source = fieldNamed(p.table.fields, e.source.Name); e.source != nil {
+		if e.source = p.table.counterpart(e.source); e.source != nil {
 			e.input, e.remark = spec.ParentPrefix+e.input, "Says which row above this one belongs to"
 			entries = append(entries, e)
 		}
@@ -166,6 +173,7 @@ func (w *writer) entries(p *part) {
 			}
 		}
 	}
+	w.askForDoubted()
 	if !w.isProposing() {
 		for _, g := range p.groups {
 			w.askForInputs(p, g)

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -63,6 +64,11 @@ func (p *page) askf(format string, args ...any) {
 	p.questions = append(p.questions, text)
 	p.commentf("QUESTION %d: %s", len(p.questions), text)
 }
+
+var questionLine = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*QUESTION \d+:`)
+
+// OpenQuestions counts the questions of a draft that are still in a definition's text.
+func OpenQuestions(text []byte) int { return len(questionLine.FindAllIndex(text, -1)) }
 
 func (p *page) isProposing() bool { return strings.Contains(p.indent, "#") }
 

@@ -81,9 +81,11 @@ func evidence(source, input *field) int {
 	case input.DataElement != "" && source.DataElement != "":
 		return 0
 	default:
-		return likeness(source, input)
+		if grade = likeness(source, input); grade < likely {
+			return grade
+		}
 	}
-	// Numbered fields with one data element go by their numbers.
+	// Numbered fields with one data element or description go by their numbers.
 	if number := ordinal.FindString(source.Name); number != "" && number == ordinal.FindString(input.Name) {
 		grade += 2 * margin
 	}
@@ -93,7 +95,8 @@ func evidence(source, input *field) int {
 // isVariant reports whether an input's data element is named after the source's, or after the source field itself, as ACPI_ZTERM is after ZTERM.
 func isVariant(source, input *field) bool {
 	const shortestName = 5
-	if input.stem == "" {
+	// All items have variants of one data element, so that says nothing about an item of another document.
+	if input.stem == "" || (source.isSubnumber && !source.Key) {
 		return false
 	}
 	before, isSuffix := strings.CutSuffix(input.DataElement, source.Name)

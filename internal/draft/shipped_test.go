@@ -144,21 +144,12 @@ func TestDraftsOfTheShippedObjectsForBAPIs(t *testing.T) {
 	sum, wrong := measure(t, harness.New(t, 1), false)
 	assert.GreaterOrEqual(t, 3*sum.found, 2*sum.pairs())
 	assert.Equal(t, map[string][]string{
-		// These definitions let SAP assign the number, keep the old one in a reference field, or number the rows anew.
-		"sales-order":         {"XBLNR to ORDER_HEADER_IN-REF_DOC_L", "ETENR to ORDER_SCHEDULES_IN-SCHED_LINE", "ZAEHK to ORDER_CONDITIONS_IN-COND_COUNT"},
-		"sales-return":        {"XBLNR to RETURN_HEADER_IN-REF_DOC_L", "ZAEHK to RETURN_CONDITIONS_IN-COND_COUNT"},
-		"purchase-order":      {"EBELN to POHEADER-PO_NUMBER", "UNSEZ to POHEADER-OUR_REF"},
-		"open-receivables":    {"BELNR to DOCUMENTHEADER-AC_DOC_NO"},
-		"open-payables":       {"BELNR to DOCUMENTHEADER-AC_DOC_NO"},
-		"gl-open-items":       {"BELNR to DOCUMENTHEADER-AC_DOC_NO"},
-		"accounting-document": {"XBLNR to DOCUMENTHEADER-REF_DOC_NO", "BELNR to DOCUMENTHEADER-AC_DOC_NO"},
-		// These compute another value for the input.
-		"fixed-asset":        {"GJAHR to CUMULATEDVALUES-FISC_YEAR"},
+		// The pair is right by the dictionary. This definition computes another value for the input.
 		"sales-order-change": {"ZUONR to ORDER_HEADER_IN-ASS_NUMBER"},
 	}, wrong)
 }
 
-// The shipped definition takes the address from the central address table, and the draft from the customer's own fields.
+// The shipped definition takes the address and long names from the central address table, and the draft from the customer's own fields.
 var ownAddress = []string{
 	"LAND1 to to_BusinessPartnerAddress/Country", "SPRAS to to_BusinessPartnerAddress/Language", "PFACH to to_BusinessPartnerAddress/POBox",
 	"PSTL2 to to_BusinessPartnerAddress/POBoxPostalCode", "PSTLZ to to_BusinessPartnerAddress/PostalCode", "REGIO to to_BusinessPartnerAddress/Region",
@@ -166,12 +157,8 @@ var ownAddress = []string{
 
 func TestDraftsOfTheShippedObjectsForServices(t *testing.T) {
 	sum, wrong := measure(t, harness.New(t, 1), true)
-	assert.GreaterOrEqual(t, 100*sum.found, 60*sum.pairs())
-	assert.Equal(t, map[string][]string{
-		"business-partner":  ownAddress,
-		"partner-functions": {"PARZA to to_Customer/to_CustomerSalesArea/to_PartnerFunction/PartnerCounter"},
-		"sales-order-api":   {"VBELN to SalesOrder", "XBLNR to AccountingDocExternalReference", "ETENR to to_Item/to_ScheduleLine/ScheduleLine"},
-	}, wrong)
+	assert.GreaterOrEqual(t, 3*sum.found, 2*sum.pairs())
+	assert.Equal(t, map[string][]string{"business-partner": slices.Concat([]string{"NAME4 to OrganizationBPName4"}, ownAddress)}, wrong)
 }
 
 // The simulator labels a property with its table field's description. SAP has reworded many, so this is the other extreme.
@@ -180,9 +167,5 @@ func TestDraftsOfTheShippedObjectsForServicesWithoutLabels(t *testing.T) {
 	rewriteMetadata(t, l, func(metadata []byte) []byte { return label.ReplaceAll(metadata, nil) })
 	sum, wrong := measure(t, l, true)
 	assert.GreaterOrEqual(t, 100*sum.found, 40*sum.pairs())
-	assert.Equal(t, map[string][]string{
-		"business-partner": ownAddress,
-		// This one is a mistake: the words fit, and the field is another.
-		"product": {"MSEHI to to_ProductUnitsOfMeasure/ProductMeasurementUnit"},
-	}, wrong)
+	assert.Equal(t, map[string][]string{"business-partner": ownAddress}, wrong)
 }

@@ -47,6 +47,17 @@ func (t *table) ownFields() []*field {
 
 func (t *table) holdsTexts() bool { return len(t.ownKey) == 1 && t.ownKey[0].Type == language }
 
+// counterpart finds the field that holds a key of the table above: the one of its name, or the only one of its own key with that type and similar words.
+func (t *table) counterpart(key *field) *field {
+	alike := those(t.ownKey, func(f *field) bool {
+		return f.Type == key.Type && f.Length == key.Length && overlap(f.descriptionWords, key.descriptionWords) >= possible
+	})
+	if named := fieldNamed(t.fields, key.Name); named != nil || len(alike) != 1 {
+		return named
+	}
+	return alike[0]
+}
+
 func readTable(ctx context.Context, source system.Source, name string) (*table, error) {
 	schema, err := source.Describe(ctx, name)
 	if err != nil {
@@ -60,6 +71,7 @@ func readTable(ctx context.Context, source system.Source, name string) (*table, 
 	for _, f := range those(schema.Fields, isUsable) {
 		t.fields = append(t.fields, newField(f, meanings.Fields[f.Name]))
 	}
+	markSubnumbers(t.fields)
 	return t, nil
 }
 

@@ -3,16 +3,12 @@ package draft
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
-
-// referenceName matches the words by which SAP names a field for a number from elsewhere.
-var referenceName = regexp.MustCompile(`(?i)\b(ref|reference|ext|external|extern|old|legacy|previous)\b|external`)
 
 func (w *writer) target() {
 	w.line("target_system: " + scalar(w.TargetSystem))
@@ -25,8 +21,10 @@ func (w *writer) target() {
 
 // key sorts the fields of the target's key by where their values come from.
 type key struct {
-	// assigned holds those that only the target supplies, optional those that are sent although it could, and missing those that neither side supplies.
-	assigned, optional, missing []string
+	// assigned holds those that only the target supplies, and missing those that neither side supplies.
+	assigned, missing []string
+	// Either side can supply the others. The draft sends those that people choose, and leaves open those from a number range.
+	chosen, open []string
 }
 
 func (w *writer) functionKey() (k key, from map[string]string) {
@@ -45,9 +43,11 @@ func (w *writer) functionKey() (k key, from map[string]string) {
 			k.missing = append(k.missing, f.Name)
 		case sent < 0:
 			k.assigned = append(k.assigned, f.Name)
+		case w.isOwnNumber(w.root.pairs[sent]) && (output != nil || f.Length >= shortestNumber):
+			k.open = append(k.open, f.Name)
 		// A code in the key, such as a country, is never drawn from a number range.
-		case len(w.function.outputs) > 0 && f.Length >= shortestNumber && !w.root.pairs[sent].isMandatory():
-			k.optional = append(k.optional, f.Name)
+		case output != nil && f.Length >= shortestNumber && !w.root.pairs[sent].isMandatory():
+			k.chosen = append(k.chosen, f.Name)
 		}
 	}
 	return k, from
@@ -104,30 +104,42 @@ func (w *writer) keySettings(k key, setting func([]string) string) {
 	switch {
 	case len(k.assigned) > 0:
 		w.line(setting(k.assigned), "The target assigns the key.")
-		w.askf("Which field of the target is to hold the old key? Map the old key to it, and name it here. Without it, only the ledger keeps an object from being loaded twice.%s", w.referenceHint())
-	case len(k.optional) > 0:
+		w.askf("Which field of the target is to hold the old key? Map the old key to it, and name it here. Without it, only the ledger keeps an object from being loaded twice.%s", w.reserveReferences())
+	case len(k.open) > 0:
+		w.askf("Who assigns %s? If the objects keep it, take its entry under field_mapping. If the target assigns it, take these lines. "+
+			"Then map the old key to a field of the target, and name that field as legacy_reference.%s", list(k.open), w.reserveReferences())
+		w.propose(setting(k.open))
+	case len(k.chosen) > 0:
 		w.askf("Do the objects keep their %s? The draft sends it, which needs an external number range. If the target is to assign it, remove that entry and take these lines. "+
-			"Then map the old key to a field of the target, and name that field as legacy_reference.%s", list(k.optional), w.referenceHint())
-		w.propose(setting(k.optional))
+			"Then map the old key to a field of the target, and name that field as legacy_reference.", list(k.chosen))
+		w.propose(setting(k.chosen))
 	default:
 		return
 	}
 	w.propose("legacy_reference: FIELD")
 }
 
-func (w *writer) referenceHint() string {
-	length := 0
-	for _, f := range w.root.table.key() {
+// reserveReferences names the inputs that could hold the old key, and keeps them from being filled without a question.
+func (w *writer) reserveReferences() string {
+	numbers, length := those(w.root.table.key(), (*field).isDrawn), 0
+	if len(numbers) == 0 {
+		numbers = w.root.table.key()
+	}
+	for _, f := range numbers {
 		length = max(length, f.Length)
 	}
 	fitting := those(w.root.inputs(), func(input *field) bool {
 		isKey := slices.ContainsFunc(w.root.pairs, func(p pair) bool { return p.input == input && p.source.Key })
-		return !isKey && input.Type == spec.Char && input.Length >= length && referenceName.MatchString(strings.Join(input.nameWords, " ")+" "+input.meaning.Description)
+		// The partner's own reference is not free, and SAP follows one to another document or to a material's external number.
+		isTaken := input.says("your reverse preceding") || input.isDrawn() || strings.HasSuffix(input.Name, "_EXTERNAL")
+		return !isKey && !isTaken && !input.group.many && input.Type == spec.Char && input.Length >= length &&
+			input.says("ref reference ext external extern old legacy previous")
 	})
+	w.references = fitting[:min(len(fitting), 2*mostCandidates)]
 	if len(fitting) == 0 {
 		return ""
 	}
-	return " It could be sent to " + strings.Replace(list(fitting[:min(len(fitting), 2*mostCandidates)]), ") and ", ") or ", 1) + "."
+	return " It could be sent to " + strings.Replace(list(w.references), ") and ", ") or ", 1) + "."
 }
 
 func (w *writer) testRun() {
@@ -164,8 +176,10 @@ func (w *writer) serviceTarget() {
 			k.assigned = append(k.assigned, f.Name)
 		case slices.Contains(w.root.openInputs(), f):
 			k.missing = append(k.missing, f.Name)
+		case slices.ContainsFunc(w.root.pairs, func(p pair) bool { return p.input == f && w.isOwnNumber(p) }):
+			k.open = append(k.open, f.Name)
 		default:
-			k.optional = append(k.optional, f.Name)
+			k.chosen = append(k.chosen, f.Name)
 		}
 	}
 	assignedKey := func(names []string) string { return "assigned_key: [" + strings.Join(names, ", ") + "]" }
@@ -176,7 +190,7 @@ func (w *writer) serviceTarget() {
 			return
 		}
 		w.askf("Where does the key %s come from? Map it below or, if the target assigns it, take these lines. "+
-			"Then map the old key to a property, and name that property as legacy_reference.%s", list(k.missing), w.referenceHint())
+			"Then map the old key to a property, and name that property as legacy_reference.%s", list(k.missing), w.reserveReferences())
 		w.propose(assignedKey(slices.Concat(k.assigned, k.missing)))
 		w.propose("legacy_reference: PROPERTY")
 	})

@@ -83,8 +83,14 @@ func likeness(source, input *field) int {
 		grade = 100
 	}
 	switch {
+	// Such a description says no more than the type, and fits every unit.
+	case source.Type == spec.Unit && overlap(words, []string{"unit", "measure"}) == 100:
+		return min(grade, possible)
 	case source.Type == spec.Cell || hasSameSize(source, input):
 		return grade
+	// S/4HANA has made many codes longer. That is believed only if all words agree, and one word is too little.
+	case grade == 100 && len(words) > 1 && source.Type == spec.Char && input.Type == spec.Char:
+		return likely
 	case isSameKind(source, input):
 		return grade * 2 / 3
 	}

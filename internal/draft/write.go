@@ -18,10 +18,15 @@ type writer struct {
 	// storedAlready holds the fields that have their target_field in the current part.
 	storedAlready map[*field]bool
 	childNames    []string
+	// doubted holds the current part's entries that wait for their question.
+	doubted []entry
+	// references holds the inputs that the draft has proposed for the old key.
+	references []*field
 }
 
 func (o *outline) write() Draft {
 	w := &writer{outline: o}
+	w.proposeUndecidedChildren()
 	w.source()
 	w.gap()
 	w.target()
@@ -38,11 +43,13 @@ func (o *outline) write() Draft {
 	head := &page{}
 	head.commentf("A draft from the dictionaries of %s and %s. It pairs %s, and leaves %s open.",
 		o.SourceSystem, o.TargetSystem, spec.Plural(w.pairs, "field"), spec.Plural(len(w.questions), "question"))
+	head.commentf("Keep dry_run: true until every question is answered. A draft can be valid and still load wrong or incomplete objects.")
 	head.commentf("")
 	head.commentf("Search for QUESTION. To take a proposed line, remove the # before it. Delete each question that you have answered. " +
 		"In place of source_field, an entry can have a fixed value. Values are sent as they are: add a value map or an xref where the target has other codes or numbers.")
 	head.line("name: " + scalar(o.Name))
 	head.line("dry_run: true", "A draft loads nothing. Remove this line when no question is left.")
+	head.line("unknown_values: "+spec.UnknownReject, "The dry run rejects an object with a code that the target does not have.")
 	head.gap()
 
 	made := Draft{Text: []byte(head.text.String() + w.text.String()), Pairs: w.pairs, Questions: w.questions}
