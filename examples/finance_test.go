@@ -72,7 +72,7 @@ func readyAndRejected(wave spec.Status) map[string][2]int {
 	return counts
 }
 
-// loadAsForecast loads the company in two runs: first with a broken material and a broken customer, and then the rest.
+// loadAsForecast loads the company in two runs: first with three broken master records, and then the rest.
 // It requires that dry runs against the empty target have predicted both results.
 func loadAsForecast(l *harness.Landscape, wave spec.Wave) spec.Status {
 	t := l.T
@@ -80,19 +80,30 @@ func loadAsForecast(l *harness.Landscape, wave spec.Wave) spec.Status {
 	require.Equal(t, spec.Previewed, sound.Status, sound.Error)
 	assert.True(t, sound.Clean(), "%v", readyAndRejected(sound))
 
-	material := harness.Where(l.ECC.Rows("MARA"), sim.Row{"MATNR": l.ECC.Rows("VBAP")[0]["MATNR"]})[0]
-	customer := harness.Where(l.ECC.Rows("KNA1"), sim.Row{"KUNNR": l.ECC.Rows("BSID")[0]["KUNNR"]})[0]
-	l.Update(l.ECC, "MARA", material, sim.Row{"MEINS": "?"})
-	l.Update(l.ECC, "KNA1", customer, sim.Row{"STKZN": "X"})
+	records := []struct {
+		table       string
+		key, damage sim.Row
+	}{
+		{"MARA", sim.Row{"MATNR": l.ECC.Rows("VBAP")[0]["MATNR"]}, sim.Row{"MATKL": "UNKNOWN"}},
+		{"KNA1", sim.Row{"KUNNR": l.ECC.Rows("BSID")[0]["KUNNR"]}, sim.Row{"STKZN": "X"}},
+		// No xref leads to a cost center.
+		{"CSKS", sim.Row{"KOSTL": harness.Where(l.ECC.Rows("ANLZ"), sim.Row{"BUKRS": "2000", "BDATU": "99991231"})[0]["KOSTL"]}, sim.Row{"VERAK": ""}},
+	}
+	original := map[string]sim.Row{}
+	for _, record := range records {
+		original[record.table] = harness.Where(l.ECC.Rows(record.table), record.key)[0]
+		l.Update(l.ECC, record.table, record.key, record.damage)
+	}
 	broken := readyAndRejected(l.RunWave(harness.AsDryRun(wave)))
-	assert.Zero(t, l.S4.Calls("BAPI_TRANSACTION_COMMIT"))
-	for _, name := range []string{"material", "business-partner", "partner-functions", "sales-order", "open-receivables"} {
+	assert.Zero(t, l.S4.Calls(harness.Commit))
+	for _, name := range []string{"material", "sales-order", "business-partner", "partner-functions", "open-receivables", "cost-center", "fixed-asset"} {
 		assert.Positive(t, broken[name][1], name)
 	}
 	assert.Equal(t, broken, readyAndRejected(l.RunWave(wave)))
 
-	l.Put(l.ECC, "MARA", material)
-	l.Put(l.ECC, "KNA1", customer)
+	for table, row := range original {
+		l.Put(l.ECC, table, row)
+	}
 	run := l.RunWave(wave)
 	assert.Equal(t, readyAndRejected(sound), readyAndRejected(run))
 	return run

@@ -50,6 +50,8 @@ type scenario struct {
 	loaded   []int
 	notified []spec.Summary
 	records  []step.Record
+	// earlier holds the plans that each migration's dry run was told to count on.
+	earlier map[string][]string
 }
 
 func newScenario(t *testing.T, batches int) *scenario {
@@ -57,7 +59,7 @@ func newScenario(t *testing.T, batches int) *scenario {
 	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
 	s := &scenario{
 		T: t, env: suite.NewTestWorkflowEnvironment(), start: time.Date(2030, time.January, 4, 18, 0, 0, 0, time.UTC),
-		batches: batches, agreement: spec.Match, calls: map[string][]time.Duration{},
+		batches: batches, agreement: spec.Match, calls: map[string][]time.Duration{}, earlier: map[string][]string{},
 		validation: func(spec.Definition) (spec.Validation, error) { return spec.Validation{}, nil },
 	}
 	s.env.SetStartTime(s.start)
@@ -95,7 +97,8 @@ func (s *scenario) stubMigration() {
 	stubZero(s, step.LoadBatch)
 	stub(s, step.FindFeatures, func(step.None) (step.Features, error) { return step.Features{Webhook: true}, nil })
 	stub(s, step.Validate, func(def spec.Definition) (spec.Validation, error) { return s.validation(def) })
-	stub(s, step.FreezePlan, func(step.DryRun) (step.Frozen, error) {
+	stub(s, step.FreezePlan, func(input step.DryRun) (step.Frozen, error) {
+		s.earlier[input.Definition.Name] = input.Earlier
 		counts := spec.Counts{Selected: s.batches * objectsPerBatch, Pending: s.batches * objectsPerBatch}
 		return step.Frozen{PlanID: "plan", Digest: digest, Preview: spec.Preview{Batches: s.batches, Counts: counts, Rejects: s.rejects}}, nil
 	})

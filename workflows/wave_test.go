@@ -48,6 +48,19 @@ func TestAMigrationOfAWaveStartsWhenThoseBeforeItHaveEnded(t *testing.T) {
 	assert.Equal(t, []time.Duration{0, 0, 24*time.Hour + 2*batchTime}, callsOf(s, step.Validate))
 }
 
+func TestOnlyADryRunCountsOnEarlierPlans(t *testing.T) {
+	for more, want := range map[string][]string{"dry_run: true": {"a plan"}, "": nil} {
+		s := newScenario(t, 1)
+		def, err := spec.Parse("test", []byte(definition("rates", more)))
+		require.NoError(t, err)
+
+		s.env.ExecuteWorkflow(spec.WorkflowMigration, def, []string{"a plan"})
+
+		require.NoError(t, s.env.GetWorkflowError())
+		assert.Equal(t, map[string][]string{"rates": want}, s.earlier)
+	}
+}
+
 func TestAnExpiredMigrationHoldsOnlyThoseThatDependOnIt(t *testing.T) {
 	s := newScenario(t, 1)
 	s.approveMigrationAt(time.Hour, "rates")

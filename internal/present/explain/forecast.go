@@ -50,7 +50,7 @@ func WaveForecast(wave spec.Status) (sentences []string) {
 	if awaiting > 0 {
 		summary += fmt.Sprintf(" For %d of those, a test run is possible only when earlier migrations are loaded.", awaiting)
 	}
-	return append(sentences, summary)
+	return append(sentences, summary, "If the wave has controls of its own, only a load checks them.")
 }
 
 // willHoldBack says why a migration's load would not let the wave go on.
