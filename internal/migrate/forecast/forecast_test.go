@@ -15,6 +15,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/migrate/resolve"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/present/explain"
+	"github.com/sapmigrate/sapmigrate/internal/present/report"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/internal/testkit/backendtest"
 	"github.com/sapmigrate/sapmigrate/internal/testkit/harness"
@@ -55,6 +56,17 @@ func requireLoadAgrees(l *harness.Landscape, wave spec.Wave, predicted spec.Stat
 		want.Loaded, want.Pending = want.Pending, 0
 		require.Equal(l.T, want, m.Counts, "%s %s %+v", m.Name, m.Error, m.Rejects)
 	}
+}
+
+func reportOn(l *harness.Landscape, id string) string {
+	l.T.Helper()
+	kept, err := l.Env.Ledger(l.T.Context())
+	require.NoError(l.T, err)
+	r, err := report.Read(l.T.Context(), kept, report.Request{ID: id})
+	require.NoError(l.T, err)
+	var page strings.Builder
+	require.NoError(l.T, r.WriteHTML(&page))
+	return page.String()
 }
 
 func results(p *spec.Preview, field string) (values []string) {
@@ -178,6 +190,8 @@ func TestADryRunSaysWhichMigrationsALoadWouldHold(t *testing.T) {
 	predicted, _ := dryRun(l, wave)
 
 	assert.Contains(t, explain.WaveForecast(predicted), "In a load, the migrations that depend on rates would be held, because none of its objects can be loaded.")
+	assert.Contains(t, reportOn(l, predicted.ID), "Ready to load: 2 objects. The target has accepted 0 of them in a test run.")
+	assert.NotContains(t, reportOn(l, "customer.default"), "Ready to load")
 	assert.Equal(t, spec.Held, l.RunWave(wave).Migrations[1].Status)
 }
 

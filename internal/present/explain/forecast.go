@@ -29,14 +29,12 @@ func Passed(p *spec.Preview) int { return p.TestRun.Tested - p.TestRun.Refused }
 
 // WaveForecast says, of a wave's dry run that has ended, where its load may differ from its counts.
 func WaveForecast(wave spec.Status) (sentences []string) {
-	if wave.Status != spec.Previewed {
+	isNoDryRun := func(m spec.Status) bool { return m.Status != spec.Previewed || m.Preview == nil }
+	if wave.Status != spec.Previewed || len(wave.Migrations) == 0 || slices.ContainsFunc(wave.Migrations, isNoDryRun) {
 		return nil
 	}
 	ready, passed, awaiting := 0, 0, 0
 	for _, m := range wave.Migrations {
-		if m.Preview == nil {
-			continue
-		}
 		ready, passed, awaiting = ready+m.Counts.Pending, passed+Passed(m.Preview), awaiting+m.Preview.TestRun.Awaiting
 		held := slices.ContainsFunc(wave.Migrations, func(other spec.Status) bool { return slices.Contains(other.DependsOn, m.Name) })
 		if reason := willHoldBack(m); reason != "" && held {

@@ -96,7 +96,11 @@ func summary(r *Report) string {
 			sentences = append(sentences, fmt.Sprintf("Rejected, in doubt or pending: %s.", number(c.Selected-there)))
 		}
 	}
-	sentences = append(sentences, explain.WaveForecast(r.Status)...)
+	wave := spec.Status{Status: r.Status.Status}
+	for _, migration := range r.Migrations {
+		wave.Migrations = append(wave.Migrations, migration.Status)
+	}
+	sentences = append(sentences, explain.WaveForecast(wave)...)
 	if r.Preview != nil && len(r.Preview.Awaits) > 0 {
 		sentences = append(sentences, explain.Awaits(r.Preview)+".")
 	}
