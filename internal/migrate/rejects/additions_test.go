@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/rejects"
 	"github.com/sapmigrate/sapmigrate/internal/present/report"
@@ -82,7 +83,9 @@ func TestAnAddedRowIsLoadedOnceAndAccountedFor(t *testing.T) {
 	l := harness.New(t, 2)
 	rejected := withoutDescription(l)
 	def := corrected(rejected, openWorkbook(rejected), newText("E", "Pump"), newText("D", "Pumpe"))
-	assert.Equal(t, def, corrected(rejected, openWorkbook(rejected), newText("D", "Pumpe"), newText("E", "Pump")), "the order of lines")
+	typed := newText("D", "Pumpe")
+	typed["part"], typed["row"] = "Texts ", " NEW"
+	assert.Equal(t, def, corrected(rejected, openWorkbook(rejected), typed, newText("E", "Pump")), "the order of lines, and how their part is typed")
 
 	r := l.DryRun(def)
 	assert.NotEqual(t, rejected.Plan.Digest, r.Plan.Digest)
@@ -130,6 +133,35 @@ func TestAnAddedRowDoesNotHideARowThatTheDefinitionDrops(t *testing.T) {
 	assert.Equal(t, spec.Mismatch, control.Status)
 	assert.Contains(t, control.Groups[0].Objects.Examples, harness.FirstMaterial)
 	assert.Equal(t, "1", control.Totals[0].Corrected)
+}
+
+func TestARowThatIsAddedToASurvivorCountsAsCorrectedAndNotAsMerged(t *testing.T) {
+	l := harness.New(t, 2)
+	l.Remove(l.ECC, "MAKT", sim.Row{"MATNR": harness.FirstMaterial})
+	l.Update(l.ECC, "MARA", sim.Row{"MATNR": harness.FirstMaterial}, sim.Row{"MEINS": "?"})
+	r := l.DryRun(describedMaterials(l, "dry_run: true", `merge: {mapping: {"`+harness.SecondMaterial+`": "`+harness.FirstMaterial+`"}}`))
+	unit := harness.Where(l.ECC.Rows("MARA"), sim.Row{"MATNR": harness.SecondMaterial})[0]["MEINS"]
+	def := corrected(r, openWorkbook(r).set(2, map[string]string{"MEINS": unit}), newText("I", "Pompa"))
+	def.DryRun = false
+
+	found := l.Migrate(def).Reconciliation
+	require.Equal(t, spec.Match, found.Status)
+	total := found.Controls[0].Totals[0]
+	assert.Equal(t, []string{"3", "", "1", "4"}, []string{total.Source, total.Merged, total.Corrected, total.Target})
+}
+
+func TestTheSummaryOfAWaveShowsNoMaskedText(t *testing.T) {
+	r := withoutDescription(harness.New(t, 2), "mask: [MAKTX]")
+	var content strings.Builder
+	_, err := rejects.WriteWave(t.Context(), &content, "wave.mock1", []rejects.Migration{{Name: "rejects", Plan: r.Plan, Section: r.Ledger()}})
+	require.NoError(t, err)
+	book, err := excelize.OpenReader(strings.NewReader(content.String()))
+	require.NoError(t, err)
+	for sheet, count := range map[string]int{"summary": 0, "rejects (migration)": 1} {
+		cells, err := book.SearchSheet(sheet, "Enter a material description")
+		require.NoError(t, err)
+		assert.Len(t, cells, count, sheet)
+	}
 }
 
 func TestAnAddedRowThatIsRefusedCanBeChangedOrTakenOut(t *testing.T) {

@@ -39,7 +39,7 @@ func ReadFile(file string, s *store.Store, wanted ...string) (map[string][]spec.
 		r.add(child.migration, a.corrections(child))
 	}
 	if !slices.ContainsFunc(wanted, func(name string) bool { return len(r.corrections[name]) > 0 }) {
-		return nil, fmt.Errorf("%s: no source value has been changed for %s. Edit the cells in the columns of the source fields, and save the file", file, strings.Join(wanted, " or "))
+		return nil, fmt.Errorf("%s: no source value has been changed for this run. Edit the cells in the columns of the source fields, and save the file", file)
 	}
 	// The order of lines must not change the plan's digest.
 	for _, corrections := range r.corrections {
@@ -163,8 +163,12 @@ type originalRow struct {
 	system.SourceRow
 }
 
+// partNamed allows for typing, because people write the part of a new line themselves.
 func (o *original) partNamed(name string) int {
-	return slices.IndexFunc(o.Layout.Parts, func(part system.Part) bool { return part.Name == name })
+	if at := slices.IndexFunc(o.Layout.Parts, func(part system.Part) bool { return part.Name == name }); at >= 0 {
+		return at
+	}
+	return slices.IndexFunc(o.Layout.Parts, func(part system.Part) bool { return strings.EqualFold(part.Name, strings.TrimSpace(name)) })
 }
 
 func rowsNamed(objects []system.SourceObject, part int, name string) (found []originalRow, err error) {

@@ -99,7 +99,7 @@ func summarize(page *spreadsheet.Sheet, id string, migrations []Migration, sheet
 			notRun++
 		}
 	}
-	page.Add(spreadsheet.Text("Rejects of wave " + id).As(spreadsheet.Title))
+	page.Add(spreadsheet.Text("Rejects of " + id).As(spreadsheet.Title))
 	total := spec.Plural(objects, "reject") + " in " + spec.Plural(len(migrations)-notRun, "migration") + "."
 	if notRun > 0 {
 		total += fmt.Sprintf(" The list is not complete: %s did not run.", spec.Plural(notRun, "more migration"))
@@ -107,7 +107,7 @@ func summarize(page *spreadsheet.Sheet, id string, migrations []Migration, sheet
 	for _, note := range []string{
 		total,
 		"Correct the values on the migrations' sheets. Then run the wave again, with --corrections and this file.",
-		howToAdd + " of a new line, and fill in its key, its part and its values.",
+		fmt.Sprintf("To add a row, such as a missing description, add a line with its key, its part and its values, and write %q in the column %q.", newRow, columnRow),
 	} {
 		page.Add(spreadsheet.Text(note).As(spreadsheet.Note))
 	}

@@ -19,7 +19,7 @@ const sheetName = "rejects"
 
 func (t table) addSheet(book *spreadsheet.Book, name string) *spreadsheet.Sheet {
 	const fieldWidth = 22
-	widths := map[string]float64{columnKey: 24, columnPart: 16, columnRow: 28, columnMessage: 70, columnPlan: 110}
+	widths := map[string]float64{columnKey: 24, columnPart: 16, columnRow: 38, columnMessage: 70, columnPlan: 110}
 	var columns []spreadsheet.Column
 	for _, title := range t.header() {
 		const filterButton = 4
