@@ -60,11 +60,6 @@ func roleOf(field spec.Field) role {
 	return noRole
 }
 
-// Fields returns those of a part's fields that Find would compare.
-func Fields(fields []spec.Field) []string {
-	return Part{Fields: fields}.with(name, description, street, postalCode, city, registration, contact, language)
-}
-
 // with returns the part's fields that have one of the roles, in the order of the roles.
 func (p Part) with(wanted ...role) (names []string) {
 	for _, r := range wanted {

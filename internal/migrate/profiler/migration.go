@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/alike"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/valuecheck"
@@ -45,7 +46,7 @@ func describe(ctx context.Context, def spec.Definition, systems system.Directory
 	if m.origins, err = m.Model.Origins(ctx); err != nil {
 		return nil, err
 	}
-	m.selectForDuplicates()
+	alike.Select(m.Model, m.Selections)
 	found := m.findUses()
 	for t, table := range m.Model.Tables {
 		source, err := systems.Source(table.System)
