@@ -12,9 +12,6 @@ type Merge struct {
 	PreferSurvivor []string `json:"prefer_survivor,omitempty" yaml:"prefer_survivor"`
 }
 
-// PlaceOfMerge is the Place of the MapUse of a merge.
-const PlaceOfMerge = "merge"
-
 // ValueMap returns the merge's map as the settings of a lookup.
 func (m Merge) ValueMap() TransformConfig { return TransformConfig{Map: m.Map, Mapping: m.Mapping} }
 

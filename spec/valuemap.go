@@ -99,7 +99,7 @@ func (d Definition) MapUses() []MapUse {
 		}
 	}
 	if d.Merge != nil {
-		uses = append(uses, MapUse{Place: PlaceOfMerge, Config: d.Merge.ValueMap(), path: "merge.map"})
+		uses = append(uses, MapUse{Place: "merge", Config: d.Merge.ValueMap(), path: "merge.map"})
 	}
 	inMapping("", "", d.FieldMapping)
 	for i, child := range d.Children {

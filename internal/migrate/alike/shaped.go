@@ -8,15 +8,19 @@ import (
 )
 
 // Select adds the fields that tell duplicates to a definition's selections, mapped or not, and makes its model read them.
-func Select(m *snapshot.Model, selections []snapshot.Selection) {
+// It reports whether the objects have a name, without which Find finds nothing.
+func Select(m *snapshot.Model, selections []snapshot.Selection) (hasName bool) {
+	var objects Objects
 	for p, schema := range m.Schemas {
-		telling := Part{Fields: schema.Fields}.with(name, description, street, postalCode, city, registration, contact, language)
+		objects.Parts = append(objects.Parts, Part{Fields: schema.Fields})
+		telling := objects.Parts[p].with(name, description, street, postalCode, city, registration, contact, language)
 		selections[p].Fields = slices.Concat(selections[p].Fields, telling)
 	}
 	for t, table := range m.Tables {
 		m.Tables[t].Query.Fields = system.Names(table.Query.Schema.Fields)
 	}
 	m.Narrow(selections)
+	return len(newSearch(objects).names) > 0
 }
 
 // InShaper describes the objects of a definition that were shaped after Select.

@@ -37,6 +37,8 @@ type surveyor struct {
 	Result
 	systems system.Directory
 	uses    []*use
+	// masksAny means that some definition has a mask. SQL may have put a masked value into any name or address.
+	masksAny bool
 }
 
 // use is a use of a map, with the columns that its values come from and go to.
@@ -64,7 +66,7 @@ type place struct {
 
 // Maps surveys the named maps of some definitions. One without a source table holds a wave's own controls.
 func Maps(ctx context.Context, defs []spec.Definition, systems system.Directory) (Result, error) {
-	s := &surveyor{systems: systems}
+	s := &surveyor{systems: systems, masksAny: slices.ContainsFunc(defs, func(def spec.Definition) bool { return len(def.Mask) > 0 })}
 	defs = slices.DeleteFunc(slices.Clone(defs), func(def spec.Definition) bool { return !s.note(def) })
 	for _, def := range defs {
 		if err := s.count(ctx, def); err != nil {
@@ -120,8 +122,8 @@ func (s *surveyor) count(ctx context.Context, def spec.Definition) (err error) {
 	var controls *control.Set
 	if def.SourceTable == "" {
 		controls, err = control.Wave{Name: def.Name, Cycle: def.Cycle, Controls: def.Controls, Mask: def.Mask}.Describe(ctx, s.systems)
-	} else {
-		controls, err = s.countObjects(ctx, def, from)
+	} else if controls, err = s.countObjects(ctx, def, from); err == nil {
+		err = s.listDuplicates(ctx, def)
 	}
 	if err != nil || controls == nil {
 		return err

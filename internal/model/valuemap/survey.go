@@ -15,6 +15,8 @@ type Survey struct {
 	Entries []spec.MapEntry
 	// Masked means that the map is used for a masked field. The survey then has no values at all.
 	Masked bool
+	// Merges means that the map is that of a merge. It lists likely duplicates, and an entry may stay empty.
+	Merges bool
 	Found  []*Found
 	Valid  Valid
 }

@@ -23,6 +23,7 @@ import (
 
 const (
 	valueWidth, textWidth, notReadWidth = 18, 34, 50
+	duplicateWidth                      = 120
 	notReadTitle                        = "For information only: runs do not read this sheet"
 )
 
@@ -90,6 +91,9 @@ func (s *mapSheet) add() error {
 		{Title: source, Width: valueWidth}, {Title: sourceDescriptionTitle, Width: textWidth}, {Title: countTitle, Width: valueWidth},
 		{Title: target, Width: valueWidth}, {Title: targetDescriptionTitle, Width: textWidth}, {Title: noteTitle, Width: textWidth},
 	}
+	if s.Merges {
+		columns[1].Width = duplicateWidth
+	}
 	if s.Map.File == "" {
 		columns[len(columns)-1] = spreadsheet.Column{Title: notReadTitle, Width: notReadWidth}
 	}
@@ -100,7 +104,9 @@ func (s *mapSheet) add() error {
 	for _, column := range columns {
 		s.titles = append(s.titles, cell.FieldName(column.Title))
 	}
-	s.editor.MarkWhere(s.sheet, s.column(target), `AND($D2="",$C2>0,$A2<>"`+blank+`")`)
+	if !s.Merges {
+		s.editor.MarkWhere(s.sheet, s.column(target), `AND($D2="",$C2>0,$A2<>"`+blank+`")`)
+	}
 	return nil
 }
 
@@ -130,6 +136,9 @@ func (s *mapSheet) update() Written {
 		s.match()
 		s.writeRows()
 		s.offerValid()
+	}
+	if s.Merges {
+		s.remarkf("the sheet lists likely duplicates. To merge one, enter the source key of its survivor as the target value. An empty cell merges nothing")
 	}
 	if s.isNew {
 		s.editor.Filter(s.sheet, len(s.titles), s.last)
@@ -245,7 +254,7 @@ func (s *mapSheet) writeRows() {
 		if added[at] {
 			s.result.New++
 		}
-		if entry.Open && entry.Source != "" && !s.isMappedElsewhere(at) {
+		if entry.Open && !s.Merges && entry.Source != "" && !s.isMappedElsewhere(at) {
 			s.result.NotMapped++
 		}
 	}

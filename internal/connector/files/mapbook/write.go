@@ -72,6 +72,7 @@ func explain(editor *spreadsheet.Editor) {
 		"Fill in the column " + targetTitle + ". Pick a value from the list, or type it. A number such as an account needs no leading zeros.",
 		"An empty cell means that the value is not yet mapped. If it is to become blank, write " + blank + ".",
 		countTitle + " says how often the value occurs in the data that is to be migrated. A value with 0 does not occur there now.",
+		"A sheet of likely duplicates is different: beside each duplicate, enter the old key of the record that is to stay. Leave the other cells empty.",
 		"You may sort and colour the rows, and add rows, notes, columns and sheets. Keep the names of the sheets and the titles of the columns.",
 		"When sapmigrate writes this workbook again, it adds new values at the end and updates the counts. It keeps all that you have entered.",
 	} {
