@@ -293,6 +293,8 @@ The exit code is 1 if a migration did not run, because the workbook is then not 
 		details: `It lists every object that the run's migration has loaded in this cycle. Use it where the target
 has assigned new numbers. A key of several fields is joined by /.
 
+A merged duplicate has the target key of its survivor, which the column merged_into names.
+
 For partners, it gives the partner's number. With --other-keys, it reads the new number of
 each customer and supplier from the target.
 

@@ -23,6 +23,8 @@ import (
 type keyPair struct {
 	Source system.Key `json:"source_key"`
 	Target system.Key `json:"target_key"`
+	// MergedInto is the survivor's source key, for a merged duplicate.
+	MergedInto system.Key `json:"merged_into,omitempty"`
 }
 
 func (a *app) keysCommand() *cobra.Command {
@@ -52,8 +54,12 @@ func (a *app) keysCommand() *cobra.Command {
 			return printJSON(a, pairs)
 		}
 		count := 0
-		err = writeCSV(file, []string{"source_key", "target_key"}, func(writer *csv.Writer) (err error) {
-			count, err = a.writePairs(ctx, writer, one, asXref)
+		columns, err := keyColumns(ctx, one)
+		if err != nil {
+			return err
+		}
+		err = writeCSV(file, columns, func(writer *csv.Writer) (err error) {
+			count, err = a.writePairs(ctx, writer, one, asXref, len(columns))
 			return err
 		})
 		if err != nil || file == standardOutput {
@@ -67,12 +73,18 @@ func (a *app) keysCommand() *cobra.Command {
 
 func (a *app) waveKeys(ctx context.Context, wave *waveList, file string, asXref bool) (err error) {
 	notes := terminal.Printer{Out: os.Stderr}
+	var all []opened
 	for _, m := range wave.Migrations {
+		all = append(all, m.opened)
 		if m.hasOtherKeys() && !asXref {
 			notes.Linef("sapmigrate: for %s, these are the keys of whole objects. For the numbers that other migrations refer to, add --other-keys", m.Name)
 		} else if asXref && !m.Ran && m.section != nil {
 			return fmt.Errorf("%s did not run in this wave, so its other_keys are not known. Run the wave again, or name one migration", m.ID)
 		}
+	}
+	columns, err := keyColumns(ctx, all...)
+	if err != nil {
+		return err
 	}
 	if a.json && file == standardOutput {
 		err = wave.each(func(m *listedMigration) (count int, err error) {
@@ -80,8 +92,10 @@ func (a *app) waveKeys(ctx context.Context, wave *waveList, file string, asXref 
 			return len(m.Keys), err
 		})
 	} else {
-		err = writeCSV(file, []string{"migration", "source_key", "target_key"}, func(writer *csv.Writer) error {
-			return wave.each(func(m *listedMigration) (int, error) { return a.writePairs(ctx, writer, m.opened, asXref, m.Name) })
+		err = writeCSV(file, append([]string{"migration"}, columns...), func(writer *csv.Writer) error {
+			return wave.each(func(m *listedMigration) (int, error) {
+				return a.writePairs(ctx, writer, m.opened, asXref, len(columns), m.Name)
+			})
 		})
 	}
 	if err != nil {
@@ -99,26 +113,64 @@ func (a *app) waveKeys(ctx context.Context, wave *waveList, file string, asXref 
 
 func (o opened) hasOtherKeys() bool { return o.plan != nil && len(o.plan.Definition.OtherKeys) > 0 }
 
+// keyColumns has merged_into only where a duplicate is merged, so that the file of any other migration keeps its two columns.
+func keyColumns(ctx context.Context, migrations ...opened) ([]string, error) {
+	columns := []string{"source_key", "target_key"}
+	for _, o := range migrations {
+		if merged, err := o.mergedPairs(ctx); err != nil || len(merged) > 0 {
+			return append(columns, "merged_into"), err
+		}
+	}
+	return columns, nil
+}
+
+// mergedPairs gives each merged duplicate the target key of its survivor.
+func (o opened) mergedPairs(ctx context.Context) (merged []keyPair, err error) {
+	if o.section == nil {
+		return nil, nil
+	}
+	pairs, err := o.section.Merges(ctx)
+	for _, pair := range pairs {
+		if saved := pair.Survivor.Saved; saved != nil {
+			merged = append(merged, keyPair{pair.Duplicate.Key, system.KeyOf(saved.TargetKey), pair.Survivor.Key})
+		}
+	}
+	return merged, err
+}
+
+// eachPair visits the loaded objects and then the merged ones or, as xref, every key that it resolves.
+func (a *app) eachPair(ctx context.Context, o opened, asXref bool, visit func(keyPair) error) error {
+	if asXref && o.hasOtherKeys() {
+		return a.eachReference(ctx, o.plan.Definition, o.section, visit)
+	}
+	merged, err := o.mergedPairs(ctx)
+	if err == nil {
+		err = o.section.KeyMap(ctx, func(pair ledger.KeyPair) error {
+			return visit(keyPair{Source: pair.Source, Target: system.KeyOf(pair.Target)})
+		})
+	}
+	for i := 0; i < len(merged) && err == nil; i++ {
+		err = visit(merged[i])
+	}
+	return err
+}
+
 func (a *app) allPairs(ctx context.Context, o opened, asXref bool) ([]keyPair, error) {
 	pairs := []keyPair{}
-	add := func(pair keyPair) error {
+	err := a.eachPair(ctx, o, asXref, func(pair keyPair) error {
 		pairs = append(pairs, pair)
 		return nil
-	}
-	if asXref && o.hasOtherKeys() {
-		err := a.eachReference(ctx, o.plan.Definition, o.section, add)
-		return pairs, err
-	}
-	err := o.section.KeyMap(ctx, func(pair ledger.KeyPair) error { return add(keyPair{pair.Source, system.KeyOf(pair.Target)}) })
+	})
 	return pairs, err
 }
 
 // writePairs writes keys as people write them, but for those that could then be taken for another.
-func (a *app) writePairs(ctx context.Context, writer *csv.Writer, o opened, asXref bool, leading ...string) (count int, err error) {
+func (a *app) writePairs(ctx context.Context, writer *csv.Writer, o opened, asXref bool, columns int, leading ...string) (count int, err error) {
 	sources, targets := system.Spellings{}, system.Spellings{}
 	write := func(pair keyPair) error {
 		count++
-		return writer.Write(append(slices.Clip(leading), escapeFormula(sources.Show(pair.Source)), escapeFormula(targets.Show(pair.Target))))
+		cells := []string{escapeFormula(sources.Show(pair.Source)), escapeFormula(targets.Show(pair.Target)), escapeFormula(sources.Show(pair.MergedInto))}
+		return writer.Write(slices.Concat(leading, cells[:columns]))
 	}
 	if asXref && o.hasOtherKeys() {
 		err = a.eachReference(ctx, o.plan.Definition, o.section, write)
@@ -134,7 +186,7 @@ func (a *app) writePairs(ctx context.Context, writer *csv.Writer, o opened, asXr
 		return nil
 	})
 	if err == nil {
-		err = o.section.KeyMap(ctx, func(pair ledger.KeyPair) error { return write(keyPair{pair.Source, system.KeyOf(pair.Target)}) })
+		err = a.eachPair(ctx, o, false, write)
 	}
 	return count, err
 }
@@ -142,10 +194,18 @@ func (a *app) writePairs(ctx context.Context, writer *csv.Writer, o opened, asXr
 // eachReference visits each key that xref resolves. The target is asked what an object's other keys stand for.
 // The number is blank if the target has lost it.
 func (a *app) eachReference(ctx context.Context, def spec.Definition, section *ledger.Section, visit func(keyPair) error) error {
+	others, err := section.OtherKeys(ctx)
+	if err != nil {
+		return err
+	}
 	numbers, err := lookup.For(ctx, def, a.env.Systems(), section).KeyMap(def.Name, "")
 	for _, key := range slices.Sorted(maps.Keys(numbers)) {
+		pair := keyPair{Source: system.Key(key), Target: system.Key(numbers[key])}
+		if other := others[pair.Source]; other.Duplicate != "" {
+			pair.MergedInto = other.Owner
+		}
 		if err == nil {
-			err = visit(keyPair{system.Key(key), system.Key(numbers[key])})
+			err = visit(pair)
 		}
 	}
 	return err

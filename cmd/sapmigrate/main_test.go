@@ -256,7 +256,7 @@ func (d *server) finished(id string) spec.Status {
 	status, err := d.runs.Watch(d.Context(), starter.Run{ID: id}, func(spec.Status) error { return nil })
 	require.NoError(d, err)
 	c := status.Counts
-	require.Equal(d, c.Selected, c.Loaded+c.Skipped+c.Rejected+c.InDoubt+c.Pending)
+	require.Equal(d, c.Selected, c.Loaded+c.Skipped+c.Merged+c.Rejected+c.InDoubt+c.Pending)
 	return status
 }
 

@@ -41,7 +41,7 @@ func TestAWaveIsListedAndCorrectedAsAWhole(t *testing.T) {
 
 	assert.NotContains(t, s.exits(exitNotClean, "status", "first.mock1").stdout.String(), "%2F")
 	assert.Equal(t, "migration,source_key,target_key\nfirst,R/47/24,R/47/24\n", s.exits(exitNotClean, "keys", waveID).stdout.String())
-	assert.Equal(t, []keyPair{{"R/47%2F24", "R/47%2F24"}}, document[waveList](s.exits(exitNotClean, "keys", waveID, "--json")).Migrations[0].Keys)
+	assert.Equal(t, []keyPair{{Source: "R/47%2F24", Target: "R/47%2F24"}}, document[waveList](s.exits(exitNotClean, "keys", waveID, "--json")).Migrations[0].Keys)
 	assert.Contains(t, s.exits(exitNotClean, "doubts", waveID).stdout.String(), "These have not: third.mock1")
 	assert.Contains(t, s.exits(exitNotClean, "reconcile", waveID).stdout.String(), "third.mock1: not reconciled, because it ended as held")
 	assert.Contains(t, s.exits(exitUsage, "rejects", waveID, "--out", "wave.csv").stderr.String(), "a name that ends in .xlsx")

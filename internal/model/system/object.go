@@ -44,9 +44,13 @@ func (k Key) Values(fields int) Row {
 	return values
 }
 
-// Shortest gives a key of so many fields the same spelling whether or not a spreadsheet has dropped its leading zeros.
+// Shortest gives a key of so many fields the same spelling whether or not a spreadsheet has dropped its leading zeros,
+// and whether or not a / within a value is escaped.
 func (k Key) Shortest(fields int) Key {
 	values := k.Values(fields)
+	if fields > 1 {
+		values = strings.Split(strings.Join(values, "/"), "/")
+	}
 	for i, value := range values {
 		values[i] = cell.Key(strings.TrimSpace(value))
 	}
