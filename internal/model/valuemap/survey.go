@@ -6,7 +6,7 @@ import (
 )
 
 // MostEntries limits a map, which each step holds in memory.
-const MostEntries = 500_000
+const MostEntries = 200_000
 
 // Survey is what people need to know to fill a named map in.
 type Survey struct {
