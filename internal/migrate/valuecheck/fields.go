@@ -51,7 +51,9 @@ func fieldsOf(def spec.Definition, layout *system.Layout, inOwnTable bool) field
 			if f.table == "" && inOwnTable && column.Stored != "" && column.Type.Type != spec.Clnt {
 				f.table, f.dictionaryName = part.Table, column.Stored
 			}
-			f.lookedUp = slices.ContainsFunc(f.entry.Transform, func(t spec.Transform) bool { return t.Config.Migration != "" || t.Config.From != nil })
+			f.lookedUp = slices.ContainsFunc(f.entry.Transform, func(t spec.Transform) bool {
+				return t.Config.Migration != "" || t.Config.From != nil || (t.Config.Map != nil && t.Config.Map.From != nil)
+			})
 			found.all = append(found.all, f)
 		}
 	}
