@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,11 +26,14 @@ func (a *app) mapsCommand() *cobra.Command {
 		Short: "Write the workbook in which people fill in the value maps of a migration or a wave",
 		Args:  needs("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
-			defs, err := definitionsWithMaps(args[0])
+			if spec.KindOfFile(args[0]) == spec.KindReplication {
+				return usagef("%s is a replication, which copies values unchanged and has no value maps", args[0])
+			}
+			wave, err := readAsWave(args[0])
 			if err != nil {
 				return usage(err)
 			}
-			written := mapsResult{}
+			defs, written := wave.Definitions(), mapsResult{}
 			if written.File, err = workbookFor(defs, out); err != nil {
 				return usage(err)
 			}
@@ -48,18 +50,6 @@ func (a *app) mapsCommand() *cobra.Command {
 	}
 	command.Flags().StringVarP(&out, "out", "o", "", "the .xlsx `file` to write or to bring up to date (default: the workbook that the maps name)")
 	return command
-}
-
-func definitionsWithMaps(file string) ([]spec.Definition, error) {
-	switch spec.KindOfFile(file) {
-	case spec.KindReplication:
-		return nil, fmt.Errorf("%s is a replication, which copies values unchanged and has no value maps", file)
-	case spec.KindWave:
-		wave, err := spec.ReadWave(file)
-		return wave.Definitions(), err
-	}
-	def, err := spec.ReadFile(file)
-	return []spec.Definition{def}, err
 }
 
 // workbookFor checks, before any system is read, that there is something to write and a place for it.
