@@ -72,6 +72,6 @@ func (a *app) migrationToSign(ctx context.Context, def spec.Definition) (signoff
 	if migration.Glossary, err = m.Glossary(ctx); err != nil {
 		return migration, err
 	}
-	migration.LeftBehind, err = profiler.LeftBehind(ctx, m)
+	migration.LeftBehind, err = profiler.LeftBehind(ctx, m, migration.Glossary)
 	return migration, err
 }

@@ -57,7 +57,7 @@ func describe(ctx context.Context, def spec.Definition, systems system.Directory
 		if err != nil {
 			return nil, err
 		}
-		s.Scope = &profile.Scope{LookedUp: m.isLookedUp(t, found)}
+		s.Scope = &profile.Scope{LookedUp: m.isLookedUp(t, s.meanings, found)}
 		if !s.Scope.LookedUp {
 			if err := s.listFields(ctx); err != nil {
 				return nil, err

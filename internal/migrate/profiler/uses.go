@@ -42,14 +42,14 @@ func (m *migration) findUses() uses {
 }
 
 // LeftBehind returns, for each table whose rows a mapped definition takes, the fields that give no value to the target. It reads no rows.
-func LeftBehind(ctx context.Context, inspected *inspect.Migration) (tables []system.Schema, err error) {
+func LeftBehind(ctx context.Context, inspected *inspect.Migration, glossary system.Glossary) (tables []system.Schema, err error) {
 	m := &migration{Migration: inspected}
 	if m.origins, err = m.Model.Origins(ctx); err != nil {
 		return nil, err
 	}
 	found := m.findUses()
 	for t, table := range m.Model.Tables {
-		if m.isLookedUp(t, found) {
+		if m.isLookedUp(t, glossary.Source[table.Table], found) {
 			continue
 		}
 		// A table may be read twice, with other filters.
@@ -66,11 +66,13 @@ func LeftBehind(ctx context.Context, inspected *inspect.Migration) (tables []sys
 
 func isClient(field spec.Field) bool { return field.Type == spec.Clnt && field.Key }
 
-// isLookedUp reports whether SQL only consults a table. A mapped key field does not count, as the table is joined by that.
-func (m *migration) isLookedUp(t int, found uses) bool {
-	return !m.Model.IsOwnTable(t) && !slices.ContainsFunc(m.Model.Tables[t].Query.Schema.Fields, func(f spec.Field) bool {
+// isLookedUp reports whether SQL only consults a table: it holds settings, or gives no value.
+// A mapped key field does not count, as the table is joined by that.
+func (m *migration) isLookedUp(t int, meanings system.Meanings, found uses) bool {
+	givesValues := slices.ContainsFunc(m.Model.Tables[t].Query.Schema.Fields, func(f spec.Field) bool {
 		return !f.Key && found[snapshot.Origin{Table: t, Field: f.Name}] == profile.Mapped
 	})
+	return !m.Model.IsOwnTable(t) && (meanings.IsCustomizing || !givesValues)
 }
 
 // mark gives the fields of a table their uses. The client has none, since the logon sets it.

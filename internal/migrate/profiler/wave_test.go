@@ -88,6 +88,15 @@ func TestAChildThatIsReadByKeysIsCountedOnlyForItsRoots(t *testing.T) {
 	}, plants.Scope)
 }
 
+func TestCustomizingThatGivesAValueIsOnlyLookedUpAndBusinessDataIsNot(t *testing.T) {
+	l := harness.New(t, 2)
+	lookedUp := map[string]bool{}
+	for _, table := range profileAlone(l, l.Example("open-receivables")).Tables {
+		lookedUp[table.Name] = table.Scope.LookedUp
+	}
+	assert.Equal(t, map[string]bool{"BSID": false, "BSAD": false, "T001": true}, lookedUp)
+}
+
 func unknownValues(m profile.Migration) (values []string) {
 	for _, u := range m.Values.Unknown {
 		for _, value := range u.Values {

@@ -23,6 +23,8 @@ type InputExplainer interface {
 type Meanings struct {
 	Description string
 	Fields      map[string]Meaning
+	// IsCustomizing means that the table is known to hold settings, and no business data.
+	IsCustomizing bool
 }
 
 // Meaning is what a dictionary says of a field beyond its type.

@@ -9,8 +9,10 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/sim/rfc"
 )
 
-// applicationTables lists the check tables that hold business data. All others count as customizing.
-var applicationTables = []string{"CEPC", "CSKS", "KNA1", "LFA1", "MARA", "SKA1", "SKB1"}
+// isCustomizing tells the tables with settings from those with business data. Most of the former begin with T.
+func isCustomizing(table string) bool {
+	return strings.HasPrefix(table, "T") != slices.Contains([]string{"ANKA", "ANKB", "FAGL_SEGM", "TBTCO", "TIBAN"}, table)
+}
 
 // dictionaryTables says which rows each of the dictionary's own tables has for a type.
 var dictionaryTables = map[string]func(*ddic.Dictionary, *ddic.Structure) []ddic.Row{
@@ -39,10 +41,10 @@ func ShowDictionary(system *rfc.System) {
 
 func typeRows(_ *ddic.Dictionary, named *ddic.Structure) []ddic.Row {
 	row := ddic.Row{"TABCLASS": string(named.Class)}
-	if slices.Contains(applicationTables, named.Name) {
-		row["CONTFLAG"] = "A"
-	} else if named.Class == ddic.Table {
-		row["CONTFLAG"] = "C"
+	if named.Class == ddic.Table {
+		if row["CONTFLAG"] = "A"; isCustomizing(named.Name) {
+			row["CONTFLAG"] = "C"
+		}
 	}
 	return []ddic.Row{row}
 }

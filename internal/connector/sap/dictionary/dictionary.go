@@ -25,6 +25,7 @@ type Dictionary struct {
 	tables       *reader.Reader
 	fields       sap.Cache[map[string]system.Meaning]
 	descriptions sap.Cache[string]
+	customizing  sap.Cache[bool]
 	params       sap.Cache[map[string]string]
 	relations    sap.Cache[[]system.Row]
 	keyParts     sap.Cache[[]system.Row]
@@ -50,7 +51,17 @@ func (d *Dictionary) Explain(ctx context.Context, table string) (system.Meanings
 		}
 		return "", ctx.Err()
 	})
-	return system.Meanings{Description: description, Fields: fields}, err
+	// A user who may not read the delivery class goes without it.
+	isCustomizing, _ := d.isCustomizing(ctx, table)
+	return system.Meanings{Description: description, Fields: fields, IsCustomizing: isCustomizing}, err
+}
+
+// isCustomizing goes by the delivery class. A is for business data, and L for temporary data.
+func (d *Dictionary) isCustomizing(ctx context.Context, table string) (bool, error) {
+	return d.customizing.Get(table, func() (bool, error) {
+		class, err := d.active(ctx, "DD02L", is("TABNAME", table), "CONTFLAG")
+		return len(class) == 1 && slices.Contains([]string{"C", "E", "G", "S", "W"}, class[0][0]), err
+	})
 }
 
 // ExplainFields is Explain without the table's own description. The caller must not change the result.

@@ -203,8 +203,7 @@ func (d *Dictionary) findTexts(ctx context.Context, checkTable string) (textTabl
 		}
 	}
 	// A table such as that of company codes holds its names itself. Those in application data are people's, and are not shown unasked.
-	class, err := d.active(ctx, "DD02L", is("TABNAME", checkTable), "CONTFLAG")
-	if err != nil || len(class) != 1 || class[0][0] == "A" {
+	if isCustomizing, err := d.isCustomizing(ctx, checkTable); err != nil || !isCustomizing {
 		return textTable{}, err
 	}
 	return d.textsIn(ctx, checkTable)
