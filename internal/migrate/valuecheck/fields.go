@@ -67,8 +67,8 @@ func entryOf(column system.Column, entries []spec.FieldMapping) spec.FieldMappin
 		func(e spec.FieldMapping) bool {
 			return column.Stored != "" && strings.EqualFold(e.TargetField, column.Stored)
 		},
-		func(e spec.FieldMapping) bool {
-			return e.TargetField == "" && e.BAPIField != "" && e.BAPIField == column.Input
+		func(line spec.FieldMapping) bool {
+			return line.TargetField == "" && column.Input != "" && line.BAPIField == column.Input
 		},
 		func(e spec.FieldMapping) bool {
 			return e.IsPairedByName() && column.Stored != "" && e.SourceField == source

@@ -89,7 +89,7 @@ func authorityOf(def spec.Definition, systems system.Directory) (authority, erro
 	if found, tells := source.(authority); err != nil || tells {
 		return found, err
 	}
-	return nil, fault.Permanentf("system %s has no dictionary that says which values are valid. Name an SAP system that is reached by RFC in customizing_system", name)
+	return nil, fault.Permanentf("system %s has no dictionary that says which values are valid. Name a system that has one in customizing_system", name)
 }
 
 // Subject is an object to check.
