@@ -54,7 +54,7 @@ func TestInitDraftsADefinitionAndOverwritesNoFile(t *testing.T) {
 	s := newSandbox(t, 3, sim.Options{})
 	made := document[draftResult](s.succeed("init", "--bapi", "bapi_bank_create", "--table", " bnka", "--json"))
 	assert.Equal(t, []string{"bnka.yaml"}, made.Files)
-	assert.Equal(t, strings.Count(s.read("bnka.yaml"), "# QUESTION "), len(made.Questions))
+	assert.Len(t, made.Questions, strings.Count(s.read("bnka.yaml"), "# QUESTION "))
 	assert.Contains(t, s.succeed("validate", "bnka.yaml").stdout.String(), "still a draft with "+spec.Plural(len(made.Questions), "open question"))
 	s.write("bnka.yaml", strings.ReplaceAll(s.read("bnka.yaml"), "QUESTION", "Answered"))
 	assert.NotContains(t, s.succeed("validate", "bnka.yaml").stdout.String(), "draft")

@@ -147,7 +147,7 @@ func TestAValueThatMayDoHarmIsOnlyProposed(t *testing.T) {
 		assert.Subset(t, sent, strings.Fields(c.sent), c.request)
 		for _, name := range strings.Fields(c.proposed) {
 			assert.False(t, slices.Contains(sent, name), "%v sends %s", c.request, name)
-			assert.True(t, strings.Contains(string(made.Text), "# - {source_field: "+name+","), "%v does not propose %s", c.request, name)
+			assert.Contains(t, string(made.Text), "# - {source_field: "+name+",", "%v does not propose %s", c.request, name)
 		}
 	}
 }
