@@ -59,7 +59,8 @@ func workbookFor(defs []spec.Definition, out string) (string, error) {
 	for _, def := range defs {
 		for _, use := range def.MapUses() {
 			m := use.Config.Map
-			if usesMaps = usesMaps || m != nil; m != nil && mapbook.IsWorkbook(m.File) && !slices.Contains(workbooks, m.File) {
+			usesMaps = usesMaps || m != nil
+			if m != nil && mapbook.IsWorkbook(m.File) && !slices.Contains(workbooks, m.File) {
 				workbooks = append(workbooks, m.File)
 			}
 		}

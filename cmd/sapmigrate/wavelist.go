@@ -149,7 +149,8 @@ func (w *waveList) each(list func(*listedMigration) (int, error)) (err error) {
 func (w *waveList) showCounts(out terminal.Printer, title string) {
 	rows := make([][]string, len(w.Migrations))
 	for i, m := range w.Migrations {
-		if rows[i] = []string{m.ID, strconv.Itoa(m.Objects), m.Note}; !m.Ran && m.Objects == 0 {
+		rows[i] = []string{m.ID, strconv.Itoa(m.Objects), m.Note}
+		if !m.Ran && m.Objects == 0 {
 			rows[i][1] = "-"
 		}
 	}

@@ -75,7 +75,8 @@ func (o *outline) arrangeEntities() {
 			single := fit(o.partOf(g.above).table, g)
 			ownKey := those(g.inputs, func(input *field) bool { return input.Key })
 			sameKey := those(single.pairs, func(p pair) bool { return p.input.Key && p.source.Key })
-			if single.isProposal = len(sameKey) < len(ownKey); len(single.pairs) > 0 {
+			single.isProposal = len(sameKey) < len(ownKey)
+			if len(single.pairs) > 0 {
 				o.children = append(o.children, single)
 			}
 		}

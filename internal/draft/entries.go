@@ -141,7 +141,8 @@ func (w *writer) inherited(p *part) (entries []entry) {
 		}
 	}
 	for _, e := range upper {
-		if e.source = p.table.counterpart(e.source); e.source != nil {
+		e.source = p.table.counterpart(e.source)
+		if e.source != nil {
 			e.input, e.remark = spec.ParentPrefix+e.input, "Says which row above this one belongs to"
 			entries = append(entries, e)
 		}

@@ -44,7 +44,8 @@ var proposedLine = regexp.MustCompile(`(?m)^[ #]*(?:navigation: (\S+)|- \{source
 func proposalsOf(text []byte) (pairs []pair) {
 	navigation := ""
 	for _, line := range proposedLine.FindAllStringSubmatch(string(text), -1) {
-		if navigation = cmp.Or(line[1], navigation); line[2] != "" {
+		navigation = cmp.Or(line[1], navigation)
+		if line[2] != "" {
 			pairs = append(pairs, pair{line[2], path.Join(navigation, path.Base(line[3]))})
 		}
 	}

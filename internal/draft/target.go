@@ -35,7 +35,8 @@ func (w *writer) functionKey() (k key, from map[string]string) {
 	for _, f := range w.root.table.stored.Key() {
 		sent := slices.IndexFunc(w.root.pairs, func(p pair) bool { return p.source.Name == f.Name })
 		output := w.function.returns(f)
-		if from[f.Name] = "OUTPUT"; output != nil {
+		from[f.Name] = "OUTPUT"
+		if output != nil {
 			from[f.Name] = output.input
 		}
 		switch {

@@ -24,7 +24,8 @@ type search struct {
 
 func newSearch(objects Objects) *search {
 	s := &search{Objects: objects, named: objects.Parts[0]}
-	if s.names = s.named.with(name); len(s.names) == 0 {
+	s.names = s.named.with(name)
+	if len(s.names) == 0 {
 		if at := slices.IndexFunc(s.Parts, Part.holdsTexts); at >= 0 {
 			s.named = s.Parts[at]
 		}

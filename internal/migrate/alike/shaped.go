@@ -28,7 +28,8 @@ func InShaper(m *snapshot.Model, shaper *snapshot.Shaper) Objects {
 	objects := Objects{Key: m.KeyFields()}
 	for p, kept := range shaper.Kept {
 		part := Part{Fields: kept.Fields}
-		if part.Rows, objects.Number = shaper.Rows(p); part.Rows != "" {
+		part.Rows, objects.Number = shaper.Rows(p)
+		if part.Rows != "" {
 			objects.Parts = append(objects.Parts, part)
 		}
 	}

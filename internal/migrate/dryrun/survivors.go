@@ -46,7 +46,8 @@ func readMergeMap(ctx context.Context, entries []spec.MapEntry, shaper *snapshot
 		return m, err
 	}
 	for _, object := range objects {
-		if m.selected[object.Key] = append(m.selected[object.Key], object); len(m.selected[object.Key]) == 1 {
+		m.selected[object.Key] = append(m.selected[object.Key], object)
+		if len(m.selected[object.Key]) == 1 {
 			spellings[shortest(object.Key)] = append(spellings[shortest(object.Key)], object.Key)
 		}
 	}

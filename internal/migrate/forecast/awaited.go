@@ -48,7 +48,8 @@ func (a Awaited) IsNamedIn(text string) bool {
 	for first := range all {
 		joined := ""
 		for _, word := range all[first:] {
-			if joined = strings.TrimLeft(joined+word, "0"); len(joined) >= len(wanted) {
+			joined = strings.TrimLeft(joined+word, "0")
+			if len(joined) >= len(wanted) {
 				break
 			}
 		}

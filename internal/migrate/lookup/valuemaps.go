@@ -28,7 +28,8 @@ func ValueMaps(uses []spec.MapUse, env transform.Env) ([]spec.MapContents, error
 		if at < 0 {
 			at, configs, all = len(all), append(configs, config), append(all, described)
 		}
-		if all[at].Masked = all[at].Masked || use.Masked; !slices.Contains(all[at].UsedFor, use.Place) {
+		all[at].Masked = all[at].Masked || use.Masked
+		if !slices.Contains(all[at].UsedFor, use.Place) {
 			all[at].UsedFor = append(all[at].UsedFor, use.Place)
 		}
 	}

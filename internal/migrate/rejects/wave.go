@@ -67,7 +67,8 @@ func addMigration(ctx context.Context, book *spreadsheet.Book, m Migration) (She
 		var groups cause.Groups
 		if err == nil {
 			err = Each(ctx, m.Plan, m.Section, func(item plan.Item) error {
-				if found.Objects++; sheet == nil {
+				found.Objects++
+				if sheet == nil {
 					sheet = t.addSheet(book, name)
 				}
 				groups.Add(item.Source.Key, item.Messages, examplesPerCause)
@@ -95,7 +96,8 @@ func addMigration(ctx context.Context, book *spreadsheet.Book, m Migration) (She
 func summarize(page *spreadsheet.Sheet, id string, migrations []Migration, sheets []Sheet) {
 	objects, notRun := 0, 0
 	for i, m := range migrations {
-		if objects += sheets[i].Objects; m.Plan == nil {
+		objects += sheets[i].Objects
+		if m.Plan == nil {
 			notRun++
 		}
 	}

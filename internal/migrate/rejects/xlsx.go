@@ -38,7 +38,8 @@ func (t table) addLines(sheet *spreadsheet.Sheet, item plan.Item) {
 		}
 		cells := make([]spreadsheet.Cell, len(line))
 		for i, value := range line {
-			if cells[i] = spreadsheet.Text(value.text); value.atFault {
+			cells[i] = spreadsheet.Text(value.text)
+			if value.atFault {
 				cells[i] = cells[i].As(spreadsheet.Marked)
 			}
 		}

@@ -24,7 +24,8 @@ func (s *surveyor) listDuplicates(ctx context.Context, def spec.Definition) (err
 		return nil
 	}
 	survey := s.named(def.Merge.Map.Name)
-	if survey.Merges = true; survey.Masked {
+	survey.Merges = true
+	if survey.Masked {
 		return nil
 	}
 	m, err := inspect.Map(ctx, def, s.systems)

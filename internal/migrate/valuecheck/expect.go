@@ -23,7 +23,8 @@ func fillersOf(table *checkTable, fs fields) (fillers []*filler) {
 		}
 		f := &filler{table: table, part: part, columns: make([]*field, len(table.fields))}
 		for i, held := range table.fields {
-			if f.columns[i], _ = fs.find(part, table.name, held.Name); f.columns[i] == nil && i > 0 {
+			f.columns[i], _ = fs.find(part, table.name, held.Name)
+			if f.columns[i] == nil && i > 0 {
 				f.columns[i] = fs.first(0, func(other *field) bool { return other.dictionaryName == held.Name })
 			}
 		}

@@ -63,7 +63,8 @@ func New(ctx context.Context, def spec.Definition, layout *system.Layout, target
 	group.SetLimit(max(1, def.Sessions))
 	for _, r := range c.rules {
 		group.Go(func() error {
-			if r.failure = unavailable; unavailable == nil {
+			r.failure = unavailable
+			if unavailable == nil {
 				r.failure = c.read(groupCtx, r)
 			}
 			if fault.IsPermanent(r.failure) {

@@ -90,7 +90,8 @@ func (x *Index) Name(positions []int) string {
 	noun, names := "rows ", make([]string, min(len(positions), most))
 	for i := range names {
 		entry := x.Entries[positions[i]]
-		if names[i] = fmt.Sprint(entry.Row); entry.Row == 0 {
+		names[i] = fmt.Sprint(entry.Row)
+		if entry.Row == 0 {
 			noun, names[i] = "the entries for ", fmt.Sprintf("%q", entry.Source)
 		}
 	}

@@ -49,7 +49,8 @@ func DeletionFlags(flagged *profile.Flagged) string {
 	}
 	conditions := make([]string, len(flagged.Flags))
 	for i, flag := range flagged.Flags {
-		if conditions[i] = flag.Field + " is set"; flag.Value != "" {
+		conditions[i] = flag.Field + " is set"
+		if flag.Value != "" {
 			conditions[i] = flag.Field + " is " + flag.Value
 		}
 	}
@@ -120,7 +121,8 @@ func ProfileNotes(m profile.Migration) []string {
 	}
 	for _, table := range m.Tables {
 		for _, note := range table.Notes {
-			if note = table.Name + ": " + note; !slices.Contains(notes, note) {
+			note = table.Name + ": " + note
+			if !slices.Contains(notes, note) {
 				notes = append(notes, note)
 			}
 		}

@@ -65,7 +65,8 @@ func writeSummary(book *spreadsheet.Book, report profile.Report) {
 		flagged, lacking, duplicates := text("no flag known"), text("not checked"), text("not looked for")
 		flaggedRows, leftBehind := 0, 0
 		for _, table := range m.Tables {
-			if leftBehind += len(table.LeftBehind()); table.Flagged != nil && table.Scope.Traced {
+			leftBehind += len(table.LeftBehind())
+			if table.Flagged != nil && table.Scope.Traced {
 				flaggedRows += table.Flagged.Rows
 				flagged = finding(flaggedRows)
 			}

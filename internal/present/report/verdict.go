@@ -89,7 +89,8 @@ func summary(r *Report) string {
 			}
 		}
 		sentences = append(sentences, fmt.Sprintf("%s in this cycle: %s of %s.", verb, number(there), counted(c.Selected, "selected object")))
-		if there += c.Merged; c.Merged > 0 {
+		there += c.Merged
+		if c.Merged > 0 {
 			sentences = append(sentences, fmt.Sprintf("Merged into these as duplicates: %s.", number(c.Merged)))
 		}
 		if there < c.Selected {

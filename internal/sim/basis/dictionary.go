@@ -42,7 +42,8 @@ func ShowDictionary(system *rfc.System) {
 func typeRows(_ *ddic.Dictionary, named *ddic.Structure) []ddic.Row {
 	row := ddic.Row{"TABCLASS": string(named.Class)}
 	if named.Class == ddic.Table {
-		if row["CONTFLAG"] = "A"; isCustomizing(named.Name) {
+		row["CONTFLAG"] = "A"
+		if isCustomizing(named.Name) {
 			row["CONTFLAG"] = "C"
 		}
 	}

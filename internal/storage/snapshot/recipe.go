@@ -49,7 +49,8 @@ func (q *queryNode) recipe(columns []string) Recipe {
 	recipe := make(Recipe, len(columns))
 	for i, name := range columns {
 		name = strings.ToUpper(name)
-		if recipe[i] = q.named(name, nil); recipe[i] == nil {
+		recipe[i] = q.named(name, nil)
+		if recipe[i] == nil {
 			recipe[i] = []string{name}
 		}
 	}

@@ -58,7 +58,8 @@ func (s *Shaper) keepUsed(ctx context.Context, from Snapshot, t trace) (string, 
 			for i, cell := range cells {
 				key[i] = *cell
 			}
-			if page = append(page, key); len(page) == leftOutPerPage {
+			page = append(page, key)
+			if len(page) == leftOutPerPage {
 				err, page = write(page), nil
 			}
 			return err

@@ -110,7 +110,8 @@ func (b *Book) List(name string, columns ...Column) *Sheet {
 		widths, header = append(widths, column.Width), append(header, Text(column.Title).As(Header))
 	}
 	s := b.Page(name, widths...)
-	if s.isList = true; b.err == nil {
+	s.isList = true
+	if b.err == nil {
 		b.keep(s.stream.SetPanes(listPanes()))
 		b.repeatHeader(s.Name)
 	}
@@ -148,7 +149,8 @@ func (s *Sheet) Rows() int { return s.rows }
 // Add adds a row.
 func (s *Sheet) Add(cells ...Cell) {
 	b := s.book
-	if s.rows++; s.rows > excelize.TotalRows {
+	s.rows++
+	if s.rows > excelize.TotalRows {
 		b.keep(fmt.Errorf("sheet %s needs more than the %d rows that a sheet holds", s.Name, excelize.TotalRows))
 	}
 	row := make([]any, len(cells))

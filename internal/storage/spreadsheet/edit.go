@@ -111,7 +111,8 @@ func Width(rows [][]string) (width int) {
 // Content returns a cell's value as it is stored, or its formula with the = before it.
 func (e *Editor) Content(sheet string, column, row int) string {
 	formula, err := e.book.file.GetCellFormula(sheet, cellName(column, row))
-	if e.book.keep(err); formula != "" {
+	e.book.keep(err)
+	if formula != "" {
 		return "=" + formula
 	}
 	value, err := e.book.file.GetCellValue(sheet, cellName(column, row), excelize.Options{RawCellValue: true})

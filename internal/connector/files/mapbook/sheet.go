@@ -58,7 +58,8 @@ func openSheets(ctx context.Context, editor *spreadsheet.Editor, old *File, surv
 		if old.content != nil {
 			s.table, err = old.read(ctx, m)
 		}
-		if s.isNew = errors.Is(err, sheet.ErrNoSheet); s.isNew {
+		s.isNew = errors.Is(err, sheet.ErrNoSheet)
+		if s.isNew {
 			err = s.add()
 		}
 		if survey.Masked {
@@ -192,7 +193,8 @@ func (s *mapSheet) see(at int, found *valuemap.Found, value string) {
 		s.seen[at] = &sighting{}
 	}
 	seen := s.seen[at]
-	if seen.description = cmp.Or(seen.description, found.Descriptions[value]); found.InControl {
+	seen.description = cmp.Or(seen.description, found.Descriptions[value])
+	if found.InControl {
 		seen.inControls = max(seen.inControls, found.Counts[value])
 	} else {
 		seen.inObjects += found.Counts[value]

@@ -55,7 +55,8 @@ func (w *worksheet) useNamed(wanted string) error {
 func (s *Sheet) findTitles(ctx context.Context, titles ...string) error {
 	searched := 0
 	for r, err := range s.filled(ctx) {
-		if searched++; err != nil {
+		searched++
+		if err != nil {
 			return err
 		} else if searched > headerWithin {
 			break

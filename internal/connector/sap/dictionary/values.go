@@ -28,7 +28,8 @@ func (d *Dictionary) Choices(ctx context.Context, table, name string, most int) 
 		values, err = d.listedValues(ctx, table, field, most)
 	}
 	slices.Sort(values)
-	if values = slices.Compact(values); err != nil || len(values) == 0 || len(values) > most {
+	values = slices.Compact(values)
+	if err != nil || len(values) == 0 || len(values) > most {
 		return nil, err
 	}
 	descriptions, err := d.DescribeValues(ctx, table, name, values)
