@@ -13,9 +13,12 @@ func profileTable(l *testbed) {
 	t := numbered("ZBENCH", 30, l.size(1_000_000))
 	l.simulate("ecc", extractSessions, "--latency", "20ms", "--reader", "current", "--data", l.data("ecc", t))
 	l.simulate("s4", extractSessions, "--latency", "20ms", "--data", l.data("s4", numbered(t.name, t.columns, 0)))
+	// One field is converted in each row, and held against a check table.
+	const checked = "{source_field: FIELD00, target_field: FIELD00, checked_as: ADRC-COUNTRY, " +
+		"transform: {type: lookup, config: {mapping: {UK: GB}, on_missing: default, default: DE}}}"
 	definition := l.write("bench.yaml", func(w *bufio.Writer) {
 		fmt.Fprintf(w, "{name: bench, source_system: ecc, source_table: %s, target_system: s4, target_table: %[1]s, "+
-			"target_bapi: Z_LOAD_%[1]s, bapi_table_param: ROWS, sessions: %d}\n", t.name, extractSessions)
+			"target_bapi: Z_LOAD_%[1]s, bapi_table_param: ROWS, sessions: %d, field_mapping: [%s]}\n", t.name, extractSessions, checked)
 	})
 	source := must(l.environment().Systems().Source("ecc"))
 	// The simulator sorts a table when it is first read.
@@ -39,6 +42,9 @@ func profileTable(l *testbed) {
 		table := report.Table
 		if table == nil {
 			table = &report.Migrations[0].Tables[0]
+			if values := report.Migrations[0].Values; values == nil || len(values.Checked) != 1 {
+				check(fmt.Errorf("the profile has not checked one field: %+v", report.Migrations[0].Notes))
+			}
 		}
 		if table.Rows != t.rows || len(table.Fields) != t.columns || table.Fields[1].Distinct != t.rows {
 			check(fmt.Errorf("the profile has %d rows and %d fields, but the table has %d and %d", table.Rows, len(table.Fields), t.rows, t.columns))

@@ -63,6 +63,28 @@ func (m *Mapping) Needs() []Need {
 	return needs
 }
 
+// Only returns a mapping that fills only some columns of the layout, and those that a conversion checks together.
+// It reads less of the source, and its objects must never be sent.
+func (m *Mapping) Only(columns []system.ColumnRef) *Mapping {
+	only := *m
+	only.Parts = slices.Clone(m.Parts)
+	for p, part := range only.Parts {
+		wanted := slices.Clone(part.rowKey)
+		for _, ref := range columns {
+			if ref.Part == p {
+				wanted = append(wanted, ref.Column)
+			}
+		}
+		if p == 0 {
+			wanted = append(wanted, m.Layout.Reference...)
+		}
+		only.Parts[p].Fields = slices.DeleteFunc(slices.Clone(part.Fields), func(f Field) bool {
+			return !slices.Contains(wanted, f.sentColumn) && !slices.Contains(wanted, f.storedColumn)
+		})
+	}
+	return &only
+}
+
 // Lookups gives converters their tables. Env's fields and client are filled in for each converter.
 type Lookups struct {
 	transform.Env

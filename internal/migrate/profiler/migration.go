@@ -28,6 +28,8 @@ type migration struct {
 	checker *valuecheck.Checker
 	// expectations tell the checkers of later migrations which objects this one will create.
 	expectations []func(system.Object)
+	// checked holds the columns that this checker and the later ones read.
+	checked []system.ColumnRef
 }
 
 // describe reads the dictionaries for a definition. It reads no rows yet.
@@ -46,7 +48,6 @@ func describe(ctx context.Context, def spec.Definition, systems system.Directory
 	if m.origins, err = m.Model.Origins(ctx); err != nil {
 		return nil, err
 	}
-	alike.Select(m.Model, m.Selections)
 	found := m.findUses()
 	for t, table := range m.Model.Tables {
 		source, err := systems.Source(table.System)
@@ -94,6 +95,7 @@ func (m *migration) profile(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, remove()) }()
+	converted := m.selectChecked()
 	fields := map[int][]string{}
 	for t, s := range m.subjects {
 		needed := slices.Concat(s.fieldNames(), m.Model.Tables[t].Query.Fields)
@@ -102,7 +104,7 @@ func (m *migration) profile(ctx context.Context, options Options) (err error) {
 	if err := copied.ExtractFields(ctx, m.Model, m.Systems, fields); err != nil {
 		return err
 	}
-	rows, err := m.examineObjects(ctx, copied)
+	rows, err := m.examineObjects(ctx, copied, converted)
 	if err != nil {
 		return err
 	}
@@ -130,9 +132,20 @@ func (m *migration) profile(ctx context.Context, options Options) (err error) {
 	return nil
 }
 
+// selectChecked narrows the objects to the values that are checked or tell duplicates, and returns the mapping of the former.
+// To shape and convert all others would take longer than the rest of the profile.
+func (m *migration) selectChecked() *mapping.Mapping {
+	converted := m.Mapping.Only(m.checked)
+	for p, need := range converted.Needs() {
+		m.Selections[p] = snapshot.Selection(need)
+	}
+	alike.Select(m.Model, m.Selections)
+	return converted
+}
+
 // examineObjects does all that needs the objects, and returns a FROM clause for each table's rows in scope.
 // The engine that shapes them is closed before the counting begins, so that their memory does not add up.
-func (m *migration) examineObjects(ctx context.Context, copied snapshot.Snapshot) (rows []string, err error) {
+func (m *migration) examineObjects(ctx context.Context, copied snapshot.Snapshot, converted *mapping.Mapping) (rows []string, err error) {
 	shaper, err := copied.Shape(ctx, m.Model, m.Selections)
 	if err != nil {
 		return nil, err
@@ -150,5 +163,5 @@ func (m *migration) examineObjects(ctx context.Context, copied snapshot.Snapshot
 	if err := m.findDuplicates(ctx, shaper); err != nil {
 		return nil, err
 	}
-	return rows, m.checkValues(ctx, shaper)
+	return rows, m.checkValues(ctx, shaper, converted)
 }

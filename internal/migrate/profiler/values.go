@@ -35,8 +35,11 @@ func (m *migration) prepareValues(ctx context.Context) (err error) {
 	}
 	def := m.Definition
 	def.Mask = m.masks.columns(m)
-	m.checker, err = valuecheck.New(ctx, def, m.Mapping.Layout, m.Target, m.Systems)
-	return err
+	if m.checker, err = valuecheck.New(ctx, def, m.Mapping.Layout, m.Target, m.Systems); err != nil {
+		return err
+	}
+	m.checked = m.checker.ColumnsRead(m.Mapping.Layout)
+	return nil
 }
 
 // createsFor makes this migration's objects count as present for a later one.
@@ -46,6 +49,7 @@ func (m *migration) createsFor(later *migration) {
 	}
 	if expect := later.checker.ExpectFrom(m.Definition, m.Mapping.Layout); expect != nil {
 		m.expectations = append(m.expectations, expect)
+		m.checked = slices.Concat(m.checked, later.checker.ColumnsRead(m.Mapping.Layout))
 	}
 }
 
@@ -53,11 +57,11 @@ func (m *migration) createsFor(later *migration) {
 func isFaulty(message spec.Message) bool { return message.Code != mapping.CodeNotLoaded }
 
 // checkValues converts the objects as a dry run does, and holds the results against the target.
-func (m *migration) checkValues(ctx context.Context, shaper *snapshot.Shaper) error {
+func (m *migration) checkValues(ctx context.Context, shaper *snapshot.Shaper, converted *mapping.Mapping) error {
 	if m.checker == nil {
 		return nil
 	}
-	converter, err := m.Mapping.Compile(shaper.Kept, lookup.For(ctx, m.Definition, m.Systems, nil))
+	converter, err := converted.Compile(shaper.Kept, lookup.For(ctx, m.Definition, m.Systems, nil))
 	if err == nil {
 		err = m.Model.CheckExpressions(ctx, m.Selections)
 	}
@@ -73,7 +77,7 @@ func (m *migration) checkValues(ctx context.Context, shaper *snapshot.Shaper) er
 	}
 	m.result.Values = m.checker.Result(mostUnknownValues)
 	if faulty > 0 {
-		m.notef("A dry run will reject %s for a rule or a value that cannot be converted, and says why. Such a value is not checked against the target", spec.Plural(faulty, "object"))
+		m.notef("A dry run will reject at least %s for a rule or a value that cannot be converted, and says why. Such a value is not checked against the target", spec.Plural(faulty, "object"))
 	}
 	if others := m.Definition.RefersTo(); len(others) > 0 {
 		m.notef("The references to %s are not checked. A dry run checks them", strings.Join(others, ", "))

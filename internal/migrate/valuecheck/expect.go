@@ -125,6 +125,7 @@ func (c *Checker) expecter(fs fields, migration string) func(system.Object) {
 		for _, f := range fillersOf(table, fs) {
 			rows := &expectedRows{filler: f, migration: migration, seed: maphash.MakeSeed(), keys: map[uint64]struct{}{}, values: map[uint64]struct{}{}}
 			all = append(all, rows)
+			c.noteRead(fs.layout, f.columns...)
 			if migration == "" {
 				table.own = append(table.own, rows)
 			} else {

@@ -42,12 +42,14 @@ type Checker struct {
 	answers answers
 	// expectOwn is nil if the migration creates no row of a check table.
 	expectOwn func(system.Object)
+	// columnsRead holds the columns that are checked or expected, of this migration's layout and of those of earlier ones.
+	columnsRead map[*system.Layout][]system.ColumnRef
 }
 
 // New reads from the dictionary what each mapped field is checked against. Its error is worth a retry:
 // where the target refuses to tell, the field is reported as not checked.
 func New(ctx context.Context, def spec.Definition, layout *system.Layout, target system.Target, systems system.Directory) (*Checker, error) {
-	c := &Checker{def: def, mask: mask.For(def, layout), tables: map[string]*checkTable{}}
+	c := &Checker{def: def, mask: mask.For(def, layout), tables: map[string]*checkTable{}, columnsRead: map[*system.Layout][]system.ColumnRef{}}
 	c.authority, c.direct = target.(authority)
 	c.fields = fieldsOf(def, layout, c.direct)
 	for _, field := range c.fields.all {
@@ -79,10 +81,25 @@ func New(ctx context.Context, def spec.Definition, layout *system.Layout, target
 	c.rules = slices.DeleteFunc(slices.Clone(c.rules), c.isNeedless)
 	for _, r := range c.rules {
 		c.shareTable(r)
+		c.noteRead(layout, r.field)
+		for _, other := range r.with {
+			c.noteRead(layout, other.from)
+		}
 	}
 	c.expectOwn = c.expecter(c.fields, "")
 	return c, nil
 }
+
+func (c *Checker) noteRead(layout *system.Layout, fields ...*field) {
+	for _, f := range fields {
+		if f != nil {
+			c.columnsRead[layout] = append(c.columnsRead[layout], f.ColumnRef)
+		}
+	}
+}
+
+// ColumnsRead returns the only columns of a layout whose values matter to the checker. The layout is its own, or one that ExpectFrom was given.
+func (c *Checker) ColumnsRead(layout *system.Layout) []system.ColumnRef { return c.columnsRead[layout] }
 
 func authorityOf(def spec.Definition, systems system.Directory) (authority, error) {
 	name := cmp.Or(def.CustomizingSystem, def.TargetSystem)
