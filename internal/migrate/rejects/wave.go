@@ -106,14 +106,12 @@ func summarize(page *spreadsheet.Sheet, id string, migrations []Migration, sheet
 	if notRun > 0 {
 		total += fmt.Sprintf(" The list is not complete: %s did not run.", spec.Plural(notRun, "more migration"))
 	}
-	for _, note := range []string{
+	page.AddNotes(
 		total,
 		"Correct the values on the migrations' sheets. Then run the wave again, with --corrections and this file.",
 		fmt.Sprintf("To add a row, such as a missing description, add a line with its key, its part and its values, and write %q in the column %q.", newRow, columnRow),
-	} {
-		page.Add(spreadsheet.Text(note).As(spreadsheet.Note))
-	}
-	addHeader(page, "Sheet", "Rejects", "Note")
+	)
+	page.AddHeader("Sheet", "Rejects", "Note")
 	for i, m := range migrations {
 		count, note := spreadsheet.Count(sheets[i].Objects), m.Note
 		if m.Plan == nil {
@@ -126,15 +124,6 @@ func summarize(page *spreadsheet.Sheet, id string, migrations []Migration, sheet
 	if objects > 0 {
 		addCauses(page, sheets)
 	}
-}
-
-func addHeader(page *spreadsheet.Sheet, titles ...string) {
-	cells := spreadsheet.Texts(titles...)
-	for i := range cells {
-		cells[i] = cells[i].As(spreadsheet.Header)
-	}
-	page.Add()
-	page.Add(cells...)
 }
 
 // addCauses lists the causes of the whole wave, largest first.
@@ -150,7 +139,7 @@ func addCauses(page *spreadsheet.Sheet, sheets []Sheet) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b inSheet) int { return cmp.Compare(b.Count, a.Count) })
-	addHeader(page, "Sheet", "Objects", "Cause", "Message id", "Field", "First keys")
+	page.AddHeader("Sheet", "Objects", "Cause", "Message id", "Field", "First keys")
 	for _, c := range all {
 		var keys []string
 		for _, example := range c.Examples {
@@ -159,5 +148,5 @@ func addCauses(page *spreadsheet.Sheet, sheets []Sheet) {
 		page.Add(append([]spreadsheet.Cell{spreadsheet.Text(c.sheet.Name), spreadsheet.Count(c.Count)},
 			spreadsheet.Texts(shown(cause.Heading(c.RejectGroup)), shown(c.Code), c.Field, shown(strings.Join(keys, ", ")))...)...)
 	}
-	page.Add(spreadsheet.Text("An object with two causes is counted in two lines. In a cause, … stands for what differs between its objects.").As(spreadsheet.Note))
+	page.AddNotes("An object with two causes is counted in two lines. In a cause, … stands for what differs between its objects.")
 }

@@ -51,12 +51,8 @@ func finding(figure int) cell {
 func writeSummary(book *spreadsheet.Book, report profile.Report) {
 	summary := book.Page("Summary", 24, 12, 18, 16, 18, 18, 9, 52)
 	writeTitle(summary, report)
-	header := texts("Migration", "Objects in scope", "Rows in scope that are flagged for deletion", "Fields filled but not mapped",
+	summary.AddHeader("Migration", "Objects in scope", "Rows in scope that are flagged for deletion", "Fields filled but not mapped",
 		"Fields with values that the target lacks", "Groups of likely duplicates", "Notes", "Source and target")
-	for i := range header {
-		header[i] = header[i].As(spreadsheet.Header)
-	}
-	summary.Add(header...)
 	for _, m := range report.Migrations {
 		if m.Error != "" {
 			summary.Add(slices.Concat([]cell{text(m.Name), text("not profiled").As(spreadsheet.Marked)}, texts("", "", "", "", "", spec.Excerpt(m.Error)))...)
@@ -83,9 +79,8 @@ func writeSummary(book *spreadsheet.Book, report profile.Report) {
 			count(len(explain.ProfileNotes(m))), text(fmt.Sprintf("%s to %s", m.Source, m.Target)))
 	}
 	summary.Add()
-	for _, line := range append([]string{"The other sheets have the details. The sheet Notes says what was checked, and what could not be found out."}, howToRead...) {
-		summary.Add(text(line).As(spreadsheet.Note))
-	}
+	summary.AddNotes("The other sheets have the details. The sheet Notes says what was checked, and what could not be found out.")
+	summary.AddNotes(howToRead...)
 }
 
 func writeScope(book *spreadsheet.Book, tables []placed) {

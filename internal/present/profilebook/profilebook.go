@@ -45,14 +45,14 @@ func Write(out io.Writer, report profile.Report) error {
 
 func writeTitle(summary *spreadsheet.Sheet, report profile.Report) {
 	summary.Add(text("Profile of " + report.Name).As(spreadsheet.Title))
-	summary.Add(text("Read on " + report.ReadAt.UTC().Format("2006-01-02 at 15:04 UTC")).As(spreadsheet.Note))
-	summary.Add()
+	summary.AddNotes("Read on " + report.ReadAt.UTC().Format("2006-01-02 at 15:04 UTC"))
 }
 
 func writeTable(book *spreadsheet.Book, report profile.Report) {
 	table := *report.Table
 	summary := book.Page("Summary", 28, 14, 10, 90)
 	writeTitle(summary, report)
+	summary.Add()
 	remark := func(label, remark string) {
 		summary.Add(text(label).As(spreadsheet.Bold), text(""), text(""), text(remark))
 	}

@@ -14,11 +14,11 @@ func newCover(book *spreadsheet.Book) *spreadsheet.Sheet {
 // fillCover comes last, when the names of the other sheets are known.
 func (m Mapping) fillCover(sheet *spreadsheet.Sheet, sheets, mapSheets []string) {
 	sheet.Add(spreadsheet.Text("Mapping of " + m.Name).As(spreadsheet.Title))
-	addNote(sheet, "Written on "+m.Written.UTC().Format("2006-01-02 at 15:04 UTC")+". Checksum: "+m.Checksum())
-	addNote(sheet, "The checksum changes with any rule, filter, control or entry of a value map. To see whether a signature still holds, write the workbook again and compare.")
-	addNote(sheet, "This workbook shows rules. It has tried no data, and what you type in it changes nothing.")
+	sheet.AddNotes("Written on " + m.Written.UTC().Format("2006-01-02 at 15:04 UTC") + ". Checksum: " + m.Checksum())
+	sheet.AddNotes("The checksum changes with any rule, filter, control or entry of a value map. To see whether a signature still holds, write the workbook again and compare.")
+	sheet.AddNotes("This workbook shows rules. It has tried no data, and what you type in it changes nothing.")
 
-	addHeader(sheet, "Sheet", "From", "To", "Loaded through")
+	sheet.AddHeader("Sheet", "From", "To", "Loaded through")
 	for i, migration := range m.Migrations {
 		def, glossary := migration.Definition, migration.Glossary
 		sheet.Add(spreadsheet.Texts(sheets[i],
@@ -27,7 +27,7 @@ func (m Mapping) fillCover(sheet *spreadsheet.Sheet, sheets, mapSheets []string)
 			def.Loader())...)
 	}
 	if len(m.ValueMaps) > 0 {
-		addHeader(sheet, "Sheet of a value map", "Kept in", "Used for", "Entries")
+		sheet.AddHeader("Sheet of a value map", "Kept in", "Used for", "Entries")
 	}
 	for i, contents := range m.ValueMaps {
 		sheet.Add(append(spreadsheet.Texts(mapSheets[i], contents.Origin, strings.Join(contents.UsedFor, ", ")), countOf(contents))...)
@@ -44,7 +44,7 @@ func (m Mapping) addOpenPoints(sheet *spreadsheet.Sheet) {
 				continue
 			}
 			if first {
-				addHeader(sheet, "Migration", "Open point", "Weight", "")
+				sheet.AddHeader("Migration", "Open point", "Weight", "")
 				first = false
 			}
 			sheet.Add(spreadsheet.Text(migration.Definition.Name), spreadsheet.Text(check.Message), spreadsheet.Text(string(check.Severity)).As(spreadsheet.Marked))
@@ -58,22 +58,9 @@ func (m Mapping) addSignatures(sheet *spreadsheet.Sheet) {
 		sheet.Add(spreadsheet.Text("Not ready to sign: validation finds " + spec.Plural(count, "error") + ", so these sheets may be incomplete.").As(spreadsheet.Title))
 		return
 	}
-	addHeader(sheet, "Signed for checksum "+m.Checksum(), "Name", "Signature", "Date")
+	sheet.AddHeader("Signed for checksum "+m.Checksum(), "Name", "Signature", "Date")
 	line := spreadsheet.Text("").As(spreadsheet.Line)
 	for _, role := range []string{"Business owner", "Controller", "Migration lead"} {
 		sheet.Add(spreadsheet.Text(role), line, line, line)
 	}
-}
-
-func addNote(sheet *spreadsheet.Sheet, note string) {
-	sheet.Add(spreadsheet.Text(note).As(spreadsheet.Note))
-}
-
-func addHeader(sheet *spreadsheet.Sheet, titles ...string) {
-	sheet.Add()
-	cells := spreadsheet.Texts(titles...)
-	for i := range cells {
-		cells[i] = cells[i].As(spreadsheet.Header)
-	}
-	sheet.Add(cells...)
 }

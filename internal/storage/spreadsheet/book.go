@@ -105,9 +105,9 @@ func (b *Book) repeatHeader(sheet string) {
 // List adds a sheet whose header has filters, and stays in view with the first column.
 func (b *Book) List(name string, columns ...Column) *Sheet {
 	var widths []float64
-	var header []Cell
+	var titles []string
 	for _, column := range columns {
-		widths, header = append(widths, column.Width), append(header, Text(column.Title).As(Header))
+		widths, titles = append(widths, column.Width), append(titles, column.Title)
 	}
 	s := b.Page(name, widths...)
 	s.isList = true
@@ -115,7 +115,7 @@ func (b *Book) List(name string, columns ...Column) *Sheet {
 		b.keep(s.stream.SetPanes(listPanes()))
 		b.repeatHeader(s.Name)
 	}
-	s.Add(header...)
+	s.AddHeader(titles...)
 	return s
 }
 
@@ -162,6 +162,25 @@ func (s *Sheet) Add(cells ...Cell) {
 	}
 	if b.err == nil {
 		b.keep(s.stream.SetRow(fmt.Sprint("A", s.rows), row, excelize.RowOpts{Height: s.heightOf(cells)}))
+	}
+}
+
+// AddHeader adds the titles of a table. An empty row sets it off from any rows before it.
+func (s *Sheet) AddHeader(titles ...string) {
+	if s.rows > 0 {
+		s.Add()
+	}
+	cells := make([]Cell, len(titles))
+	for i, title := range titles {
+		cells[i] = Text(title).As(Header)
+	}
+	s.Add(cells...)
+}
+
+// AddNotes adds a row for each note.
+func (s *Sheet) AddNotes(notes ...string) {
+	for _, note := range notes {
+		s.Add(Text(note).As(Note))
 	}
 }
 
