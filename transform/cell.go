@@ -130,7 +130,7 @@ func mayBeMeant(text string, target spec.Field) bool {
 func paddedWidth(target spec.Field) int {
 	switch {
 	case target.ConvExit == "MATN1":
-		return min(numericMaterialLength, cmp.Or(target.Length, numericMaterialLength))
+		return min(abap.NumericMaterialLength, cmp.Or(target.Length, abap.NumericMaterialLength))
 	case target.ConvExit == "ALPHA" || target.Type == spec.Numc || target.Type == spec.Clnt:
 		return target.Length
 	}

@@ -14,8 +14,6 @@ import (
 // maxFieldLength is the maximum number of characters that a dictionary field can have.
 const maxFieldLength = 30_000
 
-const numericMaterialLength = 18
-
 func checkLength(key string, length int) error {
 	if length < 1 || length > maxFieldLength {
 		return fmt.Errorf("%s must be 1 to %d", key, maxFieldLength)
@@ -104,7 +102,7 @@ func alpha(config spec.TransformConfig, env Env) (Converter, error) {
 
 // matn1 pads to 18 although S/4HANA's field holds 40: the stored form of numeric materials did not change.
 func matn1(config spec.TransformConfig, _ Env) (Converter, error) {
-	return padNumbers(cmp.Or(config.TargetLength, numericMaterialLength))
+	return padNumbers(cmp.Or(config.TargetLength, abap.NumericMaterialLength))
 }
 
 // stripZeros undoes alpha and matn1.

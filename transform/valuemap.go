@@ -129,7 +129,7 @@ func xref(config spec.TransformConfig, env Env) (Converter, error) {
 	}
 	find, spell := finder(keys, env.Source), speller(keys, env.Source)
 	// A service gives its keys without the zeros that a function or a table needs.
-	padTo := map[string]int{"ALPHA": env.Target.Length, "MATN1": numericMaterialLength}[env.Target.ConvExit]
+	padTo := map[string]int{"ALPHA": env.Target.Length, "MATN1": abap.NumericMaterialLength}[env.Target.ConvExit]
 	return onText(func(text string) (string, error) {
 		text = strings.TrimRight(text, " ")
 		key, found, err := find(text)

@@ -159,14 +159,6 @@ func (a *app) describeFunction(ctx context.Context, systemName, name string) (de
 	return found, nil
 }
 
-// titled puts a description, if there is one, after a name.
-func titled(name, description string) string {
-	if description == "" {
-		return name
-	}
-	return name + " (" + description + ")"
-}
-
 func (d describeResult) show(out terminal.Printer) {
 	line := func(name, role string, f describedField) []string {
 		validValues := ""
@@ -178,7 +170,7 @@ func (d describeResult) show(out terminal.Printer) {
 		}
 	}
 	if d.Description != "" {
-		out.Linef("%s", titled(d.Name, d.Description))
+		out.Linef("%s", system.Described(d.Name, d.Description))
 	}
 	var rows [][]string
 	for _, field := range d.Fields {

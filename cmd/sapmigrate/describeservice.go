@@ -43,7 +43,7 @@ func (d describeServiceResult) show(out terminal.Printer) {
 	allowed := func(creatable, updatable bool) string {
 		return map[[2]bool]string{{true, true}: "create, change", {true, false}: "create", {false, true}: "change", {false, false}: "read only"}[[2]bool{creatable, updatable}]
 	}
-	out.Linef("%s: %s", titled(d.Name, d.Description.Description), allowed(d.Creatable, d.Updatable))
+	out.Linef("%s: %s", system.Described(d.Name, d.Description.Description), allowed(d.Creatable, d.Updatable))
 	var rows [][]string
 	for _, p := range d.Properties {
 		role := ""

@@ -7,7 +7,6 @@ package draft
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 
@@ -130,13 +129,8 @@ func isUsable(f spec.Field) bool {
 	return f.Type != spec.Clnt && (f.Key || !abap.IsBinary(f.Type)) && plainName.MatchString(f.Name)
 }
 
-func (f *field) String() string { return described(cmp.Or(f.input, f.Name), f.meaning.Description) }
-
-func described(name, description string) string {
-	if description == "" {
-		return name
-	}
-	return fmt.Sprintf("%s (%s)", name, description)
+func (f *field) String() string {
+	return system.Described(cmp.Or(f.input, f.Name), f.meaning.Description)
 }
 
 func fieldNamed(fields []*field, name string) *field {
@@ -177,7 +171,7 @@ func (g *group) add(f *field, input string) {
 	g.inputs = append(g.inputs, f)
 }
 
-func (g *group) String() string { return described(g.name, g.description) }
+func (g *group) String() string { return system.Described(g.name, g.description) }
 
 // part is the root or a child: the rows of one table, and where they are sent.
 type part struct {

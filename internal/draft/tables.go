@@ -36,7 +36,7 @@ type table struct {
 	borrowsKey bool
 }
 
-func (t *table) String() string { return described(t.name, t.description) }
+func (t *table) String() string { return system.Described(t.name, t.description) }
 
 func (t *table) key() []*field { return those(t.fields, func(f *field) bool { return f.Key }) }
 

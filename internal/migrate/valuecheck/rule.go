@@ -159,7 +159,7 @@ func (f *field) inFormOf(held spec.Field, value string) string {
 	if f.entry.CheckedAs != "" && abap.HasZeros(held) && abap.IsDigits(value) {
 		length := held.Length
 		if held.ConvExit == "MATN1" {
-			length = min(length, numericMaterialLength)
+			length = min(length, abap.NumericMaterialLength)
 		}
 		value = abap.PadZeros(strings.TrimLeft(value, "0"), length)
 	}
@@ -175,6 +175,3 @@ func (r *rule) isKnownWithoutAsking(k key, object system.Object) bool {
 		return k.value() == fixed.Low || (fixed.Low < k.value() && k.value() <= fixed.High)
 	})
 }
-
-// numericMaterialLength is the length to which SAP pads a material number of digits, although the field is longer.
-const numericMaterialLength = 18

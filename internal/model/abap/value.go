@@ -138,6 +138,9 @@ func WithoutZeros(text string) string {
 	return strings.TrimLeft(text[:len(text)-1], "0") + text[len(text)-1:]
 }
 
+// NumericMaterialLength is the length to which SAP pads a material number of digits, although the field is longer.
+const NumericMaterialLength = 18
+
 // HasZeros reports whether a field's conversion exit gives a number leading zeros.
 func HasZeros(field spec.Field) bool { return field.ConvExit == "ALPHA" || field.ConvExit == "MATN1" }
 

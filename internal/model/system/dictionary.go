@@ -47,6 +47,14 @@ func Explain(ctx context.Context, catalog Catalog, table string) (Meanings, erro
 	return Meanings{}, nil
 }
 
+// Described puts a description, if there is one, in brackets after a name.
+func Described(name, description string) string {
+	if description == "" {
+		return name
+	}
+	return name + " (" + description + ")"
+}
+
 // Customizing is a catalog that knows which values its fields take.
 type Customizing interface {
 	// Allowed returns nil for a field whose values the dictionary does not limit. A blank value needs no entry in a check table.

@@ -10,6 +10,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/profile"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/present/explain"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -61,7 +62,7 @@ func (out Printer) tableProfile(table profile.Table) {
 	if len(table.Where) > 0 {
 		where = " where " + strings.Join(table.Where, " and ")
 	}
-	out.Linef("%s in %s: %s%s", described(table.Name, table.Description), table.System, spec.Plural(table.Rows, "row"), where)
+	out.Linef("%s in %s: %s%s", system.Described(table.Name, table.Description), table.System, spec.Plural(table.Rows, "row"), where)
 	if table.Flagged == nil {
 		out.Linef("Flagged for deletion: not counted, because %s", explain.DeletionFlags(nil))
 	} else {
@@ -95,13 +96,6 @@ func (out Printer) tableProfile(table profile.Table) {
 	}
 }
 
-func described(name, description string) string {
-	if description == "" {
-		return name
-	}
-	return name + " (" + description + ")"
-}
-
 // filledColumns writes a table without the columns that are empty in all rows.
 func (out Printer) filledColumns(prefix string, header []string, rows [][]string) {
 	for c := len(header) - 1; c > 0; c-- {
@@ -121,7 +115,7 @@ func (out Printer) groups(prefix string, table profile.Table) {
 	for _, group := range groups.Largest[:min(len(groups.Largest), shownGroups)] {
 		var row []string
 		for i, value := range group.Values {
-			row = append(row, described(cmp.Or(value, "(blank)"), group.Descriptions[i]))
+			row = append(row, system.Described(cmp.Or(value, "(blank)"), group.Descriptions[i]))
 		}
 		flagged := ""
 		if table.Flagged != nil {
