@@ -116,12 +116,24 @@ type Check struct {
 	Message  string   `json:"message,omitempty"`
 }
 
+func (c Check) blocks() bool { return !c.Passed && c.Severity == SeverityError }
+
 // Add records a check and counts it if it blocks.
 func (v *Validation) Add(check Check) {
 	v.Checks = append(v.Checks, check)
-	if !check.Passed && check.Severity == SeverityError {
+	if check.blocks() {
 		v.BlockingFailures++
 	}
+}
+
+// FirstError returns the message of the first check that blocks.
+func (v *Validation) FirstError() (message string, found bool) {
+	for _, check := range v.Checks {
+		if check.blocks() {
+			return check.Message, true
+		}
+	}
+	return "", false
 }
 
 // Inspection is the result of steps 1 to 3 on their own.

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
@@ -65,8 +64,8 @@ func (a *app) migrationToSign(ctx context.Context, def spec.Definition) (signoff
 		return signoff.Migration{}, err
 	}
 	if m.Mapping == nil {
-		failed := slices.IndexFunc(m.Validation.Checks, func(check spec.Check) bool { return !check.Passed })
-		return signoff.Migration{}, fmt.Errorf("no workbook was written: %s", m.Validation.Checks[failed].Message)
+		message, _ := m.Validation.FirstError()
+		return signoff.Migration{}, fmt.Errorf("no workbook was written: %s", message)
 	}
 	migration := signoff.Migration{Definition: def, Source: m.SourceID, Target: m.TargetID, Inspection: m.Inspection()}
 	if migration.Glossary, err = m.Glossary(ctx); err != nil {

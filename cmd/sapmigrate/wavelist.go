@@ -103,8 +103,8 @@ func (a *app) openWave(ctx context.Context, c *connection, run starter.Run) (*wa
 
 func whyNotRun(m spec.Status) string {
 	if m.Status == spec.Blocked && m.Validation != nil {
-		if at := slices.IndexFunc(m.Validation.Checks, func(c spec.Check) bool { return !c.Passed && c.Severity == spec.SeverityError }); at >= 0 {
-			m.Error = m.Validation.Checks[at].Message
+		if message, found := m.Validation.FirstError(); found {
+			m.Error = message
 		}
 	}
 	switch {

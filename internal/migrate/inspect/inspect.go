@@ -85,10 +85,8 @@ func Valid(ctx context.Context, def spec.Definition, systems system.Directory) (
 	if err != nil {
 		return nil, err
 	}
-	for _, check := range m.Validation.Checks {
-		if !check.Passed && check.Severity == spec.SeverityError {
-			return nil, fault.Permanentf("validation has passed earlier in this run, but no longer passes: %s", check.Message)
-		}
+	if message, found := m.Validation.FirstError(); found {
+		return nil, fault.Permanentf("validation has passed earlier in this run, but no longer passes: %s", message)
 	}
 	return m, nil
 }

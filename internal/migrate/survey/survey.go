@@ -141,8 +141,8 @@ func (s *surveyor) countObjects(ctx context.Context, def spec.Definition, from s
 	if err != nil {
 		return nil, err
 	}
-	if at := slices.IndexFunc(m.Validation.Checks, func(c spec.Check) bool { return !c.Passed && c.Severity == spec.SeverityError }); at >= 0 {
-		return nil, fault.Permanentf("the definition is not valid: %s. `sapmigrate validate` lists all errors", m.Validation.Checks[at].Message)
+	if message, found := m.Validation.FirstError(); found {
+		return nil, fault.Permanentf("the definition is not valid: %s. `sapmigrate validate` lists all errors", message)
 	}
 	known, counted := len(s.uses), map[string]bool{}
 	see, err := m.Mapping.WatchMaps(m.Model.Kept(m.Selections), lookup.For(ctx, def, s.systems, nil), func(entry mapping.Watched) transform.MapWatcher {
