@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/mask"
+	"github.com/sapmigrate/sapmigrate/internal/model/profile"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/duck"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -37,66 +38,32 @@ type Part struct {
 	Fields []spec.Field
 }
 
-// Result lists likely duplicates.
-type Result struct {
-	// Compared names the fields that were compared. It is empty for objects without a name, such as documents.
-	Compared []string `json:"compared,omitempty"`
-	// Count is the number of all groups, and Records that of the objects in them.
-	Count   int `json:"count"`
-	Records int `json:"records"`
-	// Groups holds the first groups.
-	Groups []Group `json:"groups,omitempty"`
-	// Ignored holds the most frequent values that too many objects share to be evidence.
-	Ignored []Ignored `json:"ignored,omitempty"`
-}
-
-// Group is some objects that are likely to be one.
-type Group struct {
-	Reason  string   `json:"reason"`
-	Members []Member `json:"members"`
-}
-
-// Member is an object of a group, with the values by which a person can judge it.
-type Member struct {
-	Key         system.Key `json:"key"`
-	Name        string     `json:"name"`
-	Address     string     `json:"address,omitempty"`
-	Identifiers string     `json:"identifiers,omitempty"`
-}
-
-// Ignored is a value that many objects share.
-type Ignored struct {
-	Field   string `json:"field"`
-	Value   string `json:"value"`
-	Records int    `json:"records"`
-}
-
 // Find returns at most so many groups, and counts all. It keeps its work in the engine, which spills it to disk.
-func Find(ctx context.Context, e *duck.Engine, objects Objects, most int) (result Result, err error) {
+func Find(ctx context.Context, e *duck.Engine, objects Objects, most int) (result profile.Duplicates, err error) {
 	s := newSearch(objects)
 	if len(s.names) == 0 {
-		return Result{}, nil
+		return profile.Duplicates{}, nil
 	}
 	defer func() {
 		err = errors.Join(err, e.Exec(context.WithoutCancel(ctx), duck.List(workTables, "; ", func(table string) string { return "DROP TABLE IF EXISTS " + table })))
 	}()
 	for _, statement := range []string{macros, s.records(), s.identifiers(), s.pairs()} {
 		if err := e.Exec(ctx, statement); err != nil {
-			return Result{}, fmt.Errorf("looking for duplicates: %w", err)
+			return profile.Duplicates{}, fmt.Errorf("looking for duplicates: %w", err)
 		}
 	}
 	if err := joinPairs(ctx, e); err != nil {
-		return Result{}, err
+		return profile.Duplicates{}, err
 	}
 	result.Compared = s.compared
-	if result.Records, err = e.Count(ctx, "SELECT count(*) FROM alike_members"); err != nil {
-		return Result{}, err
+	if result.Objects, err = e.Count(ctx, "SELECT count(*) FROM alike_members"); err != nil {
+		return profile.Duplicates{}, err
 	}
 	if result.Count, err = e.Count(ctx, "SELECT count(DISTINCT leader) FROM alike_members"); err != nil {
-		return Result{}, err
+		return profile.Duplicates{}, err
 	}
 	if result.Groups, err = s.groups(ctx, e, most); err != nil {
-		return Result{}, err
+		return profile.Duplicates{}, err
 	}
 	result.Ignored, err = s.ignored(ctx, e)
 	return result, err
@@ -116,7 +83,7 @@ func joinPairs(ctx context.Context, e *duck.Engine) error {
 	return err
 }
 
-func (s *search) groups(ctx context.Context, e *duck.Engine, most int) (groups []Group, err error) {
+func (s *search) groups(ctx context.Context, e *duck.Engine, most int) (groups []profile.Duplicate, err error) {
 	query := fmt.Sprintf(`WITH listed AS (FROM alike_members WHERE leader IN (SELECT DISTINCT leader FROM alike_members ORDER BY leader LIMIT %d)),
 		reasons AS (SELECT leader, string_agg(DISTINCT reason, '; ' ORDER BY reason) AS reason FROM alike_pairs JOIN listed ON object = a GROUP BY leader),
 		texts AS (SELECT object, min(shown_name) AS name, min(shown_address) AS address FROM (%s) SEMI JOIN listed USING (object) GROUP BY object),
@@ -131,19 +98,19 @@ func (s *search) groups(ctx context.Context, e *duck.Engine, most int) (groups [
 			row[i] = *cell
 		}
 		if row[0] != leader {
-			leader, groups = row[0], append(groups, Group{Reason: row[1]})
+			leader, groups = row[0], append(groups, profile.Duplicate{Reason: row[1]})
 		}
 		group := &groups[len(groups)-1]
-		group.Members = append(group.Members, Member{Key: system.KeyOf(row[5:]), Name: row[2], Address: row[3], Identifiers: row[4]})
+		group.Members = append(group.Members, profile.Member{Key: system.KeyOf(row[5:]), Name: row[2], Address: row[3], Identifiers: row[4]})
 		return nil
 	}, query)
 	return groups, err
 }
 
-func (s *search) ignored(ctx context.Context, e *duck.Engine) (ignored []Ignored, err error) {
+func (s *search) ignored(ctx context.Context, e *duck.Engine) (ignored []profile.Placeholder, err error) {
 	err = e.Each(ctx, func(cells []*string) error {
-		records, _ := strconv.Atoi(*cells[2]) // a count
-		value := Ignored{Field: *cells[0], Value: *cells[1], Records: records}
+		objects, _ := strconv.Atoi(*cells[2]) // a count
+		value := profile.Placeholder{Field: *cells[0], Value: *cells[1], Objects: objects}
 		if s.hides(value.Field) {
 			value.Value = mask.Hidden
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/alike"
+	"github.com/sapmigrate/sapmigrate/internal/model/profile"
 	"github.com/sapmigrate/sapmigrate/internal/storage/duck"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -39,15 +40,15 @@ func values(rows ...string) string {
 	return "VALUES " + duck.List(rows, ", ", func(row string) string { return "(" + duck.List(strings.Split(row, "|"), ", ", duck.Text) + ")" })
 }
 
-func find(t testing.TB, e *duck.Engine, mask []string, parts ...alike.Part) alike.Result {
+func find(t testing.TB, e *duck.Engine, mask []string, parts ...alike.Part) profile.Duplicates {
 	result, err := alike.Find(t.Context(), e, alike.Objects{Parts: parts, Number: "number", Key: []string{parts[0].Fields[0].Name}, Mask: mask}, 100)
 	require.NoError(t, err)
 	return result
 }
 
-func summary(result alike.Result) (groups []string) {
+func summary(result profile.Duplicates) (groups []string) {
 	for _, group := range result.Groups {
-		groups = append(groups, duck.List(group.Members, " ", func(m alike.Member) string { return string(m.Key) })+": "+group.Reason)
+		groups = append(groups, duck.List(group.Members, " ", func(m profile.Member) string { return string(m.Key) })+": "+group.Reason)
 	}
 	return groups
 }
@@ -74,8 +75,8 @@ func TestPartnersAreAlikeOnlyWithTwoPiecesOfEvidence(t *testing.T) {
 		"1 2: same STCEG and similar name, but another address", "3 4: same name and address",
 		"5 6 7: same STCEG and similar name, but another address; same name and address", "8 9: same STCEG and address", "27 28: same name and address",
 	}, summary(result))
-	require.Equal(t, alike.Member{Key: "2", Name: "Mueller und Soehne GmbH", Address: "Postweg 7 80333", Identifiers: "STCEG de 811 907 980"}, result.Groups[0].Members[1])
-	require.Equal(t, []int{5, 11}, []int{result.Count, result.Records})
+	require.Equal(t, profile.Member{Key: "2", Name: "Mueller und Soehne GmbH", Address: "Postweg 7 80333", Identifiers: "STCEG de 811 907 980"}, result.Groups[0].Members[1])
+	require.Equal(t, []int{5, 11}, []int{result.Count, result.Objects})
 }
 
 func TestAValueThatManyShareIsNoEvidence(t *testing.T) {
@@ -83,7 +84,7 @@ func TestAValueThatManyShareIsNoEvidence(t *testing.T) {
 	root := part(t, e, "kna1", partnerColumns, "SELECT i::VARCHAR, 'Barverkauf', '', 'Weg ' || i, '10115', 'DE811907980' FROM range(300) r(i)")
 	result := find(t, e, nil, root)
 	require.Empty(t, result.Groups)
-	require.Equal(t, []alike.Ignored{{Field: "STCEG", Value: "DE811907980", Records: 300}}, result.Ignored)
+	require.Equal(t, []profile.Placeholder{{Field: "STCEG", Value: "DE811907980", Objects: 300}}, result.Ignored)
 	require.Equal(t, "***", find(t, e, []string{"STCEG"}, root).Ignored[0].Value)
 }
 
@@ -92,7 +93,7 @@ func TestMaskedValuesAreComparedAndNotShown(t *testing.T) {
 	result := find(t, e, []string{"NAME1", "STRAS", "IBAN"},
 		part(t, e, "lfa1", "LIFNR NAME1 STRAS ORT01", values("1|Hans Müller|Weg 1|Bonn", "2|Mueller, Hans|Weg 1|Bonn")),
 		part(t, e, "banks", "LIFNR IBAN", values("1|DE89370400440532013000", "1|DE02120300000000202051", "2|DE89 3704 0044 0532 0130 00")))
-	require.Equal(t, []alike.Group{{Reason: "same IBAN and similar name", Members: []alike.Member{
+	require.Equal(t, []profile.Duplicate{{Reason: "same IBAN and similar name", Members: []profile.Member{
 		{Key: "1", Name: "***", Address: "***", Identifiers: "IBAN ***"}, {Key: "2", Name: "***", Address: "***", Identifiers: "IBAN ***"},
 	}}}, result.Groups)
 }

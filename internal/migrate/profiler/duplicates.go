@@ -8,7 +8,6 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/migrate/alike"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
 	"github.com/sapmigrate/sapmigrate/internal/model/mask"
-	"github.com/sapmigrate/sapmigrate/internal/model/profile"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
 	"github.com/sapmigrate/sapmigrate/transform"
@@ -34,22 +33,17 @@ func (m *migration) findDuplicates(ctx context.Context, shaper *snapshot.Shaper)
 	if err != nil {
 		return err
 	}
-	duplicates := profile.Duplicates{Compared: found.Compared, Count: found.Count, Objects: found.Records}
 	for _, group := range found.Groups {
-		duplicate := profile.Duplicate{Reason: group.Reason}
-		for _, member := range group.Members {
-			shown := profile.Member{Key: member.Key, Name: member.Name, Address: member.Address, Identifiers: member.Identifiers, MergedInto: survivorOf[m.shortest(member.Key)]}
+		for i := range group.Members {
+			member := &group.Members[i]
 			if hidesKey {
-				shown.Key, shown.MergedInto = mask.Hidden, ""
+				member.Key = mask.Hidden
+			} else {
+				member.MergedInto = survivorOf[m.shortest(member.Key)]
 			}
-			duplicate.Members = append(duplicate.Members, shown)
 		}
-		duplicates.Groups = append(duplicates.Groups, duplicate)
 	}
-	for _, value := range found.Ignored {
-		duplicates.Ignored = append(duplicates.Ignored, profile.Placeholder(value))
-	}
-	m.result.Duplicates = duplicates
+	m.result.Duplicates = found
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/migrate/alike"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/profile"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/model/valuemap"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
@@ -64,7 +65,7 @@ func (s *surveyor) listDuplicates(ctx context.Context, def spec.Definition) (err
 }
 
 // describeMember names the rest of the group too, because the sheet is in the order of the keys.
-func (s *surveyor) describeMember(group alike.Group, key system.Key, padded bool) string {
+func (s *surveyor) describeMember(group profile.Duplicate, key system.Key, padded bool) string {
 	const mostNamed = 10
 	var own, others []string
 	for _, member := range group.Members {

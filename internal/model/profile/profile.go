@@ -178,7 +178,7 @@ type Duplicates struct {
 type Placeholder struct {
 	Field   string `json:"field"`
 	Value   string `json:"value"`
-	Records int    `json:"objects"`
+	Objects int    `json:"objects"`
 }
 
 // Duplicate is a group of objects that are likely to be one.

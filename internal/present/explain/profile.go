@@ -117,7 +117,7 @@ func ProfileNotes(m profile.Migration) []string {
 		}
 	}
 	for _, value := range m.Duplicates.Ignored {
-		notes = append(notes, fmt.Sprintf("%s have %s %q, so it is not taken as a sign of duplicates", spec.Plural(value.Records, "object"), value.Field, value.Value))
+		notes = append(notes, fmt.Sprintf("%s have %s %q, so it is not taken as a sign of duplicates", spec.Plural(value.Objects, "object"), value.Field, value.Value))
 	}
 	for _, table := range m.Tables {
 		for _, note := range table.Notes {
