@@ -35,9 +35,13 @@ func writeWhole(file string, write func(io.Writer) error) error {
 	return errors.Join(err, destination.Close())
 }
 
+func hasExtension(path, extension string) bool {
+	return strings.EqualFold(filepath.Ext(path), extension)
+}
+
 // checkNewWorkbook finds out early whether a workbook can be written, since gathering its content may take long.
 func checkNewWorkbook(name string) error {
-	if !strings.EqualFold(filepath.Ext(name), ".xlsx") {
+	if !hasExtension(name, ".xlsx") {
 		return usagef("--out writes a workbook, so %s must end in .xlsx. For other tools, use --json", name)
 	}
 	trial, err := newFile(name)

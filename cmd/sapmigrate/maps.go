@@ -59,8 +59,11 @@ func workbookFor(defs []spec.Definition, out string) (string, error) {
 	for _, def := range defs {
 		for _, use := range def.MapUses() {
 			m := use.Config.Map
-			usesMaps = usesMaps || m != nil
-			if m != nil && mapbook.IsWorkbook(m.File) && !slices.Contains(workbooks, m.File) {
+			if m == nil {
+				continue
+			}
+			usesMaps = true
+			if mapbook.IsWorkbook(m.File) && !slices.Contains(workbooks, m.File) {
 				workbooks = append(workbooks, m.File)
 			}
 		}

@@ -74,10 +74,6 @@ func (a *app) readReport(ctx context.Context, request report.Request) (*report.R
 	return r, err
 }
 
-func hasExtension(path, extension string) bool {
-	return strings.EqualFold(filepath.Ext(path), extension)
-}
-
 // writeReportFiles writes all files or none, because the page and the workbook quote the checksum of the JSON.
 func writeReportFiles(r *report.Report, out string) (written []string, err error) {
 	if hasExtension(out, ".xlsx") {

@@ -64,7 +64,7 @@ func words(text string) []string {
 	return strings.FieldsFunc(strings.ToUpper(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-func with(all []Awaited, one Awaited) []Awaited {
+func appendOnce(all []Awaited, one Awaited) []Awaited {
 	if slices.Contains(all, one) {
 		return all
 	}

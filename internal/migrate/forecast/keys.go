@@ -69,7 +69,7 @@ func (f *Forecast) UseKey(migration, key string) (onlyPlanned bool) {
 		// An object that is sent again is awaited too: it may get the very part that is needed, such as a plant.
 		_, loaded := m.loaded[key]
 		value := m.whole[key]
-		f.used = with(f.used, Awaited{Migration: migration, Value: value, StandIn: !loaded && (m.assigned || strings.HasPrefix(value, standInMark))})
+		f.used = appendOnce(f.used, Awaited{Migration: migration, Value: value, StandIn: !loaded && (m.assigned || strings.HasPrefix(value, standInMark))})
 		onlyPlanned = onlyPlanned || !loaded
 	}
 	return onlyPlanned
@@ -85,7 +85,7 @@ func (f *Forecast) TakeAwaited(object system.Object) []Awaited {
 	for _, row := range slices.Concat(object.Rows...) {
 		for _, value := range row {
 			if one, found := f.lookedUp[value]; found {
-				awaited = with(awaited, one)
+				awaited = appendOnce(awaited, one)
 			}
 		}
 	}

@@ -64,14 +64,14 @@ func fieldsOf(def spec.Definition, layout *system.Layout, inOwnTable bool) field
 func entryOf(column system.Column, entries []spec.FieldMapping) spec.FieldMapping {
 	source := column.Origin[strings.LastIndex(column.Origin, ".")+1:]
 	for _, isIt := range []func(spec.FieldMapping) bool{
-		func(e spec.FieldMapping) bool {
-			return column.Stored != "" && strings.EqualFold(e.TargetField, column.Stored)
+		func(line spec.FieldMapping) bool {
+			return column.Stored != "" && strings.EqualFold(line.TargetField, column.Stored)
 		},
 		func(line spec.FieldMapping) bool {
 			return line.TargetField == "" && column.Input != "" && line.BAPIField == column.Input
 		},
-		func(e spec.FieldMapping) bool {
-			return e.IsPairedByName() && column.Stored != "" && e.SourceField == source
+		func(line spec.FieldMapping) bool {
+			return line.IsPairedByName() && column.Stored != "" && line.SourceField == source
 		},
 	} {
 		if at := slices.IndexFunc(entries, isIt); at >= 0 {

@@ -47,7 +47,7 @@ func Write(ctx context.Context, path string, surveys []*valuemap.Survey) ([]Writ
 	}
 	defer editor.Close()
 	if old.content == nil {
-		explain(editor)
+		addInstructions(editor)
 	}
 	sheets, err := openSheets(ctx, editor, old, surveys)
 	if err != nil {
@@ -64,7 +64,7 @@ func Write(ctx context.Context, path string, surveys []*valuemap.Survey) ([]Writ
 	return written, old.replace(content)
 }
 
-func explain(editor *spreadsheet.Editor) {
+func addInstructions(editor *spreadsheet.Editor) {
 	name := editor.AddSheet("How to fill in", 120)
 	editor.Put(name, 0, 1, spreadsheet.Text("Value maps").As(spreadsheet.Title))
 	for i, line := range []string{
