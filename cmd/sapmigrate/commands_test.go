@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"github.com/xuri/excelize/v2"
 
 	"github.com/sapmigrate/sapmigrate/examples"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
@@ -98,8 +97,7 @@ func TestRejectsComeBackCorrectedFromAWorkbook(t *testing.T) {
 	require.Equal(t, writtenFile{File: "material.default.rejects.xlsx", Objects: 1}, document[writtenFile](s.succeed("rejects", first.ID, "--json")))
 	require.Contains(t, s.exits(exitUsage, "run", "material.yaml", "--corrections", "material.default.rejects.xlsx").stderr.String(), "no source value has been changed")
 
-	book, err := excelize.OpenFile(s.path("material.default.rejects.xlsx"))
-	require.NoError(t, err)
+	book := s.openWorkbook("material.default.rejects.xlsx")
 	cells, err := book.SearchSheet("rejects", "099")
 	require.NoError(t, err)
 	require.Len(t, cells, 1)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/xuri/excelize/v2"
 
 	"github.com/sapmigrate/sapmigrate/internal/present/report"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
@@ -24,10 +23,8 @@ func (s *sandbox) defineGroups(more ...string) {
 
 // editGroups hands the sheet's rows to a change, and saves the workbook.
 func (s *sandbox) editGroups(change func(rows [][]string, set func(cell, value string))) {
-	file, err := excelize.OpenFile(s.path("maps.xlsx"))
-	require.NoError(s, err)
-	rows, err := file.GetRows("groups")
-	require.NoError(s, err)
+	file := s.openWorkbook("maps.xlsx")
+	rows := file.rows("groups")
 	change(rows, func(cell, value string) { require.NoError(s, file.SetCellStr("groups", cell, value)) })
 	require.NoError(s, file.Save())
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/xuri/excelize/v2"
 
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -35,10 +34,8 @@ field_mapping:
 controls: [{name: customers, source: {table: KNA1}}]
 `)
 	s.succeed("maps", "customer.yaml")
-	book, err := excelize.OpenFile(s.path("maps.xlsx"))
-	require.NoError(t, err)
-	rows, err := book.GetRows("same")
-	require.NoError(t, err)
+	book := s.openWorkbook("maps.xlsx")
+	rows := book.rows("same")
 	require.Len(t, rows, 3)
 	assert.Equal(t, "100002", rows[2][0])
 	assert.Regexp(t, `^Mueller und Soehne; .*; like 100001 \(same STCEG and similar name`, rows[2][1])

@@ -2,31 +2,13 @@ package main
 
 import (
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/xuri/excelize/v2"
 
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 )
-
-// profileSheets returns each sheet of a workbook as lines, with | between the cells.
-func (s *sandbox) profileSheets(name string) map[string]string {
-	book, err := excelize.OpenFile(s.path(name))
-	require.NoError(s, err)
-	defer book.Close()
-	sheets := map[string]string{}
-	for _, sheet := range book.GetSheetList() {
-		rows, err := book.GetRows(sheet)
-		require.NoError(s, err)
-		for _, row := range rows {
-			sheets[sheet] += strings.Join(row, "|") + "\n"
-		}
-	}
-	return sheets
-}
 
 func TestProfileOfATable(t *testing.T) {
 	s := newSandbox(t, 0, sim.Options{})
@@ -39,7 +21,7 @@ func TestProfileOfATable(t *testing.T) {
 	assert.Contains(t, shown, "PEOPLE in export: 3 rows where TEAM <> 'south'\nFlagged for deletion (LOEVM is set): 1 (33%)\n")
 	assert.Regexp(t, `NAME +2 \(67%\) +2 +\*\*\* +\*\*\* +\*\*\*\n`, shown)
 	assert.Contains(t, shown, "Never filled: SPARE\n")
-	sheets := s.profileSheets("profile.xlsx")
+	sheets := s.sheetTexts("profile.xlsx")
 	assert.Contains(t, sheets["Fields"], "\nID||CELL|3|100.0%|3|007|009|3|007 (1), 008 (1), 009 (1)\n")
 	assert.Contains(t, sheets["Values"], "\nTEAM||=1+1||2|66.7%\n")
 	assert.Contains(t, sheets["Groups"], "\n=1+1||2|66.7%|1|100.0%|50.0%\n")
@@ -71,7 +53,7 @@ func TestProfileOfADefinition(t *testing.T) {
 	report := document[profileResult](s.succeed("profile", "material.yaml", "--out", "material.xlsx", "--json"))
 
 	assert.Equal(t, 3, report.Migrations[0].Objects)
-	sheets := s.profileSheets(report.File)
+	sheets := s.sheetTexts(report.File)
 	assert.Contains(t, sheets["Filters"], "\nmaterial|MARA|LVORM = ''|")
 	assert.Regexp(t, `\nmaterial\|MARA\|FERTH\|[^|]*\|3\|100.0%\|1\|memo \(3\)\|not used\n`, sheets["Filled but not mapped"])
 	assert.NotContains(t, sheets["Filled but not mapped"], "|MATKL|")

@@ -36,7 +36,7 @@ func TestTheMappingToSignShowsEachRuleAndItsChecksumFollowsThem(t *testing.T) {
 
 	checksum := write("mapping.xlsx", ratesToSign, entries)
 
-	sheets := s.profileSheets("mapping.xlsx")
+	sheets := s.sheetTexts("mapping.xlsx")
 	assert.Contains(t, sheets["Sign-off"], "\nSigned for checksum "+checksum+"|Name|Signature|Date\nBusiness owner\n")
 	assert.Contains(t, sheets["Sign-off"], "|rates: LAND1|2 mapped, 1 not yet mapped\n")
 	assert.Regexp(t, `\nmain record\|LAND1\|Country[^|]*\|CHAR 3\|Looked up in [^|]*countries[^|]*rejects the object\.\|ROWS-LAND1\|ZRATES-LAND1\|Country`, sheets["rates"])
@@ -52,7 +52,7 @@ func TestTheMappingToSignShowsEachRuleAndItsChecksumFollowsThem(t *testing.T) {
 	assert.NotEqual(t, checksum, write("entry.xlsx", ratesToSign, "DE,DE\n=1+1,CH\n"))
 	assert.NotEqual(t, checksum, write("filter.xlsx", strings.Replace(ratesToSign, "'FR'", "'IT'", 1), entries))
 	write("masked.xlsx", ratesToSign+"mask: [LAND1]\n", entries)
-	assert.NotContains(t, s.profileSheets("masked.xlsx")["countries"], "CH")
+	assert.NotContains(t, s.sheetTexts("masked.xlsx")["countries"], "CH")
 
 	assert.Contains(t, s.exits(exitUsage, "map", "rates.yaml", "--out", "mapping.xlsx").stderr.String(), "exists already")
 }
@@ -65,7 +65,7 @@ func TestAMappingWithErrorsHasNoLinesToSign(t *testing.T) {
 	shown := s.exits(exitNotClean, "map", "rates.yaml", "--out", "mapping.xlsx").stdout.String()
 
 	assert.Contains(t, shown, "It is not ready to sign")
-	cover := s.profileSheets("mapping.xlsx")["Sign-off"]
+	cover := s.sheetTexts("mapping.xlsx")["Sign-off"]
 	assert.Contains(t, cover, "NO_SUCH")
 	assert.NotContains(t, cover, "Signature|")
 }
@@ -76,7 +76,7 @@ func TestTheMappingOfAWaveHasASheetForEachMigration(t *testing.T) {
 
 	s.succeed("map", "company.yaml", "--out", "mapping.xlsx")
 
-	sheets := s.profileSheets("mapping.xlsx")
+	sheets := s.sheetTexts("mapping.xlsx")
 	require.Contains(t, sheets, "business-partner")
 	assert.Contains(t, sheets["material"], "\nmain record|MATKL|Material group|CHAR 9|Copied.|CLIENTDATA-MATL_GROUP|MARA-MATKL|Material group|")
 	assert.Contains(t, sheets["open-receivables"], "|WAERS|Currency|CUKY 5|Copied.||BKPF-WAERS|Currency|CUKY 5|Not sent, only compared")

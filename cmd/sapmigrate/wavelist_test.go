@@ -49,20 +49,14 @@ func TestAWaveIsListedAndCorrectedAsAWhole(t *testing.T) {
 	assert.Equal(t, 2, listed.Objects)
 	assert.Equal(t, []bool{false, true, true, false}, []bool{listed.Complete, listed.Migrations[0].Ran, listed.Migrations[1].Ran, listed.Migrations[2].Ran})
 
-	book, err := excelize.OpenFile(s.path("wave.xlsx"))
-	require.NoError(t, err)
+	book := s.openWorkbook("wave.xlsx")
 	require.Equal(t, []string{"summary", "first", "second", "third"}, book.GetSheetList())
-	rowsOf := func(sheet string) [][]string {
-		rows, err := book.GetRows(sheet)
-		require.NoError(t, err)
-		return rows
-	}
 	const held = "Did not run: it ended as held (it depends on second, which has ended as failed)."
-	assert.Contains(t, rowsOf("summary"), []string{"third", "not run", held})
-	assert.Contains(t, rowsOf("summary"), []string{"first", "1", "The value is too long for its field", "too_long", "TEXT", "R/48/24"})
-	assert.Equal(t, [][]string{{"# " + held}}, rowsOf("third"))
+	assert.Contains(t, book.rows("summary"), []string{"third", "not run", held})
+	assert.Contains(t, book.rows("summary"), []string{"first", "1", "The value is too long for its field", "too_long", "TEXT", "R/48/24"})
+	assert.Equal(t, [][]string{{"# " + held}}, book.rows("third"))
 	for _, sheet := range []string{"first", "second"} {
-		cell, err := excelize.CoordinatesToCellName(1+slices.Index(rowsOf(sheet)[0], "TEXT"), 2)
+		cell, err := excelize.CoordinatesToCellName(1+slices.Index(book.rows(sheet)[0], "TEXT"), 2)
 		require.NoError(t, err)
 		require.NoError(t, book.SetCellStr(sheet, cell, "=ok"))
 	}
@@ -85,7 +79,7 @@ func TestAWaveIsListedAndCorrectedAsAWhole(t *testing.T) {
 	assert.Contains(t, s.exits(exitNotClean, "reconcile", waveID).stdout.String(), "Different: 1 (R/47/24)\n    Correct them in the target and reconcile again, or: sapmigrate accept first.mock1")
 	s.succeed("accept", "first.mock1", "R/47/24", "--by", "the test", "--reason", "agreed")
 	assert.Contains(t, s.exits(exitNotClean, "release", "third.mock1", "A/B/C", "--by", "the test", "--reason", "gone").stdout.String(), "A/B/C can mean 2 keys")
-	_, err = s.s4.Delete("ZFIRST", sim.Row{"SUB": "48/24"})
+	_, err := s.s4.Delete("ZFIRST", sim.Row{"SUB": "48/24"})
 	require.NoError(t, err)
 	assert.Contains(t, s.succeed("release", "first.mock1", "R/48/24", "--by", "the test", "--reason", "gone").stdout.String(), "Released by the test: 1")
 	assert.NotContains(t, s.succeed("report", waveID, "--out", "-").stdout.String(), "%2F24")
