@@ -123,16 +123,6 @@ func (d Definition) MapUses() []MapUse {
 	return uses
 }
 
-// Definitions returns the wave's migrations, and last a definition that has only the wave's own controls, with what any migration masks.
-func (w Wave) Definitions() []Definition {
-	var defs []Definition
-	own := Definition{Name: w.Name, Cycle: w.Cycle, Controls: w.Controls}
-	for _, m := range w.Migrations {
-		defs, own.Mask = append(defs, *m.Definition), append(own.Mask, m.Definition.maskInTarget()...)
-	}
-	return append(defs, own)
-}
-
 // isDeclared tells a map from a use that has only its name so far.
 func (m ValueMap) isDeclared() bool { return m.File != "" || m.From != nil || len(m.Mapping) > 0 }
 

@@ -208,3 +208,13 @@ func (w *Wave) checkAcyclic(c *checker) {
 		visit([]string{m.Definition.Name})
 	}
 }
+
+// Definitions returns the wave's migrations, and last a definition that has only the wave's own controls, with what any migration masks.
+func (w Wave) Definitions() []Definition {
+	var defs []Definition
+	own := Definition{Name: w.Name, Cycle: w.Cycle, Controls: w.Controls}
+	for _, m := range w.Migrations {
+		defs, own.Mask = append(defs, *m.Definition), append(own.Mask, m.Definition.maskInTarget()...)
+	}
+	return append(defs, own)
+}
