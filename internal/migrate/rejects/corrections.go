@@ -15,12 +15,6 @@ import (
 
 const maxProblems = 20
 
-// ReadCorrections returns what ReadFile finds for one migration.
-func ReadCorrections(file string, s *store.Store, migration string) ([]spec.Correction, error) {
-	all, err := ReadFile(file, s, migration)
-	return all[migration], err
-}
-
 // ReadFile compares an edited rejects file with the plans that it was written from. It returns a correction for each cell
 // that differs, by migration. Sheets, lines and columns may have been deleted or moved. The file may be from another cycle.
 // It must correct one of the wanted migrations, and may correct others too.

@@ -48,11 +48,12 @@ func bringBack(r *harness.Run, format rejects.Format, content string) ([]spec.Co
 	folder := r.T.TempDir()
 	file := filepath.Join(folder, "fixed."+string(format))
 	require.NoError(r.T, os.WriteFile(file, []byte(content), 0o600))
-	corrections, err := rejects.ReadCorrections(file, r.Env.Store, r.Plan.Definition.Name)
+	name := r.Plan.Definition.Name
+	corrections, err := rejects.ReadFile(file, r.Env.Store, name)
 	if err != nil {
 		return nil, strings.ReplaceAll(err.Error(), folder+string(filepath.Separator), "")
 	}
-	return corrections, ""
+	return corrections[name], ""
 }
 
 // workbook is a rejects file in a spreadsheet.

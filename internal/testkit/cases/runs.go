@@ -170,11 +170,11 @@ func (o runOptions) startMigration(c *runner, path string) (*harness.Workflow, e
 		return nil, fmt.Errorf("run %s still awaits approval. Approve or reject it before you start it again", def.WorkflowID())
 	}
 	if o.Corrections != "" {
-		corrections, err := rejects.ReadCorrections(filepath.Join(c.scratch, o.Corrections), c.Env.Store, def.Name)
+		corrections, err := rejects.ReadFile(filepath.Join(c.scratch, o.Corrections), c.Env.Store, def.Name)
 		if err != nil {
 			return nil, err
 		}
-		def = c.Correct(def, corrections...)
+		def = c.Correct(def, corrections[def.Name]...)
 	}
 	return c.Start(def), nil
 }
