@@ -112,6 +112,22 @@ func TestANewSheetListsTheValuesInScopeAndOffersTheValidOnes(t *testing.T) {
 	assert.Contains(t, file.GetDefinedName(), excelize.DefinedName{Name: "valid_accounts", RefersTo: "'Valid accounts'!$A$2:$A$3", Scope: "Workbook"})
 }
 
+func TestOnlyAValueThatTheTargetTakesGetsItsDescription(t *testing.T) {
+	p := newProject(t)
+	p.write(p.survey(group, map[string]int{"OLD": 1}, "L001"))
+	for typed, want := range map[string]string{"L001": "Account L001", "l001": "Not in the target", "L002": "Not in the target"} {
+		p.edit("accounts", map[string]any{"D2": typed})
+		// Excelize cannot calculate with a range whose sheet stands in quotes.
+		file := p.open()
+		require.NoError(t, file.SetSheetName("Valid accounts", "valid"))
+		require.NoError(t, file.DeleteDefinedName(&excelize.DefinedName{Name: "described_accounts"}))
+		require.NoError(t, file.SetDefinedName(&excelize.DefinedName{Name: "described_accounts", RefersTo: "valid!$A$2:$B$2"}))
+		shown, err := file.CalcCellValue("accounts", "E2")
+		require.NoError(t, err)
+		assert.Equal(t, want, shown, typed)
+	}
+}
+
 func TestWritingAgainKeepsAllThatPeopleHaveEntered(t *testing.T) {
 	p := newProject(t)
 	p.write(p.survey(account, map[string]int{"0000100000": 7, "0000200000": 1}, "0000011000", "0000012000"))

@@ -66,7 +66,9 @@ func (s *mapSheet) describing(cell, list string) string {
 	if s.Valid.Padded {
 		otherwise = fmt.Sprintf(`IFERROR(VLOOKUP(TEXT(VALUE(%s),"0"),%s,2,0)&"",%s)`, cell, list, otherwise)
 	}
-	return fmt.Sprintf(`IF(OR(%s="",%[1]s="%s"),"",IFERROR(VLOOKUP(%[1]s&"",%[3]s,2,0)&"",%s))`, cell, blank, list, otherwise)
+	// VLOOKUP ignores case, and takes * and ? for any text. The target does neither.
+	exact := fmt.Sprintf(`IF(EXACT(VLOOKUP(%s&"",%s,1,0),%[1]s&""),VLOOKUP(%[1]s&"",%[2]s,2,0)&"","%s")`, cell, list, notInTarget)
+	return fmt.Sprintf(`IF(OR(%s="",%[1]s="%s"),"",IFERROR(%s,%s))`, cell, blank, exact, otherwise)
 }
 
 // writeList replaces the rows of a list. If people have written in it, it stays, and a new sheet is returned.
