@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/model/cause"
 	"github.com/sapmigrate/sapmigrate/internal/model/mask"
@@ -20,6 +21,8 @@ import (
 const (
 	summarySheet     = "summary"
 	examplesPerCause = 3
+	// followsFromOthers keeps people from editing the references of a cause that is often the largest.
+	followsFromOthers = "An object that refers to a rejected one is rejected too, as " + mapping.CodeNotLoaded + ". Correct the other causes first: such an object may then need no change."
 )
 
 // Migration is one migration of a wave.
@@ -149,4 +152,7 @@ func addCauses(page *spreadsheet.Sheet, sheets []Sheet) {
 			spreadsheet.Texts(shown(cause.Heading(c.RejectGroup)), shown(c.Code), c.Field, shown(strings.Join(keys, ", ")))...)...)
 	}
 	page.AddNotes("An object with two causes is counted in two lines. In a cause, … stands for what differs between its objects.")
+	if slices.ContainsFunc(all, func(c inSheet) bool { return c.Code == mapping.CodeNotLoaded }) {
+		page.AddNotes(followsFromOthers)
+	}
 }
