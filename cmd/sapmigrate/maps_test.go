@@ -65,3 +65,49 @@ func TestAWorkbookOfMapsIsWrittenFilledInAndLoadedAsItWasApproved(t *testing.T) 
 	assert.Contains(t, used.Entries, spec.MapEntry{Source: chosen, Target: chosen})
 	assert.Contains(t, s.read("report.html"), "Value map groups")
 }
+
+func TestAMaskedTextDescribesNoValueOfAMap(t *testing.T) {
+	s := newSandbox(t, 2, sim.Options{})
+	description := s.ecc.Rows("MAKT")[0]["MAKTX"]
+	require.NoError(t, s.s4.Put("MARA", sim.Row{"MATNR": "NEW"}))
+	require.NoError(t, s.s4.Put("MAKT", sim.Row{"MATNR": "NEW", "SPRAS": "E", "MAKTX": description}))
+	s.defineGroups()
+	s.write("plants.yaml", `
+name: plants
+source_system: ecc
+source_table: MARC
+target_system: s4
+target_table: MARC
+target_bapi: BAPI_MATERIAL_SAVEDATA
+bapi: {repeatable: true}
+value_maps: {materials: {file: maps.xlsx}}
+field_mapping:
+  - {source_field: MATNR, bapi_field: HEADDATA-MATERIAL_LONG, target_field: MATNR, transform: {type: lookup, config: {map: materials}}}
+  - {source_field: WERKS, bapi_field: PLANTDATA-PLANT, target_field: WERKS}
+`)
+	s.write("wave.yaml", "{kind: wave, migrations: [{file: material.yaml}, {file: plants.yaml}]}")
+	s.succeed("maps", "wave.yaml", "--out", "plain.xlsx")
+	plain := s.sheetTexts("plain.xlsx")
+	require.Regexp(t, `\n100001\|\w`, plain["materials"])
+	require.Contains(t, plain["Valid materials"], description)
+
+	s.write("material.yaml", s.read("material.yaml")+"\nmask: [MAKTX]\n")
+	assert.Contains(t, s.succeed("maps", "wave.yaml").stdout.String(), "materials has no descriptions")
+
+	masked := s.sheetTexts("maps.xlsx")
+	assert.Contains(t, masked["materials"], "\n100001||")
+	assert.NotContains(t, masked["Valid materials"], description)
+	assert.Equal(t, plain["groups"], masked["groups"], "the mask does not name their texts")
+}
+
+func TestLikelyDuplicatesHaveTheirKeysAsPeopleWriteThem(t *testing.T) {
+	s := newSandbox(t, 0, sim.Options{})
+	s.defineSlashed("parts", sim.Row{"ID": "R", "SUB": "47/24", "TEXT": "Pump"}, sim.Row{"ID": "R", "SUB": "48/24", "TEXT": "PUMP"})
+	s.write("parts.yaml", strings.Replace(s.read("parts.yaml"), "}",
+		", sql: 'SELECT *, TEXT AS MAKTX FROM zparts', key_fields: [ID, SUB], value_maps: {same: {file: maps.xlsx}}, merge: {map: same}}", 1))
+
+	s.succeed("maps", "parts.yaml")
+	assert.Contains(t, s.sheetTexts("maps.xlsx")["same"], "\nR/47/24|Pump; like R/48/24 ")
+	assert.Contains(t, s.succeed("profile", "parts.yaml", "--out", "profile.xlsx").stdout.String(), "R/47/24")
+	assert.Contains(t, s.sheetTexts("profile.xlsx")["Likely duplicates"], "|R/48/24|")
+}

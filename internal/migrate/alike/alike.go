@@ -55,7 +55,7 @@ func Find(ctx context.Context, e *duck.Engine, objects Objects, most int) (resul
 	if err := joinPairs(ctx, e); err != nil {
 		return profile.Duplicates{}, err
 	}
-	result.Compared = s.compared
+	result.Compared, result.KeyFields = s.compared, len(objects.Key)
 	if result.Objects, err = e.Count(ctx, "SELECT count(*) FROM alike_members"); err != nil {
 		return profile.Duplicates{}, err
 	}

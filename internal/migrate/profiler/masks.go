@@ -38,15 +38,9 @@ func (k *masks) add(m *migration, option []string) {
 	}
 }
 
-// addUndescribed takes in the mask of a definition that could not be described. Its SQL may make a masked column from any field that it names.
+// addUndescribed takes in the mask of a definition that could not be described.
 func (k *masks) addUndescribed(def spec.Definition) {
-	if len(def.Mask) == 0 {
-		return
-	}
-	k.hidesUnmapped, k.names = true, slices.Concat(k.names, def.Mask, snapshot.Mentioned(def.SQL))
-	for _, child := range def.Children {
-		k.names = append(k.names, snapshot.Mentioned(child.SQL)...)
-	}
+	k.hidesUnmapped, k.names = k.hidesUnmapped || len(def.Mask) > 0, append(k.names, snapshot.MayBeMasked(def)...)
 }
 
 func expressionWords(field mapping.Field) (words []string) {

@@ -55,9 +55,11 @@ func (s *surveyor) listDuplicates(ctx context.Context, def spec.Definition) (err
 		found.Field, _ = m.Model.Schemas[0].Field(key[0])
 		found.Padded = abap.HasZeros(found.Field)
 	}
+	written := likely.Spelling()
 	for _, group := range likely.Groups {
 		for _, member := range group.Members {
-			found.Counts[string(member.Key)], found.Descriptions[string(member.Key)] = 1, s.describeMember(group, member.Key, found.Padded)
+			key := written(member.Key)
+			found.Counts[key], found.Descriptions[key] = 1, s.describeMember(group, member.Key, found.Padded, written)
 		}
 	}
 	survey.Found = append(survey.Found, found)
@@ -65,18 +67,19 @@ func (s *surveyor) listDuplicates(ctx context.Context, def spec.Definition) (err
 }
 
 // describeMember names the rest of the group too, because the sheet is in the order of the keys.
-func (s *surveyor) describeMember(group profile.Duplicate, key system.Key, padded bool) string {
+func (s *surveyor) describeMember(group profile.Duplicate, key system.Key, padded bool, written func(system.Key) string) string {
 	const mostNamed = 10
 	var own, others []string
 	for _, member := range group.Members {
 		switch {
-		case member.Key == key && !s.masksAny:
+		// SQL may have put a masked value into any name or address.
+		case member.Key == key && len(s.masked) == 0:
 			own = slices.DeleteFunc([]string{member.Name, member.Address, member.Identifiers}, func(text string) bool { return text == "" })
 		case member.Key == key || len(others) == mostNamed:
 		case padded:
 			others = append(others, abap.WithoutZeros(string(member.Key)))
 		default:
-			others = append(others, string(member.Key))
+			others = append(others, written(member.Key))
 		}
 	}
 	return strings.Join(append(own, "like "+strings.Join(others, ", ")+" ("+group.Reason+")"), "; ")

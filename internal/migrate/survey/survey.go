@@ -37,8 +37,8 @@ type surveyor struct {
 	Result
 	systems system.Directory
 	uses    []*use
-	// masksAny means that some definition has a mask. SQL may have put a masked value into any name or address.
-	masksAny bool
+	// masked names the fields that any definition may hide.
+	masked []string
 }
 
 // use is a use of a map, with the columns that its values come from and go to.
@@ -66,7 +66,10 @@ type place struct {
 
 // Maps surveys the named maps of some definitions. One without a source table holds a wave's own controls.
 func Maps(ctx context.Context, defs []spec.Definition, systems system.Directory) (Result, error) {
-	s := &surveyor{systems: systems, masksAny: slices.ContainsFunc(defs, func(def spec.Definition) bool { return len(def.Mask) > 0 })}
+	s := &surveyor{systems: systems}
+	for _, def := range defs {
+		s.masked = append(s.masked, snapshot.MayBeMasked(def)...)
+	}
 	defs = slices.DeleteFunc(slices.Clone(defs), func(def spec.Definition) bool { return !s.note(def) })
 	for _, def := range defs {
 		if err := s.count(ctx, def); err != nil {
@@ -220,10 +223,23 @@ func (s *surveyor) locate(ctx context.Context, c column) (place, system.Customiz
 func (s *surveyor) describe(ctx context.Context, u *use) error {
 	at, customizing, err := s.locate(ctx, u.source)
 	u.Padded = abap.HasZeros(u.Field) || (u.Field.DataElement == "" && abap.HasZeros(at.field))
-	if customizing != nil && len(u.Counts) > 0 {
+	if customizing != nil && len(u.Counts) > 0 && !s.hidesTexts(ctx, u, at, customizing) {
 		u.Descriptions, err = customizing.DescribeValues(ctx, at.table, at.field.Name, slices.Sorted(maps.Keys(u.Counts)))
 	}
 	return err
+}
+
+// hidesTexts reports whether the descriptions of a field's values may be a masked field, as those of materials are MAKTX.
+func (s *surveyor) hidesTexts(ctx context.Context, u *use, at place, customizing system.Customizing) bool {
+	if len(s.masked) == 0 {
+		return false
+	}
+	text, err := customizing.TextField(ctx, at.table, at.field.Name)
+	if err == nil && !slices.Contains(s.masked, text) {
+		return false
+	}
+	s.remarkf("%s has no descriptions, because they may hold masked values", u.survey.Map.Name)
+	return true
 }
 
 // listValid takes a map's valid values from the first of its uses whose target has some.
@@ -236,6 +252,11 @@ func (s *surveyor) listValid(ctx context.Context, u *use) error {
 		valid := &u.survey.Valid
 		valid.Place, valid.Padded = fmt.Sprintf("%s-%s in system %s", at.table, at.field.Name, at.system), abap.HasZeros(at.field) || at.field.Type == spec.Numc
 		valid.Choices, err = customizing.Choices(ctx, at.table, at.field.Name, mostChoices)
+		if s.hidesTexts(ctx, u, at, customizing) {
+			for i := range valid.Choices {
+				valid.Choices[i].Description = ""
+			}
+		}
 	}
 	return err
 }

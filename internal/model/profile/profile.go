@@ -172,6 +172,21 @@ type Duplicates struct {
 	Groups []Duplicate `json:"groups,omitempty"`
 	// Ignored holds the most frequent values that too many objects share to be evidence.
 	Ignored []Placeholder `json:"ignored,omitempty"`
+	// KeyFields counts the fields of a key. One of a single field has no escapes, even where it looks so.
+	KeyFields int `json:"-"`
+}
+
+// Spelling returns how people write the keys of the groups. Keys that would be written alike stay as they are stored.
+func (d Duplicates) Spelling() func(system.Key) string {
+	var keys []system.Key
+	for _, group := range d.Groups {
+		for _, member := range group.Members {
+			if d.KeyFields > 1 {
+				keys = append(keys, member.Key, member.MergedInto)
+			}
+		}
+	}
+	return system.SpellingsOf(keys).Show
 }
 
 // Placeholder is a value that many objects share.

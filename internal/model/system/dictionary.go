@@ -63,6 +63,8 @@ type Customizing interface {
 	Choices(ctx context.Context, table, field string, most int) ([]Choice, error)
 	// DescribeValues returns the descriptions of those of a field's values that have one.
 	DescribeValues(ctx context.Context, table, field string, values []string) (map[string]string, error)
+	// TextField names the field of another table that those descriptions are read from. It is empty if there is none.
+	TextField(ctx context.Context, table, field string) (string, error)
 }
 
 // Allowed says where a field's valid values are: in a check table, or in a fixed list.

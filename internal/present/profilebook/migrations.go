@@ -157,10 +157,11 @@ func writeLacking(book *spreadsheet.Book, migrations []profile.Migration) {
 func writeDuplicates(book *spreadsheet.Book, migrations []profile.Migration) {
 	sheet := book.List("Likely duplicates", columns(inMigration, []string{"Group", "Key", "Name", "Address", "Numbers", "Why", "Already merged into"}, 9, 22, 36, 36, 32, 36, 22)...)
 	for _, m := range migrations {
+		written := m.Duplicates.Spelling()
 		for i, group := range m.Duplicates.Groups {
 			for _, member := range group.Members {
 				sheet.Add(append([]cell{text(m.Name), count(i + 1)},
-					texts(string(member.Key), member.Name, member.Address, spec.Excerpt(member.Identifiers), group.Reason, string(member.MergedInto))...)...)
+					texts(written(member.Key), member.Name, member.Address, spec.Excerpt(member.Identifiers), group.Reason, written(member.MergedInto))...)...)
 			}
 		}
 		if more := m.Duplicates.Count - len(m.Duplicates.Groups); more > 0 {

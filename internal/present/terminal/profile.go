@@ -242,10 +242,11 @@ func (out Printer) leftBehind(tables []profile.Table, briefly bool) {
 func (out Printer) duplicates(found profile.Duplicates) {
 	out.Linef("Likely duplicates: %s", explain.Duplicates(found))
 	var rows [][]string
+	written := found.Spelling()
 	for _, group := range found.Groups[:min(len(found.Groups), shownDuplicates)] {
 		reason := group.Reason
 		for _, member := range group.Members[:min(len(group.Members), shownDuplicates)] {
-			rows, reason = append(rows, []string{string(member.Key), member.Name, member.Address, reason, string(member.MergedInto)}), ""
+			rows, reason = append(rows, []string{written(member.Key), member.Name, member.Address, reason, written(member.MergedInto)}), ""
 		}
 		if more := len(group.Members) - shownDuplicates; more > 0 {
 			rows = append(rows, []string{fmt.Sprintf("and %d more", more), "", "", "", ""})

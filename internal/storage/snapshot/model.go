@@ -152,6 +152,18 @@ func Mentioned(sql ...string) []string {
 	return append(word.FindAllString(all, -1), quotableWord.FindAllString(all, -1)...)
 }
 
+// MayBeMasked returns a definition's mask and, if it has one, every word of its SQL, which may make a masked column from any field that it names.
+func MayBeMasked(def spec.Definition) []string {
+	if len(def.Mask) == 0 {
+		return nil
+	}
+	queries := []string{def.SQL}
+	for _, child := range def.Children {
+		queries = append(queries, child.SQL)
+	}
+	return append(Mentioned(queries...), def.Mask...)
+}
+
 // rowID returns the fields that tell a child's rows apart, if its rows have them.
 func (m *Model) rowID(p int) []string {
 	if p == 0 {

@@ -55,3 +55,12 @@ func (s *Source) DescribeValues(ctx context.Context, table, field string, values
 	}
 	return s.dictionary.DescribeValues(ctx, name, field, values)
 }
+
+// TextField implements system.Customizing.
+func (s *Source) TextField(ctx context.Context, table, field string) (string, error) {
+	name, err := s.inDictionary(ctx, table)
+	if err != nil || name == "" {
+		return "", err
+	}
+	return s.dictionary.TextField(ctx, name, field)
+}

@@ -15,6 +15,9 @@ import (
 // rowsPerChoice bounds the reading of a check table in which a value repeats, as a storage location does for each plant.
 const rowsPerChoice = 20
 
+// mostCheckTables is how many check tables are followed to find a value's text.
+const mostCheckTables = 2
+
 // Choices implements system.Customizing. It also lists the values of a foreign key that SAP does not check.
 func (d *Dictionary) Choices(ctx context.Context, table, name string, most int) ([]system.Choice, error) {
 	field, err := d.field(ctx, table, name)
@@ -108,8 +111,20 @@ func (d *Dictionary) DescribeValues(ctx context.Context, table, name string, val
 	return descriptions, ctx.Err()
 }
 
+// TextField implements system.Customizing.
+func (d *Dictionary) TextField(ctx context.Context, table, name string) (string, error) {
+	field, err := d.field(ctx, table, name)
+	if err != nil || field.CheckTable == "" {
+		return "", err
+	}
+	query, err := d.textQuery(ctx, table, field, mostCheckTables)
+	if err != nil || query.Fields == nil {
+		return "", err
+	}
+	return query.Fields[1], nil
+}
+
 func (d *Dictionary) readTexts(ctx context.Context, table string, field *sap.Detail, values []string) (map[string]string, error) {
-	const mostCheckTables = 2
 	query, err := d.textQuery(ctx, table, field, mostCheckTables)
 	if err != nil || query.Fields == nil {
 		return nil, err
