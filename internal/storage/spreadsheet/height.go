@@ -10,7 +10,7 @@ import (
 // heightOf returns the points that a row needs for its wrapped texts, or zero if one line will do.
 // Not every program fits a row to its text when it opens a file, and the lines would then cover the next row.
 func (s *Sheet) heightOf(cells []Cell) float64 {
-	const pointsPerLine, linesToSignOn = 15, 3
+	const linesToSignOn = 3
 	most := 1
 	for i, cell := range cells[:min(len(cells), len(s.widths))] {
 		if look := cell.format.look; look == Line {
@@ -19,10 +19,24 @@ func (s *Sheet) heightOf(cells []Cell) float64 {
 			most = max(most, wrappedLines(cell.text, max(1, int(s.widths[i]))))
 		}
 	}
-	if most == 1 {
+	return heightOfLines(most)
+}
+
+func heightOfLines(lines int) float64 {
+	const pointsPerLine = 15
+	if lines == 1 {
 		return 0
 	}
-	return min(float64(most*pointsPerLine), excelize.MaxRowHeight)
+	return min(float64(lines*pointsPerLine), excelize.MaxRowHeight)
+}
+
+// FitRow makes a row as high as the wrapped text of one of its cells.
+func (e *Editor) FitRow(sheet string, column, row int) {
+	width, err := e.book.file.GetColWidth(sheet, ColumnName(column))
+	e.book.keep(err)
+	if height := heightOfLines(wrappedLines(e.Content(sheet, column, row), max(1, int(width)))); height > 0 {
+		e.book.keep(e.book.file.SetRowHeight(sheet, row, height))
+	}
 }
 
 // wrappedLines counts the lines of a text that is broken between its words.

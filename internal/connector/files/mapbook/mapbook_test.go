@@ -128,6 +128,19 @@ func TestOnlyAValueThatTheTargetTakesGetsItsDescription(t *testing.T) {
 	}
 }
 
+func TestALongDescriptionDoesNotCoverTheNextRow(t *testing.T) {
+	p := newProject(t)
+	survey := p.survey(group, map[string]int{"A": 1, "B": 1})
+	survey.Found[0].Descriptions["A"] = "A description that is too long for one line of its column"
+	p.write(survey)
+
+	high, err := p.open().GetRowHeight("accounts", 2)
+	require.NoError(t, err)
+	low, err := p.open().GetRowHeight("accounts", 3)
+	require.NoError(t, err)
+	assert.Equal(t, 2*low, high)
+}
+
 func TestWritingAgainKeepsAllThatPeopleHaveEntered(t *testing.T) {
 	p := newProject(t)
 	p.write(p.survey(account, map[string]int{"0000100000": 7, "0000200000": 1}, "0000011000", "0000012000"))

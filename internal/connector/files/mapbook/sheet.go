@@ -184,6 +184,7 @@ func (s *mapSheet) writeRows() {
 		}
 		s.result.Values++
 		if added[at] {
+			s.editor.FitRow(s.sheet, description, entry.Row)
 			s.result.New++
 		}
 		if entry.Open && !s.Merges && entry.Source != "" && !s.isMappedElsewhere(at) {
