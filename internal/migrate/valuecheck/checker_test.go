@@ -93,6 +93,21 @@ func TestAKeyThatIsNotWhole(t *testing.T) {
 	assert.Contains(t, checker.Result(1).Note, "VBAP-LGORT for any WERKS")
 }
 
+func TestAValueThatIsPassedOverForAPredictedKeyDoesNotReadAsChecked(t *testing.T) {
+	l := harness.New(t, 0)
+	l.Put(l.S4, "T001L", sim.Row{"WERKS": "ZZZZ", "LGORT": "FAR"})
+	def, layout := layoutOf([]string{"VBAK"}, []string{"VBAP", "WERKS", "LGORT"})
+	def.Children[0].FieldMapping = []spec.FieldMapping{{TargetField: "WERKS", Transform: []spec.Transform{{Type: "xref", Config: spec.TransformConfig{Migration: "plant"}}}}}
+	checker := newChecker(l, def, layout)
+
+	check(t, checker, valuecheck.Subject{Object: object(nil, system.Row{"ZZZZ", "FAR"}, system.Row{"$1", "NONE"}), Predicted: []string{"$1"}})
+
+	result := checker.Result(1)
+	assert.NotContains(t, result.Checked, "VBAP-LGORT")
+	require.Len(t, result.NotChecked, 1)
+	assert.Equal(t, []string{"VBAP-LGORT"}, result.NotChecked[0].Fields)
+}
+
 func TestAFieldThatTiesARowToItsObjectCompletesAKey(t *testing.T) {
 	l := harness.New(t, 0)
 	l.Put(l.S4, "T001L", sim.Row{"WERKS": "ZZZZ", "LGORT": "FAR"})

@@ -2,6 +2,7 @@ package valuecheck
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -51,7 +52,7 @@ func (c *Checker) Result(valuesPerField int) *spec.ValueCheck {
 	result := &spec.ValueCheck{Checked: []string{}}
 	var partly []string
 	for _, r := range c.rules {
-		if !r.met.Load() {
+		if !r.met.Load() && !r.passedOver.Load() {
 			continue
 		}
 		if err := r.whyNotChecked(); err != nil {
@@ -76,6 +77,9 @@ func (r *rule) whyNotChecked() error {
 		if err := r.table.failure.Load(); err != nil {
 			return fmt.Errorf("check table %s cannot be read: %w", r.table.name, *err)
 		}
+	}
+	if r.failure == nil && r.passedOver.Load() {
+		return errors.New("some of them are valid only with an object that an earlier migration has yet to load")
 	}
 	return r.failure
 }

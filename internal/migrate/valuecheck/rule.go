@@ -30,6 +30,8 @@ type rule struct {
 	failure error
 	// met means that an object had a value in the field.
 	met atomic.Bool
+	// passedOver means that a value could not be sought, because another part of its key is predicted.
+	passedOver atomic.Bool
 	tally
 }
 
@@ -141,7 +143,11 @@ func (r *rule) keyIn(subject Subject, row system.Row) (k key, isSought bool) {
 		if from := with.from; from != nil {
 			other = from.valueIn(subject.Object, row)
 			blank := other == "" || abap.IsInitial(from.kind, other)
-			if subject.isPredicted(from, other) || (subject.Incomplete && blank) {
+			if subject.isPredicted(from, other) {
+				r.passedOver.Store(true)
+				return k, false
+			}
+			if subject.Incomplete && blank {
 				return k, false
 			}
 			if blank && from.derived {
