@@ -74,6 +74,8 @@ type Env struct {
 	KeyMap func(migration, field string) (map[string]string, error)
 	// UseKey, if set, is told of each source key that xref finds in a key map. An error rejects the value.
 	UseKey func(migration, key string) error
+	// FitStandIn, if set, gets each value that a key map or a value map gives. It may replace one that stands in for a key which is not assigned yet.
+	FitStandIn func(value string, target spec.Field) string
 }
 
 type kind struct {
@@ -124,6 +126,13 @@ func Compile(transforms []spec.Transform, env Env) (Converter, error) {
 			return nil, fmt.Errorf("%s with sql reads the source row, so it must come first in its list", t.Type)
 		}
 		steps[i] = step
+		if env.FitStandIn != nil && slices.Contains([]string{Xref, Lookup, UomMap}, t.Type) {
+			steps[i] = func(value Value) (Value, error) {
+				value, err := step(value)
+				value.Text = env.FitStandIn(value.Text, env.Target)
+				return value, err
+			}
+		}
 	}
 	return func(value Value) (Value, error) {
 		for _, step := range steps {

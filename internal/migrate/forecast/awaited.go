@@ -39,6 +39,24 @@ func standInFor(field spec.Field, number int) string {
 	return standInMark + digits
 }
 
+// fitStandIn gives a field that takes only digits its own stand-in for the same object. The real key is a number too.
+func (f *Forecast) fitStandIn(value string, target spec.Field) string {
+	digits, marked := strings.CutPrefix(value, standInMark)
+	number, err := strconv.Atoi(digits)
+	if !marked || err != nil || (target.Type != spec.Numc && !abap.IsNumber(target.Type)) {
+		return value
+	}
+	fitted := standInFor(target, number)
+	if awaited, found := f.lookedUp[value]; found {
+		awaited.Value = fitted
+		f.lookedUp[fitted] = awaited
+	}
+	if at := slices.IndexFunc(f.used, func(awaited Awaited) bool { return awaited.Value == value }); at >= 0 {
+		f.used = appendOnce(f.used, Awaited{Migration: f.used[at].Migration, Value: fitted, StandIn: true})
+	}
+	return fitted
+}
+
 func lastOf(digits string, length int) string { return digits[max(0, len(digits)-length):] }
 
 // IsNamedIn reports whether a message of the target names the value. A target writes a

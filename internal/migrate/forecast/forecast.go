@@ -94,6 +94,7 @@ func (f *Forecast) Extend(ctx context.Context, systems system.Directory, env tra
 		tables[id] = table
 		return table, err
 	}
+	env.FitStandIn = f.fitStandIn
 	f.warnOfSources()
 	return env
 }

@@ -231,3 +231,25 @@ func TestAMessageNamesAValueAsPeopleWriteIt(t *testing.T) {
 		assert.Equal(t, c.named, forecast.Awaited{Value: c.value}.IsNamedIn(c.text), c)
 	}
 }
+
+func TestAStandInFitsAFieldOfDigits(t *testing.T) {
+	for name, lookUp := range map[string]string{
+		"xref":      "{type: xref, config: {migration: customer}}",
+		"value map": "{type: lookup, config: {from: {system: s4, table: BUT000, key: BPEXT, value: PARTNER}}}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := harness.New(t, 2)
+			l.DefineItems(l.ECC, harness.Field("PARTNER", "CHAR", 10))
+			l.DefineItems(l.S4, harness.Field("PARTNER", "NUMC", 10))
+			l.Put(l.ECC, "ZITEMS", sim.Row{"ID": "A", "PARTNER": "0000100001"}, sim.Row{"ID": "B", "PARTNER": "0000100002"})
+			wave := chain(l.Customers(), l.Items("field_mapping: [{source_field: PARTNER, transform: "+lookUp+"}]", "controls: [{name: items, source: {table: ZITEMS}, group_by: PARTNER}]"))
+
+			predicted, items := dryRun(l, wave)
+
+			assert.Equal(t, []string{"9999999998", "9999999997"}, results(items.Preview, "PARTNER"))
+			assert.Equal(t, []spec.Awaited{{Migration: "customer", Objects: 2, StandIns: true}}, items.Preview.Awaits)
+			assert.Equal(t, spec.Match, items.Preview.Controls[0].Status)
+			requireLoadAgrees(l, wave, predicted)
+		})
+	}
+}
