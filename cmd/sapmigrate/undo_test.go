@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sapmigrate/sapmigrate/internal/sim"
+	"github.com/sapmigrate/sapmigrate/internal/testkit/harness"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
@@ -145,4 +147,29 @@ func TestAWaveIsTakenBackDependentsFirst(t *testing.T) {
 		names = append(names, m.Definition.Name)
 	}
 	assert.Equal(t, []string{"orders", "partners", "stock", "materials"}, names)
+}
+
+func TestKeysWithASlashOrAPercentSignAreTakenAsTheyAreShown(t *testing.T) {
+	const shown, stored = "2000/5%/0100000001/2024", "2000%2F5%25/0100000001/2024"
+	s := newSandbox(t, 2, sim.Options{})
+	s.define("accounting-document")
+	withoutControls, _, _ := strings.Cut(s.read(postingsFile), "\ncontrols:")
+	s.write(postingsFile, strings.Join([]string{withoutControls, shortTimeouts, "sessions: 1", "sql: SELECT *, BUKRS || '/5%' AS PART FROM bkpf", "key_fields: [PART, BELNR, GJAHR]"}, "\n"))
+	d := s.dev()
+	setText := func(text string) { _, _ = s.s4.Update("BKPF", sim.Row{"BUKRS": "2000"}, sim.Row{"BKTXT": text}) } // the counts show if this fails
+	s.onCommit(2, sim.Fault{DropAnswer: true, BeforeAnswer: func() { setText("changed") }})
+	require.Equal(t, spec.Counts{Selected: 2, Loaded: 1, InDoubt: 1}, d.migrate(postingsFile).Counts)
+	assert.Contains(t, s.exits(exitNotClean, "doubts", postings).stdout.String(), shown)
+	s.succeed("decide", postings, shown, "--loaded", "--by", "the test")
+	setText(harness.Where(s.ecc.Rows("BKPF"), sim.Row{"BUKRS": "2000", "BLART": "SA", "BELNR": "0100000001"})[0]["BKTXT"])
+
+	s.exits(exitNotClean, "run", postingsFile, "--cycle", "other", "--dry-run")
+	adopted := document[resolveResult](s.succeed("adopt", "accounting-document.other", shown, "--by", "the test", "--reason", "ours", "--json"))
+	require.Len(t, adopted.Findings, 1, "%+v", adopted.Refused)
+	assert.Equal(t, stored, adopted.Findings[0].Key)
+
+	undoing := s.start("undo", "accounting-document.other", shown)
+	undoing.approveFromAnotherTerminal(spec.UndoPrefix + "accounting-document.other")
+	require.Equal(t, exitClean, undoing.wait(), undoing.stdout.String())
+	assert.Equal(t, []string{"1000"}, harness.Values(harness.Where(s.s4.Rows("BKPF"), sim.Row{"STBLG": ""}), "BUKRS"))
 }

@@ -96,8 +96,8 @@ func (r *reconciler) compare(ctx context.Context, items []plan.Item) error {
 			continue
 		}
 		r.result.Compared++
-		if difference, differs := r.difference(planned, seen); differs {
-			findings = append(findings, r.note(difference))
+		if whatRemains(planned, seen, system.Key.String) != "" {
+			findings = append(findings, r.note(planned, seen))
 			continue
 		}
 		r.result.Matched++
@@ -142,18 +142,23 @@ func (r *reconciler) count(item plan.Item, seen sighting) bool {
 	return outcome == ledger.OutcomeLoaded || outcome == ledger.OutcomeSkipped
 }
 
-func (r *reconciler) difference(planned loading, seen sighting) (spec.Difference, bool) {
-	difference := spec.Difference{Key: string(planned.key), TargetKey: string(planned.targetKey), Table: r.load.table, Expected: "it reversed or deleted"}
+// whatRemains is empty if the object is gone.
+func whatRemains(planned loading, seen sighting, name func(system.Key) string) string {
 	switch {
 	case !seen.gone:
-		difference.Found = "that the target still has " + planned.targetKey.String()
+		return "that the target still has " + name(planned.targetKey)
 	case seen.duplicate != "":
-		difference.Found = fmt.Sprintf("that %s is gone, but the target has it a second time, as %s", planned.targetKey, seen.duplicate)
+		return fmt.Sprintf("that %s is gone, but the target has it a second time, as %s", name(planned.targetKey), name(seen.duplicate))
 	}
-	return difference, difference.Found != ""
+	return ""
 }
 
-func (r *reconciler) note(difference spec.Difference) spec.Finding {
+func (r *reconciler) note(planned loading, seen sighting) spec.Finding {
+	difference := spec.Difference{
+		Key: string(planned.key), TargetKey: string(planned.targetKey), Table: r.load.table, Expected: "it reversed or deleted", Found: whatRemains(planned, seen, system.Key.String),
+	}
+	// The fingerprint covers keys as they are stored, so that an acceptance does not depend on how they are shown.
+	stored := whatRemains(planned, seen, func(key system.Key) string { return string(key) })
 	examples := r.frozen.Definition.SampleSize
 	r.result.Different.Add(difference.Key, examples)
 	if len(r.result.Differences) < examples {
@@ -161,7 +166,7 @@ func (r *reconciler) note(difference spec.Difference) spec.Finding {
 	}
 	return spec.Finding{
 		Kind: spec.FindingDifferent, Key: difference.Key, TargetKey: difference.TargetKey, Differences: []spec.Difference{difference},
-		Fingerprint: system.ShortHash(string(spec.FindingDifferent), difference.Key, difference.Found),
+		Fingerprint: system.ShortHash(string(spec.FindingDifferent), difference.Key, stored),
 	}
 }
 
