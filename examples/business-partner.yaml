@@ -195,6 +195,7 @@ children:
                 + row_number() OVER (PARTITION BY LEGACY_KEY, BVTYP ORDER BY BANKS, BANKL, BANKN))) AS BKVID
       FROM merged LEFT JOIN tiban USING (BANKS, BANKL, BANKN, BKONT)
     join: {LEGACY_KEY: LEGACY_KEY}
+    referenced_by: BVTYP # a merge must not send an open item's payment to the survivor's account of this type
     reject_if:
       - sql: VERSIONS > 1
         message: the customer and its supplier have the same bank account with a different control key, type, reference or holder. Make them equal in the source

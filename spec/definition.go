@@ -123,6 +123,8 @@ type Child struct {
 	// ReadBy limits the read of SourceTable to the rows whose fields have values that were read
 	// before: each names a FIELD of the root's table, or TABLE.FIELD of another.
 	ReadBy Join `json:"read_by,omitempty" yaml:"read_by"`
+	// ReferencedBy is the source field by which other objects name one of the rows. A merge never gives up a row with a value in it.
+	ReferencedBy string `json:"referenced_by,omitempty" yaml:"referenced_by"`
 	// RejectIf lists conditions on each of the child's rows that reject the whole object.
 	RejectIf []RejectRule `json:"reject_if,omitempty" yaml:"reject_if"`
 

@@ -10,6 +10,9 @@ type Merge struct {
 	// PreferSurvivor names the children in which the survivor's row is kept if a duplicate has other values
 	// under the same key. In any other child, that refuses the merge.
 	PreferSurvivor []string `json:"prefer_survivor,omitempty" yaml:"prefer_survivor"`
+	// DropAmounts says that the amounts and quantities describe an object, as a weight or a price does, and need not be added up.
+	// Without it, a merge is refused if the target would not get one of the duplicate's.
+	DropAmounts bool `json:"drop_amounts,omitempty" yaml:"drop_amounts"`
 }
 
 // ValueMap returns the merge's map as the settings of a lookup.

@@ -39,7 +39,7 @@ func (d *Definition) normalize() {
 	for i := range d.Children {
 		child := &d.Children[i]
 		child.SourceTable = tablename.Canonical(child.SourceTable)
-		capitalize(&child.TargetTable)
+		capitalize(&child.TargetTable, &child.ReferencedBy)
 		child.Navigation = strings.TrimSpace(child.Navigation)
 		for j, name := range child.MatchOn {
 			child.MatchOn[j] = spell(name)

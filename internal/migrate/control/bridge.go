@@ -60,6 +60,9 @@ type share struct {
 	// Source holds the object's rows that are in scope, and those of its duplicates, less what the merge removes. That is in Merged.
 	Source figures `json:"source,omitempty"`
 	Merged figures `json:"merged,omitempty"`
+	// Duplicates names those of a survivor. MergeUnknown means that what their merge removes cannot be worked out, and is left in Source.
+	Duplicates   []system.Key `json:"duplicates,omitempty"`
+	MergeUnknown bool         `json:"merge_unknown,omitempty"`
 	// Added is what the rows that corrections have added contribute.
 	Added figures `json:"added,omitempty"`
 	// Planned means that the target's SQL has run on the plan's rows. Gap is then Source and Added less its result.
@@ -88,6 +91,8 @@ type bridges struct {
 	// examples limits the keys that a bridge names, and the groups that a result shows.
 	examples int
 	notes    []string
+	// mergesUnknown counts the shares with MergeUnknown.
+	mergesUnknown int
 	// client is set for a wave's control, whose acceptances must not apply in another target.
 	client string
 }
@@ -119,6 +124,9 @@ func (b *bridges) addSource(s share, removed column) {
 	b.add(inSource, s.Source)
 	b.add(inSource, s.Merged)
 	b.add(removed, s.Merged)
+	if s.MergeUnknown {
+		b.mergesUnknown++
+	}
 }
 
 // blame names an object in each bridge in which it has an unexplained difference, so that no other object can cancel it.

@@ -45,6 +45,17 @@ func (f figures) addAll(other figures) {
 	}
 }
 
+// rows is the count over all groups.
+func (f figures) rows() *apd.Decimal {
+	count := new(apd.Decimal)
+	for at, value := range f {
+		if at.Measure == 0 {
+			addTo(count, value)
+		}
+	}
+	return count
+}
+
 // minus returns the lines in which f differs from other.
 func (f figures) minus(other figures) figures {
 	difference := figures{}

@@ -12,6 +12,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
+	"github.com/sapmigrate/sapmigrate/internal/storage/store"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/transform"
 )
@@ -39,6 +40,7 @@ type Planned struct {
 type Freezer struct {
 	set      *Set
 	section  *ledger.Section
+	store    *store.Store
 	writer   *plan.Writer
 	controls []*freezing
 	// last is the key of the latest object. Objects that share a key follow each other, and count once.
@@ -57,13 +59,17 @@ type freezing struct {
 	unreadable int
 	// addedUnknown counts the objects with added rows whose share in the control cannot be worked out.
 	addedUnknown int
+	countsRoots  bool
+	// earlierShares holds what earlier plans have worked out for the survivors of other slices.
+	earlierShares map[system.Key]share
 }
 
 // Freezer begins with an extracted snapshot. The groups pass through the maps of env, as the objects do.
 func (s *Set) Freezer(ctx context.Context, from snapshot.Snapshot, section *ledger.Section, writer *plan.Writer, env transform.Env) (*Freezer, error) {
-	f := &Freezer{set: s, section: section, writer: writer}
+	f := &Freezer{set: s, section: section, store: from.Store, writer: writer}
 	for i, c := range s.controls {
 		next := &freezing{control: c, index: i, bridges: newBridges(c.ControlTotal, s.Definition.SampleSize), outOfScope: figures{}}
+		next.countsRoots, next.earlierShares = countsRoots(c.ControlTotal, s.Definition), map[system.Key]share{}
 		f.controls = append(f.controls, next)
 		err := c.compileGroups(s.Migration, env)
 		if err == nil {
@@ -178,7 +184,7 @@ func (c *freezing) add(ctx context.Context, layout *system.Layout, objects []Pla
 	for i, object := range objects {
 		s := share{Control: c.index, Key: object.Key, Source: source[object.Key], Added: added[object.Key], Correction: c.correctionOf(layout, object.Corrections)}
 		if object.Merged != nil {
-			s.addDuplicates(object.Merged, source, apart, planned[s.Key])
+			c.addDuplicates(&s, object.Merged.Duplicates, source, apart, planned[s.Key])
 			for _, duplicate := range object.Merged.Duplicates {
 				s.Correction = max(s.Correction, c.correctionOf(layout, duplicate.Corrections))
 			}
@@ -333,6 +339,9 @@ func (f *Freezer) Warnings(results []spec.ControlResult) []string {
 		warnings = append(warnings, mergedSums(result)...)
 		if limit := f.controls[i].previewLimit(); limit != "" {
 			warnings = append(warnings, "control "+result.Name+" is not fully checked yet. "+strings.TrimSuffix(limit, "."))
+		}
+		if unknown := f.controls[i].bridges.unknownMerges(); unknown != "" {
+			warnings = append(warnings, "control "+result.Name+" may not tie. "+strings.TrimSuffix(unknown, "."))
 		}
 		if count := f.controls[i].addedUnknown; count > 0 {
 			warnings = append(warnings, fmt.Sprintf("corrections add rows to %s, and control %s cannot tell them from other rows. If it counts them, it will not tie until a person accepts the difference",

@@ -3,9 +3,15 @@ package control
 import (
 	"context"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/cockroachdb/apd/v3"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -17,8 +23,6 @@ type Merged struct {
 	// AloneBeforeAdding is to Alone what Planned.BeforeAdding is to Rows.
 	AloneBeforeAdding [][]system.Row
 	Duplicates        []Planned
-	// TakesRows is also true where that is not known.
-	TakesRows bool
 }
 
 func withDuplicates(objects []Planned) []Planned {
@@ -45,29 +49,94 @@ func (c *freezing) plannedApart(ctx context.Context, layout *system.Layout, obje
 	return c.evaluate(ctx, c.sql, keysOf(apart), c.plannedRows(c.planned, layout, apart))
 }
 
-// addDuplicates makes a survivor's share that of its duplicates too. Only what the merge itself removes counts as
-// merged: the objects apart, less the survivor as it is sent. So a row that the definition has lost is still unexplained.
-func (s *share) addDuplicates(merged *Merged, source, apart map[system.Key]figures, together figures) {
-	removed := apart[s.Key].minus(together)
-	for _, duplicate := range merged.Duplicates {
-		own := source[duplicate.Key]
-		switch {
-		case together != nil:
-			removed.addAll(apart[duplicate.Key])
-		case !merged.TakesRows:
-			removed.addAll(own)
-		default:
-			// The plan's rows cannot be counted, so a row is taken to be taken over if the survivor has none in its group.
-			for at, value := range own {
-				if s.Source[line{Group: at.Group}] != nil {
-					removed.add(at, value)
-				}
+// addDuplicates makes a survivor's share that of its duplicates too. Only what the merge itself is known to remove
+// counts as merged, so a row that the definition has lost is still unexplained. together is the survivor as it is sent.
+func (c *freezing) addDuplicates(s *share, duplicates []Planned, source, apart map[system.Key]figures, together figures) {
+	s.Duplicates = keysOf(duplicates)
+	theirs, onlyRoots := figures{}, c.countsRoots
+	for _, key := range s.Duplicates {
+		theirs.addAll(source[key])
+		onlyRoots = onlyRoots && source[key].rows().Cmp(apd.New(1, 0)) <= 0
+	}
+	s.Source.addAll(theirs)
+	switch earlier := c.earlierShares[s.Key]; {
+	case together != nil:
+		removed := apart[s.Key].minus(together)
+		for _, key := range s.Duplicates {
+			removed.addAll(apart[key])
+		}
+		s.Merged = removed.minus(nil)
+	case slices.Equal(earlier.Duplicates, s.Duplicates) && len(s.Source.minus(earlier.Source).minus(earlier.Merged)) == 0:
+		s.Merged = earlier.Merged
+	case onlyRoots:
+		s.Merged = theirs.minus(nil)
+	default:
+		s.MergeUnknown = len(theirs) > 0
+	}
+	s.Source = s.Source.minus(s.Merged)
+}
+
+// countsRoots reports whether each row of a control's source is the root of an object, which no survivor takes over.
+func countsRoots(control spec.ControlTotal, def spec.Definition) bool {
+	return control.Source.SQL == "" && def.SQL == "" && control.Source.System == def.SourceSystem && control.Source.Table == def.SourceTable &&
+		!slices.ContainsFunc(def.Children, func(child spec.Child) bool { return child.SourceTable == def.SourceTable })
+}
+
+// RecallMerges finds what the latest plans have worked out for survivors that this one does not select.
+func (f *Freezer) RecallMerges(ctx context.Context, survivors map[system.Key]*Merged) error {
+	origins, err := f.section.Origins(ctx)
+	if err != nil {
+		return err
+	}
+	for _, run := range slices.Backward(slices.Sorted(maps.Keys(origins))) {
+		if !slices.ContainsFunc(f.controls, func(c *freezing) bool { return c.sql != nil && len(c.earlierShares) < len(survivors) }) {
+			break
+		}
+		id, err := f.section.PlanOf(ctx, run)
+		if err != nil {
+			return err
+		}
+		// What a pruned plan has worked out stays unknown.
+		if err := f.recallShares(id, survivors); err != nil && !fault.IsPermanent(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Freezer) recallShares(id string, survivors map[system.Key]*Merged) error {
+	earlier, err := plan.Open(f.store, id)
+	if err != nil {
+		return err
+	}
+	for _, hash := range earlier.Controls {
+		shares, err := plan.Unseal[[]share](earlier, hash)
+		if err != nil {
+			return err
+		}
+		then := earlier.Definition.Controls[shares[0].Control]
+		at := slices.IndexFunc(f.controls, func(c *freezing) bool { return c.Name == then.Name && reflect.DeepEqual(c.Target, then.Target) })
+		if at < 0 {
+			continue
+		}
+		known := f.controls[at].earlierShares
+		for _, s := range shares {
+			if _, newer := known[s.Key]; !newer && survivors[s.Key] != nil && len(s.Duplicates) > 0 && !s.MergeUnknown {
+				known[s.Key] = s
 			}
 		}
-		s.Source.addAll(own)
 	}
-	s.Merged = removed.minus(nil)
-	s.Source = s.Source.minus(s.Merged)
+	return nil
+}
+
+// unknownMerges says why a control may not tie although the merges are right. It is empty if all are worked out.
+func (b *bridges) unknownMerges() string {
+	if b.mergesUnknown == 0 {
+		return ""
+	}
+	return fmt.Sprintf("For %s, a row that the merge removes cannot be told from one that is lost, so none counts as merged. "+
+		"If it removes any, the control will not tie until a person accepts the difference. "+
+		"To avoid that, select the survivors in the run, and let the target's side read only mapped fields and no table of its own.", spec.Plural(b.mergesUnknown, "survivor"))
 }
 
 // mergedSums warns of amounts and quantities that the target will not get, although the control ties.

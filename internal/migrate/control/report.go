@@ -86,6 +86,9 @@ func (r *Report) add(b *bridges, p printer, acceptances ledger.Acceptances) {
 		}
 	}
 	notes := b.notes
+	if unknown := b.unknownMerges(); unknown != "" {
+		notes = append(notes, unknown)
+	}
 	if count := totals[line{}]; count != nil && count.values[inSource].Cmp(&count.values[outOfScope]) == 0 && count.values[inTarget].IsZero() {
 		notes = append(notes, "No row of the source is in scope, and the target has none. Check the filters and the scope if you expected some.")
 	}

@@ -218,24 +218,28 @@ func (d *dryRun) mergedInto(key system.Key) *control.Merged {
 			// Its root is never sent, and so need not be fit to be sent.
 			planned.Rows, planned.BeforeAdding = dup.underSurvivor, beforeAdding(dup.source, dup.underSurvivor)
 		}
-		merged.Duplicates, merged.TakesRows = append(merged.Duplicates, planned), merged.TakesRows || dup.takesRows()
+		merged.Duplicates = append(merged.Duplicates, planned)
 	}
 	return merged
 }
 
 // recallMerges finds the merges of other slices, whose rows a control may count too. All keys have been counted.
-func (d *dryRun) recallMerges() {
+func (d *dryRun) recallMerges(ctx context.Context) error {
 	d.merges.ofUnselected = map[system.Key]*control.Merged{}
 	for key, other := range d.otherKeys {
 		if key != other.Duplicate || d.keys.selected(key) || d.keys.selected(other.Owner) {
 			continue
 		}
-		merged := cmp.Or(d.merges.ofUnselected[other.Owner], &control.Merged{TakesRows: true})
+		merged := cmp.Or(d.merges.ofUnselected[other.Owner], &control.Merged{})
 		merged.Duplicates, d.merges.ofUnselected[other.Owner] = append(merged.Duplicates, control.Planned{Key: key}), merged
 	}
 	for _, merged := range d.merges.ofUnselected {
 		slices.SortFunc(merged.Duplicates, func(a, b control.Planned) int { return cmp.Compare(a.Key, b.Key) })
 	}
+	if d.controls == nil || len(d.merges.ofUnselected) == 0 {
+		return nil
+	}
+	return d.controls.RecallMerges(ctx, d.merges.ofUnselected)
 }
 
 // freezeMerges comes after all survivors. A duplicate whose survivor will not be in the target is rejected.
@@ -258,6 +262,7 @@ func (d *dryRun) freezeMerges(ctx context.Context) error {
 			return err
 		}
 	}
+	d.preview.warnOfLosses(merged)
 	frozen := make([]plan.Merged, len(merged))
 	var givenUp []spec.LeftOutRow
 	for i, dup := range merged {

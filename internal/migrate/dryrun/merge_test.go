@@ -13,9 +13,9 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// merging returns a definition that merges one object into another, and gives up every row that is in the way.
+// merging returns a definition that merges one object into another, and gives up every row and amount that is in the way.
 func merging(def spec.Definition, duplicate, survivor string) spec.Definition {
-	def.Merge = &spec.Merge{Mapping: map[string]string{duplicate: survivor}}
+	def.Merge = &spec.Merge{Mapping: map[string]string{duplicate: survivor}, DropAmounts: true}
 	for _, child := range def.Children {
 		def.Merge.PreferSurvivor = append(def.Merge.PreferSurvivor, child.Name)
 	}
@@ -96,4 +96,50 @@ func TestAMergeMapWithTwoSurvivorsForOneKeyIsRefused(t *testing.T) {
 	def := merging(l.Customers(), "100002", "100001")
 	def.Merge.Mapping["0000100002"] = "100003"
 	assert.Contains(t, l.Start(def).Status.Error, "0000100002 is merged into both 0000100003 and 0000100001")
+}
+
+func TestAMergeThatWouldLoseAnAmountIsRefusedUnlessTheDefinitionDropsIt(t *testing.T) {
+	for name, inChild := range map[string]bool{"in the root": false, "in an equal row": true} {
+		t.Run(name, func(t *testing.T) {
+			l := harness.New(t, 1)
+			l.DefineItemsInBoth(harness.Field("WAERS", "CUKY", 5), harness.Amount("WRBTR", 13, 2))
+			l.Put(l.ECC, "ZITEMS", sim.Row{"ID": "A", "WAERS": "EUR", "WRBTR": "5.00"}, sim.Row{"ID": "B", "WAERS": "EUR", "WRBTR": "5.00"}, sim.Row{"ID": "C", "WAERS": "EUR"})
+			def, duplicate, field := l.Items("merge: {mapping: {B: A, C: A}}"), "B", "WRBTR"
+			if inChild {
+				supplier := l.ECC.Rows("LFM1")[0]
+				duplicate, field = "S0000999999", "purchasing.MINBW"
+				l.Update(l.ECC, "LFM1", supplier, sim.Row{"MINBW": "100.00"})
+				for _, table := range []string{"LFA1", "LFM1"} {
+					l.Put(l.ECC, table, harness.With(l.ECC.Rows(table)[0], sim.Row{"LIFNR": duplicate[1:]}))
+				}
+				def = l.Example("business-partner")
+				def.Merge = &spec.Merge{Mapping: map[string]string{duplicate: "S" + supplier["LIFNR"]}}
+			}
+
+			refused := l.DryRun(def)
+			require.Equal(t, map[string]string{duplicate: "merge_drops_amount"}, harness.Causes(refused.Preview.Rejects))
+			assert.Contains(t, refused.Preview.Rejects[0].Examples[0].Text, field)
+			refused.Reject()
+
+			def.Merge.DropAmounts = true
+			allowed := l.DryRun(def).Preview
+			assert.Empty(t, allowed.Rejects)
+			assert.Regexp(t, "1 object will be merged without adding these amounts or quantities to the survivor's: .*"+field, strings.Join(allowed.Warnings, "\n"))
+		})
+	}
+}
+
+func TestABankAccountThatOpenItemsCanNameIsNeverGivenUp(t *testing.T) {
+	l := harness.New(t, 2)
+	def := merging(l.Example("business-partner"), "C0000100002", "C0000100001")
+	l.Put(l.ECC, "KNBK", harness.With(l.Only(l.ECC.Rows("KNBK"), sim.Row{"KUNNR": "0000100001"}), sim.Row{"KUNNR": "0000100002", "BANKN": "4711"}))
+	unnamed := l.DryRun(def)
+	require.Empty(t, unnamed.Preview.Rejects)
+	assert.Regexp(t, "1 object will be merged without rows that differ from the survivor's, in banks", strings.Join(unnamed.Preview.Warnings, "\n"))
+	unnamed.Reject()
+
+	l.Update(l.ECC, "KNBK", sim.Row{"KUNNR": "0000100002"}, sim.Row{"BVTYP": "0001"})
+	rejects := l.DryRun(def).Preview.Rejects
+	require.Equal(t, map[string]string{"C0000100002": "merge_conflict"}, harness.Causes(rejects))
+	assert.Contains(t, rejects[0].Examples[0].Text, "name this row by BVTYP")
 }

@@ -36,7 +36,9 @@ func (d *dryRun) findOrphans(ctx context.Context) error {
 			unselected = append(unselected, entry.Key)
 		}
 	}
-	d.recallMerges()
+	if err := d.recallMerges(ctx); err != nil {
+		return err
+	}
 	d.writer.Manifest.Origin.SelectsAllLoaded = len(unselected) == 0
 	slice := d.writer.Manifest.Slice()
 	for keys := range slices.Chunk(unselected, orphansPerFile) {

@@ -18,6 +18,7 @@ const (
 	codeCircularMerge     = "circular_merge"
 	codeNoSurvivor        = "survivor_not_selected"
 	codeMergeConflict     = "merge_conflict"
+	codeMergeDropsAmount  = "merge_drops_amount"
 	codeLoadedByItself    = "loaded_by_itself"
 	codeMergedIntoAnother = "already_merged"
 )

@@ -39,6 +39,9 @@ func (m *Mapping) Needs() []Need {
 	for p, part := range m.Parts {
 		need := &needs[part.rows]
 		need.Fields = append(need.Fields, part.otherKeys...)
+		if part.referencedBy != "" {
+			need.Fields = append(need.Fields, part.referencedBy)
+		}
 		for _, rule := range part.rules {
 			need.Conditions = append(need.Conditions, rule.SQL)
 			if rule.Field != "" {

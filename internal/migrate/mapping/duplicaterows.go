@@ -1,7 +1,6 @@
 package mapping
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -35,30 +34,6 @@ func (m *Mapping) rowKey(p int) []int {
 		}
 	}
 	return columns
-}
-
-// Counterpart reports whether some converted rows of a child have one that equals a row, or that has
-// its key in the target. It also names the source fields in which that one differs.
-func (c *Converter) Counterpart(p int, row system.Row, among []system.Row) (found bool, differing []string) {
-	if slices.ContainsFunc(among, func(other system.Row) bool { return slices.Equal(other, row) }) {
-		return true, nil
-	}
-	part, key := c.mapping.Layout.Parts[p], c.mapping.Parts[p].rowKey
-	if key == nil {
-		// The target fills in the rest of the key, and may give both rows the same.
-		key = part.MatchOn
-	}
-	at := slices.IndexFunc(among, func(other system.Row) bool { return slices.Equal(other.Pick(key), row.Pick(key)) })
-	// The rows of a child that is not read back have no known key.
-	if at < 0 || len(part.Path) == 0 {
-		return false, nil
-	}
-	for i, column := range part.Columns {
-		if name := cmp.Or(column.Origin, column.Stored, column.Input); row[i] != among[at][i] && !slices.Contains(differing, name) {
-			differing = append(differing, name)
-		}
-	}
-	return true, differing
 }
 
 // duplicateRows finds the child rows of a converted object that would overwrite each other.

@@ -39,6 +39,8 @@ type Part struct {
 	rows   int
 	hasSQL bool
 	rules  []spec.RejectRule
+	// referencedBy is the child's referenced_by, if the definition merges objects.
+	referencedBy string
 	// otherKeys names the root's source fields that hold further keys.
 	otherKeys []string
 	// rowKey lists the columns that tell an object's rows apart in the target. It is nil where the target chooses some of the key.
@@ -91,7 +93,7 @@ func Build(ctx context.Context, def spec.Definition, sources []system.Schema, ta
 				return nil, err
 			}
 		}
-		part.rules = m.rejectRules(child, part)
+		part.rules, part.referencedBy = m.rejectRules(child, part), m.referencedBy(child, part)
 		for _, entry := range m.entries(child, part) {
 			field, usable, err := m.resolve(ctx, part, entry, target)
 			if err != nil {

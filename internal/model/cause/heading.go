@@ -30,6 +30,7 @@ var headings = map[string]string{
 	"superior_not_loaded":        "Its superior is not loaded",
 	"circular_superiors":         "Its superiors form a circle",
 	"merge_conflict":             "It cannot be merged without losing a row",
+	"merge_drops_amount":         "It cannot be merged without losing an amount or a quantity",
 	"survivor_not_selected":      "Its survivor is not selected",
 	"survivor_not_loaded":        "Its survivor is not loaded",
 	"circular_merge":             "Its merges form a circle",

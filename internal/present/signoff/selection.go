@@ -66,6 +66,9 @@ func mergeInWords(merge spec.Merge) string {
 	if len(merge.PreferSurvivor) > 0 {
 		words += " Where both have a row of " + strings.Join(merge.PreferSurvivor, " or ") + ", the duplicate's values are given up."
 	}
+	if merge.DropAmounts {
+		words += " A duplicate's amounts and quantities are not added to the survivor's."
+	}
 	return words
 }
 

@@ -1,0 +1,81 @@
+package mapping
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/model/abap"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// Counterpart reports whether some converted rows of a child have one that equals a row, or that has
+// its key in the target. It also names the source fields in which that one differs.
+func (c *Converter) Counterpart(p int, row system.Row, among []system.Row) (found bool, differing []string) {
+	if slices.ContainsFunc(among, func(other system.Row) bool { return slices.Equal(other, row) }) {
+		return true, nil
+	}
+	part, key := c.mapping.Layout.Parts[p], c.mapping.Parts[p].rowKey
+	if key == nil {
+		// The target fills in the rest of the key, and may give both rows the same.
+		key = part.MatchOn
+	}
+	at := slices.IndexFunc(among, func(other system.Row) bool { return slices.Equal(other.Pick(key), row.Pick(key)) })
+	// The rows of a child that is not read back have no known key.
+	if at < 0 || len(part.Path) == 0 {
+		return false, nil
+	}
+	for i, column := range part.Columns {
+		if name := cmp.Or(column.Origin, column.Stored, column.Input); row[i] != among[at][i] && !slices.Contains(differing, name) {
+			differing = append(differing, name)
+		}
+	}
+	return true, differing
+}
+
+func (m *Mapping) referencedBy(child spec.Child, part Part) string {
+	switch {
+	case child.ReferencedBy == "":
+	case child.SharesRootRow():
+		m.problemf(spec.CheckSourceFields, "referenced_by: child %s has no rows of its own. Remove the key", child.Name)
+	case part.Source.Index(child.ReferencedBy) < 0:
+		m.problemf(spec.CheckSourceFields, "referenced_by: the rows of %s have no field %s", child.Name, child.ReferencedBy)
+	case m.def.Merge != nil:
+		return child.ReferencedBy
+	}
+	return ""
+}
+
+// IsReferenced reports whether other objects may name a source row of a child.
+func (c *Converter) IsReferenced(p int, row system.SourceRow) bool {
+	name := c.mapping.Parts[p].referencedBy
+	if name == "" {
+		return false
+	}
+	at := c.kept[p].Index(name)
+	return !abap.IsInitial(c.kept[p].Fields[at], row.Values[at])
+}
+
+// Amounts names the amounts and quantities other than zero that a source row would send. It goes by the source, since the row may be unfit to be sent.
+func (c *Converter) Amounts(p int, row system.SourceRow) (names []string) {
+	for reader, steps := range c.parts {
+		if c.mapping.Parts[reader].rows != p {
+			continue
+		}
+		for _, s := range steps {
+			if s.Constant != nil || !slices.ContainsFunc([]spec.Field{s.Source, s.Sent, s.Stored}, mayHoldAmount) {
+				continue
+			}
+			if text, err := s.input(row); err != nil || strings.ContainsAny(text, "123456789") {
+				names = append(names, cmp.Or(s.origin, s.targetName()))
+			}
+		}
+	}
+	return names
+}
+
+// mayHoldAmount includes every number with decimals, since SQL, files and services have no other type for an amount.
+func mayHoldAmount(field spec.Field) bool {
+	return field.Type == spec.Curr || field.Type == spec.Quan || field.Type == spec.Fltp || (field.Type == spec.Dec && field.Decimals > 0)
+}
