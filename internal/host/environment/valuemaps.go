@@ -18,7 +18,6 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/model/valuemap"
 	"github.com/sapmigrate/sapmigrate/internal/storage/store"
 	"github.com/sapmigrate/sapmigrate/spec"
-	"github.com/sapmigrate/sapmigrate/transform"
 )
 
 const valueMapsFolder = "value-maps"
@@ -40,7 +39,7 @@ func (e *Environment) ValueMaps(ctx context.Context, def spec.Definition) ([]spe
 	if err := f.freeze(ctx, []spec.Definition{def}); err != nil {
 		return nil, err
 	}
-	return lookup.ValueMaps(def.MapUses(), f.withFiles(lookup.For(ctx, def, e.Systems(), nil).Env))
+	return lookup.ValueMaps(def.MapUses(), lookup.WithMapFiles(ctx, def, e.Systems(), f.entries))
 }
 
 // SurveyMaps finds what people need to fill in the named value maps of some definitions, whose files need not exist yet.
@@ -57,23 +56,11 @@ func (e *Environment) SurveyMaps(ctx context.Context, defs []spec.Definition) (s
 	found, err := survey.Maps(ctx, dated, systems)
 	for _, s := range found.Surveys {
 		if err == nil && !s.Masked {
-			s.Entries, err = transform.Entries(spec.TransformConfig{Map: &s.Map}, f.withFiles(lookup.For(ctx, spec.Definition{}, systems, nil).Env))
+			s.Entries, err = lookup.EntriesOf(s.Map, lookup.WithMapFiles(ctx, spec.Definition{}, systems, f.entries))
 		}
 		s.Map.File = cmp.Or(f.paths[s.Map.Name], s.Map.File)
 	}
 	return found, err
-}
-
-// withFiles makes look-ups give the entries of the files that were read, with their descriptions and open entries.
-func (f *freezer) withFiles(env transform.Env) transform.Env {
-	stored := env.MapFile
-	env.MapFile = func(m spec.ValueMap) ([]spec.MapEntry, error) {
-		if entries, wasRead := f.entries[m.Name]; wasRead {
-			return entries, nil
-		}
-		return stored(m)
-	}
-	return env
 }
 
 type freezer struct {

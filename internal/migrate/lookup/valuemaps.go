@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"context"
 	"reflect"
 	"slices"
 
@@ -16,6 +17,24 @@ func mapFile(systems system.Directory, m spec.ValueMap) ([]spec.MapEntry, error)
 		return nil, fault.Permanentf("its entries are in %s, and a worker reads no files. Start the run from the command line, or read the map from a table with from", valuemap.Origin(m))
 	}
 	return systems.MapEntries(m.Contents)
+}
+
+// WithMapFiles returns look-ups that know some maps, by name, as their files have them: with descriptions and open entries.
+func WithMapFiles(ctx context.Context, def spec.Definition, systems system.Directory, read map[string][]spec.MapEntry) transform.Env {
+	env := For(ctx, def, systems, nil).Env
+	stored := env.MapFile
+	env.MapFile = func(m spec.ValueMap) ([]spec.MapEntry, error) {
+		if entries, wasRead := read[m.Name]; wasRead {
+			return entries, nil
+		}
+		return stored(m)
+	}
+	return env
+}
+
+// EntriesOf returns the entries of a named map.
+func EntriesOf(m spec.ValueMap, env transform.Env) ([]spec.MapEntry, error) {
+	return transform.Entries(spec.TransformConfig{Map: &m}, env)
 }
 
 // ValueMaps returns the value maps of some uses with their entries, each map once, in the order of their first uses.
