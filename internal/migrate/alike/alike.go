@@ -88,8 +88,8 @@ func (s *search) groups(ctx context.Context, e *duck.Engine, most int) (groups [
 		reasons AS (SELECT leader, string_agg(DISTINCT reason, '; ' ORDER BY reason) AS reason FROM alike_pairs JOIN listed ON object = a GROUP BY leader),
 		texts AS (SELECT object, min(shown_name) AS name, min(shown_address) AS address FROM (%s) SEMI JOIN listed USING (object) GROUP BY object),
 		numbers AS (SELECT object, string_agg(DISTINCT field || ' ' || shown, ', ' ORDER BY field || ' ' || shown) AS numbers FROM (%s) SEMI JOIN listed USING (object) GROUP BY object)
-		SELECT leader::VARCHAR, reason, coalesce(name, ''), coalesce(address, ''), coalesce(numbers, ''), %s
-		FROM listed JOIN reasons USING (leader) LEFT JOIN texts USING (object) LEFT JOIN numbers USING (object) JOIN %s own ON own.%s = listed.object ORDER BY leader, listed.object`,
+		SELECT listed.leader::VARCHAR, reasons.reason, coalesce(texts.name, ''), coalesce(texts.address, ''), coalesce(numbers.numbers, ''), %s
+		FROM listed JOIN reasons USING (leader) LEFT JOIN texts USING (object) LEFT JOIN numbers USING (object) JOIN %s own ON own.%s = listed.object ORDER BY listed.leader, listed.object`,
 		most, s.namedRows(), s.numberRows(), duck.List(s.Key, ", ", text), s.Parts[0].Rows, s.Number)
 	leader := ""
 	err = e.Each(ctx, func(cells []*string) error {
@@ -101,7 +101,7 @@ func (s *search) groups(ctx context.Context, e *duck.Engine, most int) (groups [
 			leader, groups = row[0], append(groups, profile.Duplicate{Reason: row[1]})
 		}
 		group := &groups[len(groups)-1]
-		group.Members = append(group.Members, profile.Member{Key: system.KeyOf(row[5:]), Name: row[2], Address: row[3], Identifiers: row[4]})
+		group.Members = append(group.Members, profile.Member{Key: system.KeyOf(row[5:]), Name: spec.Excerpt(row[2]), Address: spec.Excerpt(row[3]), Identifiers: row[4]})
 		return nil
 	}, query)
 	return groups, err

@@ -53,6 +53,13 @@ func summary(result profile.Duplicates) (groups []string) {
 	return groups
 }
 
+func TestAFileMayHaveAnyColumnsAndLongNames(t *testing.T) {
+	e, name := open(t), strings.Repeat("pumpe ", 6000)
+	result := find(t, e, nil, part(t, e, "file", "ID NAME STCEG ADDRESS REASON LEADER NUMBERS OBJECT", values("1|"+name+"|DE811907980|||||", "2|"+name+"|DE811907980|||||")))
+	require.Equal(t, []string{"1 2: same STCEG and similar name"}, summary(result))
+	require.Less(t, len(result.Groups[0].Members[0].Name), 1000, "it must fit a cell")
+}
+
 func TestPartnersAreAlikeOnlyWithTwoPiecesOfEvidence(t *testing.T) {
 	e := open(t)
 	result := find(t, e, nil, part(t, e, "kna1", partnerColumns, values(

@@ -84,7 +84,8 @@ func (s *search) records() string {
 	if s.describes {
 		place = "nullif(alike_text(name), '')"
 	}
-	return "CREATE TABLE alike_records AS SELECT object, name, " + place + " AS place FROM (" + s.namedRows() + ") WHERE name <> ''"
+	// Comparing two names takes the square of their length.
+	return "CREATE TABLE alike_records AS SELECT object, left(name, 300) AS name, " + place + " AS place FROM (" + s.namedRows() + ") WHERE name <> ''"
 }
 
 // identifiers finds the values that several objects share.

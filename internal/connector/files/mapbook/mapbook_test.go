@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -139,6 +140,13 @@ func TestALongDescriptionDoesNotCoverTheNextRow(t *testing.T) {
 	low, err := p.open().GetRowHeight("accounts", 3)
 	require.NoError(t, err)
 	assert.Equal(t, 2*low, high)
+}
+
+func TestAValueThatIsLongerThanACellGetsNoRow(t *testing.T) {
+	p := newProject(t)
+	written := p.write(p.survey(group, map[string]int{strings.Repeat("k", 40_000): 1}))
+	assert.Empty(t, p.rows("accounts"))
+	assert.Contains(t, written.Remarks[0], "a cell cannot hold 1 value")
 }
 
 func TestWritingAgainKeepsAllThatPeopleHaveEntered(t *testing.T) {

@@ -56,7 +56,8 @@ func (s *mapSheet) match() {
 		}
 	}
 	if len(unfit) > 0 {
-		s.remarkf("a cell cannot hold %s, such as %q. Map them under mapping in the transform, or correct the source", spec.Plural(len(unfit), "value"), slices.Min(slices.Collect(maps.Keys(unfit))))
+		s.remarkf("a cell cannot hold %s, such as %q. Map them under mapping in the transform, or correct the source", spec.Plural(len(unfit), "value"),
+			spec.Excerpt(slices.Min(slices.Collect(maps.Keys(unfit)))))
 	}
 }
 
@@ -77,6 +78,7 @@ func byLengthAndText(a, b string) int { return cmp.Or(len(a)-len(b), strings.Com
 
 // fitsCell reports whether a value would be read back as it is.
 func fitsCell(value string) bool {
+	const longestCell = 32_767
 	read, err := valueOf(sheet.Cell{Text: value})
-	return err == nil && read == value && utf8.ValidString(value) && !strings.ContainsFunc(value, unicode.IsControl)
+	return err == nil && read == value && len(value) <= longestCell && utf8.ValidString(value) && !strings.ContainsFunc(value, unicode.IsControl)
 }
