@@ -42,6 +42,12 @@ controls: [{name: customers, source: {table: KNA1}}]
 	require.NoError(t, book.SetCellInt("same", "D3", 100001))
 	require.NoError(t, book.Save())
 
+	s.write("masked.yaml", s.read("customer.yaml")+"\nmask: [NAME1]\n")
+	s.succeed("map", "masked.yaml", "--out", "mapping.xlsx")
+	signed := s.sheetTexts("mapping.xlsx")
+	assert.Contains(t, signed["same"], "\n100002||100001")
+	assert.NotContains(t, signed["same"]+signed["Sign-off"], "not yet mapped", "the survivor needs no entry")
+
 	d := s.dev()
 	proposed := d.propose("customer.yaml")
 	s.approve(proposed)

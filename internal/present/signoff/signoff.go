@@ -71,6 +71,7 @@ func (m Mapping) Checksum() string {
 
 // Write writes the workbook.
 func (m Mapping) Write(out io.Writer) error {
+	m.ValueMaps = m.shownMaps()
 	book := spreadsheet.NewBook()
 	cover := newCover(book)
 	sheets := make([]string, len(m.Migrations))

@@ -3,11 +3,41 @@ package signoff
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/storage/spreadsheet"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
+
+// shownMaps leaves out a merge's empty rows, which merge nothing and await nothing. Its descriptions are names and
+// addresses, which the workbook may have got before a mask was set.
+func (m Mapping) shownMaps() []spec.MapContents {
+	masks := slices.ContainsFunc(m.Migrations, func(migration Migration) bool { return len(migration.Definition.Mask) > 0 })
+	shown := slices.Clone(m.ValueMaps)
+	for i, contents := range shown {
+		if !m.mergesBy(contents.Name) {
+			continue
+		}
+		shown[i].Entries = nil
+		for _, entry := range contents.Entries {
+			if masks {
+				entry.SourceDescription, entry.TargetDescription = "", ""
+			}
+			if !entry.Open {
+				shown[i].Entries = append(shown[i].Entries, entry)
+			}
+		}
+	}
+	return shown
+}
+
+func (m Mapping) mergesBy(name string) bool {
+	return slices.ContainsFunc(m.Migrations, func(migration Migration) bool {
+		merge := migration.Definition.Merge
+		return merge != nil && merge.Map != nil && merge.Map.Name == name
+	})
+}
 
 // addValueMaps gives each named map a sheet, and the others one together. It returns the name of each map's sheet.
 func (m Mapping) addValueMaps(book *spreadsheet.Book) (names []string) {
