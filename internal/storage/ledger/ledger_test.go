@@ -239,7 +239,7 @@ func TestReopeningKeepsEverything(t *testing.T) {
 	assert.Equal(t, ledger.Owners{"007": {""}, `"<钢>\`: {"007"}}, owners)
 	kept, err := section.CorrectionsByPlan(t.Context())
 	require.NoError(t, err)
-	assert.Equal(t, [][]spec.Correction{corrections}, kept)
+	assert.Equal(t, [][]spec.Correction{corrections[:1], corrections[1:]}, kept)
 	layouts, err := section.Layouts(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, ledger.Layouts{layout.ID: layout}, layouts)
