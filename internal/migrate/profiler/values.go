@@ -1,10 +1,13 @@
 package profiler
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
@@ -91,7 +94,7 @@ func (m *migration) checkValues(ctx context.Context, shaper *snapshot.Shaper, co
 // The few objects with a finding are kept and checked again then. If they are many, all are converted again.
 func (m *migration) checkObjects(ctx context.Context, shaper *snapshot.Shaper, converter *mapping.Converter) (faulty int, err error) {
 	var suspects []valuecheck.Subject
-	err = shaper.Pages(ctx, func(page []system.SourceObject) error {
+	err = eachPage(ctx, shaper, func(page []system.SourceObject) error {
 		subjects, whole := convert(converter, page)
 		faulty += len(page) - len(whole)
 		for _, object := range whole {
@@ -116,10 +119,23 @@ func (m *migration) checkObjects(ctx context.Context, shaper *snapshot.Shaper, c
 	} else if len(suspects) <= mostSuspects {
 		return faulty, m.countUnknown(ctx, suspects)
 	}
-	return faulty, shaper.Pages(ctx, func(page []system.SourceObject) error {
+	return faulty, eachPage(ctx, shaper, func(page []system.SourceObject) error {
 		subjects, _ := convert(converter, page)
 		return m.countUnknown(ctx, subjects)
 	})
+}
+
+// eachPage visits one page while the next is read.
+func eachPage(ctx context.Context, shaper *snapshot.Shaper, visit func([]system.SourceObject) error) error {
+	var visiting errgroup.Group
+	err := shaper.Pages(ctx, func(page []system.SourceObject) error {
+		if err := visiting.Wait(); err != nil {
+			return err
+		}
+		visiting.Go(func() error { return visit(page) })
+		return nil
+	})
+	return cmp.Or(visiting.Wait(), err)
 }
 
 // convert returns all objects of a page for the check, and those of them that a load could create.
