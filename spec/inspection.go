@@ -56,8 +56,8 @@ type MappedField struct {
 	TypeConflict bool `json:"type_conflict,omitempty"`
 	// Origin says where a value without a source field comes from.
 	Origin Origin `json:"origin,omitempty"`
-	// InWords holds a sentence for each rule that applies, in order. It is empty for a value that is copied.
-	InWords []string `json:"in_words,omitempty"`
+	// InWords says the rules that apply, in order. It is empty for a value that is copied.
+	InWords string `json:"in_words,omitempty"`
 }
 
 // Suggestion is a result of step 2.

@@ -32,6 +32,8 @@ type Preview struct {
 
 	// Awaits is set in a wave's dry run. It counts the pending objects that need objects which earlier migrations have yet to load.
 	Awaits []Awaited `json:"awaits,omitempty"`
+	// Undecided groups the test run's refusals that name such an object. They reject nothing.
+	Undecided []RejectGroup `json:"undecided,omitempty"`
 
 	// Controls holds the source's side of each control against the plan. Their Target is what the target will have after the load.
 	Controls []ControlResult `json:"controls,omitempty"`
@@ -116,8 +118,6 @@ type TestRun struct {
 	Refused int `json:"refused,omitempty"`
 	// Awaiting counts the objects that the target cannot check before earlier migrations of the wave are loaded.
 	Awaiting int `json:"awaiting,omitempty"`
-	// Undecided groups the target's messages for those among them that it has refused, naming an object that is not loaded yet.
-	Undecided []RejectGroup `json:"undecided,omitempty"`
 }
 
 // Awaited counts the objects that need objects of one earlier migration.

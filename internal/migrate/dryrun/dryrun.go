@@ -331,6 +331,7 @@ func (d *dryRun) finish(ctx context.Context) (Result, error) {
 		return Result{}, fmt.Errorf("freezing the plan: %w", err)
 	}
 	d.preview.Batches, d.preview.LevelsBegin, d.preview.TestRun = len(frozen.Batches), frozen.LevelsBegin, d.tester.report()
+	d.preview.Undecided = d.tester.remarks.Rejects()
 	if d.preview.Estimate, err = d.estimate(ctx, len(frozen.Batches)); err != nil {
 		return Result{}, err
 	}

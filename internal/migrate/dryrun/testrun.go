@@ -130,5 +130,5 @@ func (t *tester) report() spec.TestRun {
 	if t.TestMethod() == "" {
 		note = t.traits.Advice.NoTestRun
 	}
-	return spec.TestRun{Tested: tested, Note: note, Refused: t.refused, Awaiting: awaiting, Undecided: t.remarks.Rejects()}
+	return spec.TestRun{Tested: tested, Note: note, Refused: t.refused, Awaiting: awaiting}
 }

@@ -209,8 +209,8 @@ func TestATestRunThatLacksOnlyAnAwaitedObjectDecidesNothing(t *testing.T) {
 	withoutProfitCenter := len(harness.Where(centers[2:], sim.Row{"PRCTR": ""}))
 	assert.Equal(t, withoutProfitCenter, explain.Passed(last.Preview))
 	assert.Equal(t, counts.Pending-withoutProfitCenter, run.Awaiting)
-	require.Len(t, run.Undecided, 1)
-	assert.Equal(t, run.Awaiting, run.Undecided[0].Count, "the target's messages are shown")
+	require.Len(t, last.Preview.Undecided, 1)
+	assert.Equal(t, run.Awaiting, last.Preview.Undecided[0].Count, "the target's messages are shown")
 	assert.Contains(t, run.Note, "cannot be checked before the earlier migrations of the wave are loaded")
 	requireLoadAgrees(l, wave, predicted)
 }

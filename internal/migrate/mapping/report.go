@@ -48,7 +48,8 @@ func (m *Mapping) line(field Field) spec.MappedField {
 	return line
 }
 
-func (m *Mapping) inWords(field Field) (sentences []string) {
+func (m *Mapping) inWords(field Field) string {
+	var sentences []string
 	switch {
 	case field.Constant != nil && strings.TrimSpace(*field.Constant) == "":
 		sentences = append(sentences, "Always blank.")
@@ -69,7 +70,7 @@ func (m *Mapping) inWords(field Field) (sentences []string) {
 	if field.derived {
 		sentences = append(sentences, "If it is blank, the target fills it in.")
 	}
-	return sentences
+	return strings.Join(sentences, " ")
 }
 
 // hasTypeConflict reports whether somebody has to look at a pair of types.

@@ -19,7 +19,7 @@ func TestTheReportSaysWhereEachValueComesFrom(t *testing.T) {
 
 	type line struct {
 		Origin spec.Origin
-		Words  []string
+		Words  string
 	}
 	lines := map[string]line{}
 	for _, field := range part.Fields {
@@ -27,9 +27,9 @@ func TestTheReportSaysWhereEachValueComesFrom(t *testing.T) {
 	}
 	assert.Equal(t, map[string]line{
 		"ID":   {},
-		"LAND": {Words: []string{`Looked up in the definition's list ("DE" to "AT"). Any other value is kept.`}},
-		"NAME": {spec.OriginExpression, []string{"Computed as: upper(first)"}},
-		"KIND": {spec.OriginConstant, []string{`Always "X".`}},
+		"LAND": {Words: `Looked up in the definition's list ("DE" to "AT"). Any other value is kept.`},
+		"NAME": {spec.OriginExpression, "Computed as: upper(first)"},
+		"KIND": {spec.OriginConstant, `Always "X".`},
 	}, lines)
 	assert.Equal(t, []string{"UNUSED"}, part.UnmappedSource)
 }

@@ -114,7 +114,7 @@ func (m Mask) Rejects(groups []spec.RejectGroup) []spec.RejectGroup {
 // Preview masks a preview, in place.
 func (m Mask) Preview(p spec.Preview) spec.Preview {
 	m.Rejects(p.Rejects)
-	m.Rejects(p.TestRun.Undecided)
+	m.Rejects(p.Undecided)
 	for _, sample := range p.Samples {
 		for i, field := range sample.Fields {
 			if m.Hides(field.SourceField) {

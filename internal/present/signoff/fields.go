@@ -34,11 +34,10 @@ func (m Migration) addFields(book *spreadsheet.Book) string {
 }
 
 func (p part) rule(field spec.MappedField) string {
-	words := strings.Join(field.InWords, " ")
 	if p.columns[field.SourceField].MadeBySQL {
-		return strings.TrimSpace("Made by the SQL on the sheet " + selectionSheet + ". " + words)
+		return strings.TrimSpace("Made by the SQL on the sheet " + selectionSheet + ". " + field.InWords)
 	}
-	return cmp.Or(words, "Copied.")
+	return cmp.Or(field.InWords, "Copied.")
 }
 
 func (m Migration) note(p part, field spec.MappedField) spreadsheet.Cell {

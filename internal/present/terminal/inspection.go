@@ -24,7 +24,7 @@ func (out Printer) partMapping(part spec.PartMapping, everyField bool) {
 	var rows [][]string
 	conflicts, generated := 0, false
 	for _, f := range part.Fields {
-		notes := []string{strings.Join(strings.Fields(strings.Join(f.InWords, " ")), " ")}
+		notes := []string{strings.Join(strings.Fields(f.InWords), " ")}
 		if f.MatchedBy != spec.ByDefinition {
 			generated, notes = true, append(notes, "Paired by "+strings.ReplaceAll(string(f.MatchedBy), "_", " ")+".")
 		}

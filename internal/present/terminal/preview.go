@@ -25,7 +25,7 @@ func (out Printer) Preview(p *spec.Preview, digest string) {
 		out.detailf("Ledger: %s", p.Ledger.Location)
 	}
 	out.detailf("Test run: %s", p.TestRun.Note)
-	for _, group := range p.TestRun.Undecided {
+	for _, group := range p.Undecided {
 		out.detailf(indent+"Not counted as a reject, %s such as %s: %s", spec.Plural(group.Count, "object"), system.ShowKey(group.Examples[0].Key), cause.Line(group))
 	}
 	if awaits := explain.Awaits(p); awaits != "" {
