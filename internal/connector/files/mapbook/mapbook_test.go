@@ -139,7 +139,7 @@ func TestALongDescriptionDoesNotCoverTheNextRow(t *testing.T) {
 	require.NoError(t, err)
 	low, err := p.open().GetRowHeight("accounts", 3)
 	require.NoError(t, err)
-	assert.Equal(t, 2*low, high)
+	assert.InDelta(t, 2*low, high, 0)
 }
 
 func TestAValueThatIsLongerThanACellGetsNoRow(t *testing.T) {
