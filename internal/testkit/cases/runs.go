@@ -105,7 +105,7 @@ func (o definitionOptions) read(path string) (spec.Definition, error) {
 	if text, err = yaml.Marshal(merge(document.Content[0], &o.With)); err != nil {
 		return spec.Definition{}, err
 	}
-	if !bytes.Contains(text, []byte("_from:")) {
+	if !bytes.Contains(text, []byte("variables_from")) && !bytes.Contains(text, []byte("value_maps_from")) {
 		return spec.Parse(filepath.Base(path)+" with the step's changes", text)
 	}
 	// Only a file beside the others can take their variables and value maps.
