@@ -72,7 +72,7 @@ func (m *Mapping) Remarks() []string {
 			if risk := field.externalFormRisk(); risk != "" {
 				remarks = append(remarks, field.targetName()+": "+field.Source.Name+" "+risk)
 			}
-			if t, _ := field.transformOf(transform.MandtSet); t.Config.TargetMandt != "" && t.Config.TargetMandt != m.client && isClient(field.Stored) {
+			if t, _ := field.transformOf(transform.MandtSet); t.Config.TargetMandt != "" && t.Config.TargetMandt != m.client && IsClient(field.Stored) {
 				remarks = append(remarks, field.targetName()+": target_mandt is "+t.Config.TargetMandt+", but the rows are loaded into the logon client "+m.client)
 			}
 		}

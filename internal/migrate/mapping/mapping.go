@@ -162,7 +162,7 @@ func (m *Mapping) resolve(ctx context.Context, part Part, e entry, target system
 		field.Input = e.input
 	case !fault.IsPermanent(err):
 		return field, false, err
-	case isClient(field.Stored) && m.traits.RowInput != "":
+	case IsClient(field.Stored) && m.traits.RowInput != "":
 		// The logon sets the client, so a function need not take it.
 	case e.Derived && (m.traits.SendsTargetFields || e.inputIsGuessed):
 		// The target works the value out by itself, and it is only compared.
@@ -172,7 +172,8 @@ func (m *Mapping) resolve(ctx context.Context, part Part, e entry, target system
 	return field, usable && (field.Input != "" || field.Stored.Name != ""), nil
 }
 
-func isClient(field spec.Field) bool { return field.Type == spec.Clnt && field.Key }
+// IsClient reports whether a field holds the client, which the logon sets.
+func IsClient(field spec.Field) bool { return field.Type == spec.Clnt && field.Key }
 
 // entry is a line of the mapping, from the definition or generated.
 type entry struct {

@@ -131,6 +131,6 @@ func (m *Mapping) unmappedTarget(p int) []string {
 
 func namesBut(schema system.Schema, used []string) []string {
 	return system.Names(slices.DeleteFunc(slices.Clone(schema.Fields), func(f spec.Field) bool {
-		return isClient(f) || hasName(used, f.Name)
+		return IsClient(f) || hasName(used, f.Name)
 	}))
 }

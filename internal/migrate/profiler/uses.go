@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
 	"github.com/sapmigrate/sapmigrate/internal/model/profile"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
@@ -58,13 +59,11 @@ func LeftBehind(ctx context.Context, inspected *inspect.Migration, glossary syst
 			at, tables = len(tables), append(tables, system.Schema{Table: table.Table, Fields: slices.Clone(table.Query.Schema.Fields)})
 		}
 		tables[at].Fields = slices.DeleteFunc(tables[at].Fields, func(f spec.Field) bool {
-			return isClient(f) || found[snapshot.Origin{Table: t, Field: f.Name}] == profile.Mapped
+			return mapping.IsClient(f) || found[snapshot.Origin{Table: t, Field: f.Name}] == profile.Mapped
 		})
 	}
 	return tables, nil
 }
-
-func isClient(field spec.Field) bool { return field.Type == spec.Clnt && field.Key }
 
 // isLookedUp reports whether SQL only consults a table: it holds settings, or gives no value.
 // A mapped key field does not count, as the table is joined by that.
@@ -82,7 +81,7 @@ func (found uses) mark(t int, s *subject) {
 		if !used {
 			use = profile.Unused
 		}
-		if !isClient(field.Field) {
+		if !mapping.IsClient(field.Field) {
 			s.Fields[i].Use = use
 		}
 	}
