@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -64,7 +63,7 @@ func Store(home string) string {
 // server is a process with a folder and a port, which it keeps when it is started again.
 type server struct {
 	folder  string
-	port    int
+	port    Port
 	command func() *exec.Cmd
 	ready   func(context.Context) error
 	// stopSignal is the signal that stops it at once, with its child processes.
@@ -76,12 +75,8 @@ func (s *server) prepare() (err error) {
 	if s.folder, err = os.MkdirTemp("", "backendtest-"); err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	s.port = listener.Addr().(*net.TCPAddr).Port
-	return listener.Close()
+	s.port, err = ReservePort()
+	return err
 }
 
 // Start starts the server, on its old data if it has run before, and waits until it answers.
@@ -122,5 +117,6 @@ func (s *server) Crash() {
 // Remove stops the server and deletes its data.
 func (s *server) Remove() {
 	s.Crash()
+	s.port.Release()
 	_ = os.RemoveAll(s.folder) // the folder is temporary, so a failure does no harm
 }

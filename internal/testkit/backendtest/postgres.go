@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -56,13 +55,13 @@ func StartPostgres() (*Postgres, error) {
 	p.stopSignal = syscall.SIGQUIT
 	p.ready = func(ctx context.Context) error { return p.exec(ctx, "SELECT 1") }
 	p.command = func() *exec.Cmd {
-		return command("postgres", "-D", data, "-h", "127.0.0.1", "-p", strconv.Itoa(p.port), "-k", "", "-N", "200")
+		return command("postgres", "-D", data, "-h", "127.0.0.1", "-p", p.port.String(), "-k", "", "-N", "200")
 	}
 	return p, p.Start()
 }
 
 func (p *Postgres) url(database string) string {
-	return fmt.Sprintf("postgres://sapmigrate:%s@127.0.0.1:%d/%s?sslmode=disable", PostgresPassword, p.port, database)
+	return fmt.Sprintf("postgres://sapmigrate:%s@%s/%s?sslmode=disable", PostgresPassword, p.port.Address(), database)
 }
 
 func (p *Postgres) exec(ctx context.Context, statement string) error {

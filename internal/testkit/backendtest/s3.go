@@ -43,7 +43,7 @@ func StartS3() (*S3, error) {
 	}
 	s.stopSignal = os.Kill
 	s.command = func() *exec.Cmd {
-		c := exec.Command("minio", "server", "--quiet", "--address", fmt.Sprintf("127.0.0.1:%d", s.port), data)
+		c := exec.Command("minio", "server", "--quiet", "--address", s.port.Address(), data)
 		// It calls no other host, and serves no console.
 		c.Env = []string{"HOME=" + s.folder, "MINIO_ROOT_USER=test-user", "MINIO_ROOT_PASSWORD=test-secret", "MINIO_UPDATE=off", "MINIO_BROWSER=off"}
 		return c
@@ -59,7 +59,7 @@ func StartS3() (*S3, error) {
 }
 
 func (s *S3) url(path string) string {
-	return fmt.Sprintf("s3://%s%s?endpoint=http://127.0.0.1:%d&use_path_style=true&region=us-east-1", bucketName, path, s.port)
+	return fmt.Sprintf("s3://%s%s?endpoint=http://%s&use_path_style=true&region=us-east-1", bucketName, path, s.port.Address())
 }
 
 // NewStore returns the URL of an empty store.

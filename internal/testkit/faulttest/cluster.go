@@ -3,8 +3,8 @@ package faulttest
 import (
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/url"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -115,20 +115,20 @@ func (c *cluster) startBackends() {
 // trigger is only for a ledger on PostgreSQL.
 func (c *cluster) trigger() trigger { return trigger{c.ledgerURL} }
 
-// startTemporal lets the first server pick a free port. After a restart, the server uses the same port.
+// startTemporal starts a server that keeps its port when it is restarted.
 func (c *cluster) startTemporal() {
-	port, variables := "0", c.variables
+	port, err := backendtest.ReservePort()
+	require.NoError(c.t, err)
+	c.t.Cleanup(port.Release)
+	variables := c.variables
 	c.server = c.newNode("temporal", func() *exec.Cmd {
-		return c.command(variables, "dev", "--no-worker", "--json", "--port", port, "--ui-port", "0", "--http-port", "0")
+		return c.command(variables, "dev", "--no-worker", "--json", "--port", port.String(), "--ui-port", "0", "--http-port", "0")
 	})
 	var serving struct{ Address string }
 	c.until("Temporal to serve", func() bool {
 		_, document, _ := strings.Cut(c.server.readOutput(), "{")
 		return json.NewDecoder(strings.NewReader("{"+document)).Decode(&serving) == nil && serving.Address != ""
 	})
-	var err error
-	_, port, err = net.SplitHostPort(serving.Address)
-	require.NoError(c.t, err)
 	c.variables = slices.Concat(c.variables, []string{"TEMPORAL_ADDRESS=" + serving.Address})
 	c.temporal, err = client.NewLazyClient(client.Options{HostPort: serving.Address, Logger: logs.Temporal(zap.NewNop())})
 	require.NoError(c.t, err)
