@@ -20,6 +20,9 @@ PURE := ./spec/... ./transform/... ./workflows/... ./starter/...
 LINKS_SERVER = go list -test -f '{{range .Deps}}{{if eq . "go.temporal.io/server/temporal"}}{{$$.ImportPath}}{{end}}{{end}}' ./... | sed -e 's/ .*//' -e 's/[._]test$$//'
 RACE         = $(filter-out $(shell $(LINKS_SERVER)),$(shell go list ./...))
 
+# The tests that run a second time leave out the slow ones of what the shipped definitions contain. `make race SHORT=` runs those too.
+SHORT ?= -short
+
 # The stand-in for SAP's NW RFC library, and the packages with code or tests that need it.
 STANDIN_SOURCE := internal/connector/sap/nwrfc/standin
 STANDIN        := $(CURDIR)/bin/standin
@@ -59,7 +62,7 @@ standin: $(STANDIN_LIB)
 	@test ! -e /usr/local/sap/nwrfcsdk || { echo "gorfc would prefer /usr/local/sap/nwrfcsdk to the stand-in: use a machine without it"; exit 1; }
 
 race:
-	go test -race $(RACE)
+	go test -race $(SHORT) $(RACE)
 
 vet:
 	go vet ./...

@@ -38,6 +38,7 @@ func addForeignDocument(l *harness.Landscape) {
 }
 
 func TestTheShippedDefinitionsMigrateAGeneratedSystem(t *testing.T) {
+	harness.SkipIfShort(t)
 	const objects, partners = 12, 23 // one customer is also a supplier
 	l := harness.New(t, objects)
 	addForeignDocument(l)
@@ -76,6 +77,7 @@ func TestTheShippedDefinitionsMigrateAGeneratedSystem(t *testing.T) {
 }
 
 func TestTheServiceDefinitionsLoadASystemWithoutRFC(t *testing.T) {
+	harness.SkipIfShort(t)
 	for _, logon := range []string{"password", "OAuth"} {
 		t.Run(logon, func(t *testing.T) {
 			const objects, partners = 12, 23

@@ -110,6 +110,7 @@ func loadAsForecast(l *harness.Landscape, wave spec.Wave) spec.Status {
 }
 
 func TestTheCompanyLoadsAsItsDryRunSaysAndTheFinanceProofNoticesTheSmallestChange(t *testing.T) {
+	harness.SkipIfShort(t)
 	l := harness.New(t, 10)
 	wave := companyWave(t)
 	run := loadAsForecast(l, wave)

@@ -31,6 +31,7 @@ func balances(t *testing.T, items []sim.Row, customer func(string) string) map[s
 }
 
 func TestMergedCustomersKeepTheirOrdersAndOpenItems(t *testing.T) {
+	harness.SkipIfShort(t)
 	const objects, keyDate = 6, "20241231"
 	// One duplicate has an item in the survivor's company code. The other has orders and an item where the survivor has no data.
 	const survivor, sameCompany, otherCompany = "0000100001", "0000100006", "0000100003"

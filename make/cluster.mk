@@ -13,7 +13,7 @@ HISTORIES ?= v2
 # The short fault suite is included, because the faults at the ledger's transactions need PostgreSQL.
 # Go's test cache cannot see the servers, hence -count=1.
 test-cluster: check-compose
-	TEST_BACKENDS=postgres,s3 go test -count=1 -timeout 30m $(BACKEND_SUITES)
+	TEST_BACKENDS=postgres,s3 go test -count=1 -timeout 30m $(SHORT) $(BACKEND_SUITES)
 	TEST_BACKENDS=postgres,s3 go test -count=1 -timeout 30m -run '^TestInACluster|^TestFaults' ./cmd/sapmigrate
 
 check-compose:

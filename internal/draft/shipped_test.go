@@ -111,6 +111,7 @@ func compare(shipped, drafted []pair, text []byte) (counts tally, wrong []string
 
 // measure drafts each shipped object of one form from what a user would type: its function or service, and its source table.
 func measure(t *testing.T, l *harness.Landscape, services bool) (sum tally, wrong map[string][]string) {
+	harness.SkipIfShort(t)
 	var table strings.Builder
 	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(columns, "\nOBJECT\tPAIRS\tFOUND\tOFFERED\tASKED\tOTHER\tWRONG\tMORE")

@@ -3,6 +3,7 @@ package cases_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,11 +11,22 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/testkit/backendtest"
 	"github.com/sapmigrate/sapmigrate/internal/testkit/cases"
+	"github.com/sapmigrate/sapmigrate/internal/testkit/harness"
 )
 
 const casesFolder = "../../../testdata/cases"
 
 func TestMain(m *testing.M) { os.Exit(backendtest.Run(m)) }
+
+// neverLeftOut are the cases with shipped definitions that also run with -short.
+// They use parts of the engine and the ledger that the other cases do not reach.
+var neverLeftOut = []string{"wave-of-the-shipped-definitions", "undo-of-postings", "partner-rows-that-a-lost-ledger-has-forgotten"}
+
+func usesShippedDefinitions(t *testing.T, folder string) bool {
+	text, err := os.ReadFile(filepath.Join(folder, "case.yaml"))
+	require.NoError(t, err)
+	return strings.Contains(string(text), "examples/")
+}
 
 func TestCases(t *testing.T) {
 	entries, err := os.ReadDir(casesFolder)
@@ -27,12 +39,19 @@ func TestCases(t *testing.T) {
 		ran++
 		t.Run(entry.Name(), func(t *testing.T) {
 			t.Parallel()
-			if err := cases.Run(t, filepath.Join(casesFolder, entry.Name())); err != nil {
+			folder := filepath.Join(casesFolder, entry.Name())
+			if usesShippedDefinitions(t, folder) && !slices.Contains(neverLeftOut, entry.Name()) {
+				harness.SkipIfShort(t)
+			}
+			if err := cases.Run(t, folder); err != nil {
 				t.Fatal(err)
 			}
 		})
 	}
 	require.Positive(t, ran)
+	for _, name := range neverLeftOut {
+		require.DirExists(t, filepath.Join(casesFolder, name))
+	}
 }
 
 func TestAMistakeInACaseFailsAndIsNamed(t *testing.T) {

@@ -38,6 +38,9 @@ func TestMain(m *testing.M) {
 }
 
 func TestGreenMeansThatTheSourceHasArrived(t *testing.T) {
+	if testing.Short() {
+		*leastSequences = 1
+	}
 	counts := &tally{counts: map[string]int{}}
 	var failures atomic.Int64
 	runSeed := func(seed uint64) {
