@@ -7,7 +7,6 @@ import (
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/profiler"
-	"github.com/sapmigrate/sapmigrate/internal/model/valuemap"
 	"github.com/sapmigrate/sapmigrate/internal/present/signoff"
 	"github.com/sapmigrate/sapmigrate/internal/present/terminal"
 	"github.com/sapmigrate/sapmigrate/spec"
@@ -31,15 +30,11 @@ func (a *app) writeSignOff(ctx context.Context, file, workbook string) error {
 		return usage(err)
 	}
 	mapping := signoff.Mapping{Name: wave.Name, Written: time.Now(), Controls: wave.Controls}
-	for i, def := range wave.Definitions() {
-		maps, err := a.env.ValueMaps(ctx, def)
-		if err != nil {
-			return usage(fmt.Errorf("%s: %w", def.Name, err))
-		}
-		mapping.ValueMaps = valuemap.Gather(mapping.ValueMaps, def.Name, maps)
-		if i == len(wave.Migrations) {
-			break // the last has only the wave's controls
-		}
+	if mapping.ValueMaps, err = a.env.ValueMaps(ctx, wave.Definitions()...); err != nil {
+		return usage(err)
+	}
+	for _, entry := range wave.Migrations {
+		def := *entry.Definition
 		migration, err := a.migrationToSign(ctx, def)
 		if err != nil {
 			return fmt.Errorf("%s: %w", def.Name, err)

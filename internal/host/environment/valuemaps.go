@@ -33,13 +33,20 @@ func (e *Environment) FreezeMaps(ctx context.Context, defs ...spec.Definition) e
 	return e.newFreezer().freeze(ctx, defs)
 }
 
-// ValueMaps is FreezeMaps that returns all value maps of a definition. Those from files have their descriptions and open entries.
-func (e *Environment) ValueMaps(ctx context.Context, def spec.Definition) ([]spec.MapContents, error) {
+// ValueMaps is FreezeMaps that returns all value maps of some definitions, as valuemap.Gather joins them. Those from files have their descriptions and open entries.
+func (e *Environment) ValueMaps(ctx context.Context, defs ...spec.Definition) (all []spec.MapContents, err error) {
 	f := e.newFreezer()
-	if err := f.freeze(ctx, []spec.Definition{def}); err != nil {
+	if err := f.freeze(ctx, defs); err != nil {
 		return nil, err
 	}
-	return lookup.ValueMaps(def.MapUses(), lookup.WithMapFiles(ctx, def, e.Systems(), f.entries))
+	for _, def := range defs {
+		maps, err := lookup.ValueMaps(def.MapUses(), lookup.WithMapFiles(ctx, def, e.Systems(), f.entries))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", def.Name, err)
+		}
+		all = valuemap.Gather(all, def.Name, maps)
+	}
+	return all, nil
 }
 
 // SurveyMaps finds what people need to fill in the named value maps of some definitions, whose files need not exist yet.

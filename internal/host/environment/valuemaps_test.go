@@ -62,6 +62,20 @@ func TestTheDigestCoversAMapsEntriesAndNothingElseOfItsFile(t *testing.T) {
 	assert.NotEqual(t, first, l.digest(l.frozen("100000,11000,\n200000,12000,\n7,8,no object has it\n")))
 }
 
+func TestDefinitionsThatShareAMapListItOnceWithItsOpenEntries(t *testing.T) {
+	l := newAccounts(t)
+	require.NoError(t, os.WriteFile(l.file, []byte(header+"100000,11000,\n7,,open\n"), 0o600))
+	first, second := l.define(), l.define()
+	second.Name = "later"
+
+	maps, err := l.Env.ValueMaps(t.Context(), first, second)
+
+	require.NoError(t, err)
+	require.Len(t, maps, 1)
+	assert.Equal(t, []string{"items: HKONT", "later: HKONT"}, maps[0].UsedFor)
+	assert.Len(t, maps[0].Entries, 2)
+}
+
 func TestTheDigestCoversTheTableOfANamedMapOnly(t *testing.T) {
 	l := newAccounts(t)
 	const table = "from: {system: ecc, table: ZITEMS, key: ID, value: HKONT}, on_missing: keep"

@@ -28,6 +28,8 @@ type Model struct {
 	parts     []part
 	aliases   map[string]int
 	keyFields []string
+	// origins is nil until Origins has worked it out.
+	origins []map[string][]Origin
 }
 
 // Table is one table to read.

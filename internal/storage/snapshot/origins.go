@@ -21,7 +21,11 @@ type Origin struct {
 
 // Origins says, for each part, which fields each of its columns is made from. It follows a
 // column through the SQL by name, so a name that several of the SQL's tables have counts for each.
+// All callers share the result, and must not change it.
 func (m *Model) Origins(ctx context.Context) ([]map[string][]Origin, error) {
+	if m.origins != nil {
+		return m.origins, nil
+	}
 	origins := make([]map[string][]Origin, len(m.parts))
 	for p, part := range m.parts {
 		if part.sharesRootRow() {
@@ -53,6 +57,7 @@ func (m *Model) Origins(ctx context.Context) ([]map[string][]Origin, error) {
 			}
 		}
 	}
+	m.origins = origins
 	return origins, nil
 }
 
