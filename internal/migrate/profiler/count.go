@@ -36,7 +36,9 @@ func count(ctx context.Context, in snapshot.Snapshot, rows string, table *profil
 	}
 	defer func() { err = errors.Join(err, e.Close()) }()
 	c := counter{e, table}
-	if err := errors.Join(e.SpareMemory(ctx, 1), e.Exec(ctx, "SET parquet_metadata_cache = true; SET preserve_insertion_order = false")); err != nil {
+	// Most columns are read once, so a cache of the files would only fill the memory.
+	const settings = "SET parquet_metadata_cache = true; SET enable_external_file_cache = false; SET preserve_insertion_order = false"
+	if err := errors.Join(e.SpareMemory(ctx, 1), e.Exec(ctx, settings)); err != nil {
 		return err
 	}
 	if err := e.Exec(ctx, "CREATE VIEW profiled AS FROM "+rows); err != nil {
@@ -72,7 +74,8 @@ func isFilled(field spec.Field) string {
 		// Saving a file again turns 0.00 and 00000000 into 0, so all spellings of zero count alike.
 		return "(ltrim(" + name + ", '0.,:/- ') <> '' OR (NOT contains(" + name + ", '0') AND trim(" + name + ") <> ''))"
 	case abap.IsNumber(field.Type) || slices.Contains([]spec.DataType{spec.Fltp, spec.Numc, spec.Dats, spec.Tims, spec.Raw, postingPeriod}, field.Type):
-		return "ltrim(" + name + ", '0.- ') <> ''"
+		// ltrim is slow. All that it trims sorts before 1, so a comparison settles most values without it.
+		return "if(" + name + " >= '" + strings.Repeat("0", mostDigits) + "1', TRUE, ltrim(" + name + ", '0.- ') <> '')"
 	}
 	return name + " <> ''"
 }
@@ -151,20 +154,21 @@ func valuesOf(field spec.Field) string {
 }
 
 func (c counter) countField(ctx context.Context, field *profile.Field, top int) error {
-	name := duck.Name(field.Name)
+	name, longest := duck.Name(field.Name), "0"
+	if abap.IsText(field.Type) {
+		longest = "max(length(" + name + "))"
+	}
+	size, extremes := rangeOf(field.Field)
 	err := c.Each(ctx, func(cells []*string) error {
-		field.Filled, field.Distinct = number(cells[0]), number(cells[1])
-		if abap.IsText(field.Type) {
-			field.Longest = number(cells[2])
-		}
+		field.Filled, field.Distinct, field.Longest = number(cells[0]), number(cells[1]), number(cells[2])
 		if !field.Masked && field.Filled > 0 {
 			field.Min, field.Max = spec.Excerpt(text(cells[3])), spec.Excerpt(text(cells[4]))
 			field.Frequent = append(field.Frequent, profile.Value{Value: spec.Excerpt(text(cells[5])), Rows: number(cells[6])})
 		}
 		return nil
 	}, fmt.Sprintf(`WITH counted AS MATERIALIZED (%s)
-		FROM (SELECT sum("#rows")::BIGINT, count(*), max(length(%s)), %s FROM counted)
-		LEFT JOIN (FROM counted ORDER BY 2 DESC, 1 LIMIT %d) ON TRUE ORDER BY 7 DESC, 6`, valuesOf(field.Field), name, rangeOf(field.Field), top))
+		FROM (SELECT sum("#rows")::BIGINT, count(*), %s, %s FROM (SELECT *, %s AS "#size" FROM counted))
+		LEFT JOIN (FROM counted ORDER BY 2 DESC, 1 LIMIT %d) ON TRUE ORDER BY 7 DESC, 6`, valuesOf(field.Field), longest, extremes, size, top))
 	if err == nil && field.Type == spec.Cell && len(field.Frequent) > 0 {
 		err = c.findRangeOfCells(ctx, field)
 	}

@@ -12,10 +12,12 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// rangeOf returns the aggregates for a field's least and greatest value. Numbers go by their size, and stay as the source wrote them.
-func rangeOf(field spec.Field) string {
-	// DuckDB reads decimals of up to 18 digits much faster than longer ones.
-	const quickDigits, mostDigits = 18, 38
+// DuckDB reads decimals of up to 18 digits much faster than longer ones.
+const quickDigits, mostDigits = 18, 38
+
+// rangeOf returns the expression for a column "#size", and the aggregates for a field's least and greatest value.
+// Numbers go by their size, and stay as the source wrote them.
+func rangeOf(field spec.Field) (size, extremes string) {
 	name, sizeType := duck.Name(field.Name), ""
 	switch {
 	case abap.IsInteger(field.Type):
@@ -25,9 +27,9 @@ func rangeOf(field spec.Field) string {
 	case abap.IsPacked(field.Type) || field.Type == spec.Fltp:
 		sizeType = "DOUBLE"
 	default:
-		return fmt.Sprintf("min(%s), max(%[1]s)", name)
+		return "NULL", fmt.Sprintf("min(%s), max(%[1]s)", name)
 	}
-	return fmt.Sprintf("arg_min(%s, TRY_CAST(%[1]s AS %s)), arg_max(%[1]s, TRY_CAST(%[1]s AS %[2]s))", name, sizeType)
+	return "TRY_CAST(" + name + " AS " + sizeType + ")", fmt.Sprintf(`arg_min(%s, "#size"), arg_max(%[1]s, "#size")`, name)
 }
 
 // reading is a way in which spreadsheets write numbers or dates.

@@ -96,6 +96,18 @@ func TestInitialValuesAreNotFilledAndNumbersGoByTheirSize(t *testing.T) {
 	assert.Equal(t, 9, fieldOf(t, table, "OWNER").Longest)
 }
 
+func TestOnlyZerosAreInitialHoweverLongAValueIs(t *testing.T) {
+	l, zeros := harness.New(t, 0), strings.Repeat("0", 59)
+	l.DefineItemsInBoth(harness.Field("DIGITS", "NUMC", 60), harness.Decimal("NET", "DEC", 13, 2))
+	l.Put(l.ECC, "ZITEMS",
+		sim.Row{"ID": "A", "DIGITS": zeros + "0", "NET": "0.00"},
+		sim.Row{"ID": "B", "DIGITS": zeros + "1", "NET": "0.01"},
+		sim.Row{"ID": "C", "DIGITS": "01" + zeros[1:], "NET": "-0.01"})
+	table := profileOf(l, items, profiler.Options{})
+	assert.Equal(t, 2, fieldOf(t, table, "DIGITS").Filled)
+	assert.Equal(t, "2 2 -0.01..0.01 -0.01×1 0.01×1", figures(t, table, "NET"))
+}
+
 func TestAServiceGivesTheSameFigures(t *testing.T) {
 	l := withItems(t)
 	l.Set(map[string]string{

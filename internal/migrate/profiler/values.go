@@ -128,7 +128,7 @@ func (m *migration) checkObjects(ctx context.Context, shaper *snapshot.Shaper, c
 // eachPage visits one page while the next is read.
 func eachPage(ctx context.Context, shaper *snapshot.Shaper, visit func([]system.SourceObject) error) error {
 	var visiting errgroup.Group
-	err := shaper.Pages(ctx, func(page []system.SourceObject) error {
+	err := shaper.LargePages(ctx, func(page []system.SourceObject) error {
 		if err := visiting.Wait(); err != nil {
 			return err
 		}
@@ -140,6 +140,7 @@ func eachPage(ctx context.Context, shaper *snapshot.Shaper, visit func([]system.
 
 // convert returns all objects of a page for the check, and those of them that a load could create.
 func convert(converter *mapping.Converter, page []system.SourceObject) (subjects []valuecheck.Subject, whole []system.Object) {
+	subjects, whole = make([]valuecheck.Subject, 0, len(page)), make([]system.Object, 0, len(page))
 	for _, source := range page {
 		converted := converter.Convert(source)
 		subjects = append(subjects, valuecheck.Subject{Object: converted.Object, Incomplete: len(converted.Messages) > 0})

@@ -126,7 +126,7 @@ func TestValuesThatTheTargetLacksAreFoundWithoutACallThatWrites(t *testing.T) {
 }
 
 func TestEveryObjectIsCountedWhenThousandsHaveAnUnknownValue(t *testing.T) {
-	const customers = 3500
+	const customers = 10_500 // more than a page
 	l, folder := harness.New(t, 0), t.TempDir()
 	lines := []string{"KUNNR,SORTL,NAME1,LAND1"}
 	for i := range customers {

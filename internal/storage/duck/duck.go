@@ -64,6 +64,11 @@ func (e *Engine) KeepOnDisk(ctx context.Context) error {
 	return e.Exec(ctx, "ATTACH "+Text(filepath.Join(e.Scratch, "work.duckdb"))+" AS workspace (RECOVERY_MODE no_wal_writes); USE workspace")
 }
 
+// SkipCompression makes tables on disk several times quicker to fill, and larger.
+func (e *Engine) SkipCompression(ctx context.Context) error {
+	return e.Exec(ctx, "SET force_compression = 'uncompressed'")
+}
+
 // SpareMemory lowers the limit for work on few columns. DuckDB fills whatever it is allowed,
 // but what it cannot spill grows only with the width of a row and with its threads.
 func (e *Engine) SpareMemory(ctx context.Context, columns int) error {
@@ -103,14 +108,20 @@ func (e *Engine) Each(ctx context.Context, visit func([]*string) error, query st
 	if err != nil {
 		return err
 	}
-	targets := make([]any, len(columns))
+	// Scan fills a pointer by reflection, which takes longer than all else that a row needs.
+	scanned, targets := make([]sql.NullString, len(columns)), make([]any, len(columns))
+	for i := range scanned {
+		targets[i] = &scanned[i]
+	}
 	for rows.Next() {
-		values := make([]*string, len(columns))
-		for i := range values {
-			targets[i] = &values[i]
-		}
 		if err := rows.Scan(targets...); err != nil {
 			return err
+		}
+		texts, values := make([]string, len(columns)), make([]*string, len(columns))
+		for i, cell := range scanned {
+			if cell.Valid {
+				texts[i], values[i] = cell.String, &texts[i]
+			}
 		}
 		if err := visit(values); err != nil {
 			return err

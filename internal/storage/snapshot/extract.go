@@ -22,6 +22,8 @@ import (
 type Snapshot struct {
 	Store *store.Store
 	RunID string
+	// isTemporary means that a person is waiting for a look at a few columns, so time counts for more than space on disk.
+	isTemporary bool
 }
 
 // Folder holds a folder for each run's snapshot.
@@ -33,7 +35,7 @@ func Temporary() (s Snapshot, remove func() error, err error) {
 	if err != nil {
 		return Snapshot{}, nil, err
 	}
-	s.RunID, remove = "temporary", func() error { return os.RemoveAll(folder) }
+	s.RunID, s.isTemporary, remove = "temporary", true, func() error { return os.RemoveAll(folder) }
 	if s.Store, err = store.New(folder); err != nil {
 		return Snapshot{}, nil, errors.Join(err, remove())
 	}

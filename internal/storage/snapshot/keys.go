@@ -22,7 +22,7 @@ func (s Snapshot) keysFrom(ctx context.Context, m *Model, from rowSet) (map[*lin
 		if !slices.Contains(needed, rowSet{isPart: true, index: p}) {
 			continue
 		}
-		if err := e.Exec(ctx, "CREATE TABLE "+partTable(p)+" AS "+m.query(p)); err != nil {
+		if err := e.Exec(ctx, m.createPart(p)); err != nil {
 			return nil, fmt.Errorf("%ssql: %w", part.place, err)
 		}
 	}

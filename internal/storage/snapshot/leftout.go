@@ -67,6 +67,9 @@ func (t trace) identifyingFields() []string {
 	return t.fields
 }
 
+// takesEveryRow reports whether each row is a root, so that none can be left out. The table must have users.
+func (t trace) takesEveryRow() bool { return t.users[0] == 0 && t.parts[0].sql == "" }
+
 // obstacle says why the rows cannot be followed, if that is so.
 func (t trace) obstacle() string {
 	for _, p := range t.users {
@@ -149,7 +152,7 @@ func (t trace) isJoinedAsRead(p int, name string) bool {
 
 func (s *Shaper) leftOut(ctx context.Context, t trace, count *spec.TableCount, keep func([]spec.LeftOutRow) error) error {
 	count.LeftOut = new(0)
-	if t.users[0] == 0 && s.model.parts[0].sql == "" {
+	if t.takesEveryRow() {
 		return nil
 	}
 	// The reasons sort with the dropped rows first.

@@ -31,7 +31,7 @@ func (s *Shaper) Scope(ctx context.Context, from Snapshot, t int) (Scope, error)
 		return scope, err
 	}
 	scope.Rows = duck.Parquet(files[t])
-	if scope.Read, err = s.Count(ctx, "SELECT count(*) FROM "+rawTable(t)); err != nil || !scope.Traced {
+	if scope.Read, err = s.Count(ctx, "SELECT count(*) FROM "+rawTable(t)); err != nil || !scope.Traced || trace.takesEveryRow() {
 		return scope, err
 	}
 	if leftOut, err := s.Count(ctx, "SELECT count(*) FROM "+trace.rows()); err != nil || leftOut == 0 {

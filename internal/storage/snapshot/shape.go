@@ -71,6 +71,9 @@ func (s Snapshot) open(ctx context.Context, m *Model, filled []rowSet, columns i
 	if err == nil && !isSmall(files) {
 		err = e.KeepOnDisk(ctx)
 	}
+	if err == nil && s.isTemporary {
+		err = e.SkipCompression(ctx)
+	}
 	if err == nil {
 		err = e.SpareMemory(ctx, columns)
 	}
@@ -119,7 +122,7 @@ func (s *Shaper) shape(ctx context.Context) (err error) {
 			on := duck.List(slices.Sorted(maps.Keys(part.join)), " AND ", func(field string) string { return m.joinCondition(p, field) })
 			shaped = "SELECT parent." + objectNumber + ", own.* FROM " + partTable(p) + " own JOIN " + shapedTable(0) + " parent ON " + on + " ORDER BY 1"
 		}
-		if err := s.Exec(ctx, "CREATE TABLE "+partTable(p)+" AS "+m.query(p)+"; CREATE TABLE "+shapedTable(p)+" AS "+shaped); err != nil {
+		if err := s.Exec(ctx, m.createPart(p)+"; CREATE TABLE "+shapedTable(p)+" AS "+shaped); err != nil {
 			return fmt.Errorf("%ssql: %w", part.place, err)
 		}
 	}
@@ -145,8 +148,29 @@ func (s *Shaper) order(p int) string {
 // Pages hands all objects to visit in the order of their keys, a page at a time.
 // Two objects may have one key, if SQL or key_fields make it so.
 func (s *Shaper) Pages(ctx context.Context, visit func([]system.SourceObject) error) error {
-	for first := 1; first <= s.Objects; first += objectsPerPage {
-		page := make([]system.SourceObject, min(objectsPerPage, s.Objects-first+1))
+	return s.pagesOf(ctx, objectsPerPage, visit)
+}
+
+// LargePages is Pages for rows of few columns, on which a page's query would take much of the time. Objects of many rows get the usual pages.
+func (s *Shaper) LargePages(ctx context.Context, visit func([]system.SourceObject) error) error {
+	const rowsPerPage = 10_000
+	rows := 0
+	for p, part := range s.model.parts {
+		if part.sharesRootRow() {
+			continue
+		}
+		count, err := s.Count(ctx, "SELECT count(*) FROM "+shapedTable(p))
+		if err != nil {
+			return err
+		}
+		rows += count
+	}
+	return s.pagesOf(ctx, max(objectsPerPage, rowsPerPage*s.Objects/max(1, rows)), visit)
+}
+
+func (s *Shaper) pagesOf(ctx context.Context, size int, visit func([]system.SourceObject) error) error {
+	for first := 1; first <= s.Objects; first += size {
+		page := make([]system.SourceObject, min(size, s.Objects-first+1))
 		s.nulls = map[rowRef][]int{}
 		for i := range page {
 			page[i].Rows = make([][]system.SourceRow, len(s.Kept))

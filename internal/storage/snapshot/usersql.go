@@ -49,6 +49,15 @@ func (m *Model) query(p int) string {
 	return "WITH " + views + " SELECT * FROM " + enclosed(part.sql)
 }
 
+// createPart returns the statement that gives a part its rows. Without SQL they are those of its table, and need no copy.
+func (m *Model) createPart(p int) string {
+	kind := "TABLE"
+	if m.parts[p].sql == "" {
+		kind = "VIEW"
+	}
+	return "CREATE " + kind + " " + partTable(p) + " AS " + m.query(p)
+}
+
 // enclosed puts a user's SQL in parentheses, on lines of its own in case it ends in a comment.
 func enclosed(sql string) string { return "(\n" + strings.TrimRight(sql, "; \t\r\n") + "\n)" }
 
