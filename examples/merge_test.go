@@ -36,8 +36,11 @@ func TestMergedCustomersKeepTheirOrdersAndOpenItems(t *testing.T) {
 	// One duplicate has an item in the survivor's company code. The other has orders and an item where the survivor has no data.
 	const survivor, sameCompany, otherCompany = "0000100001", "0000100006", "0000100003"
 	l := harness.New(t, objects)
-	// One duplicate is the other's ship-to party. After the merge, SAP would refuse to have that function twice.
-	l.Update(l.ECC, "KNVP", sim.Row{"KUNNR": sameCompany, "KUNN2": otherCompany}, sim.Row{"KUNN2": "0000100002"})
+	// One duplicate is the other's ship-to party, and SAP would refuse to have the survivor in that function twice.
+	shipTo := l.Only(l.ECC.Rows("KNVP"), sim.Row{"KUNNR": sameCompany, "KUNN2": otherCompany})
+	// Another customer has both a duplicate and its survivor as ship-to parties.
+	l.Put(l.ECC, "KNVP", harness.With(shipTo, sim.Row{"KUNNR": "0000100002", "PARZA": "005", "KUNN2": survivor, "KNREF": "Gate 1"}),
+		harness.With(shipTo, sim.Row{"KUNNR": "0000100002", "PARZA": "006", "DEFPA": "X"}))
 	wave := spec.Wave{Kind: spec.KindWave, Name: "wave", Cycle: "default"}
 	var earlier []string
 	for _, name := range []string{"material", "business-partner", "partner-functions", "sales-order", "open-receivables"} {
@@ -67,6 +70,8 @@ func TestMergedCustomersKeepTheirOrdersAndOpenItems(t *testing.T) {
 		}
 		return customers.newNumber(l, old)
 	}
+	combined := l.Only(l.S4.Rows("KNVP"), sim.Row{"KUNNR": newNumber("0000100002"), "KUNN2": newNumber(survivor), "VTWEG": shipTo["VTWEG"], "SPART": shipTo["SPART"]})
+	assert.Equal(t, []string{"005", "Gate 1", "X"}, []string{combined["PARZA"], combined["KNREF"], combined["DEFPA"]})
 	var open []sim.Row
 	for _, item := range append(l.ECC.Rows("BSID"), l.ECC.Rows("BSAD")...) {
 		if item["BUDAT"] <= keyDate && (item["AUGBL"] == "" || item["AUGDT"] > keyDate) {
@@ -83,5 +88,5 @@ func TestMergedCustomersKeepTheirOrdersAndOpenItems(t *testing.T) {
 
 	again := l.RunWave(wave)
 	assert.True(t, again.Clean())
-	assert.Equal(t, spec.Counts{Selected: loaded.Counts.Selected, Skipped: loaded.Counts.Loaded, Merged: 4}, again.Counts)
+	assert.Equal(t, spec.Counts{Selected: loaded.Counts.Selected, Skipped: loaded.Counts.Loaded, Merged: 2, MergedAgain: 2}, again.Counts, "two migrations merge the same two duplicates")
 }

@@ -68,6 +68,8 @@ children:
     join: {KUNNR: KUNNR}
     navigation: to_Customer/to_CustomerSalesArea/to_PartnerFunction
     exclusive: true # a function that the source does not have counts as a difference
+    # SAP takes a partner only once in a function. A duplicate and its survivor become one row.
+    unique_by: [PartnerFunction, BPCustomerNumber]
     field_mapping:
       - {source_field: VKORG, target_field: SalesOrganization}
       - {source_field: VTWEG, target_field: DistributionChannel}
@@ -110,6 +112,7 @@ children:
         message: the function holds for one subrange or plant, and business-partner loads no data on those levels
     navigation: to_Supplier/to_SupplierPurchasingOrg/to_PartnerFunction
     exclusive: true
+    unique_by: [PartnerFunction, ReferenceSupplier]
     field_mapping:
       - {source_field: EKORG, target_field: PurchasingOrganization}
       - {source_field: PARVW, target_field: PartnerFunction, transform: *function}

@@ -138,6 +138,9 @@ type Child struct {
 	// MatchOn pairs a row that was sent with a row of TargetTable. Empty means
 	// the mapped key fields.
 	MatchOn []string `json:"match_on,omitempty" yaml:"match_on"`
+	// UniqueBy names the target fields in which no two rows below one row may agree, although their keys differ.
+	// Rows that a merge makes the same in these are sent as one. Any other repetition rejects the object.
+	UniqueBy []string `json:"unique_by,omitempty" yaml:"unique_by"`
 	// Exclusive means that a target row that was not sent counts as a difference.
 	Exclusive bool `json:"exclusive,omitempty" yaml:"exclusive"`
 

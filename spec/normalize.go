@@ -44,6 +44,9 @@ func (d *Definition) normalize() {
 		for j, name := range child.MatchOn {
 			child.MatchOn[j] = spell(name)
 		}
+		for j, name := range child.UniqueBy {
+			child.UniqueBy[j] = spell(name)
+		}
 		child.Join = withCapitals(child.Join, capitals)
 		child.ReadBy = withCapitals(child.ReadBy, capitals)
 		child.TargetJoin = withCapitals(child.TargetJoin, capitals)

@@ -7,6 +7,8 @@ type Preview struct {
 	Ledger LedgerNote `json:"ledger"`
 	// Undoes is the id of the migration whose objects the plan takes back. It is empty for a load.
 	Undoes string `json:"undoes,omitempty"`
+	// AddsTo names the migration that gives each object its whole key through xref, so that both have the same objects.
+	AddsTo string `json:"adds_to,omitempty"`
 	// Counts is the run's counts before the load: Pending is what the plan sends.
 	Counts Counts `json:"counts"`
 	// Tables accounts for the rows that were read.

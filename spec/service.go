@@ -71,11 +71,13 @@ func (c *checker) service(d *Definition) {
 		c.failIf(child.TargetVia != nil, at+".target_via", byNavigation)
 		c.failIf(child.CallPerRow, at+".call_per_row", noFunction)
 		c.each(at+".match_on", child.MatchOn, nestedName)
+		c.each(at+".unique_by", child.UniqueBy, nestedName)
 		c.properties(at+".field_mapping", child.FieldMapping, nestedName)
 		c.failIf(child.Navigation != "" && d.childAt(child.Navigation) < i, at+".navigation",
 			"%s is filled twice: fill it from one child only, and combine the rows with UNION ALL in sql", child.Navigation)
 		if cut := strings.LastIndex(child.Navigation, "/"); cut > 0 {
 			above := d.childAt(child.Navigation[:cut])
+			c.failIf(above >= 0 && len(d.Children[above].UniqueBy) > 0, at+".navigation", "leads below a child with unique_by, whose rows may be combined: remove that key")
 			c.failIf(above < 0 || above > i, at+".navigation", "needs a child with the navigation %s above it, whose rows these rows belong to", child.Navigation[:cut])
 		}
 	}
@@ -100,6 +102,7 @@ func (c *checker) noService(d *Definition) {
 	for i, child := range d.Children {
 		at := fmt.Sprintf("children[%d]", i)
 		c.failIf(child.Navigation != "", at+".navigation", needsService)
+		c.failIf(len(child.UniqueBy) > 0, at+".unique_by", needsService)
 		c.each(at+".match_on", child.MatchOn, sapName)
 	}
 }

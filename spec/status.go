@@ -107,7 +107,7 @@ func (s Status) Abridged() Status {
 	}
 	if p := s.Preview; p != nil {
 		s.Preview = &Preview{Source: p.Source, Target: p.Target, Ledger: p.Ledger, Undoes: p.Undoes, Counts: p.Counts, Batches: p.Batches, Estimate: p.Estimate, Warnings: p.Warnings}
-		s.Preview.Awaits, s.Preview.TestRun = p.Awaits, p.TestRun
+		s.Preview.Awaits, s.Preview.TestRun, s.Preview.AddsTo = p.Awaits, p.TestRun, p.AddsTo
 		s.Preview.Undecided = nil
 		for _, control := range p.Controls {
 			control.Totals, control.Groups = nil, nil
@@ -148,6 +148,8 @@ type Counts struct {
 	Pending  int `json:"pending"`
 	// Merged counts duplicates whose survivor stands for them in the target.
 	Merged int `json:"merged,omitempty"`
+	// MergedAgain is set only in a wave's total. There, Merged has each duplicate once, and this counts it in each further migration that has the same objects.
+	MergedAgain int `json:"merged_again,omitempty"`
 }
 
 // Add adds other to c.
@@ -159,11 +161,12 @@ func (c *Counts) Add(other Counts) {
 	c.InDoubt += other.InDoubt
 	c.Pending += other.Pending
 	c.Merged += other.Merged
+	c.MergedAgain += other.MergedAgain
 }
 
 // Outcome is how a load with these counts has ended.
 func (c Counts) Outcome() Outcome {
-	switch c.Loaded + c.Skipped + c.Merged {
+	switch c.Loaded + c.Skipped + c.Merged + c.MergedAgain {
 	case c.Selected:
 		return Completed
 	case 0:
@@ -249,6 +252,9 @@ func (c Counts) String() string {
 	merged := ""
 	if c.Merged > 0 {
 		merged = fmt.Sprintf(" + %d merged", c.Merged)
+	}
+	if c.MergedAgain > 0 {
+		merged += fmt.Sprintf(" + %d of those again in another migration", c.MergedAgain)
 	}
 	return fmt.Sprintf("%d selected = %d loaded + %d skipped%s + %d rejected + %d in doubt + %d pending",
 		c.Selected, c.Loaded, c.Skipped, merged, c.Rejected, c.InDoubt, c.Pending)

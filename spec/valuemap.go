@@ -48,6 +48,8 @@ type MapEntry struct {
 	Open bool `json:"open,omitempty"`
 	// Number means that a spreadsheet has kept the source value as a number, and may have removed its leading zeros.
 	Number bool `json:"number,omitempty"`
+	// TargetNumber says the same of the target value.
+	TargetNumber bool `json:"target_number,omitempty"`
 	// Row is where a file has the entry.
 	Row               int    `json:"row,omitempty"`
 	SourceDescription string `json:"source_description,omitempty"`

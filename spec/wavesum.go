@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -21,6 +22,30 @@ func WaveOutcome(migrations []Status) Outcome {
 		return Partial
 	}
 	return Failed
+}
+
+// WaveCounts sums up the counts of a wave's migrations. Of migrations with the same objects,
+// the one that merges most has every duplicate, since the others may merge only what the first has merged.
+func WaveCounts(migrations []Status) (total Counts) {
+	addsTo := map[string]string{}
+	for _, m := range migrations {
+		if m.Preview != nil {
+			addsTo[m.Name] = m.Preview.AddsTo
+		}
+	}
+	duplicates := map[string]int{}
+	for _, m := range migrations {
+		first := m.Name
+		// Definitions may refer to each other in a circle.
+		for range migrations {
+			first = cmp.Or(addsTo[first], first)
+		}
+		again := min(m.Counts.Merged, duplicates[first])
+		m.Counts.Merged, m.Counts.MergedAgain = m.Counts.Merged-again, again
+		duplicates[first] += m.Counts.Merged
+		total.Add(m.Counts)
+	}
+	return total
 }
 
 // WaveReconciliation sums up the reconciliations of a wave's migrations. It is a

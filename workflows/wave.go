@@ -225,10 +225,8 @@ var statesByUrgency = []spec.State{
 
 func (w *wave) update(ctx workflow.Context, i int, status spec.Status) {
 	status.Name, status.DependsOn = w.def.Migrations[i].Definition.Name, w.def.Migrations[i].DependsOn
-	w.status.Migrations[i], w.status.Counts, w.status.State = status, spec.Counts{}, spec.StateQueued
-	for _, m := range w.status.Migrations {
-		w.status.Counts.Add(m.Counts)
-	}
+	w.status.Migrations[i], w.status.State = status, spec.StateQueued
+	w.status.Counts = spec.WaveCounts(w.status.Migrations)
 	for _, state := range slices.Backward(statesByUrgency) {
 		if slices.ContainsFunc(w.status.Migrations, func(m spec.Status) bool { return m.State == state }) {
 			w.status.State = state

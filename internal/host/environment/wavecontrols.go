@@ -132,8 +132,8 @@ func sumUpWave(ctx context.Context, l *ledger.Ledger, wave ledger.Record) (spec.
 				m.Counts, m.Reconciliation = latest.Counts, &latest.Reconciliation
 			}
 		}
-		audit.Counts.Add(migrations[i].Counts)
 	}
+	audit.Counts = spec.WaveCounts(migrations)
 	if sum := spec.WaveReconciliation(migrations); sum != nil {
 		audit.Reconciliation = *sum
 	}

@@ -15,7 +15,7 @@ func (d *dryRun) addToControls(ctx context.Context, candidates []*candidate) err
 	objects := make([]control.Planned, len(candidates))
 	for i, c := range candidates {
 		objects[i] = d.planned(c)
-		objects[i].Merged = d.mergedInto(c.Object.Key)
+		objects[i].Merged = d.mergedInto(c)
 	}
 	return d.controls.Add(ctx, objects)
 }
@@ -23,7 +23,7 @@ func (d *dryRun) addToControls(ctx context.Context, candidates []*candidate) err
 func (d *dryRun) planned(c *candidate) control.Planned {
 	object := control.Planned{Key: c.Object.Key, Outcome: c.outcome}
 	if c.converted {
-		object.Rows, object.BeforeAdding = c.Object.Rows, beforeAdding(c.source, c.Object.Rows)
+		object.Rows, object.BeforeAdding = c.Object.Rows, beforeAdding(c.source, c.uncombined)
 	}
 	for _, edit := range d.corrector.byKey[c.Object.Key] {
 		if edit.applied {

@@ -39,6 +39,8 @@ type candidate struct {
 	outcome ledger.Outcome
 	// converted means that its rows are whole, although a later check may reject it.
 	converted bool
+	// uncombined has a converted row for each of the source's, also once Object has fewer.
+	uncombined [][]system.Row
 	// changed means that it differs from what was loaded.
 	changed bool
 	// existing means that the target has it, and this migration did not load it.
@@ -174,7 +176,7 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 		}
 		defer d.controls.Close()
 	}
-	if err := d.findMerges(ctx, lookups.Env, len(m.Model.KeyFields())); err != nil {
+	if err := d.findMerges(ctx, lookups.Env, m); err != nil {
 		return Result{}, err
 	}
 	// Two objects with one key are both rejected, so all keys must be known before any object is frozen.
@@ -215,7 +217,7 @@ func (d *dryRun) convert(ctx context.Context, page []system.SourceObject) ([]*ca
 // candidateOf converts an object, and lets the target's writer check the result.
 func (d *dryRun) candidateOf(source system.SourceObject) *candidate {
 	c := &candidate{Conversion: d.converter.Convert(source), source: source}
-	c.awaited = d.forecast.TakeAwaited(c.Object)
+	c.uncombined, c.awaited = c.Object.Rows, d.forecast.TakeAwaited(c.Object)
 	if checker, checks := d.tester.Tester.(system.Checker); checks && len(c.Messages) == 0 {
 		c.Messages = checker.Check(c.Object)
 	}
@@ -247,6 +249,9 @@ func (d *dryRun) freeze(ctx context.Context, level int) error {
 			candidates, err := d.convert(ctx, d.hierarchy.onLevel(d.merges.withoutMerged(page), level))
 			if err != nil || len(candidates) == 0 {
 				return err
+			}
+			for _, c := range only(candidates, func(c *candidate) bool { return c.Combined != nil }) {
+				c.Object.Rows = c.Combined
 			}
 			return q.Add(func(ctx context.Context) ([]*candidate, error) { return candidates, d.check(ctx, candidates) })
 		})

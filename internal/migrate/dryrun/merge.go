@@ -9,9 +9,12 @@ import (
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/control"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/inspect"
+	"github.com/sapmigrate/sapmigrate/internal/migrate/mapping"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/readback"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/model/valuemap"
 	"github.com/sapmigrate/sapmigrate/internal/storage/ledger"
 	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/transform"
@@ -23,6 +26,7 @@ const duplicatesPerLookup = 1000
 type merges struct {
 	duplicates map[system.Key]*duplicate
 	survivors  map[system.Key]*survivor
+	owners     []mapping.Owner
 	// ofUnselected holds what earlier runs have merged into objects that this one does not select.
 	ofUnselected map[system.Key]*control.Merged
 }
@@ -52,7 +56,7 @@ func (m merges) inOrder() (duplicates []*duplicate) {
 }
 
 // findMerges pairs each selected duplicate with its survivor.
-func (d *dryRun) findMerges(ctx context.Context, env transform.Env, keyFields int) error {
+func (d *dryRun) findMerges(ctx context.Context, env transform.Env, m *inspect.Migration) error {
 	if d.def.Merge == nil {
 		return nil
 	}
@@ -60,7 +64,7 @@ func (d *dryRun) findMerges(ctx context.Context, env transform.Env, keyFields in
 	if err != nil {
 		return fmt.Errorf("merge: %w", err)
 	}
-	named, err := readMergeMap(ctx, entries, d.shaper, keyFields)
+	named, err := readMergeMap(ctx, *d.def.Merge, entries, d.shaper, valuemap.KeyFieldsOf(m.Model.Schemas[0], m.Model.KeyFields()))
 	if err != nil {
 		return err
 	}
@@ -72,7 +76,7 @@ func (d *dryRun) findMerges(ctx context.Context, env transform.Env, keyFields in
 		}
 		converted[key] = candidates[0]
 	}
-	d.merges = merges{duplicates: map[system.Key]*duplicate{}, survivors: map[system.Key]*survivor{}}
+	d.merges = merges{duplicates: map[system.Key]*duplicate{}, survivors: map[system.Key]*survivor{}, owners: m.Mapping.Owners()}
 	var unselected spec.Keys
 	for _, key := range slices.Sorted(maps.Keys(named.into)) {
 		if converted[key] == nil {
@@ -86,12 +90,17 @@ func (d *dryRun) findMerges(ctx context.Context, env transform.Env, keyFields in
 		d.merges.duplicates[key] = &duplicate{candidate: converted[key], into: d.merges.survivors[into], refusal: refusal}
 	}
 	d.preview.warn(unselected.Count, "that merge names as a duplicate cannot be found among the selected objects, and will not be merged by this run. "+
-		"Check the keys and the filters: "+strings.Join(system.ShowKeys(unselected), ", "))
+		"Check the keys and the filters: "+strings.Join(system.ShowKeys(unselected), ", ")+named.nearMisses(unselected.Examples...))
 	return nil
 }
 
 // decideMerges refuses each merge that cannot be made, and gives the survivors the rows of the others. All keys have been counted.
 func (d *dryRun) decideMerges(ctx context.Context) error {
+	for _, dup := range d.merges.duplicates {
+		if len(dup.refusal) == 0 && dup.into.alone.converted {
+			dup.refusal = d.checkMergedFirst(dup)
+		}
+	}
 	open := slices.DeleteFunc(d.merges.inOrder(), func(dup *duplicate) bool { return len(dup.refusal) > 0 })
 	for page := range slices.Chunk(open, duplicatesPerLookup) {
 		if err := d.refuseLoaded(ctx, page); err != nil {
@@ -112,6 +121,25 @@ func (d *dryRun) decideMerges(ctx context.Context) error {
 				s.combined, s.merged = dup.addTo(s.combined), append(s.merged, dup)
 			}
 		}
+	}
+	return nil
+}
+
+// checkMergedFirst refuses a duplicate whose key comes from another migration, unless that has led it to the survivor's.
+// It would otherwise count as merged, although the object that it belongs to has arrived nowhere, or somewhere else.
+func (d *dryRun) checkMergedFirst(dup *duplicate) []spec.Message {
+	for _, owner := range d.merges.owners {
+		theirs, ours := dup.Object.Root()[owner.Column], dup.into.alone.Object.Root()[owner.Column]
+		if theirs == ours {
+			continue
+		}
+		state := "has neither loaded it nor merged it into %s. Put right what that migration reports for it, and run both again"
+		if theirs != "" {
+			state = "has given it another key in the target than %s. Give both migrations the same map"
+		}
+		refusal := refusalf(codeNotMergedFirst, "its key comes from xref, and migration %s "+state, owner.Migration, dup.into.combined.Key)
+		refusal[0].Field = d.layout.Parts[0].Columns[owner.Column].Origin
+		return refusal
 	}
 	return nil
 }
@@ -205,11 +233,14 @@ func (d *dryRun) noteSurvivor(c *candidate) {
 	}
 }
 
-// mergedInto tells the controls which duplicates an object stands for.
-func (d *dryRun) mergedInto(key system.Key) *control.Merged {
-	s := d.merges.survivors[key]
+// mergedInto tells the controls which duplicates an object stands for, and which rows it would have without any merge.
+func (d *dryRun) mergedInto(c *candidate) *control.Merged {
+	s := d.merges.survivors[c.Object.Key]
 	if s == nil || s.hash == "" || len(s.merged) == 0 {
-		return nil
+		if c.Combined == nil || !c.converted {
+			return nil
+		}
+		return &control.Merged{Alone: c.uncombined, AloneBeforeAdding: beforeAdding(c.source, c.uncombined)}
 	}
 	merged := &control.Merged{Alone: s.alone.Object.Rows, AloneBeforeAdding: beforeAdding(s.alone.source, s.alone.Object.Rows)}
 	for _, dup := range s.merged {

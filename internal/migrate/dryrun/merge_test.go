@@ -1,12 +1,15 @@
 package dryrun_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/internal/testkit/harness"
@@ -142,4 +145,49 @@ func TestABankAccountThatOpenItemsCanNameIsNeverGivenUp(t *testing.T) {
 	rejects := l.DryRun(def).Preview.Rejects
 	require.Equal(t, map[string]string{"C0000100002": "merge_conflict"}, harness.Causes(rejects))
 	assert.Contains(t, rejects[0].Examples[0].Text, "name this row by BVTYP")
+}
+
+func TestAMergeTellsKeysApartByLeadingZerosWhereTheyCount(t *testing.T) {
+	l := harness.New(t, 1)
+	l.DefineItemsInBoth()
+	l.Put(l.ECC, "ZITEMS", sim.Row{"ID": "100"}, sim.Row{"ID": "0100"}, sim.Row{"ID": "A"})
+	const withoutTwin = `source_filters: ["ID <> '100'"]`
+	preview := func(lines ...string) spec.Preview { return previewOf(l, l.Items(lines...)) }
+
+	asDuplicate := preview(withoutTwin, "merge: {mapping: {100: A}}")
+	assert.Equal(t, spec.Counts{Selected: 2, Pending: 2}, asDuplicate.Counts)
+	assert.Contains(t, strings.Join(asDuplicate.Warnings, "\n"), "100 is not the selected 0100, because leading zeros count in ID")
+
+	asSurvivor := preview(withoutTwin, "merge: {mapping: {A: 100}}")
+	require.Equal(t, map[string]string{"A": "survivor_not_selected"}, harness.Causes(asSurvivor.Rejects))
+	assert.Contains(t, asSurvivor.Rejects[0].Examples[0].Text, "100 is not the selected 0100")
+
+	assert.Zero(t, preview("merge: {mapping: {100: 07, 7: A}}").Counts.Merged, "07 and 7 are no chain")
+	assert.Equal(t, []spec.Example{{Key: "0100", Text: "into 100"}}, preview("merge: {mapping: {0100: 100}}").Merges.Examples)
+}
+
+func TestAMergeRefusesAKeyWhoseZerosASpreadsheetMayHaveDropped(t *testing.T) {
+	l := harness.New(t, 1)
+	l.DefineItemsInBoth()
+	l.Put(l.ECC, "ZITEMS", sim.Row{"ID": "100"}, sim.Row{"ID": "0100"}, sim.Row{"ID": "A"})
+	folder := t.TempDir()
+	start := func(file string) spec.Status {
+		def := l.Items("dry_run: true", "value_maps: {same: {file: '"+filepath.Join(folder, file)+"'}}", "merge: {map: same}")
+		require.NoError(t, l.Env.FreezeMaps(t.Context(), def))
+		return l.Start(def).Status
+	}
+	withRow := func(row ...any) spec.Status {
+		book := excelize.NewFile()
+		require.NoError(t, book.SetSheetName("Sheet1", "same"))
+		require.NoError(t, book.SetSheetRow("same", "A1", &[]string{"Source value", "Target value"}))
+		require.NoError(t, book.SetSheetRow("same", "A2", &row))
+		require.NoError(t, book.SaveAs(filepath.Join(folder, "maps.xlsx")))
+		return start("maps.xlsx")
+	}
+	const why = `has 100, which may also stand for the key "0100", because a spreadsheet drops the leading zeros of a number and they count in ID`
+	assert.Contains(t, withRow(100, "A").Error, why)
+	assert.Contains(t, withRow("A", 100).Error, why)
+	assert.Equal(t, spec.Counts{Selected: 3, Pending: 2, Merged: 1}, withRow("100", "A").Counts)
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "same.csv"), []byte("Source value,Target value\n100,A\n"), 0o600))
+	assert.Contains(t, start("same.csv").Error, why)
 }

@@ -31,12 +31,18 @@ type preview struct {
 	awaiting map[string]spec.Awaited
 	// sentWithUnknown counts the objects that are sent although the target lacks one of their values.
 	sentWithUnknown int
+	// combined holds the objects that are sent with one row in place of several, and combinedIn the children of these rows.
+	combined   spec.Keys
+	combinedIn []string
 }
 
 func newPreview(m *inspect.Migration) *preview {
 	return &preview{
-		Preview: spec.Preview{Source: m.SourceID, Target: m.TargetID, Undoes: m.Definition.UndoneID(), Samples: []spec.Sample{}, NotReconciled: m.Mapping.NotReconciled()},
-		def:     m.Definition, advice: m.Traits.Advice, missing: map[string]map[string]int{}, losses: map[string]int{}, awaiting: map[string]spec.Awaited{},
+		Preview: spec.Preview{
+			Source: m.SourceID, Target: m.TargetID, Undoes: m.Definition.UndoneID(), AddsTo: m.Mapping.AddsTo(),
+			Samples: []spec.Sample{}, NotReconciled: m.Mapping.NotReconciled(),
+		},
+		def: m.Definition, advice: m.Traits.Advice, missing: map[string]map[string]int{}, losses: map[string]int{}, awaiting: map[string]spec.Awaited{},
 	}
 }
 
@@ -66,6 +72,7 @@ func (p *preview) add(c *candidate, converter *mapping.Converter) {
 	if len(c.values.Unknown) > 0 {
 		p.sentWithUnknown++
 	}
+	p.addCombined(c)
 	if c.edited {
 		p.Delta.EditedInTarget.Add(string(c.Object.Key), p.def.SampleSize)
 	}
@@ -76,7 +83,7 @@ func (p *preview) add(c *candidate, converter *mapping.Converter) {
 		p.Delta.Resent.Add(string(c.Object.Key), p.def.SampleSize)
 	}
 	if len(p.Samples) < samples {
-		p.Samples = append(p.Samples, converter.Sample(c.source, c.Object))
+		p.Samples = append(p.Samples, converter.Sample(c.source, system.Object{Key: c.Object.Key, Rows: c.uncombined}))
 	}
 }
 
@@ -107,6 +114,7 @@ func (p *preview) finish() spec.Preview {
 		". Where the target differs from this plan, reconciliation will report them as stale")
 	p.warn(p.Delta.Gone.Count, "loaded in this cycle can no longer be selected from the source, and will stay in the target. Reconciliation will report them as orphaned")
 	p.warn(p.Delta.EditedInTarget.Count, "changed in the target after loading. The undo takes back these changes too, and the next load does not bring them again")
+	p.warnOfCombined()
 	p.warn(p.Existing, "that this migration has not loaded can be found in the target already, and will be changed there")
 	p.warn(p.totals.Counts.InDoubt, "in doubt will not be sent until a person decides. `sapmigrate doubts` lists them")
 	if outdated := p.Corrections.Outdated.Count; outdated > 0 {

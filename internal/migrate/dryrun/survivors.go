@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/model/valuemap"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -21,6 +23,7 @@ const (
 	codeMergeDropsAmount  = "merge_drops_amount"
 	codeLoadedByItself    = "loaded_by_itself"
 	codeMergedIntoAnother = "already_merged"
+	codeNotMergedFirst    = "not_merged_first"
 )
 
 // mergeMap is a merge's value map, with its keys spelt as the source spells them.
@@ -28,51 +31,93 @@ type mergeMap struct {
 	into map[system.Key]system.Key
 	// selected holds the objects that the map names. A key has several if the source has it twice.
 	selected map[system.Key][]system.SourceObject
+	fields   valuemap.KeyFields
+	// alike lists the selected keys that differ from one of the map's at most in leading zeros, and unselected the map's other keys.
+	alike, unselected map[system.Key][]system.Key
 }
 
-// readMergeMap finds the objects that a map's entries name. A spreadsheet drops leading zeros, so 100000 names 0000100000.
-func readMergeMap(ctx context.Context, entries []spec.MapEntry, shaper *snapshot.Shaper, keyFields int) (mergeMap, error) {
-	shortest := func(key system.Key) system.Key { return key.Shortest(keyFields) }
+// readMergeMap finds the objects that a map's entries name.
+func readMergeMap(ctx context.Context, merge spec.Merge, entries []spec.MapEntry, shaper *snapshot.Shaper, fields valuemap.KeyFields) (mergeMap, error) {
 	entries = slices.DeleteFunc(entries, func(entry spec.MapEntry) bool { return strings.TrimSpace(entry.Target) == "" })
-	m := mergeMap{into: map[system.Key]system.Key{}, selected: map[system.Key][]system.SourceObject{}}
+	m := mergeMap{
+		into: map[system.Key]system.Key{}, selected: map[system.Key][]system.SourceObject{},
+		fields: fields, alike: map[system.Key][]system.Key{}, unselected: map[system.Key][]system.Key{},
+	}
 	if len(entries) == 0 {
 		return m, nil
 	}
-	spellings := map[system.Key][]system.Key{}
 	for _, entry := range entries {
-		spellings[shortest(system.Key(entry.Source))], spellings[shortest(system.Key(entry.Target))] = nil, nil
+		m.alike[fields.Alike(system.Key(entry.Source))], m.alike[fields.Alike(system.Key(entry.Target))] = nil, nil
 	}
-	objects, err := shaper.Pick(ctx, func(key system.Key) bool { _, named := spellings[shortest(key)]; return named })
+	objects, err := shaper.Pick(ctx, func(key system.Key) bool { _, named := m.alike[fields.Alike(key)]; return named })
 	if err != nil {
 		return m, err
 	}
 	for _, object := range objects {
 		m.selected[object.Key] = append(m.selected[object.Key], object)
-		if len(m.selected[object.Key]) == 1 {
-			spellings[shortest(object.Key)] = append(spellings[shortest(object.Key)], object.Key)
+		if alike := fields.Alike(object.Key); len(m.selected[object.Key]) == 1 {
+			m.alike[alike] = append(m.alike[alike], object.Key)
 		}
 	}
+	// A CSV file does not say which of its cells a spreadsheet has taken for numbers.
+	hasCSV := merge.Map != nil && merge.Map.File != "" && !strings.HasPrefix(strings.ToLower(path.Ext(merge.Map.File)), ".xls")
 	for _, entry := range entries {
-		pair := []system.Key{system.Key(entry.Source), system.Key(entry.Target)}
-		for i, key := range pair {
-			switch known := spellings[shortest(key)]; {
-			case m.selected[key] != nil:
-			case len(known) > 1:
-				return m, fault.Permanentf("merge: %q may be any of the keys %q. Write it exactly like one of these", key, known)
-			case len(known) == 1:
-				pair[i] = known[0]
-			default:
-				// A chain may lead through a key that is not selected. Its first spelling then stands for all.
-				spellings[shortest(key)] = []system.Key{key}
-			}
+		_, listed := merge.Mapping[entry.Source]
+		fromCSV := hasCSV && !listed
+		duplicate, err := m.resolve(system.Key(entry.Source), entry.Number || fromCSV)
+		if err != nil {
+			return m, err
 		}
-		if other, twice := m.into[pair[0]]; twice && other != pair[1] {
-			return m, fault.Permanentf("merge: %s is merged into both %s and %s. Keep only one of these entries", pair[0], other, pair[1])
+		survivor, err := m.resolve(system.Key(entry.Target), entry.TargetNumber || fromCSV)
+		if err != nil {
+			return m, err
 		}
-		m.into[pair[0]] = pair[1]
+		if other, twice := m.into[duplicate]; twice && other != survivor {
+			return m, fault.Permanentf("merge: %s is merged into both %s and %s. Keep only one of these entries", duplicate, other, survivor)
+		}
+		m.into[duplicate] = survivor
 	}
 	maps.DeleteFunc(m.into, func(duplicate, survivor system.Key) bool { return duplicate == survivor })
 	return m, nil
+}
+
+// resolve spells a key of the map as the source does. asNumber means that a spreadsheet may have saved it as a number.
+func (m mergeMap) resolve(written system.Key, asNumber bool) (system.Key, error) {
+	alike := m.fields.Alike(written)
+	namedAmong := func(keys []system.Key) []system.Key {
+		return slices.DeleteFunc(slices.Clone(keys), func(key system.Key) bool { return !m.fields.Names(written, key) })
+	}
+	named := namedAmong(m.alike[alike])
+	if asNumber && m.fields.MayHaveLostZeros(written) && len(m.alike[alike]) > min(len(named), 1) {
+		other := m.alike[alike][slices.IndexFunc(m.alike[alike], func(key system.Key) bool { return key != written })]
+		return "", fault.Permanentf("merge: the map's file has %s, which may also stand for the key %q, because a spreadsheet drops the leading zeros of a number and they count in %s. "+
+			"Type the key into a workbook's cell that is formatted as text, or list the entry under merge.mapping", written, other, m.fields[0].Name)
+	}
+	switch {
+	case m.selected[written] != nil:
+		return written, nil
+	case len(named) > 1:
+		return "", fault.Permanentf("merge: %q may be any of the keys %q. Write it exactly like one of these", written, named)
+	case len(named) == 1:
+		return named[0], nil
+	}
+	// A chain may lead through a key that is not selected. Its first spelling then stands for all.
+	if known := namedAmong(m.unselected[alike]); len(known) > 0 {
+		return known[0], nil
+	}
+	m.unselected[alike] = append(m.unselected[alike], written)
+	return written, nil
+}
+
+// nearMisses returns a further sentence for each of some unselected keys that looks like a selected one.
+func (m mergeMap) nearMisses(unselected ...string) (sentences string) {
+	for _, text := range unselected {
+		key := system.Key(text)
+		if alike := m.alike[m.fields.Alike(key)]; len(alike) > 0 {
+			sentences += fmt.Sprintf(". The map's %s is not the selected %s, because leading zeros count in %s", key, alike[0], m.fields.ToldApartBy(key, alike[0]))
+		}
+	}
+	return sentences
 }
 
 // survivorOf follows a chain of merges to its end. It returns a refusal if no one object stands there.
@@ -85,7 +130,7 @@ func (m mergeMap) survivorOf(duplicate system.Key) (system.Key, []spec.Message) 
 		seen[survivor] = true
 	}
 	if m.selected[survivor] == nil {
-		return "", refusalf(codeNoSurvivor, "it is to be merged into %s, which this run does not select. Check that key and the filters, or choose another survivor", survivor)
+		return "", refusalf(codeNoSurvivor, "it is to be merged into %s, which this run does not select. Check that key and the filters, or choose another survivor%s", survivor, m.nearMisses(string(survivor)))
 	}
 	return survivor, nil
 }

@@ -120,6 +120,22 @@ func (p *preview) warnOfLosses(merged []*duplicate) {
 		". Whatever names such a row by its key will get the survivor's. `sapmigrate left-out` lists the rows")
 }
 
+func (p *preview) addCombined(c *candidate) {
+	if c.Combined == nil {
+		return
+	}
+	p.combined.Add(string(c.Object.Key), p.def.SampleSize)
+	for i, child := range p.def.Children {
+		if len(c.Combined[i+1]) < len(c.uncombined[i+1]) && !slices.Contains(p.combinedIn, child.Name) {
+			p.combinedIn = append(p.combinedIn, child.Name)
+		}
+	}
+}
+
+func (p *preview) warnOfCombined() {
+	p.warn(p.combined.Count, "will get one row in place of several that a merge has made the same, in "+strings.Join(p.combinedIn, ", ")+": "+strings.Join(system.ShowKeys(p.combined), ", "))
+}
+
 // checkCombined refuses rows that would mean something else under the survivor, or that make it unfit to be sent.
 func (d *dryRun) checkCombined(duplicate, combined system.SourceObject) []spec.Message {
 	for i, field := range d.shaper.Kept[0].Fields {

@@ -72,6 +72,8 @@ func (m *Mapping) Only(columns []system.ColumnRef) *Mapping {
 	only := *m
 	only.Parts = slices.Clone(m.Parts)
 	for p, part := range only.Parts {
+		// Columns that are not filled would make all rows look the same.
+		only.Parts[p].unique = uniqueness{}
 		wanted := slices.Clone(part.rowKey)
 		for _, ref := range columns {
 			if ref.Part == p {

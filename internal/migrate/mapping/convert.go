@@ -28,6 +28,8 @@ const (
 type Conversion struct {
 	Object   system.Object
 	Messages []spec.Message
+	// Combined is what to send in place of Object.Rows, which has a row for each of the source's. It is nil unless unique_by makes one row of several.
+	Combined [][]system.Row
 	// Missing holds the values that a map lacks.
 	Missing []FieldValue
 	// Losses names the field of each value that a transform of the definition has cut or stripped.
@@ -62,6 +64,9 @@ func (c *Converter) Convert(source system.SourceObject) Conversion {
 	}
 	if len(result.Messages) == 0 {
 		result.Messages = c.mapping.duplicateRows(result.Object)
+	}
+	if len(result.Messages) == 0 {
+		c.combineRepeated(source, &result)
 	}
 	return result
 }

@@ -141,7 +141,7 @@ func (m *Mapping) layOutChild(ctx context.Context, p int, target system.Catalog)
 	part.MatchOn, part.Exclusive = m.storedAll(p, "child "+child.Name+": match_on", matchOn), child.Exclusive || m.traits.TakesWholeRows
 	// Rows below different rows are never the same row.
 	part.MatchOn = append(slices.DeleteFunc(m.parentColumns(p), func(c int) bool { return slices.Contains(part.MatchOn, c) }), part.MatchOn...)
-	m.Parts[p].rowKey = m.rowKey(p)
+	m.Parts[p].rowKey, m.Parts[p].unique = m.rowKey(p), m.uniqueness(p)
 	return nil
 }
 

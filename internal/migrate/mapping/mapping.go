@@ -45,6 +45,7 @@ type Part struct {
 	otherKeys []string
 	// rowKey lists the columns that tell an object's rows apart in the target. It is nil where the target chooses some of the key.
 	rowKey []int
+	unique uniqueness
 }
 
 // Field is one mapped value. A spec.Field without a name is absent.

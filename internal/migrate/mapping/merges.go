@@ -8,12 +8,13 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
+	"github.com/sapmigrate/sapmigrate/transform"
 )
 
 // Counterpart reports whether some converted rows of a child have one that equals a row, or that has
 // its key in the target. It also names the source fields in which that one differs.
 func (c *Converter) Counterpart(p int, row system.Row, among []system.Row) (found bool, differing []string) {
-	if slices.ContainsFunc(among, func(other system.Row) bool { return slices.Equal(other, row) }) {
+	if slices.ContainsFunc(among, func(other system.Row) bool { return c.mapping.Parts[p].unique.equalButForCounter(other, row) }) {
 		return true, nil
 	}
 	part, key := c.mapping.Layout.Parts[p], c.mapping.Parts[p].rowKey
@@ -32,6 +33,31 @@ func (c *Converter) Counterpart(p int, row system.Row, among []system.Row) (foun
 		}
 	}
 	return true, differing
+}
+
+// Owner is a column of the root's target key that xref takes from another migration.
+type Owner struct {
+	Migration string
+	Column    int
+}
+
+// Owners says to which objects of other migrations an object belongs by its key.
+func (m *Mapping) Owners() (owners []Owner) {
+	for _, field := range m.Parts[0].Fields {
+		xref, refers := field.transformOf(transform.Xref)
+		if refers && field.storedColumn != absent && slices.ContainsFunc(m.Layout.Key, func(key system.KeyField) bool { return key.Column == field.storedColumn }) {
+			owners = append(owners, Owner{xref.Config.Migration, field.storedColumn})
+		}
+	}
+	return owners
+}
+
+// AddsTo names the migration that gives each object its whole key, so that both have the same objects. It is empty if there is none.
+func (m *Mapping) AddsTo() string {
+	if owners := m.Owners(); len(owners) == 1 && len(m.Layout.Key) == 1 {
+		return owners[0].Migration
+	}
+	return ""
 }
 
 func (m *Mapping) referencedBy(child spec.Child, part Part) string {

@@ -9,7 +9,9 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
 	"github.com/sapmigrate/sapmigrate/internal/model/mask"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/internal/model/valuemap"
 	"github.com/sapmigrate/sapmigrate/internal/storage/snapshot"
+	"github.com/sapmigrate/sapmigrate/spec"
 	"github.com/sapmigrate/sapmigrate/transform"
 )
 
@@ -39,7 +41,7 @@ func (m *migration) findDuplicates(ctx context.Context, shaper *snapshot.Shaper)
 			if hidesKey {
 				member.Key = mask.Hidden
 			} else {
-				member.MergedInto = survivorOf[m.shortest(member.Key)]
+				member.MergedInto = survivorOf(member.Key)
 			}
 		}
 	}
@@ -47,24 +49,25 @@ func (m *migration) findDuplicates(ctx context.Context, shaper *snapshot.Shaper)
 	return nil
 }
 
-// merges returns the entries of the definition's merge, by the shortest spelling of each duplicate's key.
-func (m *migration) merges(ctx context.Context) (map[system.Key]system.Key, error) {
-	if m.Definition.Merge == nil {
-		return nil, nil
-	}
-	entries, err := transform.Entries(m.Definition.Merge.ValueMap(), lookup.For(ctx, m.Definition, m.Systems, nil).Env)
-	if err != nil {
-		return nil, fmt.Errorf("merge: %w", err)
-	}
-	survivorOf := map[system.Key]system.Key{}
-	for _, entry := range entries {
-		if duplicate, survivor := m.shortest(system.Key(entry.Source)), system.Key(entry.Target); duplicate != m.shortest(survivor) {
-			survivorOf[duplicate] = survivor
+// merges returns what gives the survivor that the definition's merge names for an object.
+func (m *migration) merges(ctx context.Context) (survivorOf func(system.Key) system.Key, err error) {
+	var entries []spec.MapEntry
+	if merge := m.Definition.Merge; merge != nil {
+		if entries, err = transform.Entries(merge.ValueMap(), lookup.For(ctx, m.Definition, m.Systems, nil).Env); err != nil {
+			return nil, fmt.Errorf("merge: %w", err)
 		}
 	}
-	return survivorOf, nil
-}
-
-func (m *migration) shortest(key system.Key) system.Key {
-	return key.Shortest(len(m.Model.KeyFields()))
+	fields, byKey := valuemap.KeyFieldsOf(m.Model.Schemas[0], m.Model.KeyFields()), map[system.Key][]spec.MapEntry{}
+	for _, entry := range entries {
+		key := fields.Alike(system.Key(entry.Source))
+		byKey[key] = append(byKey[key], entry)
+	}
+	return func(key system.Key) system.Key {
+		for _, entry := range byKey[fields.Alike(key)] {
+			if survivor := system.Key(entry.Target); survivor != "" && fields.Names(system.Key(entry.Source), key) && !fields.Names(survivor, key) {
+				return survivor
+			}
+		}
+		return ""
+	}, nil
 }

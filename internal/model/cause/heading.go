@@ -35,6 +35,7 @@ var headings = map[string]string{
 	"survivor_not_loaded":        "Its survivor is not loaded",
 	"circular_merge":             "Its merges form a circle",
 	"loaded_by_itself":           "It is to be merged, but is loaded as an object of its own",
+	"not_merged_first":           "The migration that gives it its key has not merged it",
 	"already_merged":             "An earlier run has merged it",
 	"no_legacy_reference":        "The legacy reference is blank",
 	"duplicate_row":              "Several of its rows have the same key",

@@ -2,11 +2,22 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
+
+// SharedObjects says which migrations of a wave have the same objects, since its total is then no number of partners or materials.
+func SharedObjects(wave spec.Status) (sentences []string) {
+	for _, m := range wave.Migrations {
+		if m.Preview != nil && slices.ContainsFunc(wave.Migrations, func(other spec.Status) bool { return other.Name == m.Preview.AddsTo && other.Preview != nil }) {
+			sentences = append(sentences, fmt.Sprintf("The total counts an object once in %s, and again in %s, which adds to it.", m.Preview.AddsTo, m.Name))
+		}
+	}
+	return sentences
+}
 
 // Merges says what a plan merges: a line for the objects, and one for the rows of each child. It returns none if it merges nothing.
 func Merges(p *spec.Preview) []string {

@@ -89,9 +89,12 @@ func summary(r *Report) string {
 			}
 		}
 		sentences = append(sentences, fmt.Sprintf("%s in this cycle: %s of %s.", verb, number(there), counted(c.Selected, "selected object")))
-		there += c.Merged
+		there += c.Merged + c.MergedAgain
 		if c.Merged > 0 {
 			sentences = append(sentences, fmt.Sprintf("Merged into these as duplicates: %s.", number(c.Merged)))
+		}
+		if c.MergedAgain > 0 {
+			sentences = append(sentences, fmt.Sprintf("The same duplicates again in another migration: %s.", number(c.MergedAgain)))
 		}
 		if there < c.Selected {
 			sentences = append(sentences, fmt.Sprintf("Rejected, in doubt or pending: %s.", number(c.Selected-there)))
@@ -101,7 +104,7 @@ func summary(r *Report) string {
 	for _, migration := range r.Migrations {
 		wave.Migrations = append(wave.Migrations, migration.Status)
 	}
-	sentences = append(sentences, explain.WaveForecast(wave)...)
+	sentences = slices.Concat(sentences, explain.SharedObjects(wave), explain.WaveForecast(wave))
 	if r.Preview != nil && len(r.Preview.Awaits) > 0 {
 		sentences = append(sentences, explain.Awaits(r.Preview)+".")
 	}

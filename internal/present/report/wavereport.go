@@ -113,16 +113,15 @@ func buildMigration(ctx context.Context, l *ledger.Ledger, abridged, wave spec.S
 func (r *Report) sumUp() {
 	var statuses []spec.Status
 	var failures []string
-	r.Counts = spec.Counts{}
 	for _, m := range r.Migrations {
 		statuses = append(statuses, m.Status)
-		r.Counts.Add(m.Counts)
 		r.Outdated = r.Outdated || m.Outdated
 		r.ReconciledAt = later(r.ReconciledAt, m.ReconciledAt)
 		if m.Error != "" && m.Status.Status != spec.Held {
 			failures = slices.Insert(failures, 0, m.ID+": "+spec.Excerpt(m.Error))
 		}
 	}
+	r.Counts = spec.WaveCounts(statuses)
 	if outcome := spec.WaveOutcome(statuses); outcome == spec.Completed || r.Status.Status != spec.Cancelled {
 		r.Status.Status = outcome
 	}

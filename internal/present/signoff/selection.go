@@ -47,6 +47,9 @@ func (m Migration) addRules(add addLine) {
 		for _, rule := range p.defined.RejectIf {
 			add(p.label(), "Rejects an object if", rule.Message+"\n"+rule.SQL)
 		}
+		if by := p.defined.UniqueBy; len(by) > 0 {
+			add(p.label(), "Has only one row for each", strings.Join(by, " and ")+". Rows that a merge makes the same are sent as one. Any other repetition rejects the object.")
+		}
 	}
 	for _, alias := range slices.Sorted(maps.Keys(def.Sources)) {
 		source := def.Sources[alias]

@@ -33,6 +33,9 @@ func (out Printer) verdict(s spec.Status) {
 	if s.Plan != "" || s.Migrations != nil {
 		out.detailf("%s", s.CountsText())
 	}
+	for _, sentence := range explain.SharedObjects(s) {
+		out.detailf("%s", sentence)
+	}
 	if r := s.Reconciliation; r != nil && r.Undone != nil && r.Undone.Released > 0 {
 		out.detailf("The next run of %s sends the released objects again", s.Undoes)
 	}

@@ -178,7 +178,7 @@ func (l *Landscape) ReconcileAgain(run spec.Status) (spec.Audit, error) {
 // requireAccounted checks what must hold for every run: each selected object is counted once, and each loaded one is compared.
 func (l *Landscape) requireAccounted(preview *spec.Preview, c spec.Counts, r *spec.Reconciliation) {
 	l.T.Helper()
-	require.Equal(l.T, c.Selected, c.Loaded+c.Skipped+c.Merged+c.Rejected+c.InDoubt+c.Pending, "the counts do not add up: %s", c)
+	require.Equal(l.T, c.Selected, c.Loaded+c.Skipped+c.Merged+c.MergedAgain+c.Rejected+c.InDoubt+c.Pending, "the counts do not add up: %s", c)
 	if preview == nil {
 		return
 	}

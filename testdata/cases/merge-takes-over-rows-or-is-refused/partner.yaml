@@ -8,7 +8,7 @@ service: {assigned_key: BusinessPartner, legacy_reference: BusinessPartnerIDByEx
 sessions: 1
 field_mapping:
   - {value: "2", target_field: BusinessPartnerCategory}
-  - {source_field: ID, target_field: BusinessPartnerIDByExtSystem}
+  - {source_field: ID, target_field: BusinessPartnerIDByExtSystem, transform: {type: uppercase}} # keeps the zeros
   - {source_field: NAME, target_field: OrganizationBPName1}
 children:
   - name: taxes

@@ -219,8 +219,8 @@ func TestASheetThatTheBusinessHasMadeIsReadAndExtendedAsItIs(t *testing.T) {
 	entries, err := p.entries()
 	require.NoError(t, err)
 	assert.Equal(t, []spec.MapEntry{
-		{Source: "100000", Target: "11000", Number: true, Row: 4}, {Source: "0042", Row: 5}, {Source: "7", Open: true, Row: 6}, {Target: "X", Row: 7},
-		{Source: "1.234", Target: "1.5", Number: true, Row: 8},
+		{Source: "100000", Target: "11000", Number: true, TargetNumber: true, Row: 4}, {Source: "0042", Row: 5}, {Source: "7", Open: true, Row: 6}, {Target: "X", Row: 7},
+		{Source: "1.234", Target: "1.5", Number: true, TargetNumber: true, Row: 8},
 	}, entries)
 
 	p.write(p.survey(account, map[string]int{"0000100000": 7, "0000000009": 1}))

@@ -128,7 +128,7 @@ func (f *File) read(ctx context.Context, m spec.ValueMap) (*table, error) {
 
 func (t *table) entry(row sheet.Row, source, target int) (entry spec.MapEntry, listed bool, err error) {
 	entry = spec.MapEntry{
-		Row: row.Number, Open: row.Cell(target).Text == "", Number: row.Cell(source).Number,
+		Row: row.Number, Open: row.Cell(target).Text == "", Number: row.Cell(source).Number, TargetNumber: row.Cell(target).Number,
 		SourceDescription: row.Cell(t.column(sourceDescriptionTitle)).Text, TargetDescription: row.Cell(t.column(targetDescriptionTitle)).Text,
 	}
 	if entry.Source, err = valueOf(row.Cell(source)); err != nil {
