@@ -138,6 +138,9 @@ func sharesOf(r *Report) []share {
 	if c.Merged > 0 {
 		shares = slices.Insert(shares, 2, share{Label: "Merged", Class: "merged", Means: "its survivor is loaded", Count: c.Merged})
 	}
+	if r.hasUnconfirmedMerges() {
+		shares[2].Means = "planned, not confirmed"
+	}
 	if c.MergedAgain > 0 {
 		shares = slices.Insert(shares, 3, share{Label: "Merged again", Class: "merged", Means: "the same, in another migration", Count: c.MergedAgain})
 	}

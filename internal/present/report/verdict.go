@@ -90,7 +90,9 @@ func summary(r *Report) string {
 		}
 		sentences = append(sentences, fmt.Sprintf("%s in this cycle: %s of %s.", verb, number(there), counted(c.Selected, "selected object")))
 		there += c.Merged + c.MergedAgain
-		if c.Merged > 0 {
+		if r.hasUnconfirmedMerges() {
+			sentences = append(sentences, fmt.Sprintf("Planned to be merged as duplicates, and not confirmed by a reconciliation: %s.", number(c.Merged)))
+		} else if c.Merged > 0 {
 			sentences = append(sentences, fmt.Sprintf("Merged into these as duplicates: %s.", number(c.Merged)))
 		}
 		if c.MergedAgain > 0 {
@@ -138,6 +140,11 @@ func summary(r *Report) string {
 		sentences = append(sentences, "Objects were adopted, as after a lost ledger. If the target has one that the ledger has lost and the source has dropped since, no check here can see it.")
 	}
 	return strings.TrimSpace(strings.Join(sentences, " "))
+}
+
+// hasUnconfirmedMerges reports whether some count of merges is still the plan's, as after a dry run or a plan that was declined.
+func (r *Report) hasUnconfirmedMerges() bool {
+	return slices.ContainsFunc(r.parts(), func(part *Report) bool { return part.Counts.Merged > 0 && part.Reconciliation == nil })
 }
 
 func hasAdopted(r *Report) bool {
