@@ -98,6 +98,7 @@ children:
              EWAHR, EWAHR::VARCHAR AS EWAHR_TEXT, PEINH, PEINH::VARCHAR AS PEINH_TEXT, LIFZT, LIFZT::VARCHAR AS LIFZT_TEXT
       FROM stpo JOIN (SELECT STLNR, STLAL, STLKN FROM stas GROUP BY ALL HAVING max(LKENZ) = '') USING (STLNR, STLKN)
     join: {STLNR: STLNR, STLAL: STLAL}
+    required: true # the function refuses a bill without items
     reject_if:
       - sql: POSTP NOT IN ('L', 'N', 'T', 'I')
         message: only stock, non-stock, text and structure items are sent, without sizes, documents or classes

@@ -22,6 +22,10 @@ key_fields: [LEGACY_KEY]
 reject_if:
   - sql: LINKED_TO <> ''
     message: one company is both customer and supplier, and would become two partners without a link. Use business-partner, which makes them one
+  - sql: NAME1 = ''
+    message: it has no name, and SAP needs one
+  - sql: LAND1 = ''
+    message: it has no country, and SAP needs one for an address
 
 target_system: s4
 target_table: BUT000

@@ -76,6 +76,8 @@ reject_if:
     message: the customer and its supplier have different names, and a partner has only one. Make them equal in the source
   - sql: ADDRESSES > 1
     message: the customer and its supplier differ in their address or language, and both get the partner's. Make them equal in the source
+  - sql: NAME_ORG1 = ''
+    message: it has no name, and SAP needs one
   - sql: coalesce(COUNTRY, '') = ''
     message: it has no address with a country in ADRC, and a customer or supplier needs one
   - sql: STKZN <> ''

@@ -94,6 +94,10 @@ children:
   - name: descriptions
     source_table: MAKT
     join: {MATNR: MATNR}
+    required: true # SAP refuses a material without a description
+    reject_if:
+      - sql: MAKTX = ''
+        message: the description is blank, and SAP needs a text
     target_table: MAKT
     field_mapping:
       - {source_field: SPRAS, bapi_field: MATERIALDESCRIPTION-LANGU, target_field: SPRAS}

@@ -73,6 +73,10 @@ children:
   - name: descriptions
     source_table: MAKT
     join: {MATNR: MATNR}
+    required: true # SAP refuses a material without a description
+    reject_if:
+      - sql: MAKTX = ''
+        message: the description is blank, and SAP needs a text
     navigation: to_Description
     exclusive: true # a row that the source does not have counts as a difference
     field_mapping:

@@ -242,6 +242,7 @@ func (c *checker) children(d *Definition) {
 		c.rejectRules(at+".reject_if", child.RejectIf)
 		c.failIf(!child.SharesRootRow() && len(child.Join) == 0, at+".join", "is required: say which fields link the child to the root, as {CHILD_FIELD: ROOT_FIELD}")
 		c.failIf(child.SharesRootRow() && len(child.Join) > 0, at+".join", "needs a source_table or sql in this child: add one, or remove join")
+		c.failIf(child.SharesRootRow() && child.Required, at+".required", "needs a source_table or sql in this child, which otherwise always has the root's row: add one, or remove required")
 		c.failIf(child.SourceTable == "" && len(child.SourceFilters) > 0, at+".source_filters", "need a source_table in this child: add one, or remove the filters")
 		c.failIf(child.CallPerRow && d.BAPI.CommitsItself && !d.BAPI.Repeatable, at+".call_per_row",
 			"with a function that commits by itself, a failed call would leave half an object that cannot be sent again: remove call_per_row")

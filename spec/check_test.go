@@ -54,6 +54,7 @@ func TestErrorsNameFileAndLine(t *testing.T) {
 		{objectForm + "bapi:\n  check_function: z_load_zrates", ":9: bapi.check_function: names the function that loads"},
 		{objectForm + "bapi: {test_run: {TESTRUN: X}}\nbapi_import_template: {testrun: X}", ":9: bapi_import_template: TESTRUN is the test parameter"},
 		{objectForm + child + "    source_table: VBAP", ":9: children[0].join: is required"},
+		{objectForm + child + "    required: true", ":11: children[0].required: needs a source_table or sql"},
 		{objectForm + child + "    join: {A: A}", ":11: children[0].join: needs a source_table or sql"},
 		{objectForm + child + "    call_per_row: true\nbapi: {commits_itself: true}", ":11: children[0].call_per_row: with a function that commits by itself"},
 	} {

@@ -125,6 +125,8 @@ type Child struct {
 	ReadBy Join `json:"read_by,omitempty" yaml:"read_by"`
 	// ReferencedBy is the source field by which other objects name one of the rows. A merge never gives up a row with a value in it.
 	ReferencedBy string `json:"referenced_by,omitempty" yaml:"referenced_by"`
+	// Required rejects an object that would be sent without a row of this child.
+	Required bool `json:"required,omitempty" yaml:"required"`
 	// RejectIf lists conditions on each of the child's rows that reject the whole object.
 	RejectIf []RejectRule `json:"reject_if,omitempty" yaml:"reject_if"`
 

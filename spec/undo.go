@@ -195,6 +195,7 @@ func (c *checker) undo(d *Definition) {
 	for i, child := range u.Children {
 		at := fmt.Sprintf("undo.children[%d]", i)
 		c.onlySends(at+".field_mapping", child.FieldMapping)
+		c.failIf(child.Required, at+".required", "cannot be used in an undo, which takes an object back with the rows that it has")
 		c.failIf(child.TargetTable != "", at+".target_table", "cannot be used in an undo: name the target's table in source_table")
 		c.failIf(child.SourceTable == d.TargetTable, at+".source_table", "is the table of the objects themselves: map its fields in undo.field_mapping")
 	}

@@ -103,7 +103,10 @@ func TestRejectsComeBackCorrectedFromAWorkbook(t *testing.T) {
 	require.Len(t, cells, 1)
 	require.NoError(t, book.SetCellStr("rejects", cells[0], "002"))
 	require.NoError(t, book.SaveAs(s.path("fixed.xlsx")))
-	second := d.migrate("material.yaml", "--corrections", "fixed.xlsx")
+	require.NoError(t, book.SetCellStr("rejects", cells[0], "001"))
+	require.NoError(t, book.SaveAs(s.path("other.xlsx")))
+	require.Contains(t, s.exits(exitUsage, "run", "material.yaml", "--corrections", "fixed.xlsx", "--corrections", "other.xlsx").stderr.String(), "neither has all corrections of the other")
+	second := d.migrate("material.yaml", "--corrections", "fixed.xlsx", "--corrections", "fixed.xlsx")
 
 	s.requireClean(second, spec.Counts{Selected: 10, Loaded: 1, Skipped: 9})
 	require.Equal(t, []spec.Correction{{Key: "000000000000100002", Part: "plants", Row: "000000000000100002/3000", Field: "EKGRP", From: "099", To: "002"}},

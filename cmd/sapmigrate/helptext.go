@@ -284,6 +284,7 @@ Correct the values in the file and save it. Then start a new run with
 'sapmigrate run FILE --corrections REJECTS_FILE', in the same cycle.
 To add a child row, such as a missing description, add a line with the object's key, the child's
 name as its part, "new" as its row, and its values.
+The rejects of a corrected run bring its corrections along, so each round needs only the latest file.
 
 For a wave, it writes one workbook, with a summary by cause and a sheet for each migration.
 The exit code is 1 if a migration did not run, because the workbook is then not complete.`,

@@ -122,6 +122,7 @@ func (a *app) addCorrections(defs []*spec.Definition, files []string) error {
 	for i, def := range defs {
 		wanted[i] = def.Name
 	}
+	chosen := map[string][]spec.Correction{}
 	for _, file := range files {
 		all, err := rejects.ReadFile(file, a.env.Store, wanted...)
 		if err != nil {
@@ -133,13 +134,17 @@ func (a *app) addCorrections(defs []*spec.Definition, files []string) error {
 			if at < 0 {
 				others = append(others, name)
 				continue
-			} else if fileOf[name] != "" {
-				return usagef("%s and %s both correct %s. Put the corrections of one migration in one file", fileOf[name], file, name)
+			} else if !rejects.Continues(all[name], chosen[name]) {
+				if rejects.Continues(chosen[name], all[name]) {
+					continue
+				}
+				return usagef("%s and %s both correct %s, and neither has all corrections of the other. "+
+					"Run with one of them, and correct the rest in the rejects of that run, which bring its corrections along", fileOf[name], file, name)
 			}
 			if defs[at].Corrections, err = plan.WriteCorrections(a.env.Store, all[name]); err != nil {
 				return err
 			}
-			fileOf[name] = file
+			fileOf[name], chosen[name] = file, all[name]
 		}
 		switch names := strings.Join(others, ", "); {
 		case len(others) == 0:

@@ -2,6 +2,9 @@ package control
 
 import (
 	"context"
+	"slices"
+
+	"github.com/cockroachdb/apd/v3"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 )
@@ -24,9 +27,6 @@ func (c *freezing) addedRows(ctx context.Context, layout *system.Layout, objects
 			}
 		}
 	}
-	if c.sql == nil {
-		c.addedUnknown += len(before)
-	}
 	if c.sql == nil || len(before) == 0 {
 		return nil, nil
 	}
@@ -40,3 +40,33 @@ func (c *freezing) addedRows(ctx context.Context, layout *system.Layout, objects
 	}
 	return added, err
 }
+
+// noteUnknownRows takes an object for which no plan has worked out what its added rows contribute.
+func (c *freezing) noteUnknownRows(s *share, object Planned) {
+	var parts []int
+	for _, one := range withDuplicates([]Planned{object}) {
+		parts = append(parts, one.AddedTo...)
+	}
+	s.AddedUnknown = slices.ContainsFunc(c.tables, func(table objectTable) bool {
+		return slices.ContainsFunc(table.parts, func(p int) bool { return slices.Contains(parts, p) })
+	})
+	if s.AddedUnknown || (len(parts) > 0 && !countsObjects(c.ControlTotal)) {
+		c.addedUnknown++
+	}
+}
+
+// distrust names an object that ties although it has added rows of unknown share, because these may stand in for rows that are missing.
+func (b *bridges) distrust(key system.Key, target figures) {
+	counts := figures{}
+	for at := range target {
+		if at.Measure == 0 {
+			counts[at] = new(apd.Decimal)
+		}
+	}
+	b.blame(key, counts)
+	if len(counts) > 0 && !slices.Contains(b.notes, addedMayHide) {
+		b.notes = append(b.notes, addedMayHide)
+	}
+}
+
+const addedMayHide = "Corrections have added rows that this control cannot tell from others. Their objects are named even where the figures agree, because an added row could hide a missing one."

@@ -65,6 +65,9 @@ type share struct {
 	MergeUnknown bool         `json:"merge_unknown,omitempty"`
 	// Added is what the rows that corrections have added contribute.
 	Added figures `json:"added,omitempty"`
+	// AddedUnknown means that the control reads such rows, and Added cannot be worked out. Recalled means that it comes from an earlier plan.
+	AddedUnknown bool `json:"added_unknown,omitempty"`
+	Recalled     bool `json:"recalled,omitempty"`
 	// Planned means that the target's SQL has run on the plan's rows. Gap is then Source and Added less its result.
 	Planned    bool       `json:"planned,omitempty"`
 	Gap        figures    `json:"gap,omitempty"`
@@ -158,6 +161,9 @@ func (b *bridges) addArrived(s share, target figures, isAccepted bool) {
 	b.add(inTarget, target)
 	b.add(corrected, s.Added)
 	rest := s.withAdded().minus(target)
+	if s.AddedUnknown && rest.rows().IsZero() {
+		b.distrust(s.Key, target)
+	}
 	if len(rest)+len(s.Gap) == 0 {
 		return
 	}

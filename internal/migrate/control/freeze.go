@@ -28,8 +28,12 @@ type Planned struct {
 	Rows [][]system.Row
 	// BeforeAdding is Rows without those that corrections have added, or nil if they have added none.
 	BeforeAdding [][]system.Row
+	// AddedTo lists the parts to which they have added rows.
+	AddedTo []int
 	// Corrections holds those that replace a value.
 	Corrections []spec.Correction
+	// Unselected means that only the ledger knows it.
+	Unselected bool
 	// OtherSlice means that only other filters select it. If it is out of scope too, it counts on neither side.
 	OtherSlice bool
 	// Merged is nil unless the object stands for duplicates.
@@ -59,9 +63,13 @@ type freezing struct {
 	unreadable int
 	// addedUnknown counts the objects with added rows whose share in the control cannot be worked out.
 	addedUnknown int
-	countsRoots  bool
+	// replacedUnknown counts the unselected objects for which no plan says what their replaced values change.
+	replacedUnknown int
+	countsRoots     bool
 	// earlierShares holds what earlier plans have worked out for the survivors of other slices.
 	earlierShares map[system.Key]share
+	// earlierCorrected holds the same for their corrected objects.
+	earlierCorrected map[system.Key]share
 }
 
 // Freezer begins with an extracted snapshot. The groups pass through the maps of env, as the objects do.
@@ -69,7 +77,7 @@ func (s *Set) Freezer(ctx context.Context, from snapshot.Snapshot, section *ledg
 	f := &Freezer{set: s, section: section, store: from.Store, writer: writer}
 	for i, c := range s.controls {
 		next := &freezing{control: c, index: i, bridges: newBridges(c.ControlTotal, s.Definition.SampleSize), outOfScope: figures{}}
-		next.countsRoots, next.earlierShares = countsRoots(c.ControlTotal, s.Definition), map[system.Key]share{}
+		next.countsRoots = countsRoots(c.ControlTotal, s.Definition)
 		f.controls = append(f.controls, next)
 		err := c.compileGroups(s.Migration, env)
 		if err == nil {
@@ -191,6 +199,9 @@ func (c *freezing) add(ctx context.Context, layout *system.Layout, objects []Pla
 		}
 		if s.Planned = planned[s.Key] != nil; s.Planned {
 			s.Gap = s.withAdded().minus(planned[s.Key])
+		}
+		if known := s.Planned || (object.Unselected && c.recallCorrected(&s)); !known {
+			c.noteUnknownRows(&s, object)
 		}
 		// The preview shows the target as it will be when the pending objects are loaded.
 		if to, open := openColumns[object.Outcome]; open && to != pending {
@@ -346,6 +357,10 @@ func (f *Freezer) Warnings(results []spec.ControlResult) []string {
 		if count := f.controls[i].addedUnknown; count > 0 {
 			warnings = append(warnings, fmt.Sprintf("corrections add rows to %s, and control %s cannot tell them from other rows. If it counts them, it will not tie until a person accepts the difference",
 				spec.Plural(count, "object"), result.Name))
+		}
+		if count := f.controls[i].replacedUnknown; count > 0 {
+			warnings = append(warnings, fmt.Sprintf("control %s may not tie: no earlier plan says what corrections change in it for %s that this run does not select. A run that selects them works that out",
+				result.Name, spec.Plural(count, "object")))
 		}
 	}
 	return warnings

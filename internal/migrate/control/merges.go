@@ -4,14 +4,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/cockroachdb/apd/v3"
 
-	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
-	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -84,49 +81,11 @@ func countsRoots(control spec.ControlTotal, def spec.Definition) bool {
 
 // RecallMerges finds what the latest plans have worked out for survivors that this one does not select.
 func (f *Freezer) RecallMerges(ctx context.Context, survivors map[system.Key]*Merged) error {
-	origins, err := f.section.Origins(ctx)
-	if err != nil {
-		return err
+	found, err := f.recall(ctx, slices.Collect(maps.Keys(survivors)), func(s share) bool { return len(s.Duplicates) > 0 && !s.MergeUnknown })
+	for i, shares := range found {
+		f.controls[i].earlierShares = shares
 	}
-	for _, run := range slices.Backward(slices.Sorted(maps.Keys(origins))) {
-		if !slices.ContainsFunc(f.controls, func(c *freezing) bool { return c.sql != nil && len(c.earlierShares) < len(survivors) }) {
-			break
-		}
-		id, err := f.section.PlanOf(ctx, run)
-		if err != nil {
-			return err
-		}
-		// What a pruned plan has worked out stays unknown.
-		if err := f.recallShares(id, survivors); err != nil && !fault.IsPermanent(err) {
-			return err
-		}
-	}
-	return nil
-}
-
-func (f *Freezer) recallShares(id string, survivors map[system.Key]*Merged) error {
-	earlier, err := plan.Open(f.store, id)
-	if err != nil {
-		return err
-	}
-	for _, hash := range earlier.Controls {
-		shares, err := plan.Unseal[[]share](earlier, hash)
-		if err != nil {
-			return err
-		}
-		then := earlier.Definition.Controls[shares[0].Control]
-		at := slices.IndexFunc(f.controls, func(c *freezing) bool { return c.Name == then.Name && reflect.DeepEqual(c.Target, then.Target) })
-		if at < 0 {
-			continue
-		}
-		known := f.controls[at].earlierShares
-		for _, s := range shares {
-			if _, newer := known[s.Key]; !newer && survivors[s.Key] != nil && len(s.Duplicates) > 0 && !s.MergeUnknown {
-				known[s.Key] = s
-			}
-		}
-	}
-	return nil
+	return err
 }
 
 // unknownMerges says why a control may not tie although the merges are right. It is empty if all are worked out.

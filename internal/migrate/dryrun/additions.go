@@ -161,3 +161,22 @@ func beforeAdding(source system.SourceObject, converted [][]system.Row) (rows []
 	}
 	return rows
 }
+
+func partsWithAddedRows(source system.SourceObject) (parts []int) {
+	for p, rows := range source.Rows {
+		if slices.ContainsFunc(rows, func(row system.SourceRow) bool { return row.Added }) {
+			parts = append(parts, p)
+		}
+	}
+	return parts
+}
+
+// partsAddedToEarlier returns the children of an object to which approved runs have added rows.
+func (c *corrector) partsAddedToEarlier(key system.Key) (parts []int) {
+	for _, a := range c.additions[key] {
+		if p := c.part(a.part); p > 0 && !a.isNew() {
+			parts = append(parts, p)
+		}
+	}
+	return parts
+}

@@ -25,8 +25,10 @@ type corrector struct {
 
 type correction struct {
 	spec.Correction
-	// isNew means that it came with this run, and isRepeat that an earlier run has brought it too.
-	isNew, isRepeat bool
+	// isNew means that it came with this run.
+	isNew bool
+	// repeats is the first equal correction before it, if there is one.
+	repeats *correction
 	// applied means that it has replaced a value, and needless that it had nothing to add.
 	applied, needless bool
 }
@@ -49,7 +51,9 @@ func newCorrector(ctx context.Context, def spec.Definition, s *store.Store, sect
 				c.noteAddition(run, next)
 				continue
 			}
-			next.isRepeat = slices.ContainsFunc(c.byKey[key], func(other *correction) bool { return other.Correction == edit })
+			if at := slices.IndexFunc(c.byKey[key], func(other *correction) bool { return other.Correction == edit }); at >= 0 {
+				next.repeats = c.byKey[key][at]
+			}
 			c.byKey[key] = append(c.byKey[key], next)
 		}
 	}
@@ -77,7 +81,8 @@ func (c *corrector) correct(ctx context.Context, source system.SourceObject) err
 		}
 		// A rejects file that is edited a second time still starts from the source's own value.
 		overrides := *value != edit.From && uncorrected[value] == edit.From
-		edit.needless = *value == edit.To || (overrides && edit.isRepeat)
+		isSuperseded := edit.repeats != nil && *value != edit.From && (overrides || edit.repeats.applied)
+		edit.needless = *value == edit.To || isSuperseded
 		if edit.needless || (*value != edit.From && !overrides) {
 			continue
 		}
@@ -110,4 +115,23 @@ func (c *corrector) report(examples int) (spec.Corrections, []spec.Correction) {
 		summary.Examples = append(summary.Examples, edit)
 	}
 	return summary, fresh
+}
+
+// keepFitting stores the run's corrections without those that no longer fit a selected object, so that later rounds
+// do not warn of them for ever. It returns no id if all are kept.
+func (c *corrector) keepFitting(s *store.Store, selected func(system.Key) bool) (string, error) {
+	fitting, outdated := []spec.Correction{}, false
+	for _, edit := range c.all {
+		switch {
+		case !edit.isNew:
+		case edit.applied || edit.needless || !selected(system.Key(edit.Key)):
+			fitting = append(fitting, edit.Correction)
+		default:
+			outdated = true
+		}
+	}
+	if !outdated {
+		return "", nil
+	}
+	return plan.WriteCorrections(s, fitting)
 }

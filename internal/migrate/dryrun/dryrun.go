@@ -196,6 +196,9 @@ func Freeze(ctx context.Context, m *inspect.Migration, from snapshot.Snapshot, l
 	if err = cmp.Or(err, d.writer.Wait()); err != nil {
 		return Result{}, err
 	}
+	if d.writer.Manifest.StillFitting, err = d.corrector.keepFitting(from.Store, d.keys.selected); err != nil {
+		return Result{}, err
+	}
 	return d.finish(ctx)
 }
 
@@ -265,7 +268,7 @@ func (d *dryRun) check(ctx context.Context, candidates []*candidate) error {
 	}
 	for _, check := range []func(context.Context, []*candidate) error{
 		d.consultLedger, d.rejectRefused, d.checkOtherKeys, d.lookForOtherKeys, d.checkOwners, d.lookInTarget, d.lookInEarlierPlans, d.checkLoaded, d.rekeying.checkSelected,
-		d.checkValues,
+		d.checkValues, d.checkRequiredRows,
 	} {
 		if err := check(ctx, candidates); err != nil {
 			return err

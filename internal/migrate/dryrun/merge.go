@@ -262,7 +262,7 @@ func (d *dryRun) recallMerges(ctx context.Context) error {
 			continue
 		}
 		merged := cmp.Or(d.merges.ofUnselected[other.Owner], &control.Merged{})
-		merged.Duplicates, d.merges.ofUnselected[other.Owner] = append(merged.Duplicates, control.Planned{Key: key}), merged
+		merged.Duplicates, d.merges.ofUnselected[other.Owner] = append(merged.Duplicates, d.unselected(key)), merged
 	}
 	for _, merged := range d.merges.ofUnselected {
 		slices.SortFunc(merged.Duplicates, func(a, b control.Planned) int { return cmp.Compare(a.Key, b.Key) })

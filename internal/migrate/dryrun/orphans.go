@@ -39,6 +39,9 @@ func (d *dryRun) findOrphans(ctx context.Context) error {
 	if err := d.recallMerges(ctx); err != nil {
 		return err
 	}
+	if err := d.recallCorrections(ctx, unselected); err != nil {
+		return err
+	}
 	d.writer.Manifest.Origin.SelectsAllLoaded = len(unselected) == 0
 	slice := d.writer.Manifest.Slice()
 	for keys := range slices.Chunk(unselected, orphansPerFile) {

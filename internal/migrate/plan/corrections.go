@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+
 	"github.com/sapmigrate/sapmigrate/internal/storage/store"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
@@ -19,4 +21,9 @@ func ReadCorrections(s *store.Store, id string) ([]spec.Correction, error) {
 		return nil, nil
 	}
 	return store.Unseal[[]spec.Correction](s, correctionsFolder, store.Hash(id))
+}
+
+// CorrectionsToKeep returns the id of the corrections that the plan's run was given, and that a further round needs again.
+func (m *Manifest) CorrectionsToKeep() string {
+	return cmp.Or(m.StillFitting, m.Definition.Corrections)
 }

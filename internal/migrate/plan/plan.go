@@ -33,7 +33,9 @@ type Manifest struct {
 	Currencies abap.Currencies `json:"currencies,omitempty"`
 	// Corrections holds those that are new with this plan and fit the source.
 	Corrections []spec.Correction `json:"corrections,omitempty"`
-	Batches     []Batch           `json:"batches"`
+	// StillFitting names the definition's corrections without those that the source has outdated. It is empty if it has outdated none.
+	StillFitting string  `json:"still_fitting,omitempty"`
+	Batches      []Batch `json:"batches"`
 	// LevelsBegin lists the batches that may begin only when all before them have ended.
 	LevelsBegin []int        `json:"levels_begin,omitempty"`
 	Held        []store.Hash `json:"held"`

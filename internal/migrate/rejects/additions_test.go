@@ -148,6 +148,7 @@ func TestARowThatIsAddedToASurvivorCountsAsCorrectedAndNotAsMerged(t *testing.T)
 	require.Equal(t, spec.Match, found.Status)
 	total := found.Controls[0].Totals[0]
 	assert.Equal(t, []string{"3", "", "1", "4"}, []string{total.Source, total.Merged, total.Corrected, total.Target})
+	assert.Equal(t, total, l.DryRun(slice(describedMaterials(l), "MATNR", "OTHER")).Preview.Controls[0].Totals[0], "in a later slice")
 }
 
 func TestTheSummaryOfAWaveShowsNoMaskedText(t *testing.T) {

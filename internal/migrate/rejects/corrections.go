@@ -17,12 +17,15 @@ const maxProblems = 20
 
 // ReadFile compares an edited rejects file with the plans that it was written from. It returns a correction for each cell
 // that differs, by migration. Sheets, lines and columns may have been deleted or moved. The file may be from another cycle.
-// It must correct one of the wanted migrations, and may correct others too.
+// It must correct one of the wanted migrations, and may correct others too. The wanted ones also get the earlier corrections that the file brings along.
 func ReadFile(file string, s *store.Store, wanted ...string) (map[string][]spec.Correction, error) {
 	r := reader{store: s, corrections: map[string][]spec.Correction{}, seen: map[rowRef]string{}, additions: map[childRef]*addition{}}
-	if err := eachSheet(file, r.readSheet); err != nil {
+	r.plans, r.noted = map[string][]*plan.Plan{}, map[string]string{}
+	notes, err := eachSheet(file, r.readSheet)
+	if err != nil {
 		return nil, err
 	}
+	r.readNotes(notes)
 	if len(r.migrations) > 0 && !slices.ContainsFunc(wanted, func(name string) bool { return slices.Contains(r.migrations, name) }) {
 		return nil, fmt.Errorf("%s: these are rejects of %s, not of %s", file, strings.Join(r.migrations, ", "), strings.Join(wanted, " or "))
 	}
@@ -32,12 +35,17 @@ func ReadFile(file string, s *store.Store, wanted ...string) (map[string][]spec.
 	for child, a := range r.additions {
 		r.add(child.migration, a.corrections(child))
 	}
+	for _, name := range wanted {
+		if err := r.bringAlong(name); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+	}
 	if !slices.ContainsFunc(wanted, func(name string) bool { return len(r.corrections[name]) > 0 }) {
 		return nil, fmt.Errorf("%s: no source value has been changed for this run. Edit the cells in the columns of the source fields, and save the file", file)
 	}
-	// The order of lines must not change the plan's digest.
+	// The order of lines must not change the plan's digest. The corrections of one cell stay in the order of their rounds.
 	for _, corrections := range r.corrections {
-		slices.SortFunc(corrections, func(a, b spec.Correction) int {
+		slices.SortStableFunc(corrections, func(a, b spec.Correction) int {
 			return slices.Compare([]string{a.Key, a.Part, a.Row, a.Field}, []string{b.Key, b.Part, b.Row, b.Field})
 		})
 	}
@@ -53,6 +61,15 @@ type reader struct {
 	// seen says where the file has each row first.
 	seen      map[rowRef]string
 	additions map[childRef]*addition
+	// plans holds those that each migration's lines name, and noted the id of its earlier corrections as a note has it.
+	plans map[string][]*plan.Plan
+	noted map[string]string
+}
+
+func (r *reader) addMigration(name string) {
+	if !slices.Contains(r.migrations, name) {
+		r.migrations = append(r.migrations, name)
+	}
 }
 
 type rowRef struct {
@@ -69,6 +86,7 @@ func (r *reader) add(migration string, corrections []spec.Correction) {
 }
 
 func (r *reader) readSheet(e *edited) (err error) {
+	r.readNotes(e.headers)
 	originals, planOfKey := map[string]*original{}, e.planOfKeys()
 	for _, l := range e.lines {
 		if e.workbook == nil && len(l.cells) != len(e.headers) {
@@ -86,9 +104,9 @@ func (r *reader) readSheet(e *edited) (err error) {
 			if originals[id], err = e.original(r.store, id); err != nil {
 				return e.errorf(l, "%w", err)
 			}
-			if name := originals[id].Definition.Name; !slices.Contains(r.migrations, name) {
-				r.migrations = append(r.migrations, name)
-			}
+			name := originals[id].Definition.Name
+			r.addMigration(name)
+			r.plans[name] = append(r.plans[name], originals[id].Plan)
 		}
 		if err := r.readLine(e, l, originals[id]); err != nil {
 			r.problems = append(r.problems, e.errorf(l, "%w", err))

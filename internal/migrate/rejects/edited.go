@@ -38,40 +38,40 @@ type edited struct {
 	isOneOfSeveral bool
 }
 
-// eachSheet calls visit for a CSV file, or for each sheet of a workbook that has rejects.
-func eachSheet(name string, visit func(*edited) error) error {
+// eachSheet calls visit for a CSV file, or for each sheet of a workbook that has rejects. It returns the lines that name earlier corrections.
+func eachSheet(name string, visit func(*edited) error) (notes []string, err error) {
 	format, err := FormatOf(name)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	content, err := readFile(name)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	sheets := []*edited{{name: name}}
 	if format == CSV {
 		if sheets[0].lines, sheets[0].separator, err = readCSV(content); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	} else {
 		file, err := spreadsheet.OpenWorkbook(content)
 		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		defer file.Close()
-		if sheets, err = readSheets(name, file); err != nil {
-			return err
+		if sheets, notes, err = readSheets(name, file); err != nil {
+			return nil, err
 		}
 	}
 	for _, e := range sheets {
 		if err := e.takeHeader(); err != nil {
-			return err
+			return nil, err
 		}
 		if err := visit(e); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return notes, nil
 }
 
 func readFile(name string) ([]byte, error) {

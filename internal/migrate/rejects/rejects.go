@@ -137,11 +137,13 @@ type table struct {
 	leading []string
 	places  []place
 	keys    system.Spellings
+	// notes heads the blank columns after the plan.
+	notes []string
 }
 
 func newTable(frozen *plan.Plan, leading []string) (table, error) {
 	keys, err := frozen.Spellings()
-	return table{frozen: frozen, leading: leading, places: placesOf(frozen), keys: keys}, err
+	return table{frozen: frozen, leading: leading, places: placesOf(frozen), keys: keys, notes: earlierNotes(frozen)}, err
 }
 
 func (t table) header() []string {
@@ -149,7 +151,7 @@ func (t table) header() []string {
 	for _, place := range t.places {
 		header = append(header, place.header())
 	}
-	return append(header, columnPlan)
+	return append(append(header, columnPlan), t.notes...)
 }
 
 // lines puts an object's messages on its root's line.
@@ -179,7 +181,7 @@ func (t table) lines(item plan.Item) (lines [][]cell) {
 				}
 				line = append(line, value)
 			}
-			lines = append(lines, append(line, cell{text: t.frozen.ID}))
+			lines = append(lines, slices.Concat(line, []cell{{text: t.frozen.ID}}, make([]cell, len(t.notes))))
 		}
 	}
 	return lines

@@ -91,6 +91,7 @@ func addMigration(ctx context.Context, book *spreadsheet.Book, m Migration) (She
 		}
 		sheet = book.Page(name, 120)
 		sheet.Add(note)
+		sheet.AddNotes(earlierNotes(m.Plan)...)
 	}
 	found.Name = sheet.Name
 	return found, nil
@@ -114,6 +115,9 @@ func summarize(page *spreadsheet.Sheet, id string, migrations []Migration, sheet
 		"Correct the values on the migrations' sheets. Then run the wave again, with --corrections and this file.",
 		fmt.Sprintf("To add a row, such as a missing description, add a line with its key, its part and its values, and write %q in the column %q.", newRow, columnRow),
 	)
+	if notRun > 0 {
+		page.AddNotes("This file has no corrections for a migration that did not run. If an earlier file has some, pass that one too.")
+	}
 	page.AddHeader("Sheet", "Rejects", "Note")
 	for i, m := range migrations {
 		count, note := spreadsheet.Count(sheets[i].Objects), m.Note
@@ -127,6 +131,12 @@ func summarize(page *spreadsheet.Sheet, id string, migrations []Migration, sheet
 	if objects > 0 {
 		addCauses(page, sheets)
 	}
+	// A migration's sheet may be deleted, so the summary has its note too.
+	var earlier []string
+	for _, m := range migrations {
+		earlier = append(earlier, earlierNotes(m.Plan)...)
+	}
+	page.AddNotes(earlier...)
 }
 
 // addCauses lists the causes of the whole wave, largest first.

@@ -61,29 +61,33 @@ type savedWorkbook struct {
 }
 
 // readSheets returns the sheet of a run's workbook, or all sheets of a wave's that have rejects.
-func readSheets(name string, file *excelize.File) ([]*edited, error) {
+// It also returns the lines of any sheet that name earlier corrections.
+func readSheets(name string, file *excelize.File) (sheets []*edited, notes []string, err error) {
 	names := file.GetSheetList()
 	if slices.Contains(names, sheetName) {
 		names = []string{sheetName}
 	}
-	var sheets []*edited
 	for _, sheet := range names {
-		if len(names) > 1 && (strings.EqualFold(sheet, summarySheet) || strings.HasPrefix(sheet, noteMark)) {
+		if len(names) > 1 && strings.HasPrefix(sheet, noteMark) {
 			continue
 		}
 		rows, err := file.GetRows(sheet)
 		if err != nil {
-			return nil, fmt.Errorf("%s: sheet %s: %w", name, sheet, err)
+			return nil, nil, fmt.Errorf("%s: sheet %s: %w", name, sheet, err)
+		}
+		notes = append(notes, notesIn(rows)...)
+		if strings.EqualFold(sheet, summarySheet) && (len(names) > 1 || len(notes) > 0) {
+			continue
 		}
 		e := &edited{name: name, workbook: &savedWorkbook{File: file, sheet: sheet}, isOneOfSeveral: len(names) > 1}
 		for i, row := range rows {
 			e.lines = appendUnlessBlank(e.lines, i+1, row)
 		}
-		if len(e.lines) > 0 || !e.isOneOfSeveral {
+		if len(e.lines) > 0 || (!e.isOneOfSeveral && len(notes) == 0) {
 			sheets = append(sheets, e)
 		}
 	}
-	return sheets, nil
+	return sheets, notes, nil
 }
 
 // isUntyped reports whether a cell holds something other than text.

@@ -38,6 +38,7 @@ var headings = map[string]string{
 	"not_merged_first":           "The migration that gives it its key has not merged it",
 	"already_merged":             "An earlier run has merged it",
 	"no_legacy_reference":        "The legacy reference is blank",
+	"missing_row":                "It has no row in a child that needs one",
 	"duplicate_row":              "Several of its rows have the same key",
 	"duplicate_source_key":       "Another object has the same source key",
 	"duplicate_target_key":       "Another object has the same target key",

@@ -44,6 +44,9 @@ func (m Migration) addRules(add addLine) {
 		if p.defined.SQL != "" {
 			add(p.label(), "Shapes with SQL", p.defined.SQL)
 		}
+		if p.defined.Required {
+			add(p.label(), "Rejects an object if", "it has no row in this part")
+		}
 		for _, rule := range p.defined.RejectIf {
 			add(p.label(), "Rejects an object if", rule.Message+"\n"+rule.SQL)
 		}

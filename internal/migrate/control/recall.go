@@ -1,0 +1,104 @@
+package control
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/model/system"
+	"github.com/sapmigrate/sapmigrate/spec"
+)
+
+// recall returns, for each control, the latest usable share that an approved plan has of each of some objects.
+func (f *Freezer) recall(ctx context.Context, keys []system.Key, usable func(share) bool) ([]map[system.Key]share, error) {
+	wanted, found := map[system.Key]bool{}, make([]map[system.Key]share, len(f.controls))
+	for _, key := range keys {
+		wanted[key] = true
+	}
+	for i := range found {
+		found[i] = map[system.Key]share{}
+	}
+	origins, err := f.section.Origins(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, run := range slices.Backward(slices.Sorted(maps.Keys(origins))) {
+		if !slices.ContainsFunc(f.controls, func(c *freezing) bool { return c.sql != nil && len(found[c.index]) < len(wanted) }) {
+			break
+		}
+		id, err := f.section.PlanOf(ctx, run)
+		if err != nil {
+			return nil, err
+		}
+		err = f.eachShare(id, func(control int, s share) {
+			if _, newer := found[control][s.Key]; !newer && wanted[s.Key] && usable(s) {
+				found[control][s.Key] = s
+			}
+		})
+		// What only a pruned plan has worked out stays unknown.
+		if err != nil && !fault.IsPermanent(err) {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// eachShare visits an earlier plan's shares in the controls that still count the target in the same way.
+func (f *Freezer) eachShare(planID string, visit func(control int, s share)) error {
+	earlier, err := plan.Open(f.store, planID)
+	if err != nil {
+		return err
+	}
+	for _, hash := range earlier.Controls {
+		shares, err := plan.Unseal[[]share](earlier, hash)
+		if err != nil {
+			return err
+		}
+		then := earlier.Definition.Controls[shares[0].Control]
+		if at := slices.IndexFunc(f.controls, func(c *freezing) bool { return countAlike(c.ControlTotal, then) }); at >= 0 {
+			for _, s := range shares {
+				visit(at, s)
+			}
+		}
+	}
+	return nil
+}
+
+// countAlike ignores the source's side, which may change from slice to slice. It compares the controls as a plan stores them.
+func countAlike(now, then spec.ControlTotal) bool {
+	then.Source, then.Scope = now.Source, now.Scope
+	a, errA := json.Marshal(now)
+	b, errB := json.Marshal(then)
+	return errA == nil && errB == nil && bytes.Equal(a, b)
+}
+
+// RecallCorrections finds what the latest plans have worked out for corrected objects that this one does not select.
+func (f *Freezer) RecallCorrections(ctx context.Context, keys []system.Key) error {
+	found, err := f.recall(ctx, keys, func(s share) bool { return s.Planned || s.Recalled })
+	for i, shares := range found {
+		f.controls[i].earlierCorrected = shares
+	}
+	return err
+}
+
+// recallCorrected completes the share of an object that the plan does not select. Its corrections explain only
+// what a plan with its rows has worked out, so that they hide no other difference. It reports whether there is such a plan.
+func (c *freezing) recallCorrected(s *share) bool {
+	earlier, known := c.earlierCorrected[s.Key]
+	if !known || !slices.Equal(earlier.Duplicates, s.Duplicates) {
+		if c.sql != nil && s.Correction != changesNothing {
+			s.Correction, c.replacedUnknown = changesNothing, c.replacedUnknown+1
+		}
+		return false
+	}
+	// An added row stays in the target whatever becomes of the source. A replaced value says nothing about another source.
+	s.Recalled, s.Added, s.Correction = true, earlier.Added, changesNothing
+	if len(s.Source.minus(earlier.Source)) == 0 {
+		s.Planned, s.Gap, s.Correction = earlier.Planned, earlier.Gap, earlier.Correction
+	}
+	return true
+}
