@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sapmigrate/sapmigrate/internal/model/abap"
 	"github.com/sapmigrate/sapmigrate/internal/model/mask"
 	"github.com/sapmigrate/sapmigrate/internal/model/profile"
@@ -19,31 +21,38 @@ import (
 // mostGroups bounds the groups that are listed.
 const mostGroups = 1000
 
-// counter works on the view "profiled". It counts one field at a time, so its memory does not grow with the table's width.
+// counter works on the view "profiled". An engine counts one field at a time, so its memory does not grow with the table's width.
 type counter struct {
 	*duck.Engine
 	table *profile.Table
+	// rows is the view's FROM clause, and scratch the folder below which an engine spills.
+	rows, scratch string
 }
 
 // count fills in the figures of a table, whose fields are listed. rows is a FROM clause with all of them as text, or empty for no rows.
-func count(ctx context.Context, in snapshot.Snapshot, rows string, table *profile.Table, by []string, top int) (err error) {
+func count(ctx context.Context, in snapshot.Snapshot, rows string, table *profile.Table, by []string, top int) error {
 	if rows == "" {
 		rows = "(SELECT " + duck.List(table.Fields, ", ", func(f profile.Field) string { return "'' AS " + duck.Name(f.Name) }) + " LIMIT 0)"
 	}
-	e, err := duck.Open(ctx, in.Store.Scratch(in.Folder()))
-	if err != nil {
+	c := counter{table: table, rows: rows, scratch: in.Store.Scratch(in.Folder())}
+	return c.withEngine(ctx, func(c counter) error { return c.countAll(ctx, by, top) })
+}
+
+// withEngine gives work a copy of the counter that has an engine of its own.
+func (c counter) withEngine(ctx context.Context, work func(counter) error) (err error) {
+	if c.Engine, err = duck.Open(ctx, c.scratch); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, e.Close()) }()
-	c := counter{e, table}
+	defer func() { err = errors.Join(err, c.Close()) }()
 	// Most columns are read once, so a cache of the files would only fill the memory.
 	const settings = "SET parquet_metadata_cache = true; SET enable_external_file_cache = false; SET preserve_insertion_order = false"
-	if err := errors.Join(e.SpareMemory(ctx, 1), e.Exec(ctx, settings)); err != nil {
+	if err := errors.Join(c.SpareMemory(ctx, 1), c.Exec(ctx, settings+"; CREATE VIEW profiled AS FROM "+c.rows)); err != nil {
 		return err
 	}
-	if err := e.Exec(ctx, "CREATE VIEW profiled AS FROM "+rows); err != nil {
-		return err
-	}
+	return work(c)
+}
+
+func (c counter) countAll(ctx context.Context, by []string, top int) error {
 	if err := c.countRows(ctx); err != nil {
 		return err
 	}
@@ -51,12 +60,25 @@ func count(ctx context.Context, in snapshot.Snapshot, rows string, table *profil
 	if err != nil {
 		return err
 	}
-	for i := range table.Fields {
-		if slices.Contains(empty, i) {
-			continue
+	filled := make(chan *profile.Field, len(c.table.Fields))
+	for i := range c.table.Fields {
+		if !slices.Contains(empty, i) {
+			filled <- &c.table.Fields[i]
 		}
-		if err := c.countField(ctx, &table.Fields[i], top); err != nil {
-			return fmt.Errorf("counting the values of %s in %s: %w", table.Fields[i].Name, table.Name, err)
+	}
+	close(filled)
+	if err := c.countFields(ctx, filled, top); err != nil {
+		return err
+	}
+	for i := range c.table.Fields {
+		field := &c.table.Fields[i]
+		if field.Type == spec.Cell && len(field.Frequent) > 0 {
+			if err := c.findRangeOfCells(ctx, field); err != nil {
+				return fmt.Errorf("finding the range of %s in %s: %w", field.Name, c.table.Name, err)
+			}
+		}
+		if field.Distinct == field.Filled && field.Distinct > top {
+			field.Frequent = nil
 		}
 	}
 	if len(by) == 0 {
@@ -153,6 +175,51 @@ func valuesOf(field spec.Field) string {
 	return `SELECT ` + duck.Name(field.Name) + `, count(*) AS "#rows" FROM profiled GROUP BY 1 HAVING if(count(*) > 0, ` + isFilled(field) + `, FALSE)`
 }
 
+// countFields shares the fields of a large table among engines of one thread each.
+// That is quicker than an engine whose threads share each field, and must then combine their counts.
+func (c counter) countFields(ctx context.Context, fields chan *profile.Field, top int) (err error) {
+	const mostRowsForOne = 10_000
+	if c.table.Rows > mostRowsForOne {
+		if fields, err = c.countSideBySide(ctx, fields, top); err != nil || len(fields) == 0 {
+			return err
+		}
+		if err := c.Exec(ctx, "SET threads = 1; SET memory_limit = '640MB'"); err != nil {
+			return err
+		}
+	}
+	for field := range fields {
+		if err := c.countField(ctx, field, top); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// countSideBySide returns the fields that need more memory than it gives, as many different long texts do.
+func (c counter) countSideBySide(ctx context.Context, fields chan *profile.Field, top int) (chan *profile.Field, error) {
+	const engines = 2
+	left := make(chan *profile.Field, len(fields))
+	defer close(left)
+	group, ctx := errgroup.WithContext(ctx)
+	work := func(own counter) error {
+		if err := own.Exec(ctx, "SET threads = 1; SET memory_limit = '192MB'"); err != nil {
+			return err
+		}
+		for field := range fields {
+			if err := own.countField(ctx, field, top); duck.IsOutOfMemory(err) {
+				left <- field
+			} else if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for range engines {
+		group.Go(func() error { return c.withEngine(ctx, work) })
+	}
+	return left, group.Wait()
+}
+
 func (c counter) countField(ctx context.Context, field *profile.Field, top int) error {
 	name, longest := duck.Name(field.Name), "0"
 	if abap.IsText(field.Type) {
@@ -169,13 +236,10 @@ func (c counter) countField(ctx context.Context, field *profile.Field, top int) 
 	}, fmt.Sprintf(`WITH counted AS MATERIALIZED (%s)
 		FROM (SELECT sum("#rows")::BIGINT, count(*), %s, %s FROM (SELECT *, %s AS "#size" FROM counted))
 		LEFT JOIN (FROM counted ORDER BY 2 DESC, 1 LIMIT %d) ON TRUE ORDER BY 7 DESC, 6`, valuesOf(field.Field), longest, extremes, size, top))
-	if err == nil && field.Type == spec.Cell && len(field.Frequent) > 0 {
-		err = c.findRangeOfCells(ctx, field)
+	if err != nil {
+		return fmt.Errorf("counting the values of %s in %s: %w", field.Name, c.table.Name, err)
 	}
-	if field.Distinct == field.Filled && field.Distinct > top {
-		field.Frequent = nil
-	}
-	return err
+	return nil
 }
 
 func (c counter) countGroups(ctx context.Context, by []string) (err error) {

@@ -30,6 +30,8 @@ type migration struct {
 	expectations []func(system.Object)
 	// checked holds the columns that this checker and the later ones read.
 	checked []system.ColumnRef
+	// hasNames means that the objects are searched for duplicates. Nothing else needs them in the order of their keys.
+	hasNames bool
 }
 
 // describe reads the dictionaries for a definition. It reads no rows yet.
@@ -139,14 +141,18 @@ func (m *migration) selectChecked() *mapping.Mapping {
 	for p, need := range converted.Needs() {
 		m.Selections[p] = snapshot.Selection(need)
 	}
-	alike.Select(m.Model, m.Selections)
+	m.hasNames = alike.Select(m.Model, m.Selections)
 	return converted
 }
 
 // examineObjects does all that needs the objects, and returns a FROM clause for each table's rows in scope.
 // The engine that shapes them is closed before the counting begins, so that their memory does not add up.
 func (m *migration) examineObjects(ctx context.Context, copied snapshot.Snapshot, converted *mapping.Mapping) (rows []string, err error) {
-	shaper, err := copied.Shape(ctx, m.Model, m.Selections)
+	shape := copied.ShapeInAnyOrder
+	if m.hasNames {
+		shape = copied.Shape
+	}
+	shaper, err := shape(ctx, m.Model, m.Selections)
 	if err != nil {
 		return nil, err
 	}

@@ -126,7 +126,7 @@ func TestValuesThatTheTargetLacksAreFoundWithoutACallThatWrites(t *testing.T) {
 }
 
 func TestEveryObjectIsCountedWhenThousandsHaveAnUnknownValue(t *testing.T) {
-	const customers = 10_500 // more than a page
+	const customers = 10_500 // more than a page, and more than one engine counts
 	l, folder := harness.New(t, 0), t.TempDir()
 	lines := []string{"KUNNR,SORTL,NAME1,LAND1"}
 	for i := range customers {
@@ -136,7 +136,11 @@ func TestEveryObjectIsCountedWhenThousandsHaveAnUnknownValue(t *testing.T) {
 	l.AddFolder("export", folder)
 	def := l.Customers()
 	def.SourceSystem, def.KeyFields, def.FieldMapping[4].CheckedAs = "export", []string{"KUNNR"}, "ADRC-COUNTRY"
-	assert.Equal(t, []string{fmt.Sprint("ADRC-COUNTRY QQ ", customers)}, unknownValues(profileAlone(l, def)))
+	m := profileAlone(l, def)
+	assert.Equal(t, []string{fmt.Sprint("ADRC-COUNTRY QQ ", customers)}, unknownValues(m))
+	assert.Equal(t, "10500 10500 1..10500", figures(t, m.Tables[0], "KUNNR"))
+	assert.Equal(t, "10500 10500 Customer 1..Customer 9999", figures(t, m.Tables[0], "NAME1"))
+	assert.Equal(t, "10500 1 QQ..QQ QQ×10500", figures(t, m.Tables[0], "LAND1"))
 }
 
 func withTwins(t *testing.T) *harness.Landscape {

@@ -197,7 +197,7 @@ type occurrence struct {
 }
 
 func (c *Checker) checkRule(ctx context.Context, r *rule, subjects []Subject) ([]occurrence, error) {
-	var open []occurrence
+	open := make([]occurrence, 0, len(subjects))
 	for s, subject := range subjects {
 		keys := r.keysIn(subject)
 		if len(keys) > 0 {

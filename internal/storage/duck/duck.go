@@ -150,6 +150,11 @@ func explain(ctx context.Context, err error) error {
 	return fault.Permanent(err)
 }
 
+// IsOutOfMemory reports whether a query has failed because it could not spill enough to stay within the limit.
+func IsOutOfMemory(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "Out of Memory Error")
+}
+
 // Name quotes an identifier.
 func Name(identifier string) string { return `"` + strings.ReplaceAll(identifier, `"`, `""`) + `"` }
 

@@ -11,6 +11,18 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/storage/duck"
 )
 
+func TestAnEngineGoesOnAfterItHasRunOutOfMemory(t *testing.T) {
+	ctx := t.Context()
+	e, err := duck.Open(ctx, t.TempDir())
+	require.NoError(t, err)
+	defer e.Close()
+	require.NoError(t, e.Exec(ctx, "SET memory_limit = '4MB'"))
+	_, err = e.Count(ctx, "SELECT len(list(range)) FROM range(10000000)")
+	require.True(t, duck.IsOutOfMemory(err), err)
+	require.False(t, duck.IsOutOfMemory(e.Exec(ctx, "FROM missing")))
+	require.NoError(t, e.Exec(ctx, "FROM range(10)"))
+}
+
 // DuckDB makes a checkpoint by itself after some megabytes of small tables.
 func TestAConfinedEngineTakesManyTablesInAnyFolder(t *testing.T) {
 	for _, name := range []string{"plain", "why?"} {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strconv"
 
@@ -47,12 +48,22 @@ func shapedTable(index int) string { return "shaped_" + strconv.Itoa(index) }
 
 // Shape runs the definition's SQL on an extracted snapshot and joins children to their roots.
 func (s Snapshot) Shape(ctx context.Context, m *Model, selections []Selection) (*Shaper, error) {
+	return s.shape(ctx, m, selections, true)
+}
+
+// ShapeInAnyOrder is Shape for a caller that needs no order of keys. A root without SQL keeps the order in which it was read.
+// One with SQL is still sorted, since its order could otherwise change from one call to the next.
+func (s Snapshot) ShapeInAnyOrder(ctx context.Context, m *Model, selections []Selection) (*Shaper, error) {
+	return s.shape(ctx, m, selections, m.parts[0].sql != "")
+}
+
+func (s Snapshot) shape(ctx context.Context, m *Model, selections []Selection, sorted bool) (*Shaper, error) {
 	e, err := s.open(ctx, m, m.allTables(), m.columns())
 	if err != nil {
 		return nil, err
 	}
 	shaper := &Shaper{Engine: e, model: m, selections: selections, Kept: m.Kept(selections), readBy: map[int]string{}}
-	if err = shaper.shape(ctx); err == nil {
+	if err = shaper.shape(ctx, sorted); err == nil {
 		err = shaper.checkKeysRead(ctx, s)
 	}
 	if err != nil {
@@ -69,10 +80,11 @@ func (s Snapshot) open(ctx context.Context, m *Model, filled []rowSet, columns i
 	}
 	files, err := s.files(m, filled, e.Scratch)
 	if err == nil && !isSmall(files) {
-		err = e.KeepOnDisk(ctx)
-	}
-	if err == nil && s.isTemporary {
-		err = e.SkipCompression(ctx)
+		if err = e.KeepOnDisk(ctx); err == nil && s.isTemporary {
+			// Tables without compression need more memory, and DuckDB cannot use what the extraction has left in Go's heap.
+			debug.FreeOSMemory()
+			err = e.SkipCompression(ctx)
+		}
 	}
 	if err == nil {
 		err = e.SpareMemory(ctx, columns)
@@ -111,16 +123,21 @@ func (m *Model) columns() (count int) {
 	return count
 }
 
-func (s *Shaper) shape(ctx context.Context) (err error) {
+func (s *Shaper) shape(ctx context.Context, sorted bool) (err error) {
 	m := s.model
 	for p, part := range m.parts {
 		if part.sharesRootRow() {
 			continue
 		}
-		shaped := "SELECT row_number() OVER (ORDER BY " + s.order(p) + ") AS " + objectNumber + ", own.* FROM " + partTable(0) + " own ORDER BY 1"
-		if p > 0 {
+		var shaped string
+		switch {
+		case p > 0:
 			on := duck.List(slices.Sorted(maps.Keys(part.join)), " AND ", func(field string) string { return m.joinCondition(p, field) })
 			shaped = "SELECT parent." + objectNumber + ", own.* FROM " + partTable(p) + " own JOIN " + shapedTable(0) + " parent ON " + on + " ORDER BY 1"
+		case sorted:
+			shaped = "SELECT row_number() OVER (ORDER BY " + s.order(p) + ") AS " + objectNumber + ", own.* FROM " + partTable(0) + " own ORDER BY 1"
+		default:
+			shaped = "SELECT row_number() OVER () AS " + objectNumber + ", * FROM " + partTable(0)
 		}
 		if err := s.Exec(ctx, m.createPart(p)+"; CREATE TABLE "+shapedTable(p)+" AS "+shaped); err != nil {
 			return fmt.Errorf("%ssql: %w", part.place, err)
@@ -145,7 +162,7 @@ func (s *Shaper) order(p int) string {
 	return duck.List(fields, ", ", func(field string) string { return "own." + duck.Name(field) })
 }
 
-// Pages hands all objects to visit in the order of their keys, a page at a time.
+// Pages hands all objects to visit a page at a time. After Shape they are in the order of their keys.
 // Two objects may have one key, if SQL or key_fields make it so.
 func (s *Shaper) Pages(ctx context.Context, visit func([]system.SourceObject) error) error {
 	return s.pagesOf(ctx, objectsPerPage, visit)
