@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -42,17 +43,39 @@ func (c *freezing) addedRows(ctx context.Context, layout *system.Layout, objects
 }
 
 // noteUnknownRows takes an object for which no plan has worked out what its added rows contribute.
-func (c *freezing) noteUnknownRows(s *share, object Planned) {
-	var parts []int
-	for _, one := range withDuplicates([]Planned{object}) {
-		parts = append(parts, one.AddedTo...)
-	}
-	s.AddedUnknown = slices.ContainsFunc(c.tables, func(table objectTable) bool {
-		return slices.ContainsFunc(table.parts, func(p int) bool { return slices.Contains(parts, p) })
+func (c *freezing) noteUnknownRows(s *share, layout *system.Layout, object Planned) {
+	s.AddedUnknown = slices.ContainsFunc(withDuplicates([]Planned{object}), func(one Planned) bool {
+		return slices.ContainsFunc(one.AddedTo, func(p int) bool { return c.mayCount(layout, layout.Parts[p]) })
 	})
-	if s.AddedUnknown || (len(parts) > 0 && !countsObjects(c.ControlTotal)) {
+	if s.AddedUnknown {
 		c.addedUnknown++
 	}
+}
+
+// mayCount reports whether a row of a child can change the target's side. The target may derive from it
+// any sum that is not mapped, and the rows of any table that the definition does not know.
+func (c *freezing) mayCount(layout *system.Layout, child system.Part) bool {
+	if c.sql == nil && len(c.Sums) > 0 {
+		return true
+	}
+	for _, table := range c.target.Tables {
+		isStoredThere := func(part system.Part) bool { return strings.EqualFold(part.Table, table.Table) }
+		if isStoredThere(child) || !slices.ContainsFunc(layout.Parts, isStoredThere) {
+			return true
+		}
+	}
+	return false
+}
+
+// sharesOfUnknownRows is all that a control can say of some objects if its source's rows have no keys.
+func (c *freezing) sharesOfUnknownRows(layout *system.Layout, objects []Planned) (shares []share) {
+	for _, object := range objects {
+		s := share{Control: c.index, Key: object.Key}
+		if c.noteUnknownRows(&s, layout, object); s.AddedUnknown {
+			shares = append(shares, s)
+		}
+	}
+	return shares
 }
 
 // distrust names an object that ties although it has added rows of unknown share, because these may stand in for rows that are missing.

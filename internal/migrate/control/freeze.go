@@ -36,7 +36,7 @@ type Planned struct {
 	Unselected bool
 	// OtherSlice means that only other filters select it. If it is out of scope too, it counts on neither side.
 	OtherSlice bool
-	// Merged is nil unless the object stands for duplicates.
+	// Merged is nil unless the object stands for duplicates, or a merge may have made some of its rows the same.
 	Merged *Merged
 }
 
@@ -66,7 +66,7 @@ type freezing struct {
 	// replacedUnknown counts the unselected objects for which no plan says what their replaced values change.
 	replacedUnknown int
 	countsRoots     bool
-	// earlierShares holds what earlier plans have worked out for the survivors of other slices.
+	// earlierShares holds what earlier plans have worked out for the merges of other slices.
 	earlierShares map[system.Key]share
 	// earlierCorrected holds the same for their corrected objects.
 	earlierCorrected map[system.Key]share
@@ -125,9 +125,6 @@ func (f *Freezer) Add(ctx context.Context, page []Planned) error {
 		}
 	}
 	for _, c := range f.controls {
-		if len(c.key) == 0 {
-			continue
-		}
 		shares, err := c.add(ctx, f.set.Mapping.Layout, objects)
 		if err != nil {
 			return c.explain(err)
@@ -158,6 +155,9 @@ func keysOf(objects []Planned) []system.Key {
 }
 
 func (c *freezing) add(ctx context.Context, layout *system.Layout, objects []Planned) ([]share, error) {
+	if len(c.key) == 0 {
+		return c.sharesOfUnknownRows(layout, objects), nil
+	}
 	source := make(map[system.Key]figures, len(objects))
 	keys := keysOf(withDuplicates(objects))
 	for _, key := range keys {
@@ -201,7 +201,7 @@ func (c *freezing) add(ctx context.Context, layout *system.Layout, objects []Pla
 			s.Gap = s.withAdded().minus(planned[s.Key])
 		}
 		if known := s.Planned || (object.Unselected && c.recallCorrected(&s)); !known {
-			c.noteUnknownRows(&s, object)
+			c.noteUnknownRows(&s, layout, object)
 		}
 		// The preview shows the target as it will be when the pending objects are loaded.
 		if to, open := openColumns[object.Outcome]; open && to != pending {
@@ -355,7 +355,7 @@ func (f *Freezer) Warnings(results []spec.ControlResult) []string {
 			warnings = append(warnings, "control "+result.Name+" may not tie. "+strings.TrimSuffix(unknown, "."))
 		}
 		if count := f.controls[i].addedUnknown; count > 0 {
-			warnings = append(warnings, fmt.Sprintf("corrections add rows to %s, and control %s cannot tell them from other rows. If it counts them, it will not tie until a person accepts the difference",
+			warnings = append(warnings, fmt.Sprintf("corrections add rows to %s, and control %s cannot tell them from other rows. They could hide missing ones, so it will not tie until a person has checked and accepted it",
 				spec.Plural(count, "object"), result.Name))
 		}
 		if count := f.controls[i].replacedUnknown; count > 0 {

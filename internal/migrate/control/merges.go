@@ -79,9 +79,12 @@ func countsRoots(control spec.ControlTotal, def spec.Definition) bool {
 		!slices.ContainsFunc(def.Children, func(child spec.Child) bool { return child.SourceTable == def.SourceTable })
 }
 
-// RecallMerges finds what the latest plans have worked out for survivors that this one does not select.
-func (f *Freezer) RecallMerges(ctx context.Context, survivors map[system.Key]*Merged) error {
-	found, err := f.recall(ctx, slices.Collect(maps.Keys(survivors)), func(s share) bool { return len(s.Duplicates) > 0 && !s.MergeUnknown })
+// RecallMerges finds what the latest plans have worked out for objects that this one does not select.
+// They are survivors, or have no duplicates and may have been sent with one row in place of several.
+func (f *Freezer) RecallMerges(ctx context.Context, objects map[system.Key]*Merged) error {
+	found, err := f.recall(ctx, slices.Collect(maps.Keys(objects)), func(s share) bool {
+		return !s.MergeUnknown && (len(s.Duplicates) > 0 || len(objects[s.Key].Duplicates) == 0)
+	})
 	for i, shares := range found {
 		f.controls[i].earlierShares = shares
 	}

@@ -14,6 +14,7 @@ import (
 )
 
 // recall returns, for each control, the latest usable share that an approved plan has of each of some objects.
+// It looks no further back than to a plan that is pruned or lacks the control, since that run may have changed any object.
 func (f *Freezer) recall(ctx context.Context, keys []system.Key, usable func(share) bool) ([]map[system.Key]share, error) {
 	wanted, found := map[system.Key]bool{}, make([]map[system.Key]share, len(f.controls))
 	for _, key := range keys {
@@ -26,29 +27,34 @@ func (f *Freezer) recall(ctx context.Context, keys []system.Key, usable func(sha
 	if err != nil {
 		return nil, err
 	}
+	seeking := slices.Clone(f.controls)
 	for _, run := range slices.Backward(slices.Sorted(maps.Keys(origins))) {
-		if !slices.ContainsFunc(f.controls, func(c *freezing) bool { return c.sql != nil && len(found[c.index]) < len(wanted) }) {
+		seeking = slices.DeleteFunc(seeking, func(c *freezing) bool {
+			return c.sql == nil || len(found[c.index]) == len(wanted) || !slices.ContainsFunc(origins[run].Definition.Controls, c.countsLike)
+		})
+		if len(seeking) == 0 {
 			break
 		}
 		id, err := f.section.PlanOf(ctx, run)
 		if err != nil {
 			return nil, err
 		}
-		err = f.eachShare(id, func(control int, s share) {
+		err = f.eachShare(id, seeking, func(control int, s share) {
 			if _, newer := found[control][s.Key]; !newer && wanted[s.Key] && usable(s) {
 				found[control][s.Key] = s
 			}
 		})
-		// What only a pruned plan has worked out stays unknown.
-		if err != nil && !fault.IsPermanent(err) {
+		if fault.IsPermanent(err) {
+			break
+		} else if err != nil {
 			return nil, err
 		}
 	}
 	return found, nil
 }
 
-// eachShare visits an earlier plan's shares in the controls that still count the target in the same way.
-func (f *Freezer) eachShare(planID string, visit func(control int, s share)) error {
+// eachShare visits an earlier plan's shares in some controls.
+func (f *Freezer) eachShare(planID string, controls []*freezing, visit func(control int, s share)) error {
 	earlier, err := plan.Open(f.store, planID)
 	if err != nil {
 		return err
@@ -59,19 +65,19 @@ func (f *Freezer) eachShare(planID string, visit func(control int, s share)) err
 			return err
 		}
 		then := earlier.Definition.Controls[shares[0].Control]
-		if at := slices.IndexFunc(f.controls, func(c *freezing) bool { return countAlike(c.ControlTotal, then) }); at >= 0 {
+		if at := slices.IndexFunc(controls, func(c *freezing) bool { return c.countsLike(then) }); at >= 0 {
 			for _, s := range shares {
-				visit(at, s)
+				visit(controls[at].index, s)
 			}
 		}
 	}
 	return nil
 }
 
-// countAlike ignores the source's side, which may change from slice to slice. It compares the controls as a plan stores them.
-func countAlike(now, then spec.ControlTotal) bool {
-	then.Source, then.Scope = now.Source, now.Scope
-	a, errA := json.Marshal(now)
+// countsLike ignores the source's side, which may change from slice to slice. It compares the controls as a plan stores them.
+func (c *control) countsLike(then spec.ControlTotal) bool {
+	then.Source, then.Scope = c.Source, c.Scope
+	a, errA := json.Marshal(c.ControlTotal)
 	b, errB := json.Marshal(then)
 	return errA == nil && errB == nil && bytes.Equal(a, b)
 }

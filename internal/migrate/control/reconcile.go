@@ -33,8 +33,9 @@ type Loaded struct {
 type reconciling struct {
 	*control
 	bridges *bridges
-	// sql is nil where the target's side has its own table.
-	sql *snapshot.Evaluator
+	// sql is nil where the target's side has its own table. inOwnTable then holds its figures.
+	sql        *snapshot.Evaluator
+	inOwnTable figures
 }
 
 // page is a file of shares with what the ledger and the target have of their objects.
@@ -89,8 +90,8 @@ func (c *reconciling) open(ctx context.Context, l Loaded) (err error) {
 		c.sql, err = c.target.Evaluator(ctx, sourceKey)
 		return err
 	}
-	found, _, err := c.target.readNow(ctx, l.Plan.Store(), l.Systems)
-	c.bridges.add(inTarget, found)
+	c.inOwnTable, _, err = c.target.readNow(ctx, l.Plan.Store(), l.Systems)
+	c.bridges.add(inTarget, c.inOwnTable)
 	return err
 }
 
@@ -145,6 +146,10 @@ func (c *reconciling) add(ctx context.Context, l Loaded, p page) (err error) {
 		}
 	}
 	for i, s := range p.shares {
+		if c.sql == nil && s.AddedUnknown && p.entries[i].Saved != nil {
+			// Its added rows may be in any group.
+			c.bridges.distrust(s.Key, c.inOwnTable)
+		}
 		outcome, open := l.NotArrived[s.Key]
 		switch entry := p.entries[i]; {
 		case open:

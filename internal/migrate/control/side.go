@@ -152,6 +152,15 @@ func (s *side) amountForm(column spec.Field) (stored bool, decimals int, err err
 	return !read[0].RealAmount, read[0].Decimals, nil
 }
 
+func (s *side) reads(name string) bool {
+	for _, table := range s.Tables {
+		if strings.EqualFold(table.Table, name) {
+			return true
+		}
+	}
+	return false
+}
+
 // probe shows that each of the side's tables can be read.
 func (s *side) probe(ctx context.Context, systems system.Directory) error {
 	for _, table := range s.Tables {

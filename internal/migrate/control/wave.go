@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sapmigrate/sapmigrate/internal/migrate/lookup"
@@ -106,7 +107,42 @@ func (s *Set) compareNow(ctx context.Context, c *control, files *store.Store, l 
 	}
 	b.add(inSource, inScope)
 	b.addOutOfScope(outside)
-	return b, nil
+	corrected, err := c.objectsWithAddedRows(ctx, section)
+	for _, key := range corrected {
+		b.distrust(key, found)
+	}
+	return b, err
+}
+
+// objectsWithAddedRows names the objects of the cycle, each after its migration, to which corrections have added rows of a table that a wave's control reads.
+func (c *control) objectsWithAddedRows(ctx context.Context, wave *ledger.Section) (keys []system.Key, err error) {
+	siblings, err := wave.Siblings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, section := range slices.DeleteFunc(append(siblings, wave), func(s *ledger.Section) bool { return s.Scope.Cycle != wave.Scope.Cycle }) {
+		origins, err := section.Origins(ctx)
+		if err != nil {
+			return nil, err
+		}
+		isRead := map[string]bool{}
+		for _, origin := range origins {
+			for _, child := range origin.Definition.Children {
+				isRead[child.Name] = isRead[child.Name] || c.source.reads(child.SourceTable) || c.target.reads(child.TargetTable)
+			}
+		}
+		corrections, err := section.CorrectionsByPlan(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, edit := range slices.Concat(corrections...) {
+			if edit.Added && isRead[edit.Part] {
+				keys = append(keys, system.Key(section.Scope.Migration+":"+edit.Key))
+			}
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys), nil
 }
 
 // migrationFor gives each control of a wave its own systems, since a wave names none.

@@ -1,6 +1,7 @@
 package dryrun_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,4 +86,45 @@ func TestOnlyRowsThatAMergeHasMadeTheSameAreCombined(t *testing.T) {
 
 	functions.Children[2].UniqueBy = []string{"BPCustomerNumber"}
 	assert.Regexp(t, "unique_by: it leaves out the key fields PartnerFunction, PartnerCounter", l.Findings(functions, spec.SeverityError))
+}
+
+func TestALaterSliceRecallsTheRowsThatWereCombined(t *testing.T) {
+	l := harness.New(t, 3)
+	l.Update(l.ECC, "KNA1", sim.Row{}, sim.Row{"LIFNR": ""})
+	l.Remove(l.ECC, "KNVP", sim.Row{})
+	l.Remove(l.ECC, "KNVV", sim.Row{})
+	area := sim.Row{"KUNNR": thirdCustomer, "VKORG": "1000", "VTWEG": "10", "SPART": "00"}
+	l.Put(l.ECC, "KNVV", area, harness.With(area, sim.Row{"KUNNR": firstCustomer}))
+	first := harness.With(area, sim.Row{"PARVW": "WE", "KUNN2": firstCustomer})
+	second := harness.With(first, sim.Row{"PARZA": "001", "KUNN2": secondCustomer})
+	l.Put(l.ECC, "KNVP", first, second, harness.With(first, sim.Row{"KUNNR": firstCustomer}))
+	partners, functions := partnersAndFunctions(l)
+	// The functions need customers with a sales area.
+	customer, areas := functions.Children[0], functions.Children[1]
+	customer.SQL = "SELECT LEGACY_KEY, KTOKD FROM root"
+	customer.FieldMapping = []spec.FieldMapping{{SourceField: "KTOKD", TargetField: "CustomerAccountGroup"}}
+	areas.FieldMapping = append(slices.Clone(areas.FieldMapping), spec.FieldMapping{Value: new("EUR"), TargetField: "Currency"})
+	roles := spec.Child{
+		Name: "roles", SQL: "SELECT LEGACY_KEY, unnest(['FLCU00', 'FLCU01']) AS ROLE FROM root", Join: customer.Join,
+		Navigation: "to_BusinessPartnerRole", FieldMapping: []spec.FieldMapping{{SourceField: "ROLE", TargetField: "BusinessPartnerRole"}},
+	}
+	partners.OtherKeys = []spec.OtherKey{{SourceField: "LEGACY_KEY", TargetField: "Customer"}}
+	partners.Children = append(partners.Children, roles, customer, areas)
+	require.Empty(t, l.Migrate(partners).Rejects)
+	functions.Controls = l.Example("partner-functions").Controls[:1]
+	functions.Controls[0].Target.SQL += " WHERE PartnerFunction = 'SH'"
+	later := functions
+	later.SourceFilters = []string{"KUNNR <> '" + thirdCustomer + "'"}
+	rows := func(def spec.Definition) []string {
+		audit := l.Migrate(def)
+		require.Empty(t, audit.Rejects)
+		total := audit.Reconciliation.Controls[0].Totals[0]
+		return []string{total.Source, total.Merged, total.Unexplained, total.Target}
+	}
+	require.Equal(t, []string{"3", "1", "0", "2"}, rows(functions))
+	assert.Equal(t, []string{"3", "1", "0", "2"}, rows(later))
+
+	l.Put(l.ECC, "KNVP", harness.With(second, sim.Row{"KUNN2": thirdCustomer}))
+	require.Equal(t, []string{"3", "", "0", "3"}, rows(functions))
+	assert.Equal(t, []string{"3", "", "0", "3"}, rows(later), "the rows are no longer the same")
 }

@@ -64,7 +64,7 @@ func (d *dryRun) findMerges(ctx context.Context, env transform.Env, m *inspect.M
 	if err != nil {
 		return fmt.Errorf("merge: %w", err)
 	}
-	named, err := readMergeMap(ctx, *d.def.Merge, entries, d.shaper, valuemap.KeyFieldsOf(m.Model.Schemas[0], m.Model.KeyFields()))
+	named, err := readMergeMap(ctx, d.def, entries, d.shaper, valuemap.KeyFieldsOf(m.Model.Schemas[0], m.Model.KeyFields()))
 	if err != nil {
 		return err
 	}
@@ -255,8 +255,14 @@ func (d *dryRun) mergedInto(c *candidate) *control.Merged {
 }
 
 // recallMerges finds the merges of other slices, whose rows a control may count too. All keys have been counted.
-func (d *dryRun) recallMerges(ctx context.Context) error {
+func (d *dryRun) recallMerges(ctx context.Context, unselected []system.Key) error {
 	d.merges.ofUnselected = map[system.Key]*control.Merged{}
+	if d.controls != nil && slices.ContainsFunc(d.def.Children, func(child spec.Child) bool { return len(child.UniqueBy) > 0 }) {
+		// Only the earlier plans know whose rows were combined.
+		for _, key := range unselected {
+			d.merges.ofUnselected[key] = &control.Merged{}
+		}
+	}
 	for key, other := range d.otherKeys {
 		if key != other.Duplicate || d.keys.selected(key) || d.keys.selected(other.Owner) {
 			continue

@@ -171,8 +171,10 @@ func TestAMergeRefusesAKeyWhoseZerosASpreadsheetMayHaveDropped(t *testing.T) {
 	l.DefineItemsInBoth()
 	l.Put(l.ECC, "ZITEMS", sim.Row{"ID": "100"}, sim.Row{"ID": "0100"}, sim.Row{"ID": "A"})
 	folder := t.TempDir()
+	var filters []string
 	start := func(file string) spec.Status {
 		def := l.Items("dry_run: true", "value_maps: {same: {file: '"+filepath.Join(folder, file)+"'}}", "merge: {map: same}")
+		def.SourceFilters = filters
 		require.NoError(t, l.Env.FreezeMaps(t.Context(), def))
 		return l.Start(def).Status
 	}
@@ -190,4 +192,12 @@ func TestAMergeRefusesAKeyWhoseZerosASpreadsheetMayHaveDropped(t *testing.T) {
 	assert.Equal(t, spec.Counts{Selected: 3, Pending: 2, Merged: 1}, withRow("100", "A").Counts)
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "same.csv"), []byte("Source value,Target value\n100,A\n"), 0o600))
 	assert.Contains(t, start("same.csv").Error, why)
+
+	filters = []string{"ID <> '0100'"}
+	assert.Contains(t, withRow(100, "A").Error, why, "a filter hides the other key")
+	l.Put(l.ECC, "ZITEMS", sim.Row{"ID": "1234567890"})
+	assert.Equal(t, 1, withRow(1234567890, "A").Counts.Merged, "the field has no room for a zero")
+	filters = nil
+	l.Remove(l.ECC, "ZITEMS", sim.Row{"ID": "0100"})
+	assert.Equal(t, 1, withRow(100, "A").Counts.Merged, "the source has no other key")
 }

@@ -36,7 +36,7 @@ func (d *dryRun) findOrphans(ctx context.Context) error {
 			unselected = append(unselected, entry.Key)
 		}
 	}
-	if err := d.recallMerges(ctx); err != nil {
+	if err := d.recallMerges(ctx, unselected); err != nil {
 		return err
 	}
 	if err := d.recallCorrections(ctx, unselected); err != nil {

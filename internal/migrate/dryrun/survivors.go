@@ -32,16 +32,19 @@ type mergeMap struct {
 	// selected holds the objects that the map names. A key has several if the source has it twice.
 	selected map[system.Key][]system.SourceObject
 	fields   valuemap.KeyFields
+	// selectsAll means that no filter and no SQL can hide an object of the source.
+	selectsAll bool
 	// alike lists the selected keys that differ from one of the map's at most in leading zeros, and unselected the map's other keys.
 	alike, unselected map[system.Key][]system.Key
 }
 
 // readMergeMap finds the objects that a map's entries name.
-func readMergeMap(ctx context.Context, merge spec.Merge, entries []spec.MapEntry, shaper *snapshot.Shaper, fields valuemap.KeyFields) (mergeMap, error) {
+func readMergeMap(ctx context.Context, def spec.Definition, entries []spec.MapEntry, shaper *snapshot.Shaper, fields valuemap.KeyFields) (mergeMap, error) {
 	entries = slices.DeleteFunc(entries, func(entry spec.MapEntry) bool { return strings.TrimSpace(entry.Target) == "" })
 	m := mergeMap{
 		into: map[system.Key]system.Key{}, selected: map[system.Key][]system.SourceObject{},
-		fields: fields, alike: map[system.Key][]system.Key{}, unselected: map[system.Key][]system.Key{},
+		fields: fields, selectsAll: len(def.SourceFilters) == 0 && def.SQL == "",
+		alike: map[system.Key][]system.Key{}, unselected: map[system.Key][]system.Key{},
 	}
 	if len(entries) == 0 {
 		return m, nil
@@ -60,6 +63,7 @@ func readMergeMap(ctx context.Context, merge spec.Merge, entries []spec.MapEntry
 		}
 	}
 	// A CSV file does not say which of its cells a spreadsheet has taken for numbers.
+	merge := def.Merge
 	hasCSV := merge.Map != nil && merge.Map.File != "" && !strings.HasPrefix(strings.ToLower(path.Ext(merge.Map.File)), ".xls")
 	for _, entry := range entries {
 		_, listed := merge.Mapping[entry.Source]
@@ -88,8 +92,7 @@ func (m mergeMap) resolve(written system.Key, asNumber bool) (system.Key, error)
 		return slices.DeleteFunc(slices.Clone(keys), func(key system.Key) bool { return !m.fields.Names(written, key) })
 	}
 	named := namedAmong(m.alike[alike])
-	if asNumber && m.fields.MayHaveLostZeros(written) && len(m.alike[alike]) > min(len(named), 1) {
-		other := m.alike[alike][slices.IndexFunc(m.alike[alike], func(key system.Key) bool { return key != written })]
+	if other := m.otherMeaning(written, named); asNumber && other != "" {
 		return "", fault.Permanentf("merge: the map's file has %s, which may also stand for the key %q, because a spreadsheet drops the leading zeros of a number and they count in %s. "+
 			"Type the key into a workbook's cell that is formatted as text, or list the entry under merge.mapping", written, other, m.fields[0].Name)
 	}
@@ -107,6 +110,20 @@ func (m mergeMap) resolve(written system.Key, asNumber bool) (system.Key, error)
 	}
 	m.unselected[alike] = append(m.unselected[alike], written)
 	return written, nil
+}
+
+// otherMeaning returns a key that a spreadsheet would save as the same number, and that is another object's or could be a hidden one's.
+// named holds the selected keys that the written one names.
+func (m mergeMap) otherMeaning(written system.Key, named []system.Key) system.Key {
+	alike, padded, field := m.alike[m.fields.Alike(written)], "0"+written, m.fields[0]
+	switch {
+	case len(alike) == 0 || !m.fields.MayHaveLostZeros(written):
+	case len(alike) > min(len(named), 1):
+		return alike[slices.IndexFunc(alike, func(key system.Key) bool { return key != written })]
+	case !m.selectsAll && !m.fields.Names(written, padded) && (field.Length == 0 || len(padded) <= field.Length):
+		return padded
+	}
+	return ""
 }
 
 // nearMisses returns a further sentence for each of some unselected keys that looks like a selected one.

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sapmigrate/sapmigrate/internal/migrate/control"
 	"github.com/sapmigrate/sapmigrate/internal/migrate/plan"
 	"github.com/sapmigrate/sapmigrate/internal/sim"
 	"github.com/sapmigrate/sapmigrate/internal/testkit/harness"
@@ -49,9 +50,9 @@ func TestARowThatAnEarlierSliceHasAddedCountsAsCorrected(t *testing.T) {
 	r = l.DryRun(second)
 	assert.Equal(t, "0", r.Preview.Controls[0].Totals[0].Corrected, "the figure is that of another control")
 	assert.Contains(t, strings.Join(r.Preview.Warnings, "\n"), "corrections add rows to 1 object")
-	control := r.Complete().Reconciliation.Controls[0]
-	assert.Equal(t, []string{"0", string(spec.Mismatch)}, []string{control.Totals[0].Unexplained, string(control.Status)}, "an added row of unknown share could hide a missing one")
-	assert.Contains(t, control.Note, "an added row could hide a missing one")
+	result := r.Complete().Reconciliation.Controls[0]
+	assert.Equal(t, []string{"0", string(spec.Mismatch)}, []string{result.Totals[0].Unexplained, string(result.Status)}, "an added row of unknown share could hide a missing one")
+	assert.Contains(t, result.Note, "an added row could hide a missing one")
 }
 
 func TestARowThatAnEarlierSliceHasAddedHidesNoMissingRow(t *testing.T) {
@@ -68,10 +69,10 @@ func TestARowThatAnEarlierSliceHasAddedHidesNoMissingRow(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			l := harness.New(t, 2)
 			lose(l, describedMaterials(l))
-			control := l.Migrate(slice(describedMaterials(l), "MATNR", harness.SecondMaterial)).Reconciliation.Controls[0]
-			require.Equal(t, spec.Mismatch, control.Status)
-			assert.Equal(t, []string{harness.FirstMaterial}, control.Groups[0].Objects.Examples)
-			assert.Equal(t, "1", control.Totals[0].Unexplained)
+			result := l.Migrate(slice(describedMaterials(l), "MATNR", harness.SecondMaterial)).Reconciliation.Controls[0]
+			require.Equal(t, spec.Mismatch, result.Status)
+			assert.Equal(t, []string{harness.FirstMaterial}, result.Groups[0].Objects.Examples)
+			assert.Equal(t, "1", result.Totals[0].Unexplained)
 		})
 	}
 }
@@ -101,4 +102,64 @@ func TestACorrectedValueOfAnotherSliceExplainsOnlyItself(t *testing.T) {
 
 	l.Update(l.ECC, "ZITEMS", sim.Row{"ID": "A"}, sim.Row{"WEIGHT": "50"})
 	assert.Equal(t, []string{"0", "33"}, weights(l.Migrate(slice(def, "ID", "C"))), "the source has changed since")
+}
+
+func TestAFigureFromBeforeARowWasAddedIsNotRecalled(t *testing.T) {
+	for name, add := range map[string]func(*harness.Landscape, spec.Definition){
+		"by a run without the control": func(l *harness.Landscape, def spec.Definition) {
+			def.Controls = nil
+			loadFirstSlice(l, def)
+		},
+		"by a plan that is pruned": func(l *harness.Landscape, def spec.Definition) {
+			require.NoError(l.T, l.Env.Store.RemoveAll(plan.FolderOf(loadFirstSlice(l, def).Plan.ID)))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := harness.New(t, 1)
+			def := describedMaterials(l, `    source_filters: ["SPRAS <> 'D'"]`)
+			l.Migrate(def)
+			add(l, def)
+			assert.Equal(t, spec.Mismatch, l.Migrate(slice(def, "MATNR", "OTHER")).Reconciliation.Controls[0].Status)
+		})
+	}
+}
+
+func TestAnAddedRowHidesNoMissingRowFromAControlWithItsOwnTable(t *testing.T) {
+	l := harness.New(t, 1)
+	def := describedMaterials(l, `    source_filters: ["SPRAS <> 'D'"]`)
+	side := func(system, table, sql string) spec.ControlSide {
+		return spec.ControlSide{System: system, Table: table, SQL: sql}
+	}
+	def.Controls = []spec.ControlTotal{
+		{Name: "texts", Source: side("ecc", "MAKT", ""), Target: side("s4", "MAKT", "")},
+		{Name: "keyless", Source: side("ecc", "MAKT", "SELECT SPRAS FROM makt"), Target: side("s4", "MAKT", "")},
+		{Name: "materials", Source: side("ecc", "MARA", ""), Target: side("s4", "MARA", "")},
+	}
+	r := loadFirstSlice(l, def)
+	assert.Contains(t, strings.Join(r.Preview.Warnings, "\n"), "corrections add rows to 1 object, and control keyless")
+	assert.NotContains(t, strings.Join(r.Preview.Warnings, "\n"), "and control materials")
+	for _, audit := range []spec.Audit{r.Reconcile(), l.Migrate(slice(def, "MATNR", "OTHER"))} {
+		controls := audit.Reconciliation.Controls
+		for _, c := range controls[:2] {
+			require.Equal(t, spec.Mismatch, c.Status, c.Name)
+			assert.Equal(t, "0", c.Totals[0].Unexplained)
+			assert.Equal(t, []string{harness.FirstMaterial}, c.Groups[0].Objects.Examples)
+			assert.Contains(t, c.Note, "an added row could hide a missing one")
+		}
+		assert.Equal(t, spec.Match, controls[2].Status, "no description counts as a material")
+	}
+}
+
+func TestAnAddedRowHidesNoMissingRowFromAWavesControl(t *testing.T) {
+	l := harness.New(t, 1)
+	loadFirstSlice(l, describedMaterials(l, `    source_filters: ["SPRAS <> 'D'"]`))
+	wave := control.Wave{Name: "wave", Cycle: "default", RunID: "run"}
+	for _, table := range []string{"MAKT", "MARA"} {
+		wave.Controls = append(wave.Controls, spec.ControlTotal{Name: table, Source: spec.ControlSide{System: "ecc", Table: table}, Target: spec.ControlSide{System: "s4", Table: table}})
+	}
+	results, err := l.Env.ReconcileWave(t.Context(), wave)
+	require.NoError(t, err)
+	require.Equal(t, []spec.Agreement{spec.Mismatch, spec.Match}, []spec.Agreement{results[0].Status, results[1].Status})
+	assert.Equal(t, "0", results[0].Totals[0].Unexplained)
+	assert.Equal(t, []string{"material:" + harness.FirstMaterial}, results[0].Groups[0].Objects.Examples)
 }
