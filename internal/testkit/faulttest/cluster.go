@@ -3,8 +3,8 @@ package faulttest
 import (
 	"encoding/json"
 	"fmt"
-	"net/url"
 	"net"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
