@@ -24,7 +24,16 @@ func OwnersOf(ctx context.Context, section *ledger.Section, keys []system.Key, c
 	unclear := false
 	for _, found := range slices.Concat(copies...) {
 		targetKeys = append(targetKeys, found.Key)
-		unclear = unclear || (len(found.Reference) > 0 && !found.SameReference)
+		unclear = unclear || found.HasOtherReference()
+	}
+	owners := Owners{}
+	// An object goes from unsettled to loaded. Read in the other order, one that does so just now would be in neither list.
+	if unclear {
+		unsettled, err := section.Unsettled(ctx)
+		if err != nil {
+			return nil, err
+		}
+		owners.AddOpen(unsettled)
 	}
 	saved, err := section.Owners(ctx, targetKeys)
 	if err != nil {
@@ -38,23 +47,23 @@ func OwnersOf(ctx context.Context, section *ledger.Section, keys []system.Key, c
 			}
 		}
 	}
-	var entries, unsettled []*ledger.Entry
-	if len(others) > 0 {
-		entries, err = section.Entries(ctx, others)
+	if len(others) == 0 {
+		return owners, nil
 	}
-	if err == nil && unclear {
-		unsettled, err = section.Unsettled(ctx)
-	}
-	owners := Owners{}
+	entries, err := section.Entries(ctx, others)
 	for _, entry := range entries {
 		owners.AddSaved(entry)
 	}
-	for _, entry := range unsettled {
+	return owners, err
+}
+
+// AddOpen notes the keys that the open commits of some objects were given.
+func (o Owners) AddOpen(entries []*ledger.Entry) {
+	for _, entry := range entries {
 		for _, version := range entry.Open {
-			owners.add(owner{key: entry.Key, version: version})
+			o.add(owner{key: entry.Key, version: version})
 		}
 	}
-	return owners, err
 }
 
 // AddSaved notes the key under which an object is loaded.

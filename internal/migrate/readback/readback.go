@@ -40,6 +40,9 @@ type Copy struct {
 	Differences []spec.Difference
 }
 
+// HasOtherReference is false where the layout has no legacy reference.
+func (c Copy) HasOtherReference() bool { return len(c.Reference) > 0 && !c.SameReference }
+
 // MayBeOwn is false for another document under the object's number. SAP gives a number out again after a lost commit, and in a refreshed client.
 func (c Copy) MayBeOwn(layout *system.Layout) bool {
 	return c.SameReference || !layout.AssignsKey() || len(layout.Reference) == 0

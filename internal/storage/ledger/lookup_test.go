@@ -12,7 +12,7 @@ import (
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
-// Only commands and reports make these queries, and their tests use SQLite. Here they meet PostgreSQL too.
+// The tests of those who make these queries use SQLite. Here they meet PostgreSQL too.
 
 func TestEarlierRunsAreFoundByTheirStart(t *testing.T) {
 	ctx, l := t.Context(), openSection(t, newLedger(t), scope).Ledger
@@ -52,6 +52,23 @@ func TestARunThatHasBegunToLoadIsUnrecordedUntilItsRecordIsKept(t *testing.T) {
 	open, err = section.Unrecorded(ctx, "mock1-orders")
 	require.NoError(t, err)
 	assert.Empty(t, open)
+}
+
+func TestLoadedObjectsAreFoundByTheirOpenCommits(t *testing.T) {
+	section := openSection(t, newLedger(t), scope)
+	run := activate(t, section, "plan")
+	entries := claim(t, section, run, "loaded", "late", "committing")
+	markSaved(entries[0], run, "1")
+	entries[1].BeginCommit(ledger.Version{Run: run, Layout: layout.ID})
+	entries[1].BeginCommit(ledger.Version{Run: run, Layout: layout.ID})
+	entries[1].MarkSaved(1)
+	entries[2].BeginCommit(ledger.Version{Run: run, Layout: layout.ID})
+	require.NoError(t, section.Save(t.Context(), entries...))
+
+	found, err := section.LoadedWithOpenCommits(t.Context())
+	require.NoError(t, err)
+	require.Len(t, found, 1)
+	assert.EqualValues(t, "late", found[0].Key)
 }
 
 func TestOnlySectionsWithObjectsAreThoseOfAMigration(t *testing.T) {

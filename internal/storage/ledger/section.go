@@ -120,6 +120,12 @@ func (s *Section) Unsettled(ctx context.Context) ([]*Entry, error) {
 	return entries, s.explain(err)
 }
 
+// LoadedWithOpenCommits returns the loaded objects of which a further commit may be saved late. It reads the whole section.
+func (s *Section) LoadedWithOpenCommits(ctx context.Context) ([]*Entry, error) {
+	entries, err := readEntries(ctx, s.db, selectEntries+`objects WHERE book = $1 AND NOT unsettled AND entry LIKE '%"open":%' ORDER BY key`, s.id)
+	return entries, s.explain(err)
+}
+
 // Claim returns the entries of some objects and stops every earlier attempt from writing them.
 func (s *Section) Claim(ctx context.Context, run RunNumber, keys []system.Key) ([]*Entry, error) {
 	var entries []*Entry

@@ -88,8 +88,10 @@ func (r *round) requireAccounted(status spec.Status) {
 	require.Equal(r.t, len(r.documents), counts.Selected, "%+v", status.Validation)
 	require.Equal(r.t, counts.Selected, counts.Loaded+counts.Skipped+counts.Rejected+counts.InDoubt, "%s", counts)
 	require.Empty(r.t, status.Reconciliation.Missing.Examples, "LOST: counted as loaded, and not in the target")
-	if r.searchable() {
-		require.Zero(r.t, counts.InDoubt, "with a legacy reference or a kept key, no object may be in doubt")
+	if r.searchable() && counts.InDoubt > 0 {
+		var doubts json.RawMessage
+		r.runCommand(&doubts, "doubts", r.id())
+		r.t.Fatalf("with a legacy reference or a kept key, no object may be in doubt: %s", doubts)
 	}
 	r.watchMu.Lock()
 	defer r.watchMu.Unlock()
