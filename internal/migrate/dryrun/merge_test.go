@@ -190,8 +190,10 @@ func TestAMergeRefusesAKeyWhoseZerosASpreadsheetMayHaveDropped(t *testing.T) {
 	assert.Contains(t, withRow(100, "A").Error, why)
 	assert.Contains(t, withRow("A", 100).Error, why)
 	assert.Equal(t, spec.Counts{Selected: 3, Pending: 2, Merged: 1}, withRow("100", "A").Counts)
-	require.NoError(t, os.WriteFile(filepath.Join(folder, "same.csv"), []byte("Source value,Target value\n100,A\n"), 0o600))
-	assert.Contains(t, start("same.csv").Error, why)
+	for _, line := range []string{"100,A", "A,100", " 100 ,A"} {
+		require.NoError(t, os.WriteFile(filepath.Join(folder, "same.csv"), []byte("Source value,Target value\n"+line+"\n"), 0o600))
+		assert.Contains(t, start("same.csv").Error, why, line)
+	}
 
 	filters = []string{"ID <> '0100'"}
 	assert.Contains(t, withRow(100, "A").Error, why, "a filter hides the other key")

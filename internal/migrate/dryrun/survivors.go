@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -62,17 +61,12 @@ func readMergeMap(ctx context.Context, def spec.Definition, entries []spec.MapEn
 			m.alike[alike] = append(m.alike[alike], object.Key)
 		}
 	}
-	// A CSV file does not say which of its cells a spreadsheet has taken for numbers.
-	merge := def.Merge
-	hasCSV := merge.Map != nil && merge.Map.File != "" && !strings.HasPrefix(strings.ToLower(path.Ext(merge.Map.File)), ".xls")
 	for _, entry := range entries {
-		_, listed := merge.Mapping[entry.Source]
-		fromCSV := hasCSV && !listed
-		duplicate, err := m.resolve(system.Key(entry.Source), entry.Number || fromCSV)
+		duplicate, err := m.resolve(system.Key(entry.Source), entry.Number)
 		if err != nil {
 			return m, err
 		}
-		survivor, err := m.resolve(system.Key(entry.Target), entry.TargetNumber || fromCSV)
+		survivor, err := m.resolve(system.Key(entry.Target), entry.TargetNumber)
 		if err != nil {
 			return m, err
 		}

@@ -19,7 +19,7 @@ const casesFolder = "../../../testdata/cases"
 func TestMain(m *testing.M) { os.Exit(backendtest.Run(m)) }
 
 // neverLeftOut are the cases with shipped definitions that also run with -short.
-// They use parts of the engine and the ledger that the other cases do not reach.
+// They give those runs a wave, an undo and a lost ledger with real business objects.
 var neverLeftOut = []string{"wave-of-the-shipped-definitions", "undo-of-postings", "partner-rows-that-a-lost-ledger-has-forgotten"}
 
 func usesShippedDefinitions(t *testing.T, folder string) bool {
