@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"net/url"
 	"os"
 	"path"
@@ -16,6 +17,7 @@ import (
 
 	"gocloud.dev/blob"
 	"gocloud.dev/gcerrors"
+	"google.golang.org/api/googleapi"
 
 	"github.com/sapmigrate/sapmigrate/internal/model/fault"
 )
@@ -80,6 +82,10 @@ func (b *bucket) do(ctx context.Context, size int64, operation func(context.Cont
 	ctx, cancel := context.WithTimeout(ctx, timeout+time.Duration(size/slowestBytesPerSecond)*time.Second)
 	defer cancel()
 	err = operation(ctx, opened)
+	// Google's driver calls a denied request "not found", and callers pass over what is not found.
+	if answer, ok := errors.AsType[*googleapi.Error](err); ok && answer.Code == http.StatusForbidden {
+		return fault.Permanent(err)
+	}
 	switch gcerrors.Code(err) {
 	case gcerrors.NotFound:
 		return fmt.Errorf("%w: %w", fs.ErrNotExist, err)

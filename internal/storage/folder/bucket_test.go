@@ -1,0 +1,71 @@
+package folder_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	_ "gocloud.dev/blob/gcsblob" // the driver
+
+	"github.com/sapmigrate/sapmigrate/internal/model/fault"
+	"github.com/sapmigrate/sapmigrate/internal/storage/folder"
+	"github.com/sapmigrate/sapmigrate/internal/testkit/backendtest"
+)
+
+// refusingBucket returns a folder whose server answers every request with one error, which has S3's form.
+// Its request ID holds the digits of a redirect, as some IDs do by chance.
+func refusingBucket(t *testing.T, scheme string, status int, code string) *folder.Folder {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-Amz-Request-Id", "18F6301D70")
+		w.WriteHeader(status)
+		_, _ = fmt.Fprintf(w, "<Error><Code>%s</Code></Error>", code)
+	}))
+	t.Cleanup(server.Close)
+	address := server.Listener.Addr().String()
+	for _, variable := range append([]string{"STORAGE_EMULATOR_HOST=" + address, "GCE_METADATA_HOST=" + address}, backendtest.AWSVariables...) {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+	parameters := map[string]string{"s3": "use_path_style=true&endpoint=" + server.URL, "gs": "anonymous=true"}
+	f, err := folder.OpenPrivate(scheme + "://bucket/store?" + parameters[scheme])
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, f.Close()) })
+	return f
+}
+
+// Callers pass over a missing file, so no other failure may look like one.
+func TestAFileIsMissingOnlyIfTheBucketSaysSo(t *testing.T) {
+	for _, c := range []struct {
+		scheme, code       string
+		status             int
+		missing, permanent bool
+	}{
+		{scheme: "s3", status: http.StatusNotFound, code: "NoSuchKey", missing: true},
+		{scheme: "s3", status: http.StatusForbidden, code: "AccessDenied", permanent: true},
+		{scheme: "s3", status: http.StatusBadRequest, code: "ExpiredToken"},
+		{scheme: "gs", status: http.StatusNotFound, code: "NoSuchKey", missing: true},
+		{scheme: "gs", status: http.StatusForbidden, code: "AccessDenied", permanent: true},
+	} {
+		t.Run(c.scheme+" "+c.code, func(t *testing.T) {
+			f := refusingBucket(t, c.scheme, c.status, c.code)
+			_, err := f.ReadFile(t.Context(), "file")
+			require.Error(t, err)
+			assert.Equal(t, c.missing, errors.Is(err, fs.ErrNotExist), err)
+			assert.Equal(t, c.permanent, fault.IsPermanent(err), err)
+			assert.Equal(t, c.missing, f.Remove(t.Context(), "file") == nil)
+		})
+	}
+}
+
+func TestABucketThatHasTheFileRefusesANewOne(t *testing.T) {
+	for _, scheme := range []string{"s3", "gs"} {
+		f := refusingBucket(t, scheme, http.StatusPreconditionFailed, "PreconditionFailed")
+		assert.ErrorIs(t, f.WriteNew(t.Context(), "file", []byte("second")), fs.ErrExist, scheme)
+	}
+}
