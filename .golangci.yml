@@ -114,6 +114,14 @@ linters:
             - github.com/sapmigrate/sapmigrate/internal/host
           deny:
             - {pkg: github.com/sapmigrate/sapmigrate, desc: "the host connects the layers below it"}
+        web:
+          list-mode: lax
+          files: ["**/internal/web/**", "!$test"]
+          deny:
+            - {pkg: github.com/sapmigrate/sapmigrate/internal/connector, desc: "the pages reach a system only through the host"}
+            - {pkg: github.com/sapmigrate/sapmigrate/internal/sim, desc: "the product has no branch for the simulator"}
+            - {pkg: github.com/sapmigrate/sapmigrate/internal/testkit, desc: "only tests and benchmarks use the test kit"}
+            - {pkg: go.temporal.io, desc: "the pages reach Temporal only through package starter"}
         workflows:
           list-mode: lax
           files: ["**/workflows/*", "**/internal/step/*", "!$test"]

@@ -99,6 +99,8 @@ type Verdict struct {
 	Decision
 	Approved bool      `json:"approved"`
 	At       time.Time `json:"at"`
+	// Verified is the person whose login the ledger has for this decision. If it is nil, By is only a claim.
+	Verified *Person `json:"verified,omitempty"`
 }
 
 // Refusal is a decision that a run has ignored, and why.

@@ -64,6 +64,8 @@ type Resolution struct {
 	By     string    `json:"by"`
 	Reason string    `json:"reason"`
 	At     time.Time `json:"at"`
+	// Verified is nil if By is only a claim.
+	Verified *Person `json:"verified,omitempty"`
 	// Findings holds what was accepted. Of a released or adopted object, only Key and TargetKey are set.
 	Findings []Finding `json:"findings"`
 }

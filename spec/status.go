@@ -80,6 +80,9 @@ type Status struct {
 	Interventions  []Intervention  `json:"interventions,omitempty"`
 	Load           *Load           `json:"load,omitempty"`
 	Reconciliation *Reconciliation `json:"reconciliation,omitempty"`
+	// Policy is the target's, if it has one, and Approvals holds the verified approvals of the plan so far.
+	Policy    *Policy   `json:"policy,omitempty"`
+	Approvals []Verdict `json:"approvals,omitempty"`
 	// Replaced holds the latest approvals for a later time that another decision has replaced, and ReplacedEarlier counts those before them.
 	Replaced        []Verdict     `json:"replaced_decisions,omitempty"`
 	ReplacedEarlier int           `json:"replaced_earlier,omitempty"`

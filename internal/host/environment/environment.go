@@ -35,6 +35,8 @@ type Settings struct {
 	// WebhookURL gets a message when a run waits or ends. If UIURL is set, the message links to the run.
 	WebhookURL string `env:"WEBHOOK_URL"`
 	UIURL      string `env:"UI_URL"`
+	// WebURL is the address at which people open the approvers' pages.
+	WebURL string `env:"WEB_URL"`
 }
 
 // Environment is what one worker or command can reach.

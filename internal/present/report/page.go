@@ -13,19 +13,17 @@ import (
 	"github.com/sapmigrate/sapmigrate/internal/model/cause"
 	"github.com/sapmigrate/sapmigrate/internal/model/system"
 	"github.com/sapmigrate/sapmigrate/internal/present/explain"
+	"github.com/sapmigrate/sapmigrate/internal/present/markup"
 	"github.com/sapmigrate/sapmigrate/internal/present/printable"
+	"github.com/sapmigrate/sapmigrate/internal/present/view"
 	"github.com/sapmigrate/sapmigrate/spec"
 )
 
 // maxLines limits each table of the page that grows with the data. The JSON has all lines.
 const maxLines = 100
 
-var (
-	//go:embed templates/*.html
-	templates embed.FS
-	//go:embed templates/style.css
-	styleSheet string
-)
+//go:embed templates/*.html
+var templates embed.FS
 
 // page is what the outermost template sees.
 type page struct {
@@ -38,7 +36,7 @@ type page struct {
 
 // WriteHTML writes the page, which quotes the SHA-256 of what WriteJSON writes.
 func (r *Report) WriteHTML(out io.Writer) error {
-	parsed, err := template.New("").Funcs(functions).ParseFS(templates, "templates/*.html")
+	parsed, err := markup.Templates(func(view.RunID) string { return "" }).Funcs(functions).ParseFS(templates, "templates/*.html")
 	if err != nil {
 		return err
 	}
@@ -46,18 +44,11 @@ func (r *Report) WriteHTML(out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	style := printable.Text(strings.ReplaceAll(styleSheet, "\r", ""))
+	style := printable.Text(strings.ReplaceAll(markup.Style, "\r", ""))
 	styleHash := sha256.Sum256([]byte(style))
-	var text strings.Builder
-	err = parsed.ExecuteTemplate(&text, "page", page{
+	return markup.Write(out, parsed, "page", page{
 		Report: r, Style: template.CSS(style), StyleHash: base64.StdEncoding.EncodeToString(styleHash[:]), Checksum: checksum,
 	})
-	if err != nil {
-		return err
-	}
-	// HTML escaping keeps the characters that hide or reverse text. They could make one key look like another.
-	_, err = io.WriteString(out, printable.Text(strings.ReplaceAll(text.String(), "\r\n", "\n")))
-	return err
 }
 
 // checksum is the SHA-256 of what WriteJSON writes.

@@ -87,6 +87,8 @@ type Ruling struct {
 	By     string    `json:"by"`
 	Reason string    `json:"reason,omitempty"`
 	At     time.Time `json:"at"`
+	// Verified is nil if By is only a claim.
+	Verified *spec.Person `json:"verified,omitempty"`
 }
 
 // Unsettled reports whether a commit may yet turn out to have loaded the object.

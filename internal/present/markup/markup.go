@@ -1,0 +1,46 @@
+// Package markup is the look that the report and the web pages share: the style sheet, and the view of a run as HTML.
+package markup
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+	"strings"
+
+	"github.com/sapmigrate/sapmigrate/internal/present/printable"
+	"github.com/sapmigrate/sapmigrate/internal/present/view"
+)
+
+var (
+	// Style is the style sheet.
+	//
+	//go:embed style.css
+	Style string
+	//go:embed view.html
+	viewTemplates string
+)
+
+// Templates returns a set to which a page adds its own. It has "view sections", and the templates for their parts.
+// address says where a link to another run leads, or returns "" for no link.
+func Templates(address func(view.RunID) string) *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"isUnusual": func(tone view.Tone) bool { return tone == view.Warning || tone == view.Bad },
+		"addressOf": func(run *view.RunID) string {
+			if run == nil {
+				return ""
+			}
+			return address(*run)
+		},
+	}).Parse(viewTemplates))
+}
+
+// Write writes nothing unless the whole template has succeeded.
+func Write[T any](out io.Writer, templates *template.Template, name string, data T) error {
+	var text strings.Builder
+	if err := templates.ExecuteTemplate(&text, name, data); err != nil {
+		return err
+	}
+	// HTML escaping keeps the characters that hide or reverse text. They could make one key look like another.
+	_, err := io.WriteString(out, printable.Text(strings.ReplaceAll(text.String(), "\r\n", "\n")))
+	return err
+}
